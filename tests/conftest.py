@@ -1,0 +1,63 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "OTEL_")
+REQUIRE_PROGRAMS = bool(os.environ.get("WHYSET_TEST_REQUIRE_PROGRAMS"))
+
+
+@pytest.fixture(autouse=True)
+def isolated_settings(tmp_path, monkeypatch):
+    """No test sees the developer's settings, `.env` file or state."""
+    for name in list(os.environ):
+        if name.startswith(SETTING_PREFIXES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WHYSET_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the ../shared folder is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program that a test needs. Without it the test skips, or under CI fails."""
+
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if REQUIRE_PROGRAMS else pytest.skip)(f"{name} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def chdb_path(tmp_path_factory):
+    """chDB opens one folder a process, so all in-process tests share this one, each with databases of its own."""
+    return str(tmp_path_factory.mktemp("chdb"))
+
+
+@pytest.fixture(scope="session")
+def chdb_admin(chdb_path):
+    """A client that may write, for loading test data."""
+    import clickhouse_connect
+
+    client = clickhouse_connect.get_client(interface="chdb", path=chdb_path)
+    yield client
+    client.close()

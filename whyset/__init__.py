@@ -1,0 +1,1 @@
+"""Checked root causes for network and CDN alerts."""

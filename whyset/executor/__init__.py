@@ -1,0 +1,1 @@
+"""ExecutorAgents: each takes one subtask through think and act steps, over MCP."""

@@ -1,0 +1,1 @@
+"""MCP servers: ClickHouse tools, and diagnosis tools on top of them."""

@@ -1,0 +1,1 @@
+"""The PlanningAgent: compiles a runbook and runs its plan."""

@@ -1,0 +1,1 @@
+"""The notation, the plan it compiles to, the evaluator and the checker. Pure: no I/O."""

@@ -1,0 +1,1 @@
+"""Runbook files: front matter, tags, the shared catalogue and examples."""

@@ -1,0 +1,1 @@
+"""All that whyset keeps, a module a subject."""
