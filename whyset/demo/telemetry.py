@@ -1,0 +1,72 @@
+"""Loads the demo's telemetry. ClickHouse generates the rows itself, from the statements in `sql/`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from importlib.resources import files
+from string import Template
+
+from clickhouse_connect.driver import Client
+
+from whyset.demo.incidents import INCIDENTS
+from whyset.errors import InputError
+
+HISTORY = timedelta(days=5)
+
+_SCRIPTS = ("pops", "traffic", "http", "hosts", "network", "backbone_probes", "events")
+# A ticket is approved for longer than the work takes.
+_TICKET_MARGIN = timedelta(minutes=10)
+
+
+def load(client: Client, end: datetime) -> None:
+    """Replace the database `cdn` with telemetry that runs up to and including the minute of `end`."""
+    if end.utcoffset() is None:
+        raise InputError(f"The end of the demo's data, {end.isoformat()}, needs a time zone.")
+    end = end.astimezone(UTC).replace(second=0, microsecond=0)
+    parameters = {"first": _epoch(end - HISTORY), "last": _epoch(end), "changes": _changes(end)}
+
+    client.command("DROP DATABASE IF EXISTS cdn SYNC")
+    client.command("CREATE DATABASE cdn")
+    for script in _SCRIPTS:
+        statements = Template(_read(script)).substitute(minutes="\n" + _read("minutes"))
+        for statement in statements.removesuffix(";\n").split(";\n"):
+            # Given parameters and no {placeholder}, the driver would read SQL's % as Python's.
+            client.command(statement, parameters=parameters if "{" in statement else None)
+    _insert_events(client, end)
+
+
+def _read(script: str) -> str:
+    return (files("whyset.demo") / "sql" / f"{script}.sql").read_text(encoding="utf-8")
+
+
+def _epoch(time: datetime) -> int:
+    return int(time.timestamp())
+
+
+def _changes(end: datetime) -> str:
+    """What the incidents do to the metrics. It travels as a query parameter, so that no table ever holds it."""
+    changes = []
+    for incident in INCIDENTS:
+        start, stop = incident.period(end)
+        change = {name: value for name, value in asdict(incident.change).items() if value}
+        changes.append({"pops": incident.pops, "start": _epoch(start), "stop": _epoch(stop), "change": change})
+    return json.dumps(changes)
+
+
+def _insert_events(client: Client, end: datetime) -> None:
+    tickets: list[Sequence[object]] = []
+    releases: list[Sequence[object]] = []
+    weights: list[Sequence[object]] = []
+    for incident in INCIDENTS:
+        start, stop = incident.period(end)
+        for pop in incident.pops:
+            if ticket := incident.ticket:
+                tickets.append((pop, start - _TICKET_MARGIN, stop + _TICKET_MARGIN, ticket.kind, ticket.summary))
+            if release := incident.release:
+                releases.append((pop, start, release.component, release.version))
+            if steering := incident.steering:
+                weights.append((pop, start, stop, steering.weight, steering.reason))
+    client.insert("cdn.change_tickets", tickets, column_names=["pop", "starts_at", "ends_at", "kind", "summary"])
+    client.insert("cdn.releases", releases, column_names=["pop", "released_at", "component", "version"])
+    client.insert("cdn.steering", weights, column_names=["pop", "starts_at", "ends_at", "weight", "reason"])
