@@ -1,0 +1,99 @@
+"""One prompt file: front matter, then a Jinja2 body in which `## System`, `## User` and `## Assistant` open turns."""
+
+import json
+import re
+import secrets
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import jinja2
+import yaml
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from whyset.errors import InputError
+
+Message: TypeAlias = dict[str, Any]
+"""A chat message as plain JSON: `role`, `content`, and maybe `tool_calls`, `tool_call_id`, `reasoning_content`."""
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_HEADING = re.compile(r"^##[ \t]+(system|user|assistant)[ \t]*$", re.IGNORECASE | re.MULTILINE)
+# Headings become this mark before any value is filled in. No value can know it, so none can open a turn.
+_TURN = secrets.token_hex(16)
+
+
+def _to_json(value: object) -> str:
+    def plain(other: object) -> str:
+        return str(other)  # An undefined value raises here.
+
+    return json.dumps(value, ensure_ascii=False, default=plain)
+
+
+_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+# Jinja's own `tojson` escapes Chinese and `<`, which a small model cannot read back.
+_JINJA.filters["json"] = _to_json
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Messages ready to send, with the name and version that a model call records."""
+
+    name: str
+    version: str
+    messages: tuple[Message, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message["content"] for message in self.messages)
+
+
+@dataclass(frozen=True)
+class Template:
+    path: Path
+    version: str
+    body: jinja2.Template
+
+    def render(self, values: Mapping[str, object]) -> Prompt:
+        try:
+            text = self.body.render(values)
+        except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError, RecursionError) as error:
+            # Jinja puts the template's lines into the traceback.
+            frames = traceback.extract_tb(error.__traceback__)
+            line = next((frame.lineno for frame in reversed(frames) if frame.filename == "<template>"), 1)
+            given = ", ".join(sorted(values)) or "no values"
+            raise InputError(f"{self.path}:{line}: {error}. This prompt is given: {given}.") from error
+        parts = ["user", *re.split(f"{_TURN}(system|user|assistant)", text)]
+        turns = zip(parts[::2], map(str.strip, parts[1::2]), strict=True)
+        messages = tuple({"role": role, "content": content} for role, content in turns if content)
+        if not messages:
+            raise InputError(f"{self.path}:1: the prompt has no text.")
+        return Prompt(self.path.stem, self.version, messages)
+
+
+@lru_cache(maxsize=256)
+def parse_template(path: Path, text: str) -> Template:
+    front = _FRONT_MATTER.match(text)
+    if not front:
+        raise InputError(f"{path}:1: a prompt starts with three lines: ---, version: 1, ---.")
+    version = _version(path, "\n" * text.count("\n", 0, front.start(1)) + front[1])
+    # Blank lines stand in for the front matter, so that Jinja's line numbers are the file's.
+    body = "\n" * front[0].count("\n") + _HEADING.sub(lambda found: _TURN + found[1].lower(), text[front.end() :])
+    try:
+        return Template(path, version, _JINJA.from_string(body))
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"{path}:{error.lineno}: {error.message}") from error
+
+
+def _version(path: Path, front_matter: str) -> str:
+    try:
+        fields = yaml.load(front_matter, yaml.BaseLoader)  # Text only: version 1.10 is not 1.1.
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(f"{path}:{mark.line + 1 if mark else 1}: the front matter is not YAML.") from error
+    version = fields.get("version") if isinstance(fields, dict) else None
+    if not version or not isinstance(version, str):
+        raise InputError(f"{path}:2: the front matter needs a version, such as `version: 1`.")
+    return version
