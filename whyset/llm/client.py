@@ -1,0 +1,242 @@
+"""The model client of one run: text, validated JSON and tool calls, within a budget and with a fallback."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+
+import anyio
+from opentelemetry.trace import SpanKind
+from pydantic import BaseModel
+
+from whyset.llm.budget import Budget
+from whyset.llm.masking import Masker, cut
+from whyset.llm.records import CUT, Answer, InvalidReply, ModelCall, ModelStop, ModelUnavailable
+from whyset.llm.replies import Reply
+from whyset.llm.request import Request, estimate_tokens
+from whyset.llm.settings import ModelSettings
+from whyset.llm.streaming import OnText, TextStream
+from whyset.llm.structured import Schema, read_object, validate
+from whyset.llm.tools import Step, Tool, read_step
+from whyset.prompts import Message, Prompt, Prompts
+from whyset.tracing import span
+
+if TYPE_CHECKING:
+    from whyset.llm.endpoint import Endpoint
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class ModelClient:
+    """Use it with `async with`, in one event loop. Agents may share it.
+
+    In every method `history` follows the prompt's messages, and a failure is a `ModelStop`.
+    """
+
+    def __init__(
+        self, settings: ModelSettings | None = None, *, budget: Budget | None = None, prompts: Prompts | None = None
+    ) -> None:
+        self.settings = settings or ModelSettings.load()
+        self.settings.require()
+        self.budget = budget or Budget.from_settings(self.settings)
+        self.prompts = prompts or Prompts()
+        self.masker = Masker.from_settings(self.settings)
+        self._failed: set[Endpoint] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        with anyio.CancelScope(shield=True):
+            for endpoint in self.__dict__.pop("_endpoints", ()):
+                await endpoint.close()
+
+    async def text(
+        self,
+        prompt: Prompt,
+        *,
+        history: Sequence[Message] = (),
+        on_text: OnText | None = None,
+        max_tokens: int | None = None,
+    ) -> Answer[str]:
+        """A reply in words. With `on_text` it is streamed, a fragment a call."""
+        step = await self.step(prompt, (), history=history, on_text=on_text, max_tokens=max_tokens)
+        return Answer(step.text, step.calls)
+
+    async def step(
+        self,
+        prompt: Prompt,
+        tools: Sequence[Tool],
+        *,
+        history: Sequence[Message] = (),
+        on_text: OnText | None = None,
+        max_tokens: int | None = None,
+        avoid: Collection[str] = (),
+    ) -> Step:
+        """Let the model call tools or answer. The tools are not run.
+
+        Where actions are constrained by a schema, it leaves out the tools named in `avoid`.
+        """
+        request = self._request(prompt, history, max_tokens)
+        request = replace(request, tools=tools, avoid=avoid, stream=on_text is not None)
+        stream = TextStream(on_text)
+        with _collected() as calls:
+            reply, native = await self._ask(prompt, request, stream, calls)
+            step = read_step(reply, tools, tuple(calls), native=native or not tools)
+            if not step.tool_calls and (reply.cut or not step.text):
+                raise InvalidReply(CUT if reply.cut else "the model's reply was empty")
+            await stream.show(step.text)
+            return step
+
+    @overload
+    async def structured(
+        self,
+        prompt: Prompt,
+        shape: type[M],
+        *,
+        history: Sequence[Message] = (),
+        check: Callable[[M], str | None] | None = None,
+        repairs: int = 1,
+        max_tokens: int | None = None,
+    ) -> Answer[M]: ...
+
+    @overload
+    async def structured(
+        self,
+        prompt: Prompt,
+        shape: Schema,
+        *,
+        history: Sequence[Message] = (),
+        check: Callable[[dict[str, Any]], str | None] | None = None,
+        repairs: int = 1,
+        max_tokens: int | None = None,
+    ) -> Answer[dict[str, Any]]: ...
+
+    async def structured(
+        self,
+        prompt: Prompt,
+        shape: Schema | type[BaseModel],
+        *,
+        history: Sequence[Message] = (),
+        check: Callable[[Any], str | None] | None = None,
+        repairs: int = 1,
+        max_tokens: int | None = None,
+    ) -> Answer[Any]:
+        """A JSON object that fits `shape`, and in which `check` finds no problem.
+
+        A problem goes back to the model up to `repairs` times. Say in the prompt what the fields mean:
+        many endpoints enforce a schema without showing it to the model.
+        """
+        schema = shape.model_json_schema() if isinstance(shape, type) else shape
+        first = request = replace(self._request(prompt, history, max_tokens), schema=schema)
+        with _collected() as calls:
+            while True:
+                reply, _ = await self._ask(prompt, request, TextStream(None), calls)
+                try:
+                    value = validate(read_object(reply.text), shape)
+                except ValueError as error:
+                    causes = [CUT, str(error)] if reply.cut else [str(error)]
+                else:
+                    if not (problem := check(value) if check else None):
+                        return Answer(value, tuple(calls))
+                    causes = [problem]
+                if (repairs := repairs - 1) < 0:
+                    raise InvalidReply(*map(self.masker.text, causes))
+                repair = self.prompts.render("json-repair", problem=", so ".join(causes), schema=schema)
+                faulty = {"role": "assistant", "content": cut(reply.text, 400 if reply.cut else 8000) or "(nothing)"}
+                request = replace(first, messages=[*first.messages, faulty, *repair.messages])
+
+    @cached_property
+    def _endpoints(self) -> "list[Endpoint]":
+        from whyset.llm.endpoint import Endpoint  # The SDK is slow to load, and most runs never need it.
+
+        targets = enumerate(self.settings.targets())
+        return [Endpoint(target, self.settings, self.masker, is_fallback=place > 0) for place, target in targets]
+
+    def _request(self, prompt: Prompt, history: Sequence[Message], max_tokens: int | None) -> Request:
+        limit = self.settings.max_output_tokens
+        return Request([*prompt.messages, *history], self.prompts, min(max_tokens or limit, limit))
+
+    async def _ask(
+        self, prompt: Prompt, request: Request, stream: TextStream, calls: list[ModelCall]
+    ) -> tuple[Reply, bool]:
+        tokens = request.input_tokens()
+        if context := self.settings.context_tokens:
+            # Ollama would drop the oldest messages without a word.
+            if tokens >= context:
+                raise ModelStop(f"a request of about {tokens} tokens exceeds the model's context (LLM_CONTEXT_TOKENS)")
+            request = replace(request, max_tokens=min(request.max_tokens, context - tokens))
+        failures = []
+        # An endpoint that has just failed goes last, so that a run waits for it once and not at every call.
+        for endpoint in sorted(self._endpoints, key=self._failed.__contains__):
+            try:
+                with self.budget.step(tokens) as left:
+                    capped = replace(request, max_tokens=min(request.max_tokens, left))
+                    reply, native = await self._call(endpoint, prompt, capped, stream, calls)
+            except ModelUnavailable as stop:
+                failures.append(str(stop))
+                self._failed.add(endpoint)
+                if stream.started:
+                    break
+            else:
+                self._failed.discard(endpoint)
+                if reply.refusal or reply.finish_reason == "content_filter":
+                    why = cut(self.masker.text(reply.refusal), 200) or "content filter"
+                    raise InvalidReply(f"the model refused ({why})")
+                return reply, native
+        raise ModelUnavailable(", and ".join(failures))
+
+    async def _call(
+        self, endpoint: "Endpoint", prompt: Prompt, request: Request, stream: TextStream, calls: list[ModelCall]
+    ) -> tuple[Reply, bool]:
+        """One call of one model, recorded and traced however it ends."""
+        model, started = endpoint.target.model, time.monotonic()
+        call = ModelCall(prompt.name, prompt.version, model, 0, 0, 0, error="cancelled")
+        attributes: dict[str, str | int] = {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.provider.name": "openai",
+            "gen_ai.request.model": model,
+            "gen_ai.request.max_tokens": request.max_tokens,
+            "gen_ai.prompt.name": prompt.name,
+            "whyset.prompt.version": prompt.version,
+            "server.address": endpoint.target.hostname,
+        }
+        with span(f"chat {model}", attributes, SpanKind.CLIENT) as current:
+            try:
+                with self.budget.deadline():
+                    reply, native = await endpoint.ask(request, stream)
+                call = _counted(call, request, reply)
+                current.set_attribute("gen_ai.usage.input_tokens", call.input_tokens)
+                current.set_attribute("gen_ai.usage.output_tokens", call.output_tokens)
+                current.set_attribute("gen_ai.response.finish_reasons", [reply.finish_reason or "stop"])
+                return reply, native
+            except ModelStop as stop:
+                call = replace(call, error=str(stop))
+                raise
+            finally:
+                calls.append(replace(call, seconds=round(time.monotonic() - started, 3)))
+                self.budget.record(calls[-1])
+
+
+@contextmanager
+def _collected() -> Iterator[list[ModelCall]]:
+    """The calls made for one answer. A stop takes them along."""
+    calls: list[ModelCall] = []
+    try:
+        yield calls
+    except ModelStop as stop:
+        stop.calls = tuple(calls)
+        raise
+
+
+def _counted(call: ModelCall, request: Request, reply: Reply) -> ModelCall:
+    written = reply.content + (reply.reasoning or "") + "".join(raw.arguments for raw in reply.tool_calls)
+    return replace(
+        call,
+        input_tokens=reply.usage.prompt_tokens or request.input_tokens(),
+        output_tokens=reply.usage.completion_tokens or estimate_tokens(written),
+        estimated=not reply.usage.prompt_tokens,
+        error=None,
+    )

@@ -1,0 +1,145 @@
+"""One model at one endpoint, through the `openai` SDK, which retries 408, 409, 429, 5xx and lost connections."""
+
+import os
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import openai
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from whyset.llm.masking import Masker, cut
+from whyset.llm.quirks import Quirk, is_about_one_schema, quirk_behind
+from whyset.llm.records import ModelUnavailable
+from whyset.llm.replies import Reply
+from whyset.llm.request import Request
+from whyset.llm.settings import ModelSettings, Target
+from whyset.llm.streaming import TextStream
+
+# Kept for the life of the process, so that a refusal is paid for once and not once a run.
+_LEARNED: defaultdict[tuple[str, str, str], set[Quirk]] = defaultdict(set)
+# llama.cpp refuses a parameter with a 500.
+_REFUSALS = (400, 404, 422, 500, 501)
+_HINTS = {401: "API_KEY", 403: "API_KEY", 404: "BASE_URL and {prefix}MODEL"}
+
+
+class _BrokenReply(Exception):
+    """HTTP 200, but no whole reply. The SDK does not retry these."""
+
+
+class Endpoint:
+    def __init__(self, target: Target, settings: ModelSettings, masker: Masker, *, is_fallback: bool) -> None:
+        self.target = target
+        self._settings = settings
+        self._masker = masker
+        self._prefix = "LLM_FALLBACK_" if is_fallback else "LLM_"
+        self._learned = _LEARNED[target.base_url, target.model, repr(target.extra_body)]
+        key = target.api_key.get_secret_value() if target.api_key else "none"
+        # The SDK would add headers from OPENAI_* variables, which were meant for another service.
+        ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
+        unwanted = {"OpenAI-Organization", "OpenAI-Project", *ambient}
+        self._headers = {name: openai.omit for name in unwanted if name.lower() not in ("", "authorization")}
+        self._sdk = openai.AsyncOpenAI(
+            base_url=target.base_url,
+            api_key=key,
+            admin_api_key="",
+            default_headers={"Authorization": f"Bearer {key}"},
+            max_retries=settings.retries,
+            timeout=openai.Timeout(settings.timeout, connect=settings.connect_timeout),
+        )
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+    async def ask(self, request: Request, stream: TextStream) -> tuple[Reply, bool]:
+        """The reply, and whether the endpoint made the tool calls itself. Raises `ModelUnavailable`."""
+        quirks = set(self._learned)
+        lasting = set()
+        while True:
+            body = request.body(quirks)
+            # An action is JSON, not text to show as it comes.
+            live = not request.tools or "tools" in body
+            try:
+                reply = await self._retrying(body, stream if live else TextStream(None))
+            except openai.APIStatusError as error:
+                refusal = _refusal(error)
+                quirk = quirk_behind(refusal, body, quirks) if error.status_code in _REFUSALS else None
+                if quirk is None:
+                    hint = _HINTS.get(error.status_code, "").format(prefix=self._prefix)
+                    advice = f"; check {self._prefix}{hint}" if hint else ""
+                    raise self._unavailable(f"answered {error.status_code}", refusal, advice) from None
+                quirks.add(quirk)
+                if not is_about_one_schema(refusal):
+                    lasting.add(quirk)
+            except openai.APITimeoutError:
+                raise self._unavailable("timed out (LLM_TIMEOUT, LLM_CONNECT_TIMEOUT)") from None
+            except openai.APIConnectionError as error:
+                raise self._unavailable("could not be reached", str(error.__cause__ or "")) from None
+            except _BrokenReply as error:
+                raise self._unavailable(*error.args) from None
+            else:
+                # Only a guess that led to a reply is remembered.
+                self._learned |= lasting | ({Quirk.THINKS_UNOPENED} if reply.thinks_unopened else set())
+                return reply, "tools" in body
+
+    async def _retrying(self, body: dict[str, Any], stream: TextStream) -> Reply:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_BrokenReply),
+            # Text that has been shown cannot be taken back.
+            stop=lambda state: stream.started or stop_after_attempt(self._settings.retries + 1)(state),
+            wait=wait_exponential(0.25, max=8),
+            reraise=True,
+        )
+        return await retrying(self._send, body, stream)
+
+    async def _send(self, body: dict[str, Any], stream: TextStream) -> Reply:
+        reply = Reply()
+        create: Callable[..., Awaitable[Any]] = self._sdk.chat.completions.create
+        try:
+            response = await create(
+                model=self.target.model, **body, extra_body=self.target.extra_body, extra_headers=self._headers
+            )
+        except (ValueError, RecursionError):
+            raise self._not_a_completion() from None
+        if isinstance(response, openai.AsyncStream):
+            async with response:
+                while (chunk := await self._next_chunk(response)) is not None:
+                    self._add(reply, chunk)
+                    await stream.show_part(reply, thinks_unopened=Quirk.THINKS_UNOPENED in self._learned)
+            if not reply.whole:
+                raise _BrokenReply("broke off its reply")
+        else:
+            self._add(reply, response)
+            if not reply.whole:
+                raise _BrokenReply("sent no message", str(getattr(response, "error", "")))
+        return reply
+
+    async def _next_chunk(self, response: openai.AsyncStream[object]) -> object:
+        try:
+            return await anext(response, None)
+        except openai.APIError as error:
+            raise _BrokenReply("broke off its reply", error.message) from None
+        except (ValueError, RecursionError):
+            raise self._not_a_completion() from None
+
+    def _add(self, reply: Reply, body: object) -> None:
+        try:
+            reply.add(body.to_dict(warnings=False) if isinstance(body, openai.BaseModel) else body)
+        except ValueError:
+            raise self._not_a_completion() from None
+
+    def _not_a_completion(self) -> _BrokenReply:
+        return _BrokenReply("did not send a chat completion", "", f"; check {self._prefix}BASE_URL")
+
+    def _unavailable(self, what: str, detail: str = "", advice: str = "") -> ModelUnavailable:
+        if self.target.api_key:  # Some endpoints quote the key that they refuse.
+            detail = detail.replace(self.target.api_key.get_secret_value(), "[key]")
+        detail = cut(self._masker.text(" ".join(detail.split())), 300)
+        quoted = f" ({detail})" if detail else ""
+        return ModelUnavailable(f"{self.target.model} at {self.target.host} {what}{quoted}{advice}")
+
+
+def _refusal(error: openai.APIStatusError) -> str:
+    if isinstance(error.body, dict) and "message" in error.body:
+        return ", ".join(str(error.body[name]) for name in ("message", "param", "code") if error.body.get(name))
+    return str(error.body or "")

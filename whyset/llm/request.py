@@ -1,0 +1,107 @@
+"""One question for a model, and the request body that puts it to an endpoint with given quirks."""
+
+import json
+import re
+from collections.abc import Collection, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from whyset.llm.quirks import Quirk
+from whyset.llm.structured import Schema, is_strict
+from whyset.llm.tools import Tool, action_schema, as_actions, may_answer
+from whyset.prompts import Message, Prompts
+
+# Servers paste messages into a chat template, where these would open or close a turn.
+_CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?s>|(?:start|end)_of_turn>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+_IMAGE_TOKENS = 1000
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    prompts: Prompts
+    max_tokens: int
+    schema: Schema | None = None
+    tools: Sequence[Tool] = ()
+    avoid: Collection[str] = ()
+    stream: bool = False
+
+    def body(self, quirks: Set[Quirk]) -> dict[str, Any]:
+        messages, schema = list(self.messages), self.schema
+        cap = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
+        body: dict[str, Any] = {cap: self.max_tokens}
+        if Quirk.NO_TEMPERATURE not in quirks:
+            body["temperature"] = 0
+        if self.stream or Quirk.STREAM_ONLY in quirks:
+            body["stream"] = True
+            if Quirk.NO_STREAM_OPTIONS not in quirks:
+                body["stream_options"] = {"include_usage": True}
+
+        # `tool_choice` is never sent, nor a schema beside `tools`: too many endpoints refuse or mishandle them.
+        if self.tools and Quirk.NO_TOOLS not in quirks:
+            body["tools"] = [{"type": "function", "function": _described(tool)} for tool in self.tools]
+            if Quirk.NO_PARALLEL_PARAMETER not in quirks:
+                body["parallel_tool_calls"] = True
+        else:
+            messages = as_actions(messages)
+            if self.tools:
+                offered = [tool for tool in self.tools if tool.final or tool.name not in self.avoid]
+                schema = action_schema(offered)
+                described = [_described(tool) for tool in self.tools]
+                guide = self.prompts.render("tool-actions", tools=described, may_answer=may_answer(self.tools))
+                messages = _with_system(messages, guide.text)
+
+        if schema is not None and Quirk.NO_JSON_SCHEMA not in quirks:
+            named = {"name": "reply", "schema": schema, "strict": is_strict(schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        elif schema is not None:
+            messages = _with_system(messages, self.prompts.render("json-reply", schema=schema).text)
+            if Quirk.NO_JSON_OBJECT not in quirks:
+                body["response_format"] = {"type": "json_object"}
+        return body | {"messages": [_sendable(message, quirks) for message in messages]}
+
+    def input_tokens(self) -> int:
+        parts = [part for message in self.messages for part in _parts(message)]
+        images = sum(part.get("type") == "image_url" for part in parts)
+        texts = [part.get("text", "") for part in parts]
+        texts += [json.dumps(m["tool_calls"], ensure_ascii=False) for m in self.messages if m.get("tool_calls")]
+        texts += [json.dumps(_described(tool), ensure_ascii=False) for tool in self.tools]
+        return sum(map(estimate_tokens, texts)) + images * _IMAGE_TOKENS + 4 * len(self.messages)
+
+
+def estimate_tokens(text: str) -> int:
+    """A token for three bytes: one a Chinese character, and on the high side for English."""
+    return -(-len(text.encode(errors="replace")) // 3)
+
+
+def _described(tool: Tool) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+
+def _parts(message: Message) -> list[dict[str, Any]]:
+    content = message.get("content") or ""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _with_system(messages: list[Message], text: str) -> list[Message]:
+    """Many chat templates allow one system message only, and only first."""
+    if messages and messages[0]["role"] == "system":
+        return [{"role": "system", "content": f"{messages[0]['content']}\n\n{text}"}, *messages[1:]]
+    return [{"role": "system", "content": text}, *messages]
+
+
+def _sendable(message: Message, quirks: Set[Quirk]) -> Message:
+    sent: Message = _defused(message)
+    if Quirk.NO_REASONING_IN_HISTORY in quirks:
+        sent.pop("reasoning_content", None)
+    elif Quirk.REASONING_ON_EVERY_TURN in quirks and sent["role"] == "assistant":
+        sent.setdefault("reasoning_content", "")
+    return sent
+
+
+def _defused(value: object) -> Any:
+    if isinstance(value, dict):
+        return {name: _defused(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_defused(item) for item in value]
+    return _CONTROL_TOKEN.sub(r"\g<0> ", value) if isinstance(value, str) else value
