@@ -1,0 +1,198 @@
+"""Decides on a query's syntax tree whether its text may run."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from whyset.mcp_servers.clickhouse import policies
+from whyset.mcp_servers.clickhouse.account import Account
+from whyset.mcp_servers.clickhouse.catalogue import Catalogue
+from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
+from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse
+from whyset.mcp_servers.clickhouse.session import Session
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, name_of, survey
+
+_SELECTS = ("SelectWithUnionQuery", "SelectQuery", "SelectIntersectExceptQuery")
+_CACHED_TREES = 256
+_CACHED_QUERY_CHARS = 8_192
+_NO_FILES = "reads the server's files. Query a table instead."
+
+
+@dataclass(frozen=True)
+class Approval:
+    """What running an accepted query needs to know."""
+
+    is_select: bool
+    has_settings: bool
+    placeholders: Mapping[str, set[str]]
+
+
+class Guard:
+    def __init__(self, settings: ClickHouseSettings) -> None:
+        self.allowlist = policies.Allowlist(settings.allowed_databases, settings.allowed_tables)
+        self._allowed_functions = {name.lower() for name in settings.allowed_functions}
+        self._catalogue = Catalogue()
+        self._trees: dict[str, Node] = {}
+
+    def check(self, session: Session, sql: str, params: Mapping[str, Any]) -> Approval:
+        """Raise a QueryError unless the query may run."""
+        tree = self._parse(session, sql)
+        usage = survey(tree, params)
+        self._check_statement(session, tree, usage, params)
+        if "out_file" in usage.clauses:
+            raise refusal("local_files", "INTO OUTFILE writes a file. Remove it: the rows come back in the reply.")
+        self._check_usage(session, usage, set())
+        if "format_ast" in usage.clauses:
+            raise refusal("format", "remove the FORMAT clause: the rows always come back as JSON.")
+        return Approval(tree["type"] in _SELECTS, bool(usage.settings), usage.placeholders)
+
+    def check_table(self, database: str, table: str) -> None:
+        if not self.allowlist.covers_table(database, table):
+            raise refusal("allowlist", f"{database}.{table} may not be read. Call list_tables to see what may.")
+
+    def _parse(self, session: Session, sql: str) -> Node:
+        if (tree := self._trees.get(sql)) is None:
+            with session.engine() as engine:
+                tree = parse(engine, sql)
+            if len(self._trees) >= _CACHED_TREES:
+                self._trees = {}
+            if len(sql) <= _CACHED_QUERY_CHARS:
+                self._trees[sql] = tree
+        return tree
+
+    def _check_statement(self, session: Session, tree: Node, usage: Usage, params: Mapping[str, Any]) -> None:
+        while tree["type"] == "ExplainQuery" and "query" in tree:
+            tree = tree["query"]
+        visible = True
+        match tree["type"]:
+            case "aboutTable":
+                pass
+            case "ShowColumnsQuery" | "ShowIndexesQuery":
+                usage.tables.add((tree.get("database") or session.database, tree["table"]))
+                # A WHERE clause here is pasted into a query on a system table.
+                visible = not self.allowlist.active or not usage.functions
+            case "aboutDatabase":
+                visible = all(self.allowlist.shows_database(".".join(name)) for name in usage.tables)
+                usage.tables.clear()
+            case "ShowTablesQuery" if tree.keys() <= {"type", "from", "like", "not_like", "case_insensitive_like"}:
+                database = ".".join(name_of(tree["from"], params)) if "from" in tree else session.database
+                visible = self.allowlist.covers_database(database)
+            case "ShowTablesQuery" | "showServer":
+                visible = self.allowlist.covers_database("system")
+            case kind if kind not in _SELECTS:
+                raise refusal("statement", ONLY_READING)
+        if not visible:
+            raise refusal("allowlist", "this could show what may not be read. Call list_databases or list_tables.")
+
+    def _check_usage(self, session: Session, usage: Usage, entered: set[str]) -> None:
+        if usage.functions:
+            self._check_functions(session, usage, entered)
+        self._check_tables(session, usage)
+        for name, value in usage.settings:
+            _check_setting(name, value, session.account)
+
+    def _check_functions(self, session: Session, usage: Usage, entered: set[str]) -> None:
+        builtins = self._catalogue.builtins(session)
+        for name in sorted(usage.functions):
+            folded = name.lower()
+            if folded in policies.FILE_FUNCTIONS:
+                raise refusal("local_files", f"{name}() {_NO_FILES}")
+            # Table functions also stand after IN and inside one another, where they look like any call.
+            if folded in builtins.table_functions and (name in usage.table_functions or name not in builtins.functions):
+                self._check_table_function(name)
+            elif name in usage.table_functions:
+                usage.tables.add(tuple(name.split(".", 1)))  # a view with parameters
+            elif folded in self._allowed_functions:
+                continue
+            elif policies.OUTSIDE_MODELS.fullmatch(folded):
+                raise refusal("function", f"{name}() sends data to an outside model. Select the text itself.")
+            elif folded in policies.SERVER_FUNCTIONS:
+                raise refusal("function", f"{name}() reaches into the server itself. Leave it out.")
+        if any(call["name"].lower() == "hascolumnintable" and len(arguments(call)) != 3 for call in usage.calls):
+            raise refusal("function", "hasColumnInTable() may not name a host. Give a database, a table and a column.")
+
+        for function in self._catalogue.unfamiliar(session, usage.functions):
+            if function.is_table_function:
+                self._check_table_function(function.name)
+            elif function.name.lower() in self._allowed_functions or function.name in entered:
+                continue
+            elif function.definition:
+                entered.add(function.name)
+                body = survey(self._parse(session, function.definition), {})
+                self._check_usage(session, body, entered)
+            else:
+                raise refusal(
+                    "function",
+                    f"we can't tell what {function.name}() does. Use a built-in function, or have the operator add it "
+                    "to CLICKHOUSE_MCP_ALLOWED_FUNCTIONS.",
+                )
+
+    def _check_table_function(self, name: str) -> None:
+        folded = name.lower()
+        if folded in policies.LOCAL_TABLE_FUNCTIONS:
+            if self.allowlist.active:
+                raise refusal("allowlist", f"{name}() could reach any table. Name the tables in FROM.")
+        elif folded not in policies.HARMLESS_TABLE_FUNCTIONS:
+            raise refusal(
+                "table_function",
+                f"{name}() is not allowed. Query this server's tables, or use values(), numbers() or view().",
+            )
+
+    def _check_tables(self, session: Session, usage: Usage) -> None:
+        for function in usage.computed_lookups:
+            # Dictionaries are never files, so there only an allowlist needs the name.
+            if self.allowlist.active or not function.lower().startswith("dict"):
+                policy = "allowlist" if self.allowlist.active else "function"
+                raise refusal(policy, f"write the name in {function}() as a plain string, such as 'database.table'.")
+        for name in sorted(usage.tables | usage.maybe_tables):
+            if len(name) > 2 and name not in usage.tables:
+                continue
+            database, table = _qualified(name, session)
+            surely_table = name in usage.tables and not (len(name) == 1 and table in usage.named_subqueries)
+            if _could_be_file(table, session, surely_table) and not _exists(session, database, table):
+                raise refusal("local_files", f"{table!r} is no table, and a path in its place {_NO_FILES}")
+            # Rather than copy ClickHouse's scoping rules, let no alias share a name with a forbidden table.
+            if not self.allowlist.covers_table(database, table) and (surely_table or _exists(session, database, table)):
+                self.check_table(database, table)
+
+
+def _qualified(name: Name, session: Session) -> tuple[str, str]:
+    if len(name) > 2:
+        raise QueryError("query", f"Write {'.'.join(name)} as database.table, with backticks round a part with dots.")
+    return (name[0], name[1]) if len(name) == 2 else (session.database, name[0])
+
+
+def _could_be_file(table: str, session: Session, surely_table: bool) -> bool:
+    """chDB reads a file or a URL when no table has the name."""
+    if re.search(r"[/*?{:]", table) or (surely_table and "." in table):
+        return True
+    return session.embedded and os.path.isfile(table)  # noqa: PTH113 - Path.is_file raises on an overlong name
+
+
+def _exists(session: Session, database: str, table: str) -> bool:
+    sql = "SELECT 1 FROM system.tables WHERE database = {database:String} AND name = {table:String}"
+    return bool(session.rows(sql, {"database": database, "table": table}))
+
+
+def _check_setting(name: str, value: object, account: Account) -> None:
+    if name not in policies.QUERY_SETTINGS | policies.LOWERABLE_SETTINGS:
+        raise refusal("settings", f"a query may not set {name}. Remove it from the SETTINGS clause.")
+    if not isinstance(value, str | int | float) or str(value).startswith("CustomType"):
+        raise refusal("settings", f"give {name} a plain value in the SETTINGS clause, or remove it.")
+    text = str(int(value) if isinstance(value, bool) else value)
+    current = account.values.get(name, "")
+    if text == current:
+        return
+    # ClickHouse would drop a locked setting from a subquery without a word, and give a different answer.
+    if name in account.locked:
+        raise refusal("settings", f"this account may not change {name}. Remove it from the SETTINGS clause.")
+    if name in policies.LOWERABLE_SETTINGS:
+        number = re.search(r"\d+(\.\d+)?", current)  # Threads read as 'auto(8)'.
+        ceiling = float(number[0]) if number else 0
+        # Less than a millisecond or a byte can round to 0, which means no limit.
+        asked = float(text) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else 0
+        if asked < (0.001 if name == "max_execution_time" else 1) or 0 < ceiling < asked:
+            raise refusal("settings", f"a query may only lower {name}, now {current}. Remove it from SETTINGS.")

@@ -1,0 +1,150 @@
+"""What a syntax tree uses: tables, functions, settings and placeholders. It records; the guard judges."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.clickhouse.parser import Node
+
+Name = tuple[str, ...]
+
+_IN = re.compile(r"(global)?(not)?(null)?in(ignoreset)?")
+_NAMES_A_TABLE = re.compile(r"dict(get\w*|has|isin)|joinget(ornull)?")
+_PART = r"`[^`\\]+`|\"[^\"\\]+\"|[^.`\"\\]+"
+
+
+@dataclass
+class Usage:
+    tables: set[Name] = field(default_factory=set)
+    # `x IN name` reads a table if there is one by that name; otherwise the name is a column or an alias.
+    maybe_tables: set[Name] = field(default_factory=set)
+    named_subqueries: set[str] = field(default_factory=set)
+    # Functions that read a table or dictionary whose name is known only when the query runs.
+    computed_lookups: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)
+    table_functions: set[str] = field(default_factory=set)
+    calls: list[Node] = field(default_factory=list)
+    settings: list[tuple[str, object]] = field(default_factory=list)
+    placeholders: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    clauses: set[str] = field(default_factory=set)
+
+
+def nodes(tree: Node) -> Iterator[Node]:
+    """Every node, under whatever key: a clause that we never heard of is searched like any other."""
+    stack: list[Any] = [tree]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, list):
+            stack.extend(item)
+        elif isinstance(item, dict):
+            if "type" in item:
+                yield item
+            if item.get("type") != "Literal":
+                stack.extend(item.values())
+
+
+def arguments(call: Node) -> list[Node]:
+    found: list[Node] = call.get("arguments", {}).get("children", [])
+    return found
+
+
+def name_of(identifier: Node, params: Mapping[str, Any]) -> Name:
+    """The parts of a name, with `{x:Identifier}` placeholders filled in."""
+    placeholders = iter(identifier.get("children", []))
+    parts = identifier.get("name_parts") or [identifier["name"]]
+    return tuple(part or _identifier_value(next(placeholders, {}), params) for part in parts)
+
+
+def text_of(node: Node, params: Mapping[str, Any]) -> str | None:
+    """The value of a string literal or a String placeholder."""
+    value = None
+    if node["type"] == "Literal":
+        value = node["value"].get("value")
+    elif node["type"] == "QueryParameter" and node["param_type"] == "String":
+        value = params.get(node["name"])
+    return value if isinstance(value, str) else None
+
+
+def survey(tree: Node, params: Mapping[str, Any]) -> Usage:
+    usage = Usage()
+    everything = list(nodes(tree))
+    aliased: dict[str, list[Node]] = defaultdict(list)
+    for node in everything:
+        if "alias" in node:
+            aliased[node["alias"]].append(node)
+        if "parametrised_alias" in node:
+            aliased[_identifier_value(node["parametrised_alias"], params)].append(node)
+    explain_options = {id(node.get("settings")) for node in everything if node["type"] == "ExplainQuery"}
+
+    for node in everything:
+        usage.clauses |= node.keys() & {"out_file", "format_ast"}
+        match node["type"]:
+            case "TableIdentifier":
+                usage.tables.add(name_of(node, params))
+            case "TableExpression" if "table_function" in node:
+                usage.table_functions.add(node["table_function"]["name"])
+            case "WithElement":
+                usage.named_subqueries.add(node["name"])
+            case "QueryParameter":
+                usage.placeholders[node["name"]].add(node["param_type"])
+            case "Function":
+                _note_call(usage, node, aliased, params)
+            case "ColumnsApplyTransformer" if "func_name" in node:
+                _note_call(usage, {"name": node["func_name"]}, aliased, params)
+            case "SetQuery" if id(node) not in explain_options:
+                usage.settings += [(change["name"], change["value"].get("value")) for change in node.get("changes", [])]
+                usage.settings += [(name, None) for name in node.get("default_settings", [])]
+                usage.settings += [(f"param_{item['name']}", None) for item in node.get("query_parameters", [])]
+    return usage
+
+
+def _note_call(usage: Usage, call: Node, aliased: Mapping[str, list[Node]], params: Mapping[str, Any]) -> None:
+    function, given = call["name"], arguments(call)
+    usage.functions.add(function)
+    usage.calls.append(call)
+    if _IN.fullmatch(function.lower()) and len(given) > 1:
+        usage.maybe_tables |= _names_behind(given[1], aliased, params)
+    elif _NAMES_A_TABLE.fullmatch(function.lower()):
+        if name := _looked_up(given[0], aliased, params) if given else None:
+            usage.tables.add(name)
+        else:
+            usage.computed_lookups.add(function)
+    elif function.lower() == "hascolumnintable":
+        parts = [text for part in given[:2] if (text := text_of(part, params))]
+        if len(parts) == 2:
+            usage.tables.add(tuple(parts))
+        else:
+            usage.computed_lookups.add(function)
+
+
+def _names_behind(node: Node, aliased: Mapping[str, list[Node]], params: Mapping[str, Any]) -> set[Name]:
+    """The tables that the right side of IN could mean, directly or through aliases."""
+    names: set[Name] = set()
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node["type"] == "Identifier" and (name := name_of(node, params)) not in names:
+            names.add(name)
+            pending += aliased.get(".".join(name), [])
+        elif node["type"] == "Function":
+            names.add(tuple(node["name"].split(".")))  # A view with parameters is called like a function.
+    return names
+
+
+def _looked_up(node: Node, aliased: Mapping[str, list[Node]], params: Mapping[str, Any]) -> Name | None:
+    if node["type"] == "Identifier":
+        name = name_of(node, params)
+        return None if ".".join(name) in aliased or name[0] in aliased else name
+    found = re.fullmatch(rf"({_PART})(?:\.({_PART}))?", text_of(node, params) or "")
+    return tuple(part.strip('`"') for part in found.groups() if part) if found else None
+
+
+def _identifier_value(placeholder: Node, params: Mapping[str, Any]) -> str:
+    value = params.get(placeholder.get("name", ""))
+    # The driver would escape these, and ClickHouse takes an Identifier as it comes: we would check another name.
+    if not isinstance(value, str) or not value or re.search(r"[\\'`\x00-\x1f]", value):
+        raise QueryError("query", f"Give {{{placeholder.get('name')}:Identifier}} a plain name in params.")
+    return value
