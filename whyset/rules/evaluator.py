@@ -1,0 +1,126 @@
+"""Set algebra over the main tag's keys, in three-valued logic."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.logic import meanings
+from whyset.rules.plan import (
+    AllOf,
+    AnyOf,
+    Contains,
+    DimensionIn,
+    Expr,
+    InTag,
+    IsEmpty,
+    KeyIn,
+    Minus,
+    Not,
+    Plan,
+)
+
+Keys = frozenset[str]
+NONE: Keys = frozenset()
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The keys for which something holds, and those for which we can't tell. For the rest it is false."""
+
+    sure: Keys
+    unsure: Keys = NONE
+    blame: Mapping[str, Keys] = field(default_factory=dict)
+    """For each tag or dimension, the unsure keys that hinge on it."""
+
+    @property
+    def maybe(self) -> Keys:
+        return self.sure | self.unsure if self.unsure else self.sure
+
+
+class Evaluation:
+    """A plan applied to facts that hold the main tag. A tag that is not fetched yet counts as unknown."""
+
+    def __init__(self, plan: Plan, facts: Facts) -> None:
+        self.plan = plan
+        self.facts = facts
+        self.keys: Keys = frozenset(facts[plan.main].rows)
+        self._known: dict[Expr, Truth] = {InTag(plan.main): Truth(self.keys)}
+        for reference, meaning in meanings(plan).items():
+            self._known[reference] = self.truth(meaning)
+
+    def truth(self, expr: Expr) -> Truth:
+        match expr:
+            case AllOf(parts):
+                return self._all([part for part in parts if not isinstance(part, Not)], _negated(parts))
+            case Minus((base, *removed)):
+                return self._all([base], removed)
+            case Not(of):
+                return self._all([], [of])
+            case AnyOf(parts):
+                truths = [self.truth(part) for part in parts]
+                sure = NONE.union(*(each.sure for each in truths))
+                return _combined(sure, NONE.union(*(each.unsure for each in truths)) - sure, truths)
+        if expr not in self._known:
+            self._known[expr] = self._atom(expr)
+        return self._known[expr]
+
+    def _all(self, required: Sequence[Expr], forbidden: Sequence[Expr]) -> Truth:
+        inside = [self.truth(part) for part in required] or [Truth(self.keys)]
+        outside = [self.truth(part) for part in forbidden]
+        sure = Keys.intersection(*(each.sure for each in inside)).difference(*(each.maybe for each in outside))
+        if not any(each.unsure for each in (*inside, *outside)):
+            return Truth(sure)
+        maybe = Keys.intersection(*(each.maybe for each in inside)).difference(*(each.sure for each in outside))
+        return _combined(sure, maybe - sure, [*inside, *outside])
+
+    def _atom(self, expr: Expr) -> Truth:
+        match expr:
+            case KeyIn(keys):
+                return Truth(self.keys.intersection(keys))
+            case InTag(tag):
+                return self._from_fact(tag, self._fact(tag).rows)
+            case Contains(tag, word):
+                return self._from_fact(tag, (key for key, detail in self._fact(tag).rows.items() if word in detail))
+            case DimensionIn(dimension, values):
+                wanted, rows = frozenset(values), self._fact(dimension).rows
+                return self._from_fact(dimension, (key for key in rows if not wanted.isdisjoint(rows[key].split("\n"))))
+            case IsEmpty(of):
+                return self._is_empty(of)
+        raise AssertionError(f"{expr} was not evaluated in order")
+
+    def _fact(self, name: str) -> Fact:
+        return self.facts.get(name, SKIPPED)
+
+    def _from_fact(self, name: str, holding: Iterable[str]) -> Truth:
+        fact = self._fact(name)
+        if fact.state != "fetched":
+            unsure = self.keys
+        else:
+            unsure = NONE if fact.covered is None else self.keys - fact.covered
+        sure = self.keys.intersection(holding)
+        return Truth(sure - unsure, unsure, {name: unsure}) if unsure else Truth(sure)
+
+    def _is_empty(self, of: Expr) -> Truth:
+        if isinstance(of, InTag):
+            fact = self._fact(of.tag)
+            has_keys = bool(fact.rows)
+            blamed = [] if fact.state == "fetched" and fact.covered is None else [of.tag]
+        else:
+            inner = self.truth(of)
+            has_keys, blamed = bool(inner.sure), list(inner.blame)
+        if has_keys:
+            return Truth(NONE)
+        return Truth(NONE, self.keys, dict.fromkeys(blamed, self.keys)) if blamed else Truth(self.keys)
+
+
+def _negated(parts: Iterable[Expr]) -> list[Expr]:
+    return [part.of for part in parts if isinstance(part, Not)]
+
+
+def _combined(sure: Keys, unsure: Keys, parts: Iterable[Truth]) -> Truth:
+    blame: dict[str, Keys] = {}
+    for part in parts:
+        for name, keys in part.blame.items():
+            if still_unsure := keys & unsure:
+                blame[name] = blame.get(name, NONE) | still_unsure
+    return Truth(sure, unsure, blame)

@@ -1,0 +1,89 @@
+"""The names that rules may use, and what each stands for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from whyset.rules.layout import Line
+from whyset.rules.plan import Assigned, Expr, InSet, InTag, Place, assigned_name
+from whyset.rules.problems import NotationError
+from whyset.rules.scanner import fold, set_names, step_name
+
+_WORDS_FOR_A_KEY = frozenset({"key", "pop", "element", "节点", "键", "元素"})
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a runbook declares for its rules."""
+
+    main: str
+    tags: Sequence[str]
+    key: str = "key"
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    keywords: Mapping[str, str] = field(default_factory=dict)
+    dimensions: frozenset[str] | None = frozenset()
+    """Names that may be dimensions. None where only the database can tell, as with `SELECT *`."""
+
+
+class Names:
+    def __init__(self, vocabulary: Vocabulary, lines: Sequence[Line]) -> None:
+        self.vocabulary = vocabulary
+        texts = [line.place.text for line in lines]
+        self._text = fold("\n".join(texts))
+        self.steps = [name for text in texts if (name := step_name(text))]
+        self.sets: dict[str, Expr] = {name: InSet(name) for text in texts for name in set_names(text)}
+        for step in self.steps:
+            spellings = (assigned_name(step), f"assigned_{step}", "assigned_" + re.sub(r"\W", "_", step))
+            self.sets |= dict.fromkeys(spellings, Assigned(step))
+        self.sets |= {fold(alias): InTag(tag) for alias, tag in vocabulary.aliases.items()}
+        self.sets |= {fold(tag): InTag(tag) for tag in vocabulary.tags}
+        indexes = re.findall(r"\w[\[【]\s*(\w+)\s*[\]】]", self._text)
+        self.key_words = {vocabulary.key, *_WORDS_FOR_A_KEY, *(word for word in indexes if word not in self.sets)}
+
+    def resolve(self, name: str, place: Place) -> Expr:
+        if name in self.sets:
+            return self.sets[name]
+        nearest = self.nearest(name)
+        fix = f"Did you mean {nearest}?" if nearest else f"Add a tag `### {name}`, or define it: `{name} = …`."
+        if nearest and isinstance(self.sets[nearest], InTag):
+            fix += f" If so, write that, or add `aliases: {{{name}: {nearest}}}` to the front matter."
+        raise NotationError("undefined-name", place, f"{name} is not a tag or a set.", fix)
+
+    def nearest(self, name: str) -> str | None:
+        """The most alike name. Among equals, the main tag, then a tag that no rule mentions."""
+
+        def likeness(known: str) -> float:
+            return SequenceMatcher(None, name.casefold(), known.casefold()).ratio()
+
+        best = max(map(likeness, self.sets))
+        equals = [known for known in self.sets if likeness(known) == best >= 0.5]
+        return max(equals, key=lambda known: (known == self.vocabulary.main, known not in self._text), default=None)
+
+    def is_key(self, word: str) -> bool:
+        return bool({word.casefold(), word.casefold().removesuffix("s")} & {each.casefold() for each in self.key_words})
+
+    def require_key(self, word: str, place: Place) -> None:
+        """Any one English noun may stand for the key. Chinese has no spaces, so 福建节点 could hide a condition."""
+        has_other_meaning = word in self.sets or word in (self.vocabulary.dimensions or ())
+        if not self.is_key(word) and (has_other_meaning or not word.isascii()):
+            key = self.vocabulary.key
+            fix = f"Write `{key}` here, or set `key: {word}` in the front matter."
+            raise NotationError("not-understood", place, f"“{word}” is not the name of the key.", fix)
+
+    def require_dimension(self, name: str, place: Place) -> None:
+        known = self.vocabulary.dimensions
+        if name in self.sets:
+            fix = f'To test a tag\'s detail, write `{name}[{self.vocabulary.key}] contains "…"`.'
+            raise NotationError("not-understood", place, f"{name} is a set, not a dimension.", fix)
+        if known is not None and name not in known:
+            fix = "Make it a column of the `dimensions` query in the front matter."
+            raise NotationError("undefined-name", place, f"{name} is not a dimension.", fix)
+
+    def step(self, name: str, place: Place) -> str:
+        by_set_name = {assigned_name(step): step for step in self.steps}
+        for spelling in (name, re.sub(r"^(steps?|步骤)\s*", "", name, flags=re.IGNORECASE)):
+            if assigned_name(spelling) in by_set_name:
+                return by_set_name[assigned_name(spelling)]
+        fix = f"The steps are: {', '.join(self.steps) or 'none'}."
+        raise NotationError("undefined-name", place, f"“{name}” is not a step.", fix)

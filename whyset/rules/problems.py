@@ -1,0 +1,41 @@
+"""What is wrong with a runbook, and where."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from whyset.rules.plan import Place
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error stops the runbook from running; a warning does not."""
+
+    severity: Severity
+    code: str
+    line: int
+    column: int
+    message: str
+    fix: str
+    file: str | None = None
+    """Set where the line is not in the runbook's own file."""
+
+    @classmethod
+    def error(cls, code: str, place: Place, message: str, fix: str) -> Self:
+        return cls("error", code, place.line, place.column, message, fix)
+
+    @classmethod
+    def warning(cls, code: str, place: Place, message: str, fix: str) -> Self:
+        return cls("warning", code, place.line, place.column, message, fix)
+
+    def describe(self, file: str) -> str:
+        return f"{self.file or file}:{self.line}:{self.column}: {self.severity}: {self.message} {self.fix}"
+
+
+class NotationError(Exception):
+    """Abandons one line of the rules. The compiler records the problem and goes on to the next line."""
+
+    def __init__(self, code: str, place: Place, message: str, fix: str) -> None:
+        super().__init__(message)
+        self.problem = Problem.error(code, place, message, fix)

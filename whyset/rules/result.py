@@ -1,0 +1,111 @@
+"""The outcome of a diagnosis. Its fields are the public JSON."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from whyset.rules.facts import FactState
+
+Status = Literal["normal", "diagnosed", "partial", "failed"]
+
+
+@dataclass(slots=True)
+class Evidence:
+    """One rule that fired for a key. Each tag's SQL is in `Result.tags`."""
+
+    cause: str
+    step: str
+    line: int
+    rule: str
+    rows: dict[str, str]
+    """The rule's tags that hold the key, with their details."""
+    absent: list[str]
+    """The rule's tags that do not hold the key."""
+
+
+@dataclass(slots=True)
+class Verdict:
+    causes: list[str] = field(default_factory=list)
+    possible: list[str] = field(default_factory=list)
+    """Causes that hinge on an unknown tag."""
+    unexplained: bool = True
+    evidence: list[Evidence] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+    """The tags to blame for `possible`."""
+    detail: str = ""
+    """The key's detail in the main tag."""
+    impact: float | None = None
+
+
+@dataclass
+class CauseGroup:
+    keys: list[str] = field(default_factory=list)
+    possible: list[str] = field(default_factory=list)
+    catch_all: bool = False
+    owner: str | None = None
+    action: str | None = None
+    impact: float | None = None
+
+
+@dataclass
+class TagSummary:
+    state: FactState
+    keys: int | None = None
+    """How many of the main tag's keys it holds."""
+    reason: str = ""
+    sql: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which a grouping departs from what the rules give."""
+
+    kind: Literal["missing", "extra", "misplaced", "unproven", "key", "order", "state", "set", "invariant"]
+    key: str | None
+    cause: str | None
+    message: str
+
+
+@dataclass
+class Check:
+    ok: bool = False
+    problems: list[Difference] = field(default_factory=list)
+
+
+@dataclass
+class Usage:
+    model_calls: int = 0
+    queries: int = 0
+    seconds: float = 0.0
+
+
+@dataclass
+class Result:
+    status: Status
+    message: str = ""
+    """What a stop rule reports, or why the run failed."""
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    """Worst impact first."""
+    causes: dict[str, CauseGroup] = field(default_factory=dict)
+    sets: dict[str, list[str]] = field(default_factory=dict)
+    undecided: dict[str, list[str]] = field(default_factory=dict)
+    """For each set that hinges on an unknown tag, the keys that may be in it."""
+    tags: dict[str, TagSummary] = field(default_factory=dict)
+    check: Check = field(default_factory=Check)
+    usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
+    run: str | None = None
+    runbook: str = ""
+    version: str = ""
+    key: str = "key"
+    language: Literal["en", "zh"] = "en"
+    impact_unit: str = ""
+    start: datetime | None = None
+    end: datetime | None = None
+    where: dict[str, list[str]] = field(default_factory=dict)
+    exclude: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        """Complete, and confirmed by the checker."""
+        return self.status in ("normal", "diagnosed") and self.check.ok

@@ -1,0 +1,242 @@
+"""Turns lines of rules into the statements of a plan: which step each is in, and which keys a rule is for."""
+
+import re
+from dataclasses import replace
+from itertools import count
+
+from lark import Token, Tree
+
+from whyset.rules.expressions import Expressions, subtrees, tokens
+from whyset.rules.layout import Line
+from whyset.rules.names import Names
+from whyset.rules.plan import (
+    AllOf,
+    AnyOf,
+    Assigned,
+    Definition,
+    Exclusion,
+    Expr,
+    InSet,
+    InTag,
+    IsEmpty,
+    Minus,
+    Not,
+    Place,
+    Plan,
+    Rule,
+    Statement,
+    Stop,
+    assigned_name,
+    walk,
+)
+from whyset.rules.problems import NotationError, Problem
+from whyset.rules.scanner import Scanner, step_name
+
+# A step may have any name and a cause any words, so these are what keeps a condition from hiding in one.
+_CONDITION_IN_LABEL = re.compile(
+    r"^(除|仅|只|若|如果|对|当|非|但|否则|注意|备注|(if|except\w*|unless|only|otherwise|else|notes?)$)|[外时者]$",
+    re.IGNORECASE,
+)
+_CONDITION_IN_CAUSE = re.compile(
+    r"[→∩∪∈∉]|->|除非|除外|除了|除.+外|例外|但|如果|若(?!干)|仅当|仅限|只限|否则|不含|不包括|前提|\s(且|排除)"
+    r"|\s(if|unless|except|excluding|but|only|when|otherwise|provided|and stop)\b",
+    re.IGNORECASE,
+)
+_STEP_SEPARATOR = re.compile(r"\s*[/,、]\s*(?:and\s|or\s)?|\s+(?:and|or|[与和或及])\s+|(?<=[A-Za-z0-9])[与和或及]")
+
+
+class Statements:
+    def __init__(self, names: Names) -> None:
+        self.problems: list[Problem] = []
+        self._names = names
+        self._scanner = Scanner([*names.sets, *names.key_words])
+        self._expressions = Expressions(names, self.problems)
+        self._everywhere: Expr = InTag(names.vocabulary.main)
+        self._statements: list[Statement] = []
+        self._labels: dict[str, Place] = {}
+        self._defined: dict[str, Place] = {}
+        self._first_match: set[str] = set()
+        self._for_unassigned: list[str] = []
+        self._awaiting_rules: Place | None = None
+        self._line = self._last_rule_line = Line(Place())
+        self._open_step(None)
+
+    def read(self, line: Line) -> None:
+        self._line = line
+        self._expressions.line = line.place
+        try:
+            clauses = subtrees(self._scanner.parse(line.place))
+        except NotationError as error:
+            self.problems.append(error.problem)
+            self._awaiting_rules = None
+            if label := step_name(line.place.text):
+                self._open_step(label)
+            return
+        for clause in clauses:
+            try:
+                self._clause(clause, self._expressions.place(clause))
+            except NotationError as error:
+                self.problems.append(error.problem)
+                self._awaiting_rules = None
+
+    def plan(self) -> Plan:
+        self._close_scope()
+        draft = Plan(self._names.vocabulary.main, self._names.vocabulary.key, tuple(self._statements))
+        return replace(
+            draft,
+            statements=tuple(self._limit_to_unassigned(draft, statement) for statement in draft.statements),
+            first_match=frozenset(self._first_match & {rule.step for rule in draft.rules}),
+        )
+
+    def _clause(self, tree: Tree[Token], place: Place) -> None:
+        parts = [self._expressions.read(part) for part in subtrees(tree)]
+        match tree.data:
+            case "label":
+                self._label(place)
+            case "scope":
+                self._enter(parts[0], place)
+            case "unassigned":
+                if self._step_has_rules:
+                    self._open_step(None)
+                self._for_unassigned.append(self._current_step())
+            case "first_match":
+                self._first_match.add(self._current_step())
+            case "definition":
+                self._define(str(tokens(tree)[0]), parts[0], place)
+            case "rule":
+                leading = tokens(tree, "INTERSECT")
+                if leading and subtrees(tree)[0].data in ("set", "condition"):
+                    self._expressions.refuse_mixing([*leading, *tokens(subtrees(tree)[0])])
+                self._add_rule(tree, self._scope_for(parts[0], place), parts[0])
+            case "every":
+                self._every(tree, parts, place)
+            case "otherwise":
+                self._otherwise(tree, place)
+            case "stop":
+                self._stop(tree, parts[0], place)
+            case "exclusion":
+                (listed,) = tokens(tree, "STEPS")
+                where = self._expressions.place(listed)
+                steps = tuple(self._names.step(name.strip(), where) for name in _STEP_SEPARATOR.split(listed.strip()))
+                self._statements.append(Exclusion(self._current_step(), parts[0], steps, place))
+
+    def _open_step(self, name: str | None) -> None:
+        self._close_scope()
+        self._step = name
+        self._step_has_rules = False
+        self._scope = self._everywhere
+        self._scope_column: int | None = None
+        self._just_defined: str | None = None
+        self._expressions.start_step()
+
+    def _current_step(self) -> str:
+        if self._step is None:
+            taken = {assigned_name(step) for step in self._names.steps} | self._labels.keys()
+            self._step = next(f"Step{number}" for number in count(1) if assigned_name(f"Step{number}") not in taken)
+            self._labels[assigned_name(self._step)] = self._line.place
+        return self._step
+
+    def _label(self, place: Place) -> None:
+        name = step_name(self._line.place.text) or ""
+        self._open_step(name)
+        if _CONDITION_IN_LABEL.search(name):
+            fix = "Write the condition into a rule, or give the step a plain name such as `A:`."
+            raise NotationError("not-understood", place, f"“{name}” reads as a condition, not a step's name.", fix)
+        earlier = self._labels.setdefault(assigned_name(name), place)
+        if earlier is not place:
+            raise NotationError("duplicate", place, f"Line {earlier.line} has a step {name} too.", "Rename one.")
+
+    def _define(self, name: str, of: Expr, place: Place) -> None:
+        earlier = self._defined.setdefault(name, place)
+        if earlier is not place:
+            raise NotationError("duplicate", place, f"{name} is defined on line {earlier.line} too.", "Rename one.")
+        if self._names.sets.get(name) != InSet(name):
+            raise NotationError("duplicate", place, f"{name} already names a tag or a step's keys.", "Rename the set.")
+        self._statements.append(Definition(self._current_step(), name, of, place))
+        self._just_defined = name
+
+    def _enter(self, scope: Expr, place: Place) -> None:
+        is_nested = self._scope_column is not None and self._line.indent > self._scope_column
+        if is_nested or self._awaiting_rules:
+            fix = "Write one line for both: `in (outer ∩ inner):`."
+            raise NotationError("ambiguous", place, "This may or may not lie inside the set named above it.", fix)
+        self._scope, self._scope_column, self._just_defined = scope, place.column - 1, None
+        self._awaiting_rules = place
+
+    def _close_scope(self) -> None:
+        if place := self._awaiting_rules:
+            fix = "Put rules under it, or remove it."
+            self.problems.append(Problem.error("not-understood", place, f"No rule follows “{place.text}”.", fix))
+        self._awaiting_rules = None
+
+    def _scope_for(self, when: Expr | None, place: Place) -> Expr:
+        """Rules right under a definition that they don't mention are about that set."""
+        name, self._just_defined = self._just_defined, None
+        if name and not (when and InSet(name) in walk(when)) and self._scope_column is None:
+            self._scope = InSet(name)
+            message = f"The rules from here to the end of the step are read as being for the keys in {name}."
+            self.problems.append(Problem.warning("implied", place, message, f"Write `in {name}:` above them."))
+        return self._scope
+
+    def _every(self, tree: Tree[Token], named: list[Expr], place: Place) -> None:
+        for word in tokens(tree, "NAME"):
+            self._names.require_key(word, self._expressions.place(word))
+        if not named:
+            self._add_rule(tree, self._scope_for(None, place), None)
+        elif self._scope != self._everywhere and (self._awaiting_rules or not self._leaves_list()):
+            self._add_rule(tree, self._scope, named[0])
+        else:
+            self._just_defined = None
+            self._add_rule(tree, named[0], None)
+
+    def _otherwise(self, tree: Tree[Token], place: Place) -> None:
+        if not any(isinstance(each, Rule) for each in self._statements) and not self.problems:
+            raise NotationError("not-understood", place, "No rule comes before this.", "Move it below the rules.")
+        if self._step_has_rules and not self._awaiting_rules and self._leaves_list():
+            self._open_step(None)
+        self._add_rule(tree, self._scope_for(None, place), None)
+
+    def _leaves_list(self) -> bool:
+        """Bullets decide where there are any, because pasting often loses indentation."""
+        line, previous = self._line, self._last_rule_line
+        return not line.bulleted if previous.bulleted else line.indent < previous.indent
+
+    def _add_rule(self, tree: Tree[Token], scope: Expr, when: Expr | None) -> None:
+        (token,) = tokens(tree, "QUOTED", "CAUSE")
+        cause, where = self._expressions.text(token), self._expressions.place(token)
+        if not cause.strip():
+            raise NotationError("not-understood", where, "The cause is empty.", "Name a cause after the arrow.")
+        if token.type == "CAUSE" and (found := _CONDITION_IN_CAUSE.search(cause)):
+            message = f"Not understood: “{cause[found.start() :].strip()}” after the cause."
+            fix = "Write a condition before the arrow. If these words belong to the cause, quote the cause."
+            raise NotationError("not-understood", replace(where, column=where.column + found.start()), message, fix)
+        place = self._expressions.place(tree)
+        self._statements.append(Rule(self._current_step(), scope, when, cause, tree.data == "otherwise", place))
+        self._step_has_rules, self._awaiting_rules, self._last_rule_line = True, None, self._line
+
+    def _stop(self, tree: Tree[Token], when: Expr, place: Place) -> None:
+        if not _is_about_the_whole_run(when):
+            fix = "Test whether a set is empty, or give these keys a cause with `→`."
+            raise NotationError("not-understood", place, "A run can't stop for single keys.", fix)
+        message = "".join(map(self._expressions.text, tokens(tree)))
+        self._statements.append(Stop(self._current_step(), when, message, place))
+
+    def _limit_to_unassigned(self, draft: Plan, statement: Statement) -> Statement:
+        """Under "for keys with no cause:". Where the step spells out its own leftover set, that formula stands."""
+        waiting = self._for_unassigned
+        if not isinstance(statement, Rule) or statement.step not in waiting or draft.is_leftover(statement.scope):
+            return statement
+        later = waiting[waiting.index(statement.step) :]
+        others = [Assigned(step) for step in dict.fromkeys(rule.step for rule in draft.rules) if step not in later]
+        scope = Minus((self._everywhere, *others)) if others else self._everywhere
+        if statement.scope != self._everywhere:
+            scope = AllOf((statement.scope, scope))
+        return replace(statement, scope=scope)
+
+
+def _is_about_the_whole_run(expr: Expr) -> bool:
+    if isinstance(expr, Not):
+        return _is_about_the_whole_run(expr.of)
+    if isinstance(expr, AllOf | AnyOf):
+        return all(map(_is_about_the_whole_run, expr.parts))
+    return isinstance(expr, IsEmpty)
