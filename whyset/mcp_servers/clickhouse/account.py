@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from clickhouse_connect.driver.client import Client
 
 LIMITS = ("max_execution_time", "max_memory_usage", "max_rows_to_read")
+STOP_ON_HANG_UP = "cancel_http_readonly_queries_on_client_close"
 
 # In any mode but 'throw', reaching one of these limits gives part of the answer as if it were all of it.
 _OVERFLOW_MODES = {
@@ -51,8 +52,8 @@ class Account:
         return warnings
 
 
-def restrict(client: Client, settings: ClickHouseSettings, *, own_settings: bool) -> Account:
-    """Make the client read-only and limited. `own_settings` leaves a query room for a SETTINGS clause."""
+def restrict(client: Client, settings: ClickHouseSettings, *, level_2: bool) -> Account:
+    """Make the client read-only and limited. `level_2` leaves a query room for a SETTINGS clause."""
     values = {name: setting.value for name, setting in client.server_settings.items()}
     locked = {name for name, setting in client.server_settings.items() if setting.readonly}
     ours = dict(zip(LIMITS, (settings.query_timeout, settings.max_memory, settings.max_rows_read), strict=True))
@@ -60,7 +61,7 @@ def restrict(client: Client, settings: ClickHouseSettings, *, own_settings: bool
     wanted |= {mode: "throw" for mode in _OVERFLOW_MODES if values.get(mode, "throw") != "throw"}
     wanted |= {name: "0" for name in _SILENT_CUTS if _is_set(values, name)}
     if not settings.is_embedded:
-        wanted["cancel_http_readonly_queries_on_client_close"] = "1"
+        wanted[STOP_ON_HANG_UP] = "1"
 
     possible = {name: value for name, value in wanted.items() if name in values and name not in locked}
     if not settings.is_embedded and not _accepts(client, possible):
@@ -68,7 +69,7 @@ def restrict(client: Client, settings: ClickHouseSettings, *, own_settings: bool
     if values["readonly"] == "0":
         if "readonly" in locked:
             raise QueryError("unavailable", "The account's profile fixes readonly at 0. Use a read-only account.")
-        possible["readonly"] = "2" if own_settings else "1"  # Last: it locks the others.
+        possible["readonly"] = "2" if level_2 else "1"  # Last: it locks the others.
     for name, value in possible.items():
         client.set_client_setting(name, value)
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from clickhouse_connect.datatypes.registry import get_from_name
 from clickhouse_connect.driver import ctypes as accelerated
@@ -21,7 +20,7 @@ from urllib3.exceptions import HTTPError
 
 from whyset.mcp_servers.clickhouse.errors import QueryError, explain
 from whyset.mcp_servers.clickhouse.settings import MIB
-from whyset.mcp_servers.clickhouse.values import fine_time, plain_column
+from whyset.mcp_servers.clickhouse.values import fine_time, plain_column, zone_named
 
 _MAX_BLOCK_BYTES = 256 * MIB
 _CHUNK_BYTES = MIB // 4
@@ -45,10 +44,11 @@ class Block:
 
     def _plain(self, values: Sequence[Any], kind: str) -> Sequence[Any]:
         if fine := _FINE_TIME.fullmatch(kind):
-            zone = ZoneInfo(fine[2]) if fine[2] else self.server_zone
+            zone = zone_named(fine[2]) if fine[2] else self.server_zone
             return [fine_time(ticks, int(fine[1]), zone) for ticks in values]
         if zoned := _ZONED_TIME.fullmatch(kind):
-            return [str(time.astimezone(ZoneInfo(zoned[1]))) for time in values]
+            zone = zone_named(zoned[1])
+            return [str(time.astimezone(zone)) for time in values]
         return plain_column(values, kind)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fcntl
+import logging
 import math
 import os
 import re
@@ -17,6 +18,9 @@ from whyset.mcp_servers.clickhouse.settings import IN_MEMORY, ClickHouseSettings
 
 if TYPE_CHECKING:
     from clickhouse_connect.driver.client import Client
+
+# The driver's warnings repeat the errors that we report, and would otherwise land on stderr.
+logging.getLogger("clickhouse_connect").addHandler(logging.NullHandler())
 
 _engine_lock = threading.RLock()
 _spare: Client | None = None

@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any
 
@@ -45,14 +46,18 @@ class Database:
         given = params or {}
 
         def work(job: Job) -> Result:
-            with self._pool.lend() as session, job.using(session):
+            with ExitStack() as held:
+                session = held.enter_context(job.borrow(self._pool))
                 approval = self.guard.check(session, sql, given)
                 bound = bind(sql, approval.placeholders, given)
-                if not approval.has_settings:
-                    return read(job, self._pool, session, sql, bound, budget, is_select=approval.is_select)
-            # readonly=1 forbids all SETTINGS, so only a query whose settings the guard has passed runs at level 2.
-            with self._pool.lend(own_settings=True) as session, job.using(session):
-                return read(job, self._pool, session, sql, bound, budget, is_select=approval.is_select)
+                # readonly=1 forbids all SETTINGS, so a query whose settings the guard has passed runs at level 2.
+                if approval.needs_level_2:
+                    held.close()
+                    session = held.enter_context(job.borrow(self._pool, level_2=True))
+                result = read(job, self._pool, session, sql, bound, budget, is_select=approval.is_select)
+            if approval.has_totals:
+                result.warnings.append("The row of WITH TOTALS is not returned. Use WITH ROLLUP to get it.")
+            return result
 
         return await self._audited(caller, sql, given, work)
 
@@ -60,7 +65,7 @@ class Database:
         """Run a SELECT of ours on the system tables, which an allowlist may forbid to callers."""
 
         def work(job: Job) -> Result:
-            with self._pool.lend() as session, job.using(session):
+            with job.borrow(self._pool) as session:
                 return read(job, self._pool, session, sql, params, budget, is_select=True)
 
         return await self._audited(caller, sql, params, work)

@@ -11,11 +11,14 @@ from whyset.mcp_servers.clickhouse.account import Account
 from whyset.mcp_servers.clickhouse.catalogue import Catalogue
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
 from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse
+from whyset.mcp_servers.clickhouse.quoted_sql import check_quoted_sql
 from whyset.mcp_servers.clickhouse.session import Session
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, name_of, survey
 
 _SELECTS = ("SelectWithUnionQuery", "SelectQuery", "SelectIntersectExceptQuery")
+# With any other key, the statement lists something else or has an expression on system.tables.
+_PLAIN_SHOW_TABLES = {"type", "from", "like", "not_like", "case_insensitive_like"}
 _CACHED_TREES = 256
 _CACHED_QUERY_CHARS = 8_192
 _NO_FILES = "reads the server's files. Query a table instead."
@@ -26,7 +29,8 @@ class Approval:
     """What running an accepted query needs to know."""
 
     is_select: bool
-    has_settings: bool
+    needs_level_2: bool
+    has_totals: bool
     placeholders: Mapping[str, set[str]]
 
 
@@ -44,10 +48,16 @@ class Guard:
         self._check_statement(session, tree, usage, params)
         if "out_file" in usage.clauses:
             raise refusal("local_files", "INTO OUTFILE writes a file. Remove it: the rows come back in the reply.")
-        self._check_usage(session, usage, set())
+        self._check_usage(session, usage, params, set())
         if "format_ast" in usage.clauses:
             raise refusal("format", "remove the FORMAT clause: the rows always come back as JSON.")
-        return Approval(tree["type"] in _SELECTS, bool(usage.settings), usage.placeholders)
+        table_functions = {name.lower() for name in usage.table_functions}
+        return Approval(
+            is_select=tree["type"] in _SELECTS,
+            needs_level_2=bool(usage.settings or table_functions & policies.LEVEL_2_TABLE_FUNCTIONS),
+            has_totals="group_by_with_totals" in usage.clauses,
+            placeholders=usage.placeholders,
+        )
 
     def check_table(self, database: str, table: str) -> None:
         if not self.allowlist.covers_table(database, table):
@@ -77,7 +87,7 @@ class Guard:
             case "aboutDatabase":
                 visible = all(self.allowlist.shows_database(".".join(name)) for name in usage.tables)
                 usage.tables.clear()
-            case "ShowTablesQuery" if tree.keys() <= {"type", "from", "like", "not_like", "case_insensitive_like"}:
+            case "ShowTablesQuery" if {key for key, value in tree.items() if value} <= _PLAIN_SHOW_TABLES:
                 database = ".".join(name_of(tree["from"], params)) if "from" in tree else session.database
                 visible = self.allowlist.covers_database(database)
             case "ShowTablesQuery" | "showServer":
@@ -87,9 +97,11 @@ class Guard:
         if not visible:
             raise refusal("allowlist", "this could show what may not be read. Call list_databases or list_tables.")
 
-    def _check_usage(self, session: Session, usage: Usage, entered: set[str]) -> None:
+    def _check_usage(self, session: Session, usage: Usage, params: Mapping[str, Any], entered: set[str]) -> None:
         if usage.functions:
             self._check_functions(session, usage, entered)
+        for call in usage.calls:
+            check_quoted_sql(session, call, params)
         self._check_tables(session, usage)
         for name, value in usage.settings:
             _check_setting(name, value, session.account)
@@ -122,7 +134,7 @@ class Guard:
             elif function.definition:
                 entered.add(function.name)
                 body = survey(self._parse(session, function.definition), {})
-                self._check_usage(session, body, entered)
+                self._check_usage(session, body, {}, entered)
             else:
                 raise refusal(
                     "function",
@@ -143,8 +155,8 @@ class Guard:
 
     def _check_tables(self, session: Session, usage: Usage) -> None:
         for function in usage.computed_lookups:
-            # Dictionaries are never files, so there only an allowlist needs the name.
-            if self.allowlist.active or not function.lower().startswith("dict"):
+            # A table can be a file. A dictionary never is, so only an allowlist needs its name.
+            if self.allowlist.active or function.lower().startswith(("joinget", "hascolumn")):
                 policy = "allowlist" if self.allowlist.active else "function"
                 raise refusal(policy, f"write the name in {function}() as a plain string, such as 'database.table'.")
         for name in sorted(usage.tables | usage.maybe_tables):

@@ -36,12 +36,53 @@ def _driver_sees_placeholders(sql: str, bound: Mapping[str, Any]) -> bool:
 def _prepared(name: str, value: Any, types: set[str]) -> Any:
     times = [found for kind in types if (found := _TIME_TYPE.match(kind))]
     if not times:
-        return value
+        return _shaped(value, min(types))
     scale = min(int(found[2] or 3) if found[1] else 0 for found in times)
     converted = _as_epoch(name, value, scale, wide=all(found[1] for found in times))
     if len(times) < len(types) and converted != value:
         raise QueryError("query", f"The time {name} is also used as another type. Use a DateTime type everywhere.")
     return converted
+
+
+class _Written:
+    """A value already in ClickHouse's spelling, which the driver passes on as it is."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def _shaped(value: Any, type_name: str) -> Any:
+    """JSON has lists and objects where ClickHouse wants tuples and maps."""
+    from clickhouse_connect.datatypes.registry import get_from_name
+    from clickhouse_connect.driver.binding import format_bind_value
+    from clickhouse_connect.driver.exceptions import ClickHouseError
+
+    def shape(value: Any, kind: Any) -> Any:
+        match kind.base_type, value:
+            case "Array", list():
+                return [shape(item, kind.element_type) for item in value]
+            case "Tuple", list() if len(value) == len(kind.element_types):
+                return tuple(map(shape, value, kind.element_types))
+            case "Map", dict():
+                pairs = ((int(key) if "Int" in kind.key_type.name else key, item) for key, item in value.items())
+                written = (f"{write(key, kind.key_type)}:{write(item, kind.value_type)}" for key, item in pairs)
+                return _Written("{" + ",".join(written) + "}")
+            case "DateTime" | "DateTime64", str():
+                return _prepared("in a tuple or map", value, {kind.name})
+        return value
+
+    def write(value: Any, kind: Any) -> str:
+        return str(format_bind_value(shape(value, kind), top_level=False))
+
+    if "Tuple" not in type_name and "Map" not in type_name:
+        return value
+    try:
+        return shape(value, get_from_name(type_name))
+    except (ClickHouseError, ValueError):
+        return value  # ClickHouse will say what is wrong with it.
 
 
 def _as_epoch(name: str, value: Any, scale: int, *, wide: bool) -> Any:

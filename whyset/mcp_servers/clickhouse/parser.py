@@ -42,7 +42,7 @@ def without_semicolons(engine: Client, sql: str) -> str:
     """One statement's text, fit to stand in parentheses."""
     if ";" not in sql:
         return sql
-    ends = [begin for text, begin in _tokens(engine, sql) if text == ";"]
+    ends = [begin for text, begin in tokenize(engine, sql) if text == ";"]
     return sql.encode()[: ends[0]].decode() if ends else sql
 
 
@@ -69,7 +69,7 @@ def _tree(engine: Client, sql: str) -> Node:
 
 def _tree_by_keywords(engine: Client, sql: str, node_type: str) -> Node:
     """Some statements parse but have no JSON form. What follows their keywords is parsed as a FROM clause."""
-    tokens = _tokens(engine, sql)
+    tokens = tokenize(engine, sql)
     words = [text.upper() for text, _ in tokens]
     if node_type.startswith("DescribeQuery") and words[0] in ("DESC", "DESCRIBE"):
         start = 1
@@ -98,7 +98,7 @@ def _tree_by_keywords(engine: Client, sql: str, node_type: str) -> Node:
         raise
 
 
-def _tokens(engine: Client, sql: str) -> list[tuple[str, int]]:
+def tokenize(engine: Client, sql: str) -> list[tuple[str, int]]:
     """The text and the byte offset of each token, without spaces and comments."""
     encoded = sql.encode()
     spans = fetch_rows(

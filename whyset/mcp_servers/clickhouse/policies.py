@@ -14,8 +14,15 @@ HARMLESS_TABLE_FUNCTIONS = _words("""
     generate_series generaterandom generateseries null numbers numbers_mt primes sqlstandardvalues values view
     viewexplain viewifpermitted zeros zeros_mt
 """)
-# These read local tables, but choose them by a pattern or an expression that an allowlist can't follow.
-LOCAL_TABLE_FUNCTIONS = _words("merge mergetreeindex mergetreeprojection")
+# This reads local tables, but chooses them by a pattern that an allowlist can't follow.
+LOCAL_TABLE_FUNCTIONS = _words("merge")
+# ClickHouse runs these only at readonly=2.
+LEVEL_2_TABLE_FUNCTIONS = _words("viewexplain zeros zeros_mt")
+
+# These take SQL inside a string, where no syntax tree shows it: a list of columns, or a call of an aggregate.
+TAKE_COLUMNS = _words("generaterandom null values")
+TAKE_AGGREGATE = _words("arrayreduce arrayreduceinranges initializeaggregation")
+COLUMN_EXPRESSION_WORDS = _words("ALIAS CODEC DEFAULT EPHEMERAL MATERIALIZED STATISTICS TTL")
 
 FILE_FUNCTIONS = _words("file filecluster filesystem catboostevaluate")
 OUTSIDE_MODELS = re.compile(r"ai[a-z_]+")

@@ -28,16 +28,17 @@ class Job:
             raise QueryError("timeout", "The query was stopped.")
 
     @contextmanager
-    def using(self, session: Session) -> Iterator[None]:
-        outer, self.session = self.session, session
-        try:
-            self.check_stopped()
-            yield
-        finally:
-            self.session = outer
-            # A KILL may still be on its way, and must not meet the session's next query.
-            if self.stopped.is_set():
-                session.reusable = False
+    def borrow(self, pool: SessionPool, *, level_2: bool = False) -> Iterator[Session]:
+        with pool.lend(level_2=level_2) as session:
+            outer, self.session = self.session, session
+            try:
+                self.check_stopped()
+                yield session
+            finally:
+                self.session = outer
+                # A KILL may still be on its way, and must not meet the session's next query.
+                if self.stopped.is_set():
+                    session.reusable = False
 
 
 def read(
@@ -53,11 +54,8 @@ def read(
     from whyset.mcp_servers.clickhouse.blocks import read_blocks
 
     def describe() -> list[str]:
-        with (
-            pool.lend(own_settings=session.own_settings) as other,
-            job.using(other),
-            explained_failures(),
-        ):  # Ours is busy with the stream.
+        # Our own session is busy with the stream.
+        with job.borrow(pool, level_2=session.level_2) as other, explained_failures():
             return _header(other, sql, params, is_select=True)[1]
 
     if budget.exact and session.account.silent_cuts:
@@ -87,6 +85,8 @@ def read(
                 for start in range(0, block.size, step):
                     result.add(block.rows(start, start + step))
                     if result.truncated:
+                        stream.close()
+                        session.abandon_query()
                         return result
         if not result.columns:  # Native sends nothing at all for no rows.
             job.check_stopped()

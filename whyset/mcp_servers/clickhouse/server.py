@@ -1,5 +1,6 @@
 """The ClickHouse tools. Their names, arguments and replies are those of mcp-clickhouse, with a few added."""
 
+import logging
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -18,6 +19,8 @@ from whyset.mcp_servers.clickhouse.schema import Schema, TableDescription
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.identity import caller_of, client_of
 from whyset.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 READ_ONLY = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _INSTRUCTIONS = (
@@ -74,6 +77,9 @@ class ClickHouseServer(MCPServer[Any]):
             if isinstance(cause, ValidationError) and name in self._own_tools:
                 faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in cause.errors())
                 cause = QueryError("query", f"Wrong arguments for {name}. {'; '.join(faults)}.")
+            elif not isinstance(cause, QueryError) and name in self._own_tools:
+                logger.exception("%s failed", name)
+                cause = QueryError("unavailable", f"{name} met a fault in the MCP server, whose log has the details.")
             if not isinstance(cause, QueryError):
                 raise
             text = TextContent(type="text", text=str(cause))

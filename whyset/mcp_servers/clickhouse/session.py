@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from whyset.mcp_servers.clickhouse.account import restrict
+from whyset.mcp_servers.clickhouse.account import STOP_ON_HANG_UP, restrict
 from whyset.mcp_servers.clickhouse.connection import explained_failures, open_client, spare_engine
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
@@ -29,9 +29,9 @@ def fetch_rows(client: Client, sql: str, params: Mapping[str, Any] | None = None
 
 
 class Session:
-    def __init__(self, settings: ClickHouseSettings, *, own_settings: bool = False) -> None:
+    def __init__(self, settings: ClickHouseSettings, *, level_2: bool = False) -> None:
         self.embedded = settings.is_embedded
-        self.own_settings = own_settings
+        self.level_2 = level_2
         self.reusable = True
         # What KILL QUERY finds us by: chDB takes no query id, so there it is the session's log_comment.
         self.mark = f"whyset-{uuid.uuid4()}"
@@ -41,7 +41,7 @@ class Session:
                 with explained_failures():
                     if self.embedded:
                         self.client.set_client_setting("log_comment", self.mark)
-                    self.account = restrict(self.client, settings, own_settings=own_settings)
+                    self.account = restrict(self.client, settings, level_2=level_2)
                 self.database: str = self.rows("SELECT currentDatabase()")[0][0]
             except QueryError:
                 self.client.close()
@@ -81,6 +81,14 @@ class Session:
             if "NOTHING_TO_KILL" not in str(error):
                 raise
 
+    def abandon_query(self) -> None:
+        """After hanging up on our own query: stop it, unless hanging up does that."""
+        if not self.embedded and self.account.values.get(STOP_ON_HANG_UP) != "1":
+            try:
+                self.kill(self.mark)
+            except QueryError as error:
+                logger.warning("A query could not be stopped: %s", error)
+
 
 class SessionPool:
     """Lends sessions to any thread. It opens one whenever none is idle, so its borrowers set its size."""
@@ -93,11 +101,11 @@ class SessionPool:
         self._warned: set[str] = set()
 
     @contextmanager
-    def lend(self, *, own_settings: bool = False) -> Iterator[Session]:
+    def lend(self, *, level_2: bool = False) -> Iterator[Session]:
         with self._lock:
-            idle = self._idle[own_settings]
+            idle = self._idle[level_2]
             found = idle.pop() if idle else None
-        session = found or self._open(own_settings)
+        session = found or self._open(level_2)
         try:
             yield session
         except QueryError as error:
@@ -119,8 +127,8 @@ class SessionPool:
                 while idle:
                     idle.pop().client.close()
 
-    def _open(self, own_settings: bool) -> Session:
-        session = Session(self._settings, own_settings=own_settings)
+    def _open(self, level_2: bool) -> Session:
+        session = Session(self._settings, level_2=level_2)
         for warning in set(session.account.warnings) - self._warned:
             self._warned.add(warning)
             logger.warning(warning)

@@ -12,7 +12,7 @@ from whyset.mcp_servers.clickhouse.parser import Node
 Name = tuple[str, ...]
 
 _IN = re.compile(r"(global)?(not)?(null)?in(ignoreset)?")
-_NAMES_A_TABLE = re.compile(r"dict(get\w*|has|isin)|joinget(ornull)?")
+_NAMES_A_TABLE = re.compile(r"dict(get\w*|has|isin)|joinget(ornull)?|naivebayesclassifier\w*")
 _PART = r"`[^`\\]+`|\"[^\"\\]+\"|[^.`\"\\]+"
 
 
@@ -42,8 +42,7 @@ def nodes(tree: Node) -> Iterator[Node]:
         elif isinstance(item, dict):
             if "type" in item:
                 yield item
-            if item.get("type") != "Literal":
-                stack.extend(item.values())
+            stack.extend(child for key, child in item.items() if (item.get("type"), key) != ("Literal", "value"))
 
 
 def arguments(call: Node) -> list[Node]:
@@ -80,7 +79,7 @@ def survey(tree: Node, params: Mapping[str, Any]) -> Usage:
     explain_options = {id(node.get("settings")) for node in everything if node["type"] == "ExplainQuery"}
 
     for node in everything:
-        usage.clauses |= node.keys() & {"out_file", "format_ast"}
+        usage.clauses |= node.keys() & {"out_file", "format_ast", "group_by_with_totals"}
         match node["type"]:
             case "TableIdentifier":
                 usage.tables.add(name_of(node, params))
@@ -107,8 +106,9 @@ def _note_call(usage: Usage, call: Node, aliased: Mapping[str, list[Node]], para
     usage.calls.append(call)
     if _IN.fullmatch(function.lower()) and len(given) > 1:
         usage.maybe_tables |= _names_behind(given[1], aliased, params)
-    elif _NAMES_A_TABLE.fullmatch(function.lower()):
-        if name := _looked_up(given[0], aliased, params) if given else None:
+    elif _NAMES_A_TABLE.fullmatch(function.lower()) or _has_named_centroids(function, given):
+        position = 1 if function.lower() == "assigncentroid" else 0
+        if name := _looked_up(given[position], aliased, params) if given else None:
             usage.tables.add(name)
         else:
             usage.computed_lookups.add(function)
@@ -118,6 +118,12 @@ def _note_call(usage: Usage, call: Node, aliased: Mapping[str, list[Node]], para
             usage.tables.add(tuple(parts))
         else:
             usage.computed_lookups.add(function)
+
+
+def _has_named_centroids(function: str, given: list[Node]) -> bool:
+    if function.lower() != "assigncentroid" or len(given) < 2:
+        return False
+    return given[1].get("name") != "array" and given[1].get("value", {}).get("field_type") != "Array"
 
 
 def _names_behind(node: Node, aliased: Mapping[str, list[Node]], params: Mapping[str, Any]) -> set[Name]:

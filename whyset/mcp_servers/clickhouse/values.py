@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 MAX_EXACT_INTEGER = 2**53 - 1  # JavaScript rounds beyond this
 
@@ -45,6 +46,12 @@ def plain(value: Any) -> Any:
         case timedelta():
             return _duration(value)
     return str(value)
+
+
+def zone_named(name: str) -> tzinfo:
+    if name.startswith("Fixed/UTC"):  # ClickHouse's name for a bare offset
+        return datetime.strptime(name.removeprefix("Fixed/UTC"), "%z").tzinfo or UTC
+    return ZoneInfo(name)
 
 
 def fine_time(ticks: Any, scale: int, zone: tzinfo) -> Any:

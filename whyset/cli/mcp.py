@@ -1,0 +1,41 @@
+"""`whyset mcp`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Transport(StrEnum):
+    stdio = "stdio"
+    http = "http"
+    sse = "sse"
+
+
+def mcp(
+    transport: Annotated[
+        Transport | None, typer.Option(help="How clients connect. Default: CLICKHOUSE_MCP_SERVER_TRANSPORT, or stdio.")
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="Address to listen on. Default: CLICKHOUSE_MCP_BIND_HOST, or 127.0.0.1.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Port. Default: CLICKHOUSE_MCP_BIND_PORT, or 8000.")
+    ] = None,
+    clickhouse_only: Annotated[
+        bool, typer.Option("--clickhouse-only", help="Offer the ClickHouse tools without the diagnosis tools.")
+    ] = False,
+) -> None:
+    """Run the MCP server."""
+    from whyset.mcp_servers.clickhouse.server import build_server
+    from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+    from whyset.mcp_servers.transport import serve
+    from whyset.mcp_servers.transport_settings import TransportSettings
+
+    options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
+    listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
+    server = build_server(ClickHouseSettings.load())
+    try:
+        serve(server, listening, server.is_healthy)
+    finally:
+        server.close()
