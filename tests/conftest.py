@@ -61,3 +61,19 @@ def chdb_admin(chdb_path):
     client = clickhouse_connect.get_client(interface="chdb", path=chdb_path)
     yield client
     client.close()
+
+
+@pytest.fixture(scope="session")
+def database(chdb_admin):
+    """The name of a database with the small telemetry in `tests.support.telemetry`. Don't change its tables."""
+    from tests.support.telemetry import load_telemetry
+
+    return load_telemetry(chdb_admin)
+
+
+@pytest.fixture
+def workspace(chdb_path, database):
+    from tests.support.telemetry import workspace_on
+
+    with workspace_on(chdb_path, database) as opened:
+        yield opened

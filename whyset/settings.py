@@ -1,9 +1,9 @@
 """Settings, from the environment or a `.env` file in the working folder."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from whyset.errors import InputError
@@ -40,18 +40,22 @@ class EnvSettings(BaseSettings):
         return f"{prefix}{name}: ".upper()
 
 
-class Settings(EnvSettings):
-    """The `WHYSET_*` settings."""
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
+
+
+class HomeSettings(EnvSettings):
+    """Just `WHYSET_HOME`, for what must work whatever the other settings are."""
 
     model_config = SettingsConfigDict(env_prefix="WHYSET_")
 
-    home: Path = Field(default_factory=lambda: Path.home() / ".whyset")
-    runbooks: Path = Path("runbooks")
-    database_url: SecretStr | None = None
-    mcp_url: str | None = None
-    api_token: SecretStr | None = None
+    home: Folder = Field(default_factory=lambda: Path.home() / ".whyset")
 
-    @field_validator("home", "runbooks")
-    @classmethod
-    def _expand_home(cls, path: Path) -> Path:
-        return path.expanduser()
+
+class Settings(HomeSettings):
+    """The `WHYSET_*` settings."""
+
+    runbooks: Folder = Path("runbooks")
+    database_url: SecretStr | None = None
+    mcp_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    mcp_token: SecretStr | None = None
+    api_token: SecretStr | None = None

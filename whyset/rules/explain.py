@@ -57,6 +57,8 @@ class Explanation:
     key: str
     in_main: Outcome
     main: str
+    detail: str
+    """The key's detail in the main tag."""
     rules: list[RuleOutcome]
     sql: dict[str, str]
     """The SQL of each tag that a reason names."""
@@ -68,7 +70,7 @@ def explain(plan: Plan, facts: Facts, key: str) -> Explanation:
     outcomes = list(_Explainer(plan, facts, key).outcomes()) if in_main == "yes" else []
     named = dict.fromkeys([plan.main, *(reason.name for outcome in outcomes for reason in outcome.reasons)])
     sql = {name: text for name in named if (text := facts.get(name, SKIPPED).sql)}
-    return Explanation(key, in_main, plan.main, outcomes, sql)
+    return Explanation(key, in_main, plan.main, main.rows.get(key, ""), outcomes, sql)
 
 
 class _Explainer:

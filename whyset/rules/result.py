@@ -21,6 +21,8 @@ class Evidence:
     """The rule's tags that hold the key, with their details."""
     absent: list[str]
     """The rule's tags that do not hold the key."""
+    sentence: str | None = None
+    """The operator's prose, where a model wrote the rule from it."""
 
 
 @dataclass(slots=True)
@@ -35,6 +37,8 @@ class Verdict:
     detail: str = ""
     """The key's detail in the main tag."""
     impact: float | None = None
+    provisional: bool = False
+    """It rests on a rule or SQL that a model wrote and no person has approved."""
 
 
 @dataclass
@@ -94,6 +98,8 @@ class Result:
     check: Check = field(default_factory=Check)
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
+    draft: bool = False
+    """The run used rules or SQL that a model wrote and no person has approved."""
     run: str | None = None
     runbook: str = ""
     version: str = ""

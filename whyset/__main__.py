@@ -1,0 +1,3 @@
+from whyset.cli.app import main
+
+main()

@@ -1,0 +1,39 @@
+"""Arguments and options that several commands share."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whyset.errors import InputError
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    CSV = "csv"
+
+
+RunbookArgument = Annotated[str, typer.Argument(help="A runbook's path, or its name in WHYSET_RUNBOOKS.")]
+RunArgument = Annotated[str, typer.Argument(help="A run's id, the start of it, or `last`.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="The report's format.")]
+FullOption = Annotated[bool, typer.Option("--full", help="In text, show every row and the SQL.")]
+RulesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use this prompt instead of the runbook's rules.")
+]
+StartOption = Annotated[str | None, typer.Option(metavar="TIME", help="Such as '2026-03-01 08:00' or '2h ago'.")]
+EndOption = Annotated[str | None, typer.Option(metavar="TIME", help="Default: the start plus the window, or now.")]
+
+
+def parse_filters(option: str, written: list[str] | None) -> dict[str, list[str]]:
+    filters: dict[str, list[str]] = {}
+    for each in written or ():
+        found = re.fullmatch(r"\s*(\w+)\s*[=＝]\s*(\S.*?)\s*", each)
+        if not found:
+            raise InputError(f"{option} “{each}” should be DIMENSION=VALUE, such as isp=移动.")
+        filters.setdefault(found[1], []).append(found[2])
+    return filters

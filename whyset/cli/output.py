@@ -1,0 +1,82 @@
+"""Printing: results on stdout, progress and errors on stderr."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from whyset.cli.options import Format
+from whyset.reports.diagnosis import diagnosis_report
+from whyset.reports.document import Block
+from whyset.reports.markdown import to_markdown
+from whyset.reports.spreadsheet import to_csv
+from whyset.reports.terminal import plain, print_report
+from whyset.rules.problems import Problem
+from whyset.rules.result import Result
+from whyset.serial import to_json
+from whyset.steps import Step, StepListener
+
+_WIDTH_WHEN_PIPED = 140
+
+
+def console(*, stderr: bool = False) -> Console:
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, highlight=False, markup=False, width=None if is_terminal else _WIDTH_WHEN_PIPED)
+
+
+def print_json(value: object) -> None:
+    print(to_json(value, indent=2))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    print_report(blocks, console())
+
+
+def print_problems(problems: Iterable[Problem], file: str) -> None:
+    errors = console(stderr=True)
+    for problem in problems:
+        errors.print(plain(problem.describe(file), "bad" if problem.severity == "error" else "warning"), soft_wrap=True)
+
+
+def print_result(result: Result, as_json: bool, format: Format, full: bool) -> None:
+    """Exits with 1 unless the result is complete and confirmed."""
+    if as_json or format is Format.JSON:
+        print_json(result)
+    elif format is Format.TEXT:
+        print_blocks(diagnosis_report(result, full=full))
+    else:
+        sys.stdout.write(to_csv(result) if format is Format.CSV else to_markdown(diagnosis_report(result)))
+    if not result.ok:
+        if as_json or format is not Format.TEXT:
+            reasons = [
+                f"{name} is unknown. {tag.reason}" for name, tag in result.tags.items() if tag.state == "unknown"
+            ]
+            reasons = reasons or [problem.message for problem in result.check.problems[:5]]
+            console(stderr=True).print(plain("\n".join([f"Status: {result.status}.", *reasons])), soft_wrap=True)
+        raise typer.Exit(1)
+
+
+@contextmanager
+def live_progress(opening: str = "Starting") -> Iterator[StepListener]:
+    """A line for each decision and finished subtask, above a spinner that names those in flight."""
+    errors = console(stderr=True)
+    running: dict[str, float] = {}
+    with errors.status(opening) as spinner:
+
+        def show(step: Step) -> None:
+            if step.agent == "planner" and step.phase == "think":
+                errors.print(plain(f"▸ {step.text}", "quiet"), soft_wrap=True)
+            elif step.state == "running":
+                running[step.subtask] = running.get(step.subtask, 0) + step.seconds
+            else:
+                seconds = running.pop(step.subtask, step.seconds)
+                if step.state == "unknown":
+                    errors.print(plain(f"  ? {step.subtask}: {step.text}", "warning"), soft_wrap=True)
+                elif step.state == "done" and step.agent == "planner":
+                    errors.print(plain(f"  ✓ {step.subtask}: {step.text} ({seconds:.2f} s)", "quiet"), soft_wrap=True)
+            spinner.update(plain(", ".join(running)) if running else Text(opening))
+
+        yield show

@@ -1,0 +1,29 @@
+"""Where the demo lives: a database of its own under `WHYSET_HOME`, whatever the other settings say."""
+
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from whyset.demo import telemetry
+from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.planner.workspace import Workspace
+from whyset.settings import HomeSettings, Settings
+
+
+class Demo:
+    def __init__(self) -> None:
+        self._home = HomeSettings.load().home
+        self.data = self._home / "demo"
+        self.runbooks = Path(__file__).parent / "runbooks"
+
+    def workspace(self) -> Workspace:
+        settings = Settings.model_construct(home=self._home, runbooks=self.runbooks)
+        return Workspace(settings, clickhouse=ClickHouseSettings.embedded(self.data))
+
+    def load(self) -> datetime:
+        """Make telemetry that ends now, in an alert storm. Returns that end."""
+        end = datetime.now(UTC).replace(second=0, microsecond=0)
+        with closing(open_embedded(self.data)) as client:
+            telemetry.load(client, end)
+        return end

@@ -1,0 +1,76 @@
+"""Runs a tag for the alerting keys only, where that can't change what it says about them."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlglot import TokenType, tokenize
+from sqlglot.errors import TokenError
+
+KEYS_PARAMETER = "whyset_keys"
+# Over HTTP the list travels in the URL, where ClickHouse allows 128 KiB a field.
+MAX_KEY_BYTES = 40_000
+
+# With these, a key's row depends on other keys' rows or on their order. ClickHouse should not push a filter past
+# them, so narrowing would gain nothing, and we need not rely on it.
+_SEES_OTHER_KEYS = re.compile(
+    r"limit|top|offset|fetch|over|qualify|totals|rollup|cube|grouping sets|fill|sample|paste|distinct on|settings"
+    r"|neighbor|running\w+|rownumberin\w+|blocknumber|blocksize"
+)
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    sql: str
+    keys: list[str] | list[int]
+
+
+def as_subquery(sql: str) -> str:
+    """Without its closing semicolon, and on lines of its own in case it ends in a comment."""
+    ends = [start for text, start in _words(sql) if text == ";"]
+    is_closing = bool(ends) and all(text == ";" for text, start in _words(sql) if start >= ends[0])
+    return f"(\n{sql[: ends[0]] if is_closing else sql}\n)"
+
+
+def reason_not_to_narrow(sql: str, keys: Collection[str]) -> str | None:
+    if sum(len(key.encode()) + 4 for key in keys) > MAX_KEY_BYTES:
+        return f"{len(keys):,} keys are too many for one request"
+    words = [text for text, _ in _words(sql)]
+    for word in (*words, *map(" ".join, zip(words, words[1:], strict=False))):
+        if _SEES_OTHER_KEYS.fullmatch(word):
+            return f"with {word.upper()}, other keys' rows may matter"
+    return None if words else "its SQL can't be read"
+
+
+def narrow(sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str]) -> Narrowed | None:
+    """`columns` are the tag's names and types. None if keys as text can't be turned into the key's type exactly."""
+    names = [name for name, _ in columns]
+    if not names or len(set(names)) < len(names):
+        return None
+    key_type = re.sub(r"LowCardinality\(|Nullable\(|\)", "", columns[0][1])
+    values: list[str] | list[int]
+    if key_type == "String":
+        values = sorted(keys)
+    elif integer := re.fullmatch(r"(U?)Int(8|16|32|64)", key_type):
+        size = 2 ** int(integer[2])
+        lowest = 0 if integer[1] else -size // 2
+        # "007" is not the key 7, and a number out of range would wrap round to another key.
+        numbers = (int(key) for key in keys if re.fullmatch(r"0|-?[1-9][0-9]{0,19}", key))
+        values = sorted(number for number in numbers if lowest <= number < lowest + size)
+    else:
+        return None
+    quoted = ["`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`" for name in names[:2]]
+    wanted = f"{quoted[0]} IN {{{KEYS_PARAMETER}:Array({key_type})}}"
+    return Narrowed(f"SELECT DISTINCT {', '.join(quoted)} FROM {as_subquery(sql)} WHERE {wanted}", values)
+
+
+@lru_cache(maxsize=1024)
+def _words(sql: str) -> tuple[tuple[str, int], ...]:
+    """The SQL's tokens in lower case with their offsets, leaving out comments, strings and quoted names."""
+    try:
+        tokens = tokenize(sql, read="clickhouse")
+    except TokenError:
+        return ()
+    is_text = (TokenType.STRING, TokenType.IDENTIFIER, TokenType.HEREDOC_STRING)
+    return tuple(("" if token.token_type in is_text else token.text.lower(), token.start) for token in tokens)

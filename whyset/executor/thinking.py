@@ -1,0 +1,80 @@
+"""The think step where the plan already says what to do: code chooses the next query from what has happened."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from whyset.executor.narrowing import KEYS_PARAMETER, as_subquery, narrow, reason_not_to_narrow
+from whyset.executor.tools import Table
+from whyset.mcp_servers.clickhouse.errors import QueryError
+
+RETRY_DELAYS = (0.2, 0.8, 3.0)
+
+
+@dataclass(frozen=True)
+class Subtask:
+    name: str
+    sql: str | None
+    keys: frozenset[str] | None = None
+    """Only rows whose first column is one of these are needed."""
+
+
+@dataclass(frozen=True)
+class Query:
+    thought: str
+    purpose: Literal["shape", "narrowed", "whole"]
+    sql: str
+    params: Mapping[str, object] = field(default_factory=dict)
+    retries: int = 0
+    delay: float = 0.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    query: Query
+    outcome: Table | QueryError
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """The subtask's rows can't be had, so its tag is unknown."""
+
+    reason: str
+    needs_sql: bool = False
+    """Other SQL might succeed."""
+
+
+def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
+    if subtask.sql is None:
+        return Stuck("It has no SQL.", needs_sql=True)
+    if not attempts:
+        if subtask.keys is None:
+            return Query("Run the SQL as written.", "whole", subtask.sql)
+        if reason := reason_not_to_narrow(subtask.sql, subtask.keys):
+            return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
+        return Query("Find the key column, to narrow on it.", "shape", f"DESCRIBE {as_subquery(subtask.sql)}")
+
+    query, outcome = attempts[-1].query, attempts[-1].outcome
+    if isinstance(outcome, QueryError):
+        return _after_failure(subtask.sql, query, outcome)
+    if outcome.truncated:
+        return Stuck(f"Its result was truncated at {len(outcome.rows):,} rows by the limit for tag queries.")
+    if query.purpose != "shape":
+        return outcome
+    keys = subtask.keys or frozenset()
+    if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
+        return Query(f"Narrow it to {len(keys):,} keys.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys})
+    return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
+
+
+def _after_failure(sql: str, query: Query, error: QueryError) -> Query | Stuck:
+    if error.kind == "transient" and query.retries < len(RETRY_DELAYS):
+        delay = RETRY_DELAYS[query.retries] * random.uniform(0.75, 1.25)
+        return replace(
+            query, thought=f"A passing fault: retry in {delay:.1f} s.", retries=query.retries + 1, delay=delay
+        )
+    is_about_the_sql = error.kind in ("query", "refused")
+    if is_about_the_sql and query.purpose != "whole":
+        return Query("The wrapping may be at fault: run the SQL as written.", "whole", sql)
+    return Stuck(str(error), needs_sql=is_about_the_sql)

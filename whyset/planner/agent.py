@@ -1,0 +1,142 @@
+"""The PlanningAgent: releases a plan's subtasks in waves, deciding after each what is still worth fetching."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import anyio
+
+from whyset.errors import InputError
+from whyset.executor.thinking import Stuck
+from whyset.executor.tools import ClickHouseTools
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.concluding import conclude
+from whyset.planner.gathering import Gatherer
+from whyset.planner.rows import Dimensions, Filters
+from whyset.rules.evaluator import Evaluation
+from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.result import Result
+from whyset.rules.waves import next_wave
+from whyset.runbooks.times import Window
+from whyset.steps import Journal
+from whyset.store.runs import Request
+
+MAX_SIDE_BY_SIDE = 8
+
+FactListener = Callable[[str, Fact], None]
+
+
+class PlanningAgent:
+    def __init__(
+        self,
+        compiled: CompiledRunbook,
+        request: Request,
+        tools: ClickHouseTools,
+        journal: Journal,
+        on_fact: FactListener,
+    ) -> None:
+        self._compiled = compiled
+        self._plan = compiled.plan
+        self._request = request
+        self._journal = journal
+        self._on_fact = on_fact
+        self._gatherer = Gatherer(compiled.runbook, Window(request.start, request.end), tools, journal)
+        self._limiter = anyio.Semaphore(MAX_SIDE_BY_SIDE)
+        self._facts: dict[str, Fact] = {}
+        self._impacts: dict[str, float] = {}
+        self._warnings: list[str] = []
+
+    async def run(self, known: Facts | None = None) -> Result:
+        """`known` holds the facts of subtasks that an interrupted run had finished."""
+        started = time.perf_counter()
+        self._facts.update(known or {})
+        if self._plan.main not in self._facts:
+            self._think(f"Fetch {self._plan.main} first: if it is empty, nothing else is needed.", [self._plan.main])
+            self._keep(self._plan.main, await self._main_fact())
+        if keys := frozenset(self._facts[self._plan.main].rows):
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(self._fetch_impacts, keys)
+                await self._fetch_in_waves(keys)
+        for name in (*self._plan.tags, *self._plan.dimensions):
+            if name not in self._facts:
+                self._keep(name, SKIPPED)
+        result = self._conclude()
+        result.usage = replace(self._gatherer.usage, seconds=round(time.perf_counter() - started, 3))
+        return result
+
+    async def _main_fact(self) -> Fact:
+        tag = self._compiled.runbook.tag(self._plan.main)
+        where, exclude = self._request.where, self._request.exclude
+        if not (where or exclude):
+            return await self._gatherer.tag(tag, None)
+        key = self._plan.key
+        if self._compiled.runbook.dimensions:
+            dimensions = await self._gatherer.dimensions()
+        elif unknown := [name for name in (*where, *exclude) if name != key]:
+            raise InputError(f"Can't filter by {unknown[0]}: the runbook has no `dimensions` query. Filter by {key}.")
+        else:
+            dimensions = Dimensions(key, [key], [[value] for value in (*where.get(key, ()), *exclude.get(key, ()))])
+        if isinstance(dimensions, Stuck):
+            return Fact.unknown(dimensions.reason, tag.sql)
+        return await self._filtered_main_fact(dimensions, where, exclude)
+
+    async def _filtered_main_fact(self, dimensions: Dimensions, where: Filters, exclude: Filters) -> Fact:
+        wanted = [dimensions.matching(name, values) for name, values in where.items()]
+        unwanted = [dimensions.matching(name, values) for name, values in exclude.items()]
+        # Not narrowed, so that an alerting key which the dimensions don't list is seen.
+        fact = await self._gatherer.tag(self._compiled.runbook.tag(self._plan.main), None)
+        if fact.state != "fetched":
+            return fact
+        covered = dimensions.keys.union(fact.rows).intersection(*wanted).difference(*unwanted)
+        if not covered:
+            raise InputError("No key passes all of these filters together. Remove one.")
+        unlisted = sorted(fact.rows.keys() - dimensions.keys - covered)
+        if unlisted and where.keys() - {self._plan.key}:
+            shown = ", ".join(unlisted[:10]) + (", …" if len(unlisted) > 10 else "")
+            self._warnings.append(f"Left out by the filter for want of a row in the dimensions, yet alerting: {shown}.")
+        rows = {key: detail for key, detail in fact.rows.items() if key in covered}
+        return replace(fact, rows=rows, covered=covered, reason="The run's filter leaves the key out.")
+
+    async def _fetch_in_waves(self, keys: frozenset[str]) -> None:
+        while wave := next_wave(Evaluation(self._plan, self._facts)):
+            self._think(f"These can still change a verdict: {', '.join(wave)}.", wave)
+            async with anyio.create_task_group() as tasks:
+                for name in wave:
+                    tasks.start_soon(self._fetch, name, keys)
+
+    async def _fetch(self, name: str, keys: frozenset[str]) -> None:
+        async with self._limiter:
+            if name in self._plan.dimensions:
+                fact = await self._gatherer.dimension(name, keys)
+            else:
+                whole = name in self._plan.tags_tested_whole
+                fact = await self._gatherer.tag(self._compiled.runbook.tag(name), None if whole else keys)
+        self._keep(name, fact)
+
+    async def _fetch_impacts(self, keys: frozenset[str]) -> None:
+        impacts = await self._gatherer.impacts(keys)
+        if isinstance(impacts, Stuck):
+            self._warnings.append(f"Verdicts are not in order of impact, because that query failed. {impacts.reason}")
+        else:
+            self._impacts = impacts
+
+    def _conclude(self) -> Result:
+        started = time.perf_counter()
+        result = conclude(self._compiled, self._facts, self._impacts)
+        result.warnings += self._warnings
+        text = f"{len(result.verdicts):,} verdicts; the checker {'agrees' if result.check.ok else 'does not confirm them'}."
+        self._journal.note("planner", "act", "grouping", text, state="done", seconds=time.perf_counter() - started)
+        if result.status != "failed" and not result.check.ok:
+            result.status, result.message = "failed", f"The check failed. {result.check.problems[0].message}"
+        return result
+
+    def _think(self, text: str, wave: list[str]) -> None:
+        self._journal.note("planner", "think", "plan", text, data={"wave": [*wave]})
+
+    def _keep(self, name: str, fact: Fact) -> None:
+        self._facts[name] = fact
+        self._on_fact(name, fact)
+        if fact.state == "fetched":
+            self._journal.note("planner", "act", name, f"{len(fact.rows):,} keys", state="done")
+        else:
+            self._journal.note("planner", "act", name, fact.reason or "It can't change a verdict.", state=fact.state)

@@ -1,0 +1,64 @@
+"""What the rows of a query mean: a tag's keys and details, or the dimensions of keys."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from whyset.errors import InputError, did_you_mean
+
+Filters = Mapping[str, Sequence[str]]
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def details_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Several rows for one key join their distinct details, sorted, with a newline."""
+    details: defaultdict[str, set[str]] = defaultdict(set)
+    for key, detail in pairs:
+        details[key].add(detail)
+    return {key: "\n".join(sorted(each - {""})) for key, each in details.items()}
+
+
+def tag_rows(rows: Iterable[Sequence[object]]) -> dict[str, str]:
+    """A NULL is no key, and so matches none."""
+    return details_by_key(
+        (text_of(row[0]), text_of(row[1]) if len(row) > 1 else "") for row in rows if row[0] is not None
+    )
+
+
+class Dimensions:
+    """The rows of a runbook's `dimensions` query. A key with several rows has all their values."""
+
+    def __init__(self, key: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        # A join names its columns `table.column`.
+        self.names = [column.rpartition(".")[2] for column in columns]
+        self._key_column = self.names.index(key) if key in self.names else 0
+        self._rows = [[text_of(value) for value in row] for row in rows]
+        self.keys = frozenset(row[self._key_column] for row in self._rows)
+
+    def values(self, name: str) -> dict[str, str]:
+        column = self.names.index(name)
+        return details_by_key((row[self._key_column], row[column]) for row in self._rows)
+
+    def expand(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[str, str]:
+        """A coarse tag's rows, given to every key that has their values."""
+        columns = [self.names.index(name) for name in by]
+        keys: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+        for row in self._rows:
+            keys[tuple(row[column] for column in columns)].append(row[self._key_column])
+        return tag_rows((key, *row[len(by) :]) for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))])
+
+    def matching(self, name: str, wanted: Sequence[str]) -> frozenset[str]:
+        """Raises InputError for a value that no key has: a typing slip must not read as "all normal"."""
+        if name not in self.names:
+            raise InputError(f"“{name}” is not a dimension. {did_you_mean(name, self.names)}")
+        column = self.names.index(name)
+        known = {row[column] for row in self._rows}
+        for value in wanted:
+            if value not in known:
+                raise InputError(f"No key has {name} = “{value}”. {did_you_mean(value, known)}")
+        return frozenset(row[self._key_column] for row in self._rows if row[column] in wanted)

@@ -1,0 +1,58 @@
+"""A run from its request to its result."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from whyset.errors import InputError
+from whyset.executor.tools import ClickHouseTools
+from whyset.planner.agent import FactListener, PlanningAgent
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.workspace import Workspace
+from whyset.rules.facts import Facts
+from whyset.rules.result import Result
+from whyset.runbooks.model import Runbook
+from whyset.runbooks.times import parse_time, window_between
+from whyset.steps import Journal
+from whyset.store.runs import Request, Run
+from whyset.tracing import span
+
+Time = str | datetime | None
+GivenFilters = Mapping[str, str | Sequence[str]] | None
+
+
+def request_for(
+    runbook: Runbook, start: Time = None, end: Time = None, where: GivenFilters = None, exclude: GivenFilters = None
+) -> Request:
+    window = window_between(
+        None if start is None else parse_time(start, runbook.zone, "start"),
+        None if end is None else parse_time(end, runbook.zone, "end"),
+        runbook.window,
+        runbook.delay,
+    )
+    return Request(window.start, window.end, _filters(where), _filters(exclude))
+
+
+async def conduct(
+    workspace: Workspace,
+    compiled: CompiledRunbook,
+    run: Run,
+    tools: ClickHouseTools,
+    journal: Journal,
+    on_fact: FactListener,
+    known: Facts | None = None,
+) -> Result:
+    """`known` holds the facts of subtasks that an interrupted attempt had finished."""
+    runbook, request = compiled.runbook, run.request
+    with span("run", {"whyset.run": run.id, "whyset.runbook": runbook.name, "whyset.version": runbook.version}):
+        result = await PlanningAgent(compiled, request, tools, journal, on_fact).run(known)
+    result.run, result.where, result.exclude = run.id, request.where, request.exclude
+    result.start, result.end = request.start.astimezone(runbook.zone), request.end.astimezone(runbook.zone)
+    return result
+
+
+def _filters(given: GivenFilters) -> dict[str, list[str]]:
+    filters = {name: [values] if isinstance(values, str) else list(values) for name, values in (given or {}).items()}
+    for name, values in filters.items():
+        if not values:
+            raise InputError(f"The filter on {name} has no value.")
+    return filters

@@ -1,0 +1,180 @@
+"""Lays out a result: what to worry about first, then causes, keys, sets and the SQL behind them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
+from whyset.reports.words import Words
+from whyset.rules.result import Evidence, Result, Verdict
+
+_TONES: dict[str, Tone] = {"normal": "good", "diagnosed": "good", "partial": "warning", "failed": "bad"}
+_BRIEF_ROWS = 50
+_BRIEF_MEMBERS = 30
+
+
+def diagnosis_report(result: Result, *, full: bool = True) -> list[Block]:
+    """A brief report leaves out the SQL, and cuts long lists with a mark."""
+    return list(_Report(result, full).blocks())
+
+
+def evidence_text(evidence: Evidence, words: Words, leave_out: str | None = None) -> str:
+    rows = [f"{tag}: {detail}" if detail else tag for tag, detail in evidence.rows.items() if tag != leave_out]
+    return " · ".join([words("line {line}", line=evidence.line), *rows]).replace("\n", " / ")
+
+
+class _Report:
+    def __init__(self, result: Result, full: bool) -> None:
+        self._result = result
+        self._full = full
+        self._words = Words(result.language)
+        self._has_impact = any(verdict.impact is not None for verdict in result.verdicts.values())
+
+    def blocks(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        yield Heading(f"{result.runbook}: {words(result.status)}", level=1)
+        yield from self._summary()
+        if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
+            yield Heading(words("Unknown tags"))
+            yield Grid([words("Tag"), words("Why")], unknown, ["warning"] * len(unknown))
+        if differences := [[each.key, each.message] for each in result.check.problems if each.key is not None]:
+            yield Heading(words("Differences"))
+            yield from self._grid([result.key, words("Why")], differences)
+        if result.verdicts:
+            yield from self._by_cause()
+            yield from self._by_key()
+            yield from self._sets()
+        if self._full:
+            yield from self._rules_and_sql()
+        yield from self._footer()
+
+    def _summary(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        scope = [f"{name}={'|'.join(values)}" for name, values in result.where.items()]
+        scope += [
+            words("without {filter}", filter=f"{name}={'|'.join(values)}") for name, values in result.exclude.items()
+        ]
+        if result.start and result.end:
+            scope.insert(0, f"{result.start:%Y-%m-%d %H:%M:%S} → {result.end:%Y-%m-%d %H:%M:%S %z}")
+        if scope:
+            yield Paragraph(" · ".join(scope), "quiet")
+        if result.message or result.status == "normal":
+            yield Paragraph(result.message or words("All normal"), _TONES[result.status])
+        if verdicts := result.verdicts.values():
+            left = sum(verdict.unexplained for verdict in verdicts)
+            counts = {"keys": len(verdicts), "explained": len(verdicts) - left, "unexplained": left}
+            parts = [words("{keys} alerting, {explained} explained, {unexplained} left for a person", **counts)]
+            if unsure := sum(bool(verdict.possible) for verdict in verdicts):
+                parts.append(words("{count} may have other causes", count=unsure))
+            yield Paragraph(words.join(parts), _TONES[result.status])
+        yield from (Paragraph(warning, "warning") for warning in result.warnings)
+
+    def _by_cause(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        groups = result.causes.values()
+        columns = {
+            words("Cause"): list(result.causes),
+            words("Count"): [
+                f"{len(each.keys)}" + (f" +{len(each.possible)}?" if each.possible else "") for each in groups
+            ],
+            self._impact_header: [_number(each.impact) for each in groups],
+            result.key: [self._members(each.keys, each.possible, 6) for each in groups],
+            words("Owner"): [each.owner or "" for each in groups],
+            words("Next action"): [each.action or "" for each in groups],
+        }
+        shown = {header: cells for header, cells in columns.items() if any(cells)}
+        if shown:
+            yield Heading(words("By cause"))
+            tones: list[Tone] = ["warning" if each.catch_all or not each.keys else "plain" for each in groups]
+            yield Grid(list(shown), [list(row) for row in zip(*shown.values(), strict=True)], tones)
+
+    def _by_key(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        verdicts = list(islice(result.verdicts.items(), None if self._full else _BRIEF_ROWS))
+        impact = [self._impact_header] if self._has_impact else []
+        rows = [
+            [key, self._causes(verdict), *[_number(verdict.impact)] * len(impact), self._evidence(verdict)]
+            for key, verdict in verdicts
+        ]
+        tones: list[Tone] = ["warning" if each.unexplained or each.possible else "plain" for _, each in verdicts]
+        yield Heading(words("By {key}", key=result.key))
+        yield Grid([result.key, words("Causes"), *impact, words("Evidence")], rows, tones)
+        yield from self._more(len(result.verdicts) - len(rows))
+
+    def _causes(self, verdict: Verdict) -> str:
+        words = self._words
+        lines = [words.join(verdict.causes)] if verdict.causes else []
+        if verdict.possible:
+            about = {"causes": words.join(verdict.possible), "tags": words.join(verdict.unknown)}
+            lines.append(words("possibly {causes} (unknown: {tags})", **about))
+        return "\n".join(lines) or words("no cause")
+
+    def _evidence(self, verdict: Verdict) -> str:
+        main = next(iter(self._result.tags), None)
+        lines = [evidence_text(evidence, self._words, leave_out=main) for evidence in verdict.evidence]
+        return "\n".join(filter(None, [verdict.detail.replace("\n", " / "), *lines]))
+
+    def _sets(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        rows = [
+            [name, str(len(keys)), self._members(keys, result.undecided.get(name, []), _BRIEF_MEMBERS)]
+            for name, keys in result.sets.items()
+        ]
+        if rows:
+            yield Heading(words("Sets"))
+            yield Grid([words("Set"), words("Count"), words("Members")], rows)
+
+    def _rules_and_sql(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        if fired := {(each.line, each.rule) for verdict in result.verdicts.values() for each in verdict.evidence}:
+            yield Heading(words("Rules that fired"))
+            yield Grid([words("Line"), words("Rule")], [[str(line), rule] for line, rule in sorted(fired)])
+        if queries := [Code(name, tag.sql) for name, tag in result.tags.items() if tag.sql]:
+            yield Heading("SQL")
+            yield from queries
+
+    def _footer(self) -> Iterator[Block]:
+        result, words = self._result, self._words
+        if result.verdicts and (skipped := [name for name, tag in result.tags.items() if tag.state == "skipped"]):
+            yield Paragraph(words("Not needed, so not fetched: {tags}", tags=words.join(skipped)), "quiet")
+        if result.check.ok:
+            yield Paragraph("✓ " + words("Confirmed by the independent checker"), "good")
+        else:
+            yield Paragraph("✗ " + words("Not confirmed by the independent checker"), "bad")
+        if result.run:
+            usage = {"queries": result.usage.queries, "calls": result.usage.model_calls}
+            parts = [
+                words("run {run}", run=result.run),
+                words("version {version}", version=result.version),
+                words(
+                    "{queries} tag queries, {calls} model calls, {seconds} s",
+                    **usage,
+                    seconds=f"{result.usage.seconds:.2f}",
+                ),
+            ]
+            yield Paragraph(" · ".join(parts), "quiet")
+
+    @property
+    def _impact_header(self) -> str:
+        return f"{self._words('Impact')} {self._result.impact_unit}".strip()
+
+    def _grid(self, headers: list[str], rows: list[list[str]]) -> Iterator[Block]:
+        shown = rows if self._full else rows[:_BRIEF_ROWS]
+        yield Grid(headers, shown)
+        yield from self._more(len(rows) - len(shown))
+
+    def _more(self, count: int) -> Iterator[Block]:
+        if count:
+            yield Paragraph(self._words("… and {count} more", count=count) + " (--full)", "quiet")
+
+    def _members(self, sure: list[str], unsure: list[str], brief: int) -> str:
+        def listed(keys: list[str]) -> str:
+            shown = keys if self._full else keys[:brief]
+            more = [self._words("… and {count} more", count=len(keys) - len(shown))] if len(shown) < len(keys) else []
+            return " ".join([", ".join(shown), *more])
+
+        perhaps = self._words("perhaps {keys}", keys=listed(unsure)) if unsure else ""
+        return "\n".join(filter(None, [listed(sure), perhaps]))
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:,.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.3g}"

@@ -1,0 +1,29 @@
+"""Lays out a compiled runbook, and the outcome of its examples."""
+
+from collections.abc import Iterable, Iterator
+
+from whyset.planner.examples import ExamplesOutcome
+from whyset.planner.plan_report import PlanReport
+from whyset.reports.document import Block, Grid, Heading, Paragraph
+
+
+def plan_report(report: PlanReport) -> Iterator[Block]:
+    yield Heading(f"{report.runbook}: {len(report.tags)} tags, {len(report.causes)} causes", level=1)
+    yield Paragraph(f"version {report.version}\n", "quiet")
+    yield Paragraph(report.rules.rstrip())
+    if report.not_enforced:
+        yield Heading("Text that is not enforced")
+        yield Grid(
+            ["Line", "Section", "Text"], [[str(each.line), each.section, each.text] for each in report.not_enforced]
+        )
+
+
+def examples_report(outcomes: Iterable[ExamplesOutcome]) -> Iterator[Block]:
+    for outcome in outcomes:
+        passed = sum(test.ok for test in outcome.tests)
+        yield Heading(f"{outcome.runbook}: {passed} of {len(outcome.tests)} examples pass", level=1)
+        for test in outcome.tests:
+            yield Paragraph(f"  ✓ {test.name}", "good") if test.ok else Paragraph(f"  ✗ {test.name}", "bad")
+            yield from (Paragraph(f"      {problem}") for problem in test.problems)
+        if outcome.untested_causes:
+            yield Paragraph(f"  No example expects: {', '.join(outcome.untested_causes)}", "quiet")

@@ -1,0 +1,52 @@
+"""A result as CSV, a row a key."""
+
+import csv
+import io
+
+from whyset.reports.diagnosis import evidence_text
+from whyset.reports.words import Words
+from whyset.rules.result import Result
+
+_COLUMNS = (
+    "key",
+    "causes",
+    "possible",
+    "unknown",
+    "unexplained",
+    "impact",
+    "owners",
+    "actions",
+    "rules",
+    "evidence",
+    "sql",
+)
+
+
+def to_csv(result: Result) -> str:
+    words = Words(result.language)
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_COLUMNS)
+    for key, verdict in result.verdicts.items():
+        groups = [result.causes[cause] for cause in verdict.causes]
+        tags = dict.fromkeys(tag for evidence in verdict.evidence for tag in evidence.rows)
+        cells = (
+            key,
+            words.join(verdict.causes),
+            words.join(verdict.possible),
+            words.join(verdict.unknown),
+            str(verdict.unexplained).lower(),
+            verdict.impact,
+            words.join(list(dict.fromkeys(group.owner for group in groups if group.owner))),
+            "\n".join(group.action for group in groups if group.action),
+            "\n".join(f"{evidence.line}: {evidence.rule}" for evidence in verdict.evidence),
+            "\n".join(evidence_text(evidence, words) for evidence in verdict.evidence),
+            "\n".join(f"/* {tag} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
+        )
+        writer.writerow(map(_inert, cells))
+    return output.getvalue()
+
+
+def _inert(cell: str | float | None) -> str | float | None:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

@@ -1,0 +1,75 @@
+"""A report's wording, in English and Chinese."""
+
+from dataclasses import dataclass
+
+_CHINESE = {
+    "normal": "正常",
+    "diagnosed": "已定位",
+    "partial": "部分结果",
+    "failed": "失败",
+    "All normal": "一切正常",
+    "{keys} alerting, {explained} explained, {unexplained} left for a person": "{keys} 个告警，{explained} 个已归因，{unexplained} 个待人工确认",
+    "{count} may have other causes": "{count} 个可能另有原因",
+    "Confirmed by the independent checker": "已通过独立校验",
+    "Not confirmed by the independent checker": "未通过独立校验",
+    "{queries} tag queries, {calls} model calls, {seconds} s": "{queries} 次标签查询，{calls} 次模型调用，{seconds} 秒",
+    "run {run}": "运行 {run}",
+    "version {version}": "版本 {version}",
+    "without {filter}": "排除 {filter}",
+    "Unknown tags": "未知的标签",
+    "Differences": "差异",
+    "By cause": "按原因",
+    "By {key}": "按 {key}",
+    "Sets": "中间集合",
+    "Rules that fired": "命中的规则",
+    "Tag": "标签",
+    "Why": "说明",
+    "Cause": "原因",
+    "Causes": "原因",
+    "Count": "数量",
+    "Impact": "影响",
+    "Owner": "负责方",
+    "Next action": "下一步",
+    "Evidence": "依据",
+    "Set": "集合",
+    "Members": "成员",
+    "Line": "行",
+    "Rule": "规则",
+    "line {line}": "第 {line} 行",
+    "no cause": "无原因",
+    "possibly {causes} (unknown: {tags})": "可能：{causes}（未知：{tags}）",
+    "perhaps {keys}": "待定：{keys}",
+    "… and {count} more": "……另有 {count} 个",
+    "Not needed, so not fetched: {tags}": "无需查询：{tags}",
+    "Why these causes": "命中的原因",
+    "Can't tell": "无法判断",
+    "Why not the others": "未命中的原因",
+    "{main} is unknown in this run, so nothing can be said of {key}.": "本次运行中 {main} 未知，无法判断 {key}。",
+    "in {name}": "属于 {name}",
+    "not in {name}": "不属于 {name}",
+    "{name} is unknown": "{name} 未知",
+    "{name} contains “{word}”": "{name} 包含“{word}”",
+    "{name} does not contain “{word}”": "{name} 不包含“{word}”",
+    "{name} is {word}": "{name} 是 {word}",
+    "{name} is not {word}": "{name} 不是 {word}",
+    "step {name} gave it a cause": "步骤 {name} 已给出原因",
+    "step {name} gave it no cause": "步骤 {name} 未给出原因",
+    "step {name} may have given it a cause": "步骤 {name} 可能已给出原因",
+    "{name} is empty": "{name} 为空",
+    "{name} is not empty": "{name} 不为空",
+    "“{name}” comes first": "“{name}”优先",
+    "“{name}” may come first": "“{name}”可能优先",
+    "the run stopped earlier": "运行已提前停止",
+    "the run may have stopped earlier": "运行可能已提前停止",
+}
+
+
+@dataclass(frozen=True)
+class Words:
+    language: str
+
+    def __call__(self, english: str, **values: object) -> str:
+        return (_CHINESE[english] if self.language == "zh" else english).format(**values)
+
+    def join(self, items: list[str]) -> str:
+        return ("，" if self.language == "zh" else ", ").join(items)

@@ -1,0 +1,115 @@
+"""Reads the files that operators write, and says where one is wrong."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from whyset.errors import InputError, did_you_mean
+from whyset.rules.plan import Place
+from whyset.runbooks.model import RunbookError
+
+MAX_RUNBOOK_BYTES = 1_000_000
+MAX_FACTS_BYTES = 200_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path, max_bytes: int = MAX_RUNBOOK_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise RunbookError.at(str(path), Place(line), "This is not UTF-8 text.", "Save the file as UTF-8.") from None
+
+
+class YamlText:
+    """YAML in which every scalar but null is text, so that a key such as `010` or `NO` stays as written."""
+
+    def __init__(self, text: str, file: str, first_line: int = 1) -> None:
+        self._file, self._first_line = file, first_line
+        try:
+            self._root = yaml.compose(_with_plain_punctuation(text), yaml.BaseLoader)
+            self._values_left = MAX_RUNBOOK_BYTES // 2
+            self.value = self._read(self._root) if self._root else {}
+        except yaml.MarkedYAMLError as error:
+            fix = "Check the indentation, and quote text that holds a colon or starts with a bracket."
+            raise RunbookError.at(
+                file, self._place(error.problem_mark), f"Broken YAML: {error.problem}.", fix
+            ) from None
+        except (yaml.YAMLError, RecursionError):
+            message = "This YAML nests too deep, or holds control characters."
+            raise RunbookError.at(file, Place(first_line), message, "Write it as plain text.") from None
+
+    def field_lines(self) -> dict[str, int]:
+        pairs = self._root.value if isinstance(self._root, yaml.MappingNode) else []
+        return {key.value: self._place(key.start_mark).line for key, _ in pairs}
+
+    def validate(self, model: type[Model]) -> Model:
+        """A field left blank is a field left out."""
+        if not isinstance(self.value, dict):
+            raise self.error((), "This should be fields, one a line.", "Write `field: value`, with a space.")
+        try:
+            return model.model_validate({name: value for name, value in self.value.items() if value is not None})
+        except ValidationError as error:
+            fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
+        path, name = fault["loc"], ".".join(map(str, fault["loc"]))
+        if fault["type"] == "missing":
+            raise self.error(path, f"`{name}` is missing.", f"Add `{path[-1]}: …`.")
+        if fault["type"] == "extra_forbidden":
+            fix = did_you_mean(name, model.model_fields) if len(path) == 1 else "Check its spelling."
+            raise self.error(path, f"`{name}` is not a known field.", fix)
+        raise self.error(path, f"`{name}` is wrong.", fault["msg"].removeprefix("Value error, ").rstrip(".") + ".")
+
+    def error(self, path: Sequence[int | str], message: str, fix: str) -> RunbookError:
+        node, mark = self._root, None
+        for part in path:
+            if isinstance(node, yaml.MappingNode):
+                mark, node = next(
+                    ((key.start_mark, each) for key, each in node.value if key.value == part), (mark, None)
+                )
+            elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+                node = node.value[part]
+                mark = node.start_mark
+        return RunbookError.at(self._file, self._place(mark), message, fix)
+
+    def _place(self, mark: yaml.Mark | None) -> Place:
+        return Place(self._first_line + mark.line, mark.column + 1) if mark else Place(self._first_line)
+
+    def _read(self, node: yaml.Node) -> object:
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise yaml.MarkedYAMLError(problem="its aliases repeat too much", problem_mark=node.start_mark)
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.style is None and node.value in ("", "~", "null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._read(each) for each in node.value]
+        fields: dict[str, object] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.value in fields:
+                problem = f"`{key.value}` stands twice" if isinstance(key, yaml.ScalarNode) else "a name is not text"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            fields[key.value] = self._read(value)
+        return fields
+
+
+def _with_plain_punctuation(text: str) -> str:
+    """What a Chinese keyboard types for indentation, after a field's name, and inside one-line maps and lists."""
+    text = re.sub(
+        r"(?m)^[ \t\u3000\xa0]+", lambda indent: re.sub(r"[\t\u3000]", "  ", indent[0]).replace("\xa0", " "), text
+    )
+    text = re.sub(r"(?m)^( *(?:- )?[\w-]+)(?:：|:(?=[\u3000\xa0\t]))(?![^\n]*: *$)[ \u3000\xa0\t]*", r"\1: ", text)
+    return re.sub(
+        r"(?m)^((?:aliases|keywords|alerts|by): *)([{\[][^\"'\n]*)$",
+        lambda found: found[1] + re.sub(r"[：:]\s*", ": ", re.sub(r"[，,]\s*", ", ", found[2])),
+        text,
+    )

@@ -1,0 +1,110 @@
+"""Facts and groupings that a person or another program supplies."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from whyset.errors import InputError, did_you_mean
+from whyset.rules.facts import Fact
+from whyset.rules.plan import Plan
+from whyset.runbooks.files import MAX_FACTS_BYTES, read_text
+from whyset.runbooks.model import Runbook
+
+_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
+
+
+def read_json(path: Path) -> object:
+    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        fields: dict[str, object] = {}
+        for name, value in pairs:
+            if fields.setdefault(name, value) != value:
+                raise InputError(f"{path}: “{name}” stands twice in one object, with different values. Keep one.")
+        return fields
+
+    text = _FENCE.sub("", read_text(path, MAX_FACTS_BYTES))
+    try:
+        # Numbers stay as written, since keys and details are text.
+        return json.loads(text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}:{error.colno}: this is not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError(f"{path}: the JSON nests too deep.") from None
+
+
+def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts") -> dict[str, Fact]:
+    """`{tag: {key: detail}}`, where a list of keys will do for a tag and None is an unknown one.
+
+    A dimension is given like a tag, with each key's value as its detail.
+    """
+    if not isinstance(given, Mapping):
+        raise InputError(f'{source}: facts are an object, {{"Tag": {{"key": "detail"}}}}, not {_kind(given)}.')
+    by_name = {}
+    for name, rows in given.items():
+        if by_name.setdefault(runbook.aliases.get(name, name), rows) != rows:
+            raise InputError(f"{source}: {name} is given twice, under a name and its alias, with different keys.")
+    needed = (*plan.tags, *plan.dimensions)
+    if missing := [name for name in needed if name not in by_name]:
+        spare = by_name.keys() - {*needed, *(tag.name for tag in runbook.tags)}
+        hint = f" Names that no rule uses: {', '.join(sorted(map(str, spare))[:8])}." if spare else ""
+        raise InputError(f"{source}: no facts for {', '.join(missing)}. Give {{}} if empty, or null if unknown.{hint}")
+    facts = {}
+    for name in needed:
+        if by_name[name] is None:
+            facts[name] = Fact.unknown("given as unknown")
+        elif name in plan.dimensions:
+            rows = _rows(by_name[name], f"{source}: {name}")
+            facts[name] = Fact("fetched", rows, frozenset(rows), "no value is given for the key")
+        else:
+            facts[name] = Fact("fetched", _rows(by_name[name], f"{source}: {name}"))
+    return facts
+
+
+def to_grouping(given: object, source: str = "answer") -> dict[str, list[str]]:
+    """`{key: [cause]}`; one cause may stand without its list."""
+    if not isinstance(given, Mapping):
+        raise InputError(f'{source}: a grouping is an object, {{"key": ["cause"]}}, not {_kind(given)}.')
+    grouping = {}
+    for key, causes in given.items():
+        listed = [causes] if isinstance(causes, str) else causes
+        if not isinstance(listed, list | tuple):
+            raise InputError(f"{source}: the causes of {key} should be a list, not {_kind(causes)}.")
+        grouping[_text(key, source)] = [_text(cause, f"{source}: a cause of {key}") for cause in listed]
+    return grouping
+
+
+def require_known_names(given: Mapping[str, object], runbook: Runbook, plan: Plan, source: str) -> None:
+    known = [*(tag.name for tag in runbook.tags), *runbook.aliases, *plan.dimensions]
+    for name in given:
+        if name not in known:
+            raise InputError(f"{source}: {name} is not a tag. {did_you_mean(name, known)}")
+
+
+def _rows(given: object, where: str) -> dict[str, str]:
+    if isinstance(given, list | tuple | set | frozenset):
+        return {_text(key, f"{where}: a key"): "" for key in given}
+    if not isinstance(given, Mapping):
+        raise InputError(f'{where} should be {{"key": "detail"}} or null, not {_kind(given)}.')
+    return {
+        _text(key, f"{where}: a key"): _detail(detail, f"{where}: the detail of {key}") for key, detail in given.items()
+    }
+
+
+def _detail(given: object, where: str) -> str:
+    if isinstance(given, list | tuple):
+        return "\n".join(sorted({_text(each, where) for each in given}))
+    return "" if given is None else _text(given, where)
+
+
+def _text(given: object, where: str) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | int | float):
+        raise InputError(f"{where} should be text, not {_kind(given)}.")
+    try:
+        return str(given).encode().decode()
+    except UnicodeEncodeError:
+        raise InputError(f"{where.encode(errors='replace').decode()} holds half of a surrogate pair.") from None
+
+
+def _kind(value: object) -> str:
+    kinds = {dict: "an object", list: "a list", str: "text or a number", bool: "true or false", type(None): "null"}
+    return kinds.get(type(value), type(value).__name__)

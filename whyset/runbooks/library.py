@@ -1,0 +1,53 @@
+"""Finds a runbook by its path or its name."""
+
+import re
+from pathlib import Path
+
+from whyset.errors import InputError, NotFoundError, did_you_mean
+from whyset.runbooks.model import Runbook
+from whyset.runbooks.reader import read_runbook
+
+
+class Library:
+    """A folder of runbooks, read afresh each time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def read_all(self) -> dict[Path, Runbook | InputError]:
+        """Each runbook file, with what it holds or what is wrong with it."""
+        entries: dict[Path, Runbook | InputError] = {}
+        for path in filter(_has_front_matter, sorted(self.folder.rglob("*.md"))):
+            try:
+                entries[path] = read_runbook(path)
+            except InputError as error:
+                entries[path] = error
+        return entries
+
+    def named(self, name: str) -> Runbook:
+        """By name alone, never by path, so that a remote caller can't choose a file."""
+        entries = self.read_all()
+        sound = [entry for entry in entries.values() if isinstance(entry, Runbook)]
+        matches = [runbook for runbook in sound if runbook.name == name]
+        if len(matches) > 1:
+            raise InputError(f"{matches[0].file} and {matches[1].file} are both named {name}. Rename one.")
+        for entry in matches or [entry for path, entry in entries.items() if path.stem == name]:
+            if isinstance(entry, InputError):
+                raise entry
+            return entry
+        hint = did_you_mean(name, (runbook.name for runbook in sound))
+        raise NotFoundError(f"There is no runbook named {name} in the WHYSET_RUNBOOKS folder. {hint}")
+
+    def find(self, path_or_name: str | Path) -> Runbook:
+        path = Path(path_or_name)
+        is_path = isinstance(path_or_name, Path) or path.suffix == ".md" or len(path.parts) > 1 or path.is_file()
+        return read_runbook(path) if is_path else self.named(str(path_or_name))
+
+
+def _has_front_matter(path: Path) -> bool:
+    """A catalogue or a README in the folder has none."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return bool(re.match(r"\s*(`{3,}\w*\s*)?---", file.read(1_000)))
+    except OSError:
+        return False

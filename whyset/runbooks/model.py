@@ -1,0 +1,175 @@
+"""A runbook, as read from its file with the catalogue resolved. Stored versions are this model as JSON."""
+
+import hashlib
+import re
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from whyset.errors import InputError, did_you_mean
+from whyset.rules.layout import Passage, numbered
+from whyset.rules.plan import Place
+from whyset.rules.problems import Problem
+from whyset.runbooks.times import parse_duration
+
+
+class RunbookError(InputError):
+    """A runbook has errors. `problems` holds them, and any warnings."""
+
+    def __init__(self, file: str, problems: list[Problem] | tuple[Problem, ...]) -> None:
+        super().__init__("\n".join(problem.describe(file) for problem in problems if problem.severity == "error"))
+        self.file = file
+        self.problems = tuple(problems)
+
+    @classmethod
+    def at(cls, file: str, place: Place, message: str, fix: str) -> Self:
+        return cls(file, [Problem.error("format", place, message, fix)])
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ValueError, KeyError, OSError):
+        raise ValueError(f"“{name}” is not a time zone. {did_you_mean(name, available_timezones())}") from None
+
+
+def _duration(written: object) -> object:
+    # Stored versions hold ISO 8601 durations, which pydantic reads itself.
+    return parse_duration(written) if isinstance(written, str) and not written.startswith("P") else written
+
+
+def _listed(written: object) -> object:
+    return written if isinstance(written, list | tuple) else [written]
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration), Field(le=timedelta(days=366))]
+Sql = Annotated[str, AfterValidator(lambda sql: sql.strip()), StringConstraints(min_length=1)]
+Columns = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
+]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class TagOptions(_Strict):
+    by: Columns = ()
+    """The dimensions that the first columns hold, for a tag coarser than the key."""
+    freshness: Sql | None = None
+
+
+class Tag(TagOptions):
+    name: str
+    description: str = ""
+    sql: Sql | None = None
+    line: int = 0
+    catalogue: str | None = None
+    """The catalogue file that `line` is in, for a shared tag."""
+    sql_by: str | None = None
+    """The model that wrote or repaired the SQL."""
+
+
+class Cause(_Strict):
+    owner: str | None = None
+    action: str | None = None
+
+
+class Impact(_Strict):
+    sql: Sql
+    unit: str = ""
+
+
+class Sentence(_Strict):
+    """A piece of prose among the rules, and what a model made of it."""
+
+    line: int
+    text: str
+    notation: str
+    note: str = ""
+    """How it was read, where that is not plain from the notation."""
+
+
+class Translation(_Strict):
+    model: str
+    prompts: dict[str, str] = {}
+    """The version of each prompt used."""
+    sentences: tuple[Sentence, ...]
+    lines: tuple[tuple[int, str], ...]
+    """All the rules as notation, each under the number of the line that it comes from. Numbers may repeat."""
+
+
+class FrontMatter(_Strict):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    description: str = ""
+    key: Annotated[str, StringConstraints(pattern=r"^\w+$")] = "key"
+    main: str | None = None
+    window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(minutes=15)
+    delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    language: Literal["en", "zh"] | None = None
+    dimensions: Sql | None = None
+    freshness: Sql | None = None
+    catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    aliases: dict[str, str] = {}
+    keywords: dict[str, str] = {}
+    alerts: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] = ()
+    causes: dict[str, Cause] = {}
+    impact: Annotated[Impact | None, BeforeValidator(lambda sql: {"sql": sql} if isinstance(sql, str) else sql)] = None
+
+
+class Runbook(FrontMatter):
+    tags: tuple[Tag, ...] = ()
+    rules: tuple[tuple[int, str], ...] = ()
+    """The lines under `## Rules`, with their numbers."""
+    translation: Translation | None = None
+    """Where the rules hold prose, this is what compiles."""
+    notes: tuple[Passage, ...] = ()
+    field_lines: dict[str, int] = {}
+    """The line of each field of the front matter."""
+    file: str = Field(default="runbook", exclude=True)
+    rules_file: str | None = Field(default=None, exclude=True)
+    """Set where the rules were swapped in from another file."""
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def main_tag(self) -> str:
+        return self.aliases.get(self.main, self.main) if self.main else self.tags[0].name
+
+    @property
+    def content(self) -> str:
+        """Defaults are left out, so that a field added later leaves every version's hash as it is."""
+        return self.model_dump_json(exclude_defaults=True)
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256(self.content.encode()).hexdigest()[:16]
+
+    @property
+    def has_model_work(self) -> bool:
+        return bool(self.translation) or any(tag.sql_by for tag in self.tags)
+
+    def tag(self, name: str) -> Tag:
+        return next(tag for tag in self.tags if tag.name == name)
+
+    def place_of(self, field: str) -> Place:
+        return Place(self.field_lines.get(field, 1))
+
+    def with_rules(self, text: str, file: str = "rules") -> Self:
+        """The same tags under an operator's own prompt."""
+        return self.model_copy(update={"rules": written_lines(numbered(text)), "rules_file": file, "translation": None})
+
+    def with_sql(self, name: str, sql: str, model: str) -> Self:
+        """The same runbook with SQL that a model wrote for one tag."""
+        written = {"sql": sql, "sql_by": model}
+        tags = tuple(tag.model_copy(update=written) if tag.name == name else tag for tag in self.tags)
+        return self.model_copy(update={"tags": tags})
+
+
+def written_lines(lines: list[tuple[int, str]]) -> tuple[tuple[int, str], ...]:
+    return tuple((number, text.rstrip()) for number, text in lines if text.strip())

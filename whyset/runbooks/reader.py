@@ -1,0 +1,164 @@
+"""Reads a runbook's Markdown: front matter, tags and rules."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from whyset.errors import InputError
+from whyset.rules.layout import Passage, lay_out, numbered
+from whyset.rules.plan import Place
+from whyset.rules.scanner import fold
+from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text
+from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
+
+MAX_TAGS = 200
+
+CatalogueReader = Callable[[str], str]
+"""Gives the text of the catalogue that a runbook names."""
+
+_SECTIONS = {"tags": "tags", "标签": "tags", "rules": "rules", "规则": "rules"}
+_NOTES = ("notes", "备注", "说明")
+_OPTION = re.compile(r"\s*(?:[-*+]\s+)?`?((?:by|freshness)\s*[:：].*?)`?\s*")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*\w*\s*")
+_MARKDOWN = MarkdownIt("commonmark").disable(["lheading", "html_block", "inline"])
+
+
+def read_runbook(path: Path) -> Runbook:
+    return parse_runbook(read_text(path), str(path), lambda name: read_text(path.parent / name))
+
+
+def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueReader | None = None) -> Runbook:
+    if len(text) > MAX_RUNBOOK_BYTES:
+        raise InputError(f"{file} is larger than the limit of {MAX_RUNBOOK_BYTES:,} bytes.")
+    lines = _tidy_lines(text)
+    header = _take_front_matter(lines, file)
+    front = header.validate(FrontMatter)
+    document = _Document(lines, file)
+    rules = written_lines(document.section("rules"))
+    if "rules" not in document.headings.values():
+        raise RunbookError.at(file, Place(len(lines)), "There is no rules section.", "Add `## Rules` or `## 规则`.")
+
+    # A pasted prompt may be all there is: its input section declares tags, though with no SQL.
+    tags = document.tags() or {name: Tag(name=name, line=line) for name, line in lay_out(rules).inputs.items()}
+    for name in front.catalogue:
+        if read_catalogue is None:
+            raise header.error(["catalogue"], "No catalogue can be read here.", "Define the tags in the runbook.")
+        try:
+            shared = _Document(_tidy_lines(read_catalogue(name)), name).tags(catalogue=name)
+        except InputError as error:
+            raise header.error(["catalogue"], str(error), "Its path is relative to the runbook.") from None
+        tags |= {each.name: each for each in shared.values() if not (each.name in tags and tags[each.name].sql)}
+    if not 0 < len(tags) <= MAX_TAGS:
+        message = f"There are {len(tags)} tags; a runbook and its catalogues have 1 to {MAX_TAGS}."
+        raise RunbookError.at(file, Place(1), message, "Each is a `### Name` under `## Tags`.")
+    return Runbook(
+        **dict(front),
+        tags=tuple(tags.values()),
+        rules=rules,
+        notes=tuple(
+            Passage("notes", number, text.strip()) for number, text in written_lines(document.section("notes"))
+        ),
+        field_lines=header.field_lines(),
+        file=file,
+    )
+
+
+def _tidy_lines(text: str) -> list[str]:
+    """Undoes what pasting does. Lines are blanked, never removed, so that their numbers hold."""
+    lines = textwrap.dedent("\n".join(line for _, line in numbered(text.removeprefix("\ufeff")))).split("\n")
+    written = [index for index, line in enumerate(lines) if line.strip()]
+    if len(written) > 1 and _FENCE.fullmatch(lines[written[0]]) and _FENCE.fullmatch(lines[written[-1]]):
+        lines[written[0]] = lines[written[-1]] = ""
+    return [re.sub(r"^(#{2,3})(?!#)\s*", r"\1 ", line.rstrip()) for line in lines]
+
+
+def _take_front_matter(lines: list[str], file: str) -> YamlText:
+    start = next((index for index, line in enumerate(lines) if line), 0)
+    rules = [index for index, line in enumerate(lines) if re.fullmatch("-{3,}", fold(line))]
+    if len(rules) < 2 or rules[0] != start:
+        fix = "Start the file with three lines: `---`, `name: my-runbook` and `---`."
+        raise RunbookError.at(file, Place(start + 1), "The front matter is missing, or not closed.", fix)
+    header = YamlText("\n".join(lines[start + 1 : rules[1]]), file, start + 2)
+    lines[: rules[1] + 1] = [""] * (rules[1] + 1)
+    return header
+
+
+class _Document:
+    def __init__(self, lines: list[str], file: str) -> None:
+        self._lines, self._file = lines, file
+        self._blocks = [block for block in _MARKDOWN.parse("\n".join(lines)) if block.map]
+        self.headings: dict[int, str] = {}
+        """The section that starts at each line index."""
+        in_rules = False
+        for block in self._blocks:
+            if block.type == "heading_open" and block.tag in ("h1", "h2"):
+                title = fold(lines[_span(block).start]).strip("#*: ").casefold()
+                section = _SECTIONS.get(title, "notes")
+                # Other headings under the rules are the prompt's own.
+                if (not in_rules or section == "tags" or title in _NOTES) and (block.tag == "h2" or section != "notes"):
+                    self.headings[_span(block).start] = section
+                    in_rules = section == "rules"
+            elif block.type == "fence" and not in_rules and re.search(r"(?m)^(#{2,3} |```\w)", block.content):
+                place = Place(_span(block).start + 1)
+                raise RunbookError.at(file, place, "This code fence is not closed.", f"End it with {block.markup}.")
+
+    def section(self, name: str) -> list[tuple[int, str]]:
+        return [(index + 1, self._lines[index]) for span in self._spans(name) for index in span]
+
+    def tags(self, catalogue: str | None = None) -> dict[str, Tag]:
+        tags: dict[str, Tag] = {}
+        for span in [range(len(self._lines))] if catalogue else self._spans("tags"):
+            blocks = [block for block in self._blocks if _span(block).start in span]
+            starts = [_span(block).start for block in blocks if block.type == "heading_open" and block.tag == "h3"]
+            for start, end in zip(starts, [*starts[1:], span.stop], strict=False):
+                tag = self._tag(range(start, end), catalogue)
+                if (earlier := tags.setdefault(tag.name, tag)) is not tag:
+                    message = f"{tag.name} is a tag on line {earlier.line} too."
+                    raise RunbookError.at(self._file, Place(tag.line), message, "Rename or remove one.")
+        return tags
+
+    def _spans(self, name: str) -> Iterator[range]:
+        starts = list(self.headings)
+        for start, end in zip(starts, [*starts[1:], len(self._lines)], strict=False):
+            if self.headings[start] == name:
+                yield range(start + 1, end)
+
+    def _tag(self, span: range, catalogue: str | None) -> Tag:
+        place = Place(span.start + 1)
+        heading = re.fullmatch(r"([^(（:：]+)[(（:：]?(.*?)[)）]?", self._lines[span.start].strip("# "))
+        if not heading or not (name := fold(heading[1]).replace("\\_", "_").strip("`* ")):
+            raise RunbookError.at(self._file, place, "This tag has no name.", "Write `### Name`.")
+        prose = {index: self._lines[index] for index in span[1:] if index not in self.headings}
+        options: dict[int, str] = {}
+        queries = []
+        for block in self._blocks:
+            if block.type in ("fence", "code_block") and _span(block).start in span:
+                language = block.info.strip().lower()
+                if language in ("yaml", "yml"):
+                    options |= dict(enumerate(block.content.splitlines(), _span(block).start + 1))
+                elif language in ("sql", "clickhouse") or re.match(r"(?i)\s*(select|with)\b", block.content):
+                    queries.append(block.content.strip())
+                else:
+                    continue
+                prose = {index: text for index, text in prose.items() if index not in _span(block)}
+        if len(queries) > 1:
+            raise RunbookError.at(self._file, place, f"{name} has {len(queries)} SQL blocks.", "Keep one.")
+        options |= {index: found[1] for index, text in prose.items() if (found := _OPTION.fullmatch(text))}
+        settings = YamlText("\n".join(options.get(index, "") for index in span), self._file, place.line)
+        words = [heading[2], *(text for index, text in prose.items() if index not in options)]
+        return Tag(
+            **dict(settings.validate(TagOptions)),
+            name=name,
+            description=" ".join(text.strip() for text in words if text.strip()),
+            sql=next(filter(None, queries), None),
+            line=place.line,
+            catalogue=catalogue,
+        )
+
+
+def _span(block: Token) -> range:
+    return range(*(block.map or (0,)))

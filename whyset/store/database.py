@@ -1,0 +1,85 @@
+"""Opens the state database, and brings its tables up to date."""
+
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
+
+from whyset.errors import InputError, WhysetError
+from whyset.settings import Settings
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_MIGRATION_LOCK = 0x77687973
+
+
+def open_database(settings: Settings) -> Engine:
+    """SQLite in `WHYSET_HOME`, unless `WHYSET_DATABASE_URL` names another database."""
+    try:
+        engine = create_engine(_url(settings), pool_pre_ping=bool(settings.database_url), hide_parameters=True)
+    except (ArgumentError, ValueError):
+        raise InputError("WHYSET_DATABASE_URL should look like postgresql://user:password@host/database.") from None
+    except ImportError as error:
+        raise InputError(f"WHYSET_DATABASE_URL needs the driver {error.name}, which is not installed.") from None
+    if engine.dialect.name == "sqlite":
+        event.listen(engine, "connect", _prepare_sqlite)
+    try:
+        _migrate(engine)
+    except DBAPIError as error:
+        engine.dispose()
+        raise WhysetError(f"Can't open the state database {engine.url.set(query={})}: {error.orig}") from None
+    return engine
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url:
+        url = make_url(settings.database_url.get_secret_value())
+        return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"WHYSET_HOME: can't make the folder {settings.home}: {error.strerror}.") from None
+    return URL.create("sqlite", database=str(settings.home.absolute() / "whyset.db"))
+
+
+# Switching to WAL doesn't wait for the busy time-out, so two processes that start at once must retry.
+@retry(
+    retry=retry_if_exception(lambda error: getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY),
+    stop=stop_after_delay(10),
+    wait=wait_random(0.01, 0.1),
+    reraise=True,
+)
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("busy_timeout = 30000", "journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _migrate(engine: Engine) -> None:
+    # Revisions are numbered as their files are, so the usual case needn't import Alembic.
+    known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    with engine.connect() as connection:
+        revision = _revision(connection)
+    if revision == known[-1]:
+        return
+    if revision and revision not in known:
+        engine.dispose()
+        raise WhysetError(f"The state database was written by a newer whyset (format {revision}). Upgrade whyset.")
+
+    from alembic import command
+    from alembic.config import Config
+
+    with engine.begin() as connection:
+        # One process migrates; the others wait here, and then find nothing to do.
+        is_sqlite = engine.dialect.name == "sqlite"
+        connection.execute(text("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision

@@ -1,0 +1,8 @@
+"""What was decided about runbook versions."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Queued runs, schedules and alerts."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,21 @@
+"""The state database, subject by subject."""
+
+from typing import Self
+
+from whyset.settings import Settings
+from whyset.store.database import open_database
+from whyset.store.runs import Runs
+from whyset.store.versions import Versions
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.engine = open_database(settings)
+        self.runs = Runs(self.engine)
+        self.versions = Versions(self.engine)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
