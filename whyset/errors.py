@@ -16,6 +16,10 @@ class NotFoundError(InputError):
     """No runbook, run or key has the given name."""
 
 
+class ConflictError(InputError):
+    """What was asked does not fit the present state, as with rejecting a version that is live."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or failing that lists a few."""
     by_folded = {choice.casefold(): choice for choice in choices}

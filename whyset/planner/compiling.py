@@ -24,6 +24,8 @@ class CompiledRunbook:
     not_enforced: tuple[Passage, ...] = ()
     draft: bool = False
     """A model wrote some of it, and no person has approved that."""
+    model_calls: int = 0
+    """Spent just now on translating its prose."""
 
     @property
     def notation(self) -> str:

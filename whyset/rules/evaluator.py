@@ -93,10 +93,8 @@ class Evaluation:
 
     def _from_fact(self, name: str, holding: Iterable[str]) -> Truth:
         fact = self._fact(name)
-        if fact.state != "fetched":
-            unsure = self.keys
-        else:
-            unsure = NONE if fact.covered is None else self.keys - fact.covered
+        covered = fact.covered if fact.state == "fetched" else NONE
+        unsure = NONE if covered is None else self.keys - covered
         sure = self.keys.intersection(holding)
         return Truth(sure - unsure, unsure, {name: unsure}) if unsure else Truth(sure)
 

@@ -39,7 +39,7 @@ def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts")
     """
     if not isinstance(given, Mapping):
         raise InputError(f'{source}: facts are an object, {{"Tag": {{"key": "detail"}}}}, not {_kind(given)}.')
-    by_name = {}
+    by_name: dict[str, object] = {}
     for name, rows in given.items():
         if by_name.setdefault(runbook.aliases.get(name, name), rows) != rows:
             raise InputError(f"{source}: {name} is given twice, under a name and its alias, with different keys.")

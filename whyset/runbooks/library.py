@@ -31,7 +31,7 @@ class Library:
         matches = [runbook for runbook in sound if runbook.name == name]
         if len(matches) > 1:
             raise InputError(f"{matches[0].file} and {matches[1].file} are both named {name}. Rename one.")
-        for entry in matches or [entry for path, entry in entries.items() if path.stem == name]:
+        for entry in [*matches, *(entry for path, entry in entries.items() if path.stem == name)]:
             if isinstance(entry, InputError):
                 raise entry
             return entry
@@ -39,9 +39,12 @@ class Library:
         raise NotFoundError(f"There is no runbook named {name} in the WHYSET_RUNBOOKS folder. {hint}")
 
     def find(self, path_or_name: str | Path) -> Runbook:
-        path = Path(path_or_name)
-        is_path = isinstance(path_or_name, Path) or path.suffix == ".md" or len(path.parts) > 1 or path.is_file()
-        return read_runbook(path) if is_path else self.named(str(path_or_name))
+        return read_runbook(Path(path_or_name)) if is_path(path_or_name) else self.named(str(path_or_name))
+
+
+def is_path(reference: str | Path) -> bool:
+    path = Path(reference)
+    return isinstance(reference, Path) or path.suffix in (".md", ".markdown", ".txt") or len(path.parts) > 1
 
 
 def _has_front_matter(path: Path) -> bool:

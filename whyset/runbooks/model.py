@@ -102,7 +102,9 @@ class Translation(_Strict):
 
 
 class FrontMatter(_Strict):
-    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+    name: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=r"^[^@/\x00-\x1f]+$")
+    ]
     description: str = ""
     key: Annotated[str, StringConstraints(pattern=r"^\w+$")] = "key"
     main: str | None = None
@@ -129,6 +131,10 @@ class Runbook(FrontMatter):
     notes: tuple[Passage, ...] = ()
     field_lines: dict[str, int] = {}
     """The line of each field of the front matter."""
+    variant: str = ""
+    """Set where an operator's own prompt replaces the rules, so that approving it leaves the runbook as it is."""
+    text: str = Field(default="", exclude=True)
+    """As it was written: the file, or a variant's prompt."""
     file: str = Field(default="runbook", exclude=True)
     rules_file: str | None = Field(default=None, exclude=True)
     """Set where the rules were swapped in from another file."""
@@ -136,6 +142,10 @@ class Runbook(FrontMatter):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name}@{self.variant}" if self.variant else self.name
 
     @property
     def main_tag(self) -> str:
@@ -160,9 +170,10 @@ class Runbook(FrontMatter):
     def place_of(self, field: str) -> Place:
         return Place(self.field_lines.get(field, 1))
 
-    def with_rules(self, text: str, file: str = "rules") -> Self:
+    def with_rules(self, text: str, file: str = "rules", variant: str = "one-off") -> Self:
         """The same tags under an operator's own prompt."""
-        return self.model_copy(update={"rules": written_lines(numbered(text)), "rules_file": file, "translation": None})
+        swapped = {"rules": written_lines(numbered(text)), "rules_file": file, "variant": variant, "text": text}
+        return self.model_copy(update={**swapped, "translation": None})
 
     def with_sql(self, name: str, sql: str, model: str) -> Self:
         """The same runbook with SQL that a model wrote for one tag."""

@@ -64,6 +64,7 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
         ),
         field_lines=header.field_lines(),
         file=file,
+        text=text,
     )
 
 

@@ -3,6 +3,7 @@
 from typing import Self
 
 from whyset.settings import Settings
+from whyset.store.acts import Acts
 from whyset.store.database import open_database
 from whyset.store.runs import Runs
 from whyset.store.versions import Versions
@@ -12,6 +13,7 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.engine = open_database(settings)
         self.runs = Runs(self.engine)
+        self.acts = Acts(self.engine)
         self.versions = Versions(self.engine)
 
     def __enter__(self) -> Self:

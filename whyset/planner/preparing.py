@@ -1,0 +1,119 @@
+"""From what a person names or submits to the compiled runbook that an ad-hoc run uses.
+
+Prose is translated once for each content hash. Notation needs neither the store nor a model, and imports neither.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from whyset.errors import NotFoundError
+from whyset.planner.compiling import CompiledRunbook, compile_runbook
+from whyset.planner.prose import needs_model
+from whyset.planner.workspace import Workspace
+from whyset.runbooks.library import is_path
+from whyset.runbooks.model import Runbook, RunbookError
+from whyset.steps import Journal
+
+
+def compile_known(workspace: Workspace, runbook: Runbook) -> CompiledRunbook:
+    """With no model call: prose compiles only if it has been translated before."""
+    try:
+        return compile_runbook(runbook)
+    except RunbookError as error:
+        if not needs_model(error.problems):
+            raise
+        if translated := _translated_before(workspace, runbook):
+            return translated
+        raise _with_advice(error) from None
+
+
+async def compile_any(workspace: Workspace, runbook: Runbook, journal: Journal | None = None) -> CompiledRunbook:
+    """New prose goes to the model, if there is one, and is kept as a draft."""
+    try:
+        return compile_known(workspace, runbook)
+    except RunbookError as error:
+        from whyset.llm.settings import ModelSettings
+
+        if not (needs_model(error.problems) and ModelSettings.load().configured):
+            raise
+    from whyset.llm.client import ModelClient
+    from whyset.planner.prose.translator import translate
+    from whyset.planner.releases import Releases
+
+    async with ModelClient() as model:
+        translated = await translate(runbook, model, journal)
+    releases = Releases(workspace)
+    return _as_written(
+        releases.load(releases.offer(translated, based_on=runbook.version)), runbook, model.budget.model_calls
+    )
+
+
+async def prepare(
+    workspace: Workspace,
+    reference: str | Path,
+    *,
+    rules: str | None = None,
+    rules_file: str = "rules",
+    paths: bool = True,
+    journal: Journal | None = None,
+) -> CompiledRunbook:
+    """A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
+
+    Remote callers pass `paths=False`.
+    """
+    from whyset.planner.releases import Releases
+
+    releases = Releases(workspace)
+    if paths and is_path(reference):
+        runbook = workspace.library.find(reference)
+    else:
+        try:
+            runbook = workspace.library.named(str(reference))
+        except NotFoundError:
+            if not releases.lineage(str(reference)).acts:
+                raise
+            live = releases.live(str(reference))
+            if rules is None:
+                return live
+            runbook = live.runbook
+        else:
+            if rules is None and _is_released(workspace, runbook):
+                return releases.live(runbook.name)
+    if rules is not None:
+        runbook = runbook.with_rules(rules, rules_file)
+    compiled = await compile_any(workspace, runbook, journal)
+    # SQL that a model wrote for this very text, and a person approved, stands in for what is missing or broken.
+    approval = releases.lineage(runbook.full_name).released_from(compiled.runbook.version)
+    return _as_written(releases.load(approval.version), runbook) if approval else compiled
+
+
+def _is_released(workspace: Workspace, runbook: Runbook) -> bool:
+    from whyset.planner.releases import Releases
+
+    try:
+        Releases(workspace).follow_file(runbook)
+    except RunbookError:
+        return False
+    return True
+
+
+def _translated_before(workspace: Workspace, runbook: Runbook) -> CompiledRunbook | None:
+    from whyset.planner.releases import Releases
+
+    releases = Releases(workspace)
+    lineage = releases.lineage(runbook.full_name)
+    drafts = [act for act in lineage.drafts if act.based_on == runbook.version]
+    act = lineage.released_from(runbook.version) or next(reversed(drafts), None)
+    return _as_written(releases.load(act.version), runbook) if act else None
+
+
+def _as_written(stored: CompiledRunbook, written: Runbook, model_calls: int = 0) -> CompiledRunbook:
+    """Stored versions hold no paths, and messages need them."""
+    files = {"file": written.file, "rules_file": written.rules_file}
+    return replace(stored, runbook=stored.runbook.model_copy(update=files), model_calls=model_calls)
+
+
+def _with_advice(error: RunbookError) -> RunbookError:
+    advice = " For prose, set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, and run `whyset plan` to have it translated."
+    problems = [replace(each, fix=each.fix + advice) if needs_model([each]) else each for each in error.problems]
+    return RunbookError(error.file, problems)

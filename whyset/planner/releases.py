@@ -1,0 +1,171 @@
+"""Which version of each runbook is live, and the acts that change that."""
+
+from dataclasses import replace
+
+from whyset.errors import ConflictError, InputError, NotFoundError, did_you_mean
+from whyset.planner.compiling import CompiledRunbook, compile_runbook
+from whyset.planner.history import load_version
+from whyset.planner.lineage import Lineage
+from whyset.planner.prose import needs_model
+from whyset.planner.workspace import Workspace
+from whyset.runbooks.model import Runbook, RunbookError
+from whyset.store.acts import Act, ActKind
+
+
+class Releases:
+    """A name is a runbook's, or `runbook@variant`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._library = workspace.library
+        self._store = workspace.store
+
+    def lineage(self, name: str) -> Lineage:
+        return Lineage(self._store.acts.history(name))
+
+    def lineages(self) -> dict[str, Lineage]:
+        found: dict[str, Lineage] = {}
+        for act in self._store.acts.history():
+            found.setdefault(act.runbook, Lineage([])).acts.append(act)
+        return found
+
+    def sync(self) -> dict[str, InputError]:
+        """Make each changed file in the folder live. Returns what is wrong with the files that can't be, by path."""
+        faults: dict[str, InputError] = {}
+        entries = self._library.read_all()
+        names = [entry.name for entry in entries.values() if isinstance(entry, Runbook)]
+        for path, entry in entries.items():
+            try:
+                if isinstance(entry, InputError):
+                    raise entry
+                if names.count(entry.name) > 1:
+                    raise InputError(f"{path}: another file is named {entry.name} too. Rename one.")
+                self.follow_file(entry)
+            except InputError as error:
+                faults[str(path)] = error
+        return faults
+
+    def follow_file(self, runbook: Runbook) -> None:
+        """Only a change is an act, so a restart undoes no roll-back. Raises RunbookError unless it can be live."""
+        lineage = self.lineage(runbook.name)
+        try:
+            compiled = compile_runbook(runbook)
+            source = version = compiled.runbook.version
+            self._keep(compiled.runbook, source)
+        except RunbookError as error:
+            approval = lineage.released_from(runbook.version) if needs_model(error.problems) else None
+            if approval is None:
+                raise
+            source, version = approval.source, approval.version
+        if [act.source for act in lineage.acts if act.kind == "file"][-1:] != [source]:
+            approval = lineage.released_from(source)
+            self._store.acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
+
+    def save(self, compiled: CompiledRunbook, actor: str, note: str = "") -> Act:
+        """Make live what a person wrote whole."""
+        runbook = compiled.runbook
+        if compiled.draft:
+            raise ConflictError(f"A model wrote part of version {runbook.version}, so it needs approval.")
+        self._keep(runbook, runbook.version)
+        return self._store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
+
+    def offer(self, drafted: Runbook, based_on: str) -> str:
+        """Keep what a model wrote as a draft, and return its version. `based_on` is the version that it started from."""
+        runbook = compile_runbook(drafted).runbook
+        lineage = self.lineage(runbook.full_name)
+        base = lineage.latest_of(based_on)
+        source = base.source if base else based_on
+        self._keep(runbook, source)
+        if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
+            models = {tag.sql_by for tag in runbook.tags} | {runbook.translation and runbook.translation.model}
+            actor = ", ".join(sorted(filter(None, models)))
+            self._store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
+        return runbook.version
+
+    def drafts_based_on(self, version: str) -> list[str]:
+        return [act.version for each in self.lineages().values() for act in each.drafts if act.based_on == version]
+
+    def approve(self, reference: str, actor: str, note: str = "", *, force: bool = False) -> Act:
+        act = self.find(reference)
+        lineage = self.lineage(act.runbook)
+        if lineage.state_of(act.version) == "live":
+            raise ConflictError(f"Version {act.version} of {act.runbook} is live already.")
+        live = lineage.live
+        if live and live.number > act.number and live.version != act.based_on and not force:
+            message = f"{act.runbook} has changed since version {act.version}, and approving it would undo that."
+            raise ConflictError(f"{message} Review it again, then approve with force.")
+        return self._follow(act, "approve", actor, note)
+
+    def reject(self, reference: str, actor: str, note: str = "") -> Act:
+        act = self.find(reference)
+        if (state := self.lineage(act.runbook).state_of(act.version)) != "draft":
+            raise ConflictError(f"Version {act.version} is {state}; only a draft can be rejected.")
+        return self._follow(act, "reject", actor, note)
+
+    def roll_back(self, name: str, actor: str, note: str = "", *, to: str | None = None) -> Act:
+        lineage = self._existing(name)
+        target = self.find(to) if to else lineage.previous
+        if target is None:
+            raise ConflictError(f"{name} has no earlier version to roll back to.")
+        if target.runbook != name or lineage.state_of(target.version) != "approved":
+            raise ConflictError(f"Version {target.version} is not an earlier live version of {name}.")
+        return self._follow(target, "rollback", actor, note)
+
+    def retire(self, name: str, actor: str, note: str = "") -> Act:
+        """No version is live until the next edit, approval or roll-back."""
+        return self._follow(self._live_act(name), "retire", actor, note)
+
+    def live(self, name: str) -> CompiledRunbook:
+        """As last synced. A variant's rules run on its runbook's present tags, where they still compile."""
+        compiled = self.load(self._live_act(name).version)
+        if compiled.runbook.variant and (base := self.lineage(compiled.runbook.name).live):
+            try:
+                return replace(
+                    compile_runbook(_rebased(compiled.runbook, self.load(base.version).runbook)), draft=False
+                )
+            except RunbookError:
+                return compiled
+        return compiled
+
+    def load(self, version: str) -> CompiledRunbook:
+        compiled = load_version(self._store, version)
+        lineage = self.lineage(compiled.runbook.full_name)
+        act = lineage.latest_of(version)
+        runbook = compiled.runbook.model_copy(update={"text": self._store.acts.text(act.source) if act else ""})
+        is_released = lineage.state_of(version) in ("live", "approved")
+        return replace(compiled, runbook=runbook, draft=compiled.draft and not is_released)
+
+    def find(self, reference: str) -> Act:
+        """The latest act on a version, given its hash or the start of it; or on a runbook's newest draft, by name."""
+        if (lineage := self.lineage(reference)).acts:
+            return [*lineage.acts, *lineage.releases, *lineage.drafts][-1]
+        found = {act.version: act for act in self._store.acts.history() if act.version.startswith(reference)}
+        if len(found) == 1 and len(reference) >= 4:
+            return found.popitem()[1]
+        if found:
+            raise InputError(f"“{reference}” is too short to name one version. Give more of it.")
+        raise NotFoundError(f"“{reference}” is no version or runbook that whyset has stored. See `whyset versions`.")
+
+    def _existing(self, name: str) -> Lineage:
+        if not (lineage := self.lineage(name)).acts:
+            raise NotFoundError(f"There is no runbook named {name}. {did_you_mean(name, self.lineages())}")
+        return lineage
+
+    def _live_act(self, name: str) -> Act:
+        if (act := self._existing(name).live) is None:
+            raise NotFoundError(f"{name} has no live version. Review and approve one: `whyset review {name}`.")
+        return act
+
+    def _follow(self, act: Act, kind: ActKind, actor: str, note: str) -> Act:
+        return self._store.acts.add(act.runbook, kind, act.version, act.source, actor, note=note, based_on=act.based_on)
+
+    def _keep(self, runbook: Runbook, source: str) -> None:
+        self._store.versions.keep(runbook.version, runbook.name, runbook.content)
+        if runbook.text and not self._store.acts.text(source):
+            self._store.acts.keep_text(source, runbook.text)
+
+
+def _rebased(variant: Runbook, base: Runbook) -> Runbook:
+    tags = {tag.name: tag for tag in variant.tags if tag.catalogue} | {tag.name: tag for tag in base.tags}
+    own = {name: getattr(variant, name) for name in ("rules", "translation", "variant", "text")}
+    rebased = {"tags": tuple(tags.values()), "main": base.main_tag, "aliases": variant.aliases | base.aliases}
+    return base.model_copy(update=own | rebased)

@@ -1,0 +1,85 @@
+"""The audit trail of runbook versions. Rows are only added; which version is live follows from them."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import Column, Engine, ForeignKey, Index, Integer, String, Table, Text, insert, select
+from sqlalchemy.exc import IntegrityError
+
+from whyset.store.schema import Moment, metadata
+
+ActKind = Literal["file", "save", "draft", "approve", "reject", "rollback", "retire"]
+
+acts = Table(
+    "acts",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("runbook", String(100), nullable=False),
+    Column("kind", String(16), nullable=False),
+    Column("version", ForeignKey("versions.version"), nullable=False),
+    Column("source", String(64), nullable=False),
+    Column("based_on", String(64)),
+    Column("actor", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Index(None, "runbook", "number"),
+    sqlite_autoincrement=True,
+)
+
+sources = Table(
+    "sources", metadata, Column("source", String(64), primary_key=True), Column("text", Text, nullable=False)
+)
+
+
+@dataclass(frozen=True)
+class Act:
+    number: int
+    runbook: str
+    kind: ActKind
+    version: str
+    source: str
+    """The hash of what a person wrote, before any model added to it."""
+    based_on: str | None
+    actor: str
+    note: str
+    at: datetime
+
+
+class Acts:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def add(
+        self,
+        runbook: str,
+        kind: ActKind,
+        version: str,
+        source: str,
+        actor: str,
+        *,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> Act:
+        row = {"runbook": runbook, "kind": kind, "version": version, "source": source, "based_on": based_on}
+        added = insert(acts).values(**row, actor=actor, note=note.replace("\0", ""), at=datetime.now(UTC))
+        with self._engine.begin() as connection:
+            return Act(**connection.execute(added.returning(acts)).one()._asdict())
+
+    def history(self, runbook: str | None = None) -> list[Act]:
+        """Oldest first."""
+        query = select(acts).order_by(acts.c.number)
+        with self._engine.connect() as connection:
+            rows = connection.execute(query if runbook is None else query.where(acts.c.runbook == runbook))
+            return [Act(**row._asdict()) for row in rows]
+
+    def keep_text(self, source: str, text: str) -> None:
+        # As JSON, since PostgreSQL's text can't hold a NUL.
+        with suppress(IntegrityError), self._engine.begin() as connection:
+            connection.execute(insert(sources), {"source": source, "text": json.dumps(text, ensure_ascii=False)})
+
+    def text(self, source: str) -> str:
+        with self._engine.connect() as connection:
+            return str(json.loads(connection.scalar(select(sources.c.text).where(sources.c.source == source)) or '""'))
