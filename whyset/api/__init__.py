@@ -1,0 +1,1 @@
+"""The HTTP service: REST, events, metrics and MCP, behind tokens."""

@@ -1,0 +1,57 @@
+"""Who is calling, and what they may do."""
+
+import hmac
+from dataclasses import dataclass
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.types import Scope
+
+from whyset.planner.workspace import Workspace
+from whyset.store.tokens import ROLES, Role, Tokens, new_secret
+
+SCOPE_KEY = "whyset.access"
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    role: Role
+
+    def has(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
+
+    def refusal(self, role: Role) -> str:
+        return f"This needs the {role} role, and the token of {self.name} has the {self.role} role."
+
+
+LOCAL = Caller("local", "operator")
+
+
+class Access:
+    def __init__(self, workspace: Workspace) -> None:
+        self.tokens = Tokens(workspace.store.engine)
+        self.local_secret = new_secret()
+        """For commands on this machine that can read `WHYSET_HOME`. It opens only `/mcp`, and ends with the process."""
+        self._api_token = workspace.settings.api_token
+
+    async def identify(self, request: Request) -> Caller | None:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not (secret := secret.strip()):
+            return None
+        if self._api_token and _is_same(secret, self._api_token.get_secret_value().strip()):
+            return Caller("admin", "admin")
+        if request.scope["path"] == "/mcp" and _is_same(secret, self.local_secret):
+            return LOCAL
+        token = await run_in_threadpool(self.tokens.verify, secret)
+        return Caller(token.name, token.role) if token else None
+
+
+def caller_in(scope: Scope) -> Caller | None:
+    """As the door found it. A client can't write to the scope."""
+    caller: Caller | None = scope.get(SCOPE_KEY)
+    return caller
+
+
+def _is_same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode("latin-1"), secret.encode())

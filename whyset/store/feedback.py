@@ -1,0 +1,69 @@
+"""What operators said of verdicts. Rows are only added; the latest for a key stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from sqlalchemy import JSON, Column, Engine, ForeignKey, Index, Integer, String, Table, Text, insert, select
+
+from whyset.store.runs import runs
+from whyset.store.schema import Moment, metadata
+
+FeedbackKind = Literal["confirmed", "corrected"]
+
+feedback = Table(
+    "feedback",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Column("key", Text, nullable=False),
+    Column("kind", String(16), nullable=False),
+    Column("causes", JSON, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Index(None, "run_id"),
+    sqlite_autoincrement=True,
+)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    number: int
+    run_id: str
+    key: str
+    kind: FeedbackKind
+    causes: list[str]
+    """The right causes, as the operator has them."""
+    note: str
+    actor: str
+    at: datetime
+
+
+class Feedback:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def add(
+        self, run_id: str, key: str, kind: FeedbackKind, causes: Sequence[str], actor: str, note: str = ""
+    ) -> Judgement:
+        row = {"run_id": run_id, "key": key, "kind": kind, "causes": list(causes), "actor": actor, "note": note}
+        with self._engine.begin() as connection:
+            added = insert(feedback).values(**row, at=datetime.now(UTC)).returning(feedback)
+            return Judgement(**connection.execute(added).one()._asdict())
+
+    def of_run(self, run_id: str) -> list[Judgement]:
+        """Oldest first."""
+        query = select(feedback).where(feedback.c.run_id == run_id).order_by(feedback.c.number)
+        with self._engine.connect() as connection:
+            return [Judgement(**row._asdict()) for row in connection.execute(query)]
+
+    def standing(self, runbook: str) -> dict[str, dict[str, Judgement]]:
+        """The latest judgement by run and key, over all of a runbook's runs: what a backtest scores against."""
+        query = select(feedback).join(runs).where(runs.c.runbook == runbook).order_by(feedback.c.number)
+        found: dict[str, dict[str, Judgement]] = {}
+        with self._engine.connect() as connection:
+            for row in connection.execute(query):
+                found.setdefault(row.run_id, {})[row.key] = Judgement(**row._asdict())
+        return found
