@@ -1,0 +1,183 @@
+"""Translates the prose among a runbook's rules, a sentence and a small question at a time."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import replace
+
+from whyset.llm.client import ModelClient
+from whyset.llm.records import InvalidReply, ModelStop
+from whyset.planner.compiling import compile_runbook, vocabulary_of
+from whyset.planner.prose import wording
+from whyset.planner.prose.amending import Amendments
+from whyset.planner.prose.asking import Asker
+from whyset.planner.prose.assembling import Written, assemble
+from whyset.planner.prose.conditions import find_condition
+from whyset.planner.prose.leftovers import account_for_leftovers
+from whyset.planner.prose.pieces import Source, split
+from whyset.planner.prose.reading import Reading
+from whyset.planner.prose.roles import find_role
+from whyset.planner.prose.tokens import Lexicon
+from whyset.rules.compiler import MAX_LINE_CHARACTERS, MAX_LINES, compile_rules
+from whyset.rules.layout import Line, lay_out
+from whyset.rules.names import Names
+from whyset.rules.plan import Plan
+from whyset.rules.problems import NotationError, Problem
+from whyset.rules.statements import Statements
+from whyset.runbooks.model import Runbook, RunbookError, Sentence, Translation
+from whyset.steps import Journal
+
+MAX_SENTENCES = 100
+MAX_SENTENCE_CHARACTERS = 400
+
+
+async def translate(runbook: Runbook, model: ModelClient, journal: Journal | None = None) -> Runbook:
+    """The runbook with its `translation`, ready to compile. One with no prose comes back without.
+
+    Raises RunbookError for sentences that are not understood or are ambiguous, and for slips in the notation.
+    Raises ModelStop if the model can't be reached or the budget is spent.
+    """
+    runbook = runbook.model_copy(update={"translation": None})
+    lines = lay_out(runbook.rules).rules
+    if len(lines) > MAX_LINES or any(len(line.place.text) > MAX_LINE_CHARACTERS for line in lines):
+        compile_runbook(runbook)
+    names = Names(vocabulary_of(runbook), lines)
+    lexicon, written = Lexicon(runbook, names), dict(runbook.rules)
+    sources = [split(line, written[line.place.line], names, lexicon) for line in lines]
+    readings = [reading for source in sources for reading in source.readings]
+    if not readings:
+        compile_runbook(runbook)
+        return runbook
+    notation = _read_notation(sources, names)
+    _refuse(runbook, [*_too_large(readings), *(each for each in notation.problems if each.code != "not-understood")])
+
+    asker = Asker(model, journal)
+    _refuse(runbook, await _read(readings, notation.plan(), lexicon, asker))
+    try:
+        translated = assemble(sources, names)
+        amendments = Amendments(_compiled(runbook, translated), translated)
+        amendments.apply(readings)
+    except NotationError as error:
+        raise _error(runbook, [error.problem]) from None
+    amendments.rewrite()
+    translation = Translation(
+        model=", ".join(dict.fromkeys(call.model for call in asker.calls if not call.error)),
+        prompts={call.prompt: call.prompt_version for call in asker.calls},
+        sentences=tuple(sorted(_sentences(readings, translated, amendments, written), key=lambda each: each.line)),
+        lines=tuple((line.number, line.text) for line in translated),
+    )
+    runbook = runbook.model_copy(update={"translation": translation})
+    _refuse(runbook, list(_never_firing(compile_runbook(runbook).warnings, readings)))
+    return runbook
+
+
+def _read_notation(sources: Sequence[Source], names: Names) -> Statements:
+    """The operator's own notation alone: its slips cost no model call, and prose may name its causes."""
+    statements = Statements(names)
+    for source in sources:
+        for piece in source.pieces:
+            if not isinstance(piece, Reading):
+                statements.read(Line(piece, source.line.indent, source.line.bulleted))
+    # With the prose left out, a scope can look nested or empty. The whole is compiled later.
+    statements.problems = [each for each in statements.problems if "inside the set" not in each.message]
+    return statements
+
+
+def _too_large(readings: Sequence[Reading]) -> Iterator[Problem]:
+    if len(readings) > MAX_SENTENCES:
+        message = f"There are more than {MAX_SENTENCES} sentences of prose."
+        yield Problem.error("limit", readings[MAX_SENTENCES].place, message, "Split the runbook, or use notation.")
+    for reading in readings:
+        if len(reading.text) > MAX_SENTENCE_CHARACTERS:
+            message = f"This sentence has more than {MAX_SENTENCE_CHARACTERS} characters."
+            yield Problem.error("limit", reading.place, message, "Split it into one sentence a rule.")
+
+
+async def _read(readings: Sequence[Reading], notation: Plan, lexicon: Lexicon, asker: Asker) -> list[Problem]:
+    """Questions of one kind go together, since a server can reuse its work on the start of the last prompt."""
+    causes = list(notation.causes)
+    problems: dict[Reading, Problem] = {}
+
+    async def role(reading: Reading) -> None:
+        await find_role(reading, causes, asker)
+        if reading.role in ("rule", "otherwise"):
+            causes.append(reading.cause)
+
+    stages: list[Callable[[Reading], Awaitable[None]]] = [
+        role,
+        lambda reading: account_for_leftovers(reading, lexicon, asker),
+        lambda reading: find_condition(reading, lexicon, asker),
+    ]
+    for stage in stages:
+        # A priority may stand above the rules that it ranks.
+        for reading in sorted(readings, key=lambda each: not each.mentions and each.has(wording.RANKING)):
+            try:
+                if reading not in problems:
+                    await stage(reading)
+            except NotationError as error:
+                problems[reading] = error.problem
+            except InvalidReply as stop:
+                why = f"could not be read by the model: {stop}."
+                problems[reading] = reading.not_understood(why, "Reword it, or write it as notation.").problem
+            except ModelStop as stop:
+                raise stop.so(f"line {reading.place.line} is not translated") from stop
+    return list(problems.values())
+
+
+def _compiled(runbook: Runbook, lines: Sequence[Written]) -> Plan:
+    compiled = compile_rules(enumerate(line.text for line in lines), vocabulary_of(runbook))
+    if compiled.plan is None:
+        numbers = dict(enumerate(line.number for line in lines))
+        raise _error(runbook, [replace(each, line=numbers.get(each.line, 1)) for each in compiled.problems])
+    return compiled.plan
+
+
+def _sentences(
+    readings: Sequence[Reading], lines: Sequence[Written], amendments: Amendments, source: dict[int, str]
+) -> Iterator[Sentence]:
+    changers: dict[int, list[int]] = {}
+    for reading, indexes in amendments.changed_by.items():
+        for index in indexes:
+            if amendments.line_of(index).reading is not reading:
+                changers.setdefault(id(amendments.line_of(index)), []).append(reading.place.line)
+
+    def changed(line: Written) -> list[str]:
+        numbers = ", ".join(map(str, dict.fromkeys(changers.get(id(line), ()))))
+        return [f"Changed by line {numbers}."] if numbers else []
+
+    for reading in readings:
+        if own := next((line for line in lines if line.reading is reading), None):
+            notation, notes = _bare(own), changed(own)
+        else:
+            indexes = amendments.changed_by[reading]
+            numbers = ", ".join(dict.fromkeys(str(amendments.line_of(index).number) for index in indexes))
+            notation = "; ".join(map(amendments.notation, indexes))
+            notes = [f"Changes line {numbers}." if numbers else "Changes no rule."]
+        yield Sentence(
+            line=reading.place.line, text=reading.text, notation=notation, note=" ".join(reading.notes + notes)
+        )
+    for line in lines:
+        if line.reading is None and changed(line):
+            yield Sentence(
+                line=line.number, text=source[line.number].strip(), notation=_bare(line), note=changed(line)[0]
+            )
+
+
+def _bare(line: Written) -> str:
+    return lay_out([(line.number, line.text)]).rules[0].place.text
+
+
+def _never_firing(warnings: Sequence[Problem], readings: Sequence[Reading]) -> Iterator[Problem]:
+    """From an operator that is a warning. From a model it is more likely a misreading."""
+    for warning in warnings:
+        given = (each for each in readings if each.place.line == warning.line and f"“{each.cause}”" in warning.message)
+        if warning.code == "never-fires" and (reading := next(given, None)):
+            yield reading.not_understood(f"as it was read: {warning.message}", warning.fix).problem
+
+
+def _refuse(runbook: Runbook, problems: Sequence[Problem]) -> None:
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise _error(runbook, errors)
+
+
+def _error(runbook: Runbook, problems: Sequence[Problem]) -> RunbookError:
+    ordered = sorted(problems, key=lambda problem: (problem.line, problem.column))
+    return RunbookError(runbook.file, [replace(problem, file=runbook.rules_file) for problem in ordered])
