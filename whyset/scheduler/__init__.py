@@ -1,0 +1,1 @@
+"""Runs diagnoses in the background: queued runs, schedules, alerts and notifications."""

@@ -1,0 +1,1 @@
+"""Tells people what unattended runs found: `outbox` decides and queues, `delivery` sends."""

@@ -1,0 +1,106 @@
+"""Sends what waits in the outbox. Any number of workers may do so at once."""
+
+import hashlib
+import logging
+import random
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Engine
+
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.notifications.notice import Notice
+from whyset.scheduler.notifications.sending import send
+from whyset.scheduler.notifications.services import SERVICES, Letter, Refusal
+from whyset.scheduler.notifications.settings import NotificationSettings
+from whyset.serial import from_json
+from whyset.store.destinations import Destination, Destinations
+from whyset.store.outbox import Claim, Delivery, Outbox
+
+logger = logging.getLogger(__name__)
+
+Clock = Callable[[], datetime]
+
+_SIDE_BY_SIDE = 8
+_TURN_SECONDS = 2
+_LEASE_MARGIN_SECONDS = 5
+_MAX_BACKOFF_SECONDS = 300
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def deliver_due(workspace: Workspace, clock: Clock = _now) -> int:
+    """Sends what can go now, without waiting for a rate limit. Returns how many attempts it made."""
+    engine, attempts = workspace.store.engine, 0
+    stop = time.monotonic() + _TURN_SECONDS
+    while time.monotonic() < stop and (due := Outbox(engine).due(clock())):
+        # Side by side, so that a destination that hangs holds up no other.
+        with ThreadPoolExecutor(_SIDE_BY_SIDE, "deliver") as pool:
+            made = sum(pool.map(Courier(engine, clock).deliver, due))
+        if not made:
+            break
+        attempts += made
+    return attempts
+
+
+class Courier:
+    def __init__(self, engine: Engine, clock: Clock = _now) -> None:
+        self._outbox = Outbox(engine)
+        self._destinations = {each.id: each for each in Destinations(engine).all()}
+        self._settings = NotificationSettings.load_or_default()
+        self._clock = clock
+
+    def deliver(self, delivery: Delivery) -> bool:
+        """Returns whether it made an attempt."""
+        destination, now = self._destinations.get(delivery.destination), self._clock()
+        if destination is None or not (destination.enabled or delivery.event == "test"):
+            reason = f"The destination was {'disabled' if destination else 'removed'}."
+            self._outbox.abandon(delivery.destination, reason, now)
+            return False
+        lease = timedelta(seconds=self._settings.notify_timeout_seconds + _LEASE_MARGIN_SECONDS)
+        # By URL, since the limit is the bot's however many destinations name it.
+        lane = hashlib.sha256(destination.url.encode()).hexdigest()
+        if not (claim := self._outbox.claim(delivery.id, lane, now, now + lease)):
+            return False
+        self._record(claim, destination, self._send(claim, destination))
+        return True
+
+    def _send(self, claim: Claim, destination: Destination) -> Refusal | None:
+        delivery, base = claim.delivery, self._settings.public_url
+        link = f"{base.rstrip('/')}/runs/{delivery.run}" if base and delivery.run else None
+        try:
+            letter = Letter(delivery.id, destination, from_json(Notice, claim.body), link, self._clock())
+            return send(letter, self._settings.notify_timeout_seconds)
+        except Exception as error:  # noqa: BLE001 - A worker's top level; the error's text may hold the URL.
+            return Refusal(f"Could not send ({type(error).__name__}). Check the URL and any proxy settings.")
+
+    def _record(self, claim: Claim, destination: Destination, refusal: Refusal | None) -> None:
+        delivery, now = claim.delivery, self._clock()
+        free_at = now + timedelta(seconds=max(SERVICES[destination.kind].gap, refusal.wait if refusal else 0))
+        if refusal is None:
+            self._outbox.record(claim, "sent", None, now, free_at)
+            logger.info("Delivery %s went to %s.", delivery.id, destination.name)
+            return
+        expired = now - delivery.created_at >= timedelta(minutes=self._settings.notify_give_up_minutes)
+        if refusal.final or delivery.event == "test":
+            self._outbox.record(claim, "failed", refusal.reason, now, free_at)
+        elif expired:
+            self._outbox.record(
+                claim, "failed", f"Gave up after attempt {delivery.attempts}. {refusal.reason}", now, free_at
+            )
+        else:
+            backoff = min(2 ** min(delivery.attempts, 10), _MAX_BACKOFF_SECONDS) * random.uniform(0.75, 1)
+            self._outbox.record(
+                claim, "pending", refusal.reason, max(free_at, now + timedelta(seconds=backoff)), free_at
+            )
+        logger.warning(
+            "Delivery %s to %s failed on attempt %d. %s",
+            delivery.id,
+            destination.name,
+            delivery.attempts,
+            refusal.reason,
+        )

@@ -1,0 +1,202 @@
+"""A notice as a chat message: short enough for a phone, within a size in bytes, with users' text made inert."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from whyset.scheduler.notifications.notice import Notice
+
+_CHINESE = {
+    "test message": "测试消息",
+    "This destination works.": "该通知渠道可用。",
+    "diagnosis failed": "诊断失败",
+    "diagnosis works again": "诊断已恢复正常",
+    "{count} alerting": "{count} 个告警",
+    "{count} with other causes now": "{count} 个原因已变",
+    "{count} recovered": "{count} 个已恢复",
+    "{count} flapping": "{count} 个反复波动",
+    "{count} not reproduced": "{count} 个未复现",
+    "all normal": "一切正常",
+    "nothing new": "无新情况",
+    "partial result": "部分结果",
+    "Window: {window}": "时段：{window}",
+    "Only: {filter}": "范围：{filter}",
+    "Without: {filter}": "排除：{filter}",
+    "Why: {reason}": "说明：{reason}",
+    "Failing since {time}.": "自 {time} 起持续失败。",
+    "Nothing is known of this window. Don't take it for normal.": "该时段情况未知，请勿视为正常。",
+    "Unknown tag {tag}: {reason}": "未知的标签 {tag}：{reason}",
+    "Other unknown tags: {tags}": "其他未知的标签：{tags}",
+    "Cause: {cause} ({count})": "原因：{cause}（{count}）",
+    "No cause found ({count})": "未找到原因（{count}）",
+    "Affected {key}: {keys}": "涉及 {key}：{keys}",
+    "Owner: {owner}": "负责方：{owner}",
+    "Next action: {action}": "下一步：{action}",
+    "Can't tell if {cause}: {keys}": "无法判断是否为{cause}：{keys}",
+    "Still alerting, but no longer {cause}: {keys}": "仍在告警，但原因已不是{cause}：{keys}",
+    "Recovered: {keys}": "已恢复：{keys}",
+    "Flapping, so held until steady: {keys}": "反复波动，稳定后再通知：{keys}",
+    "Alerted, but not reproduced in the data: {keys}": "有告警，但数据中未复现：{keys}",
+    "Clear in a later window: {keys}": "在之后的时段已不再告警：{keys}",
+    "{count} more still alerting, as told before.": "另有 {count} 个仍在告警，此前已通知。",
+    "… and {count} more": "……另有 {count} 个",
+    "… cut short; the report has the rest.": "……内容过长，其余见报告。",
+    "Open the report": "查看报告",
+    "Report: whyset runs {run}": "查看报告：whyset runs {run}",
+}
+
+# The four services share no way to escape, so markup becomes its full-width twin, which reads the same.
+_TWINS = {ord(mark): ord(mark) + 0xFEE0 for mark in "<>[]*`~@\\"}
+_EDGE_UNDERSCORES = re.compile(r"(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_ENTITY_START = re.compile(r"&(?=#?\w+;)")
+_BREAKS_AND_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]+")
+
+# Keys in a list, and characters in a field. Each step is tried before any line is dropped.
+_BREVITY = ((20, 500), (8, 200), (3, 80))
+
+
+@dataclass(frozen=True)
+class Style:
+    limit: int
+    """In UTF-8 bytes."""
+    bold: str = "{}"
+    link: str = "{label}: {url}"
+    newline: str = "\n"
+    escape: Callable[[str], str] = str
+
+
+def inert(text: str) -> str:
+    """One line that can't mention anybody or start any markup."""
+    text = _BREAKS_AND_CONTROLS.sub(" ", text).strip().translate(_TWINS)
+    return _ENTITY_START.sub("＆", _EDGE_UNDERSCORES.sub("＿", text))
+
+
+def title_of(notice: Notice) -> str:
+    return _Message(notice, Style(0), *_BREVITY[-1]).title()
+
+
+def render(notice: Notice, style: Style, link: str | None) -> str:
+    """What doesn't fit goes in whole characters and whole lines. The title and the link always stay."""
+    for keys, characters in _BREVITY:
+        message = _Message(notice, style, keys, characters)
+        lines, ending = list(message.lines()), message.ending(link)
+        if len((text := style.newline.join([*lines, *ending])).encode()) <= style.limit:
+            return text
+    ending = [message.say("… cut short; the report has the rest."), *ending]
+    room = style.limit - len(style.newline.join(ending).encode())
+    kept = []
+    for line in lines:
+        if (room := room - len((line + style.newline).encode())) < 0:
+            break
+        kept.append(line)
+    return style.newline.join([*kept, *ending])
+
+
+class _Message:
+    """Every line starts with our own words, so users' text can't begin a heading, a list or a quotation."""
+
+    def __init__(self, notice: Notice, style: Style, keys: int, characters: int) -> None:
+        self._notice = notice
+        self._style = style
+        self._keys = keys
+        self._characters = characters
+        self._comma = "，" if notice.language == "zh" else ", "
+
+    def say(self, english: str, **values: object) -> str:
+        return (_CHINESE[english] if self._notice.language == "zh" else english).format(**values)
+
+    def title(self) -> str:
+        notice = self._notice
+        listed = {key for group in notice.causes for key in group.keys}
+        counts = {
+            "{count} alerting": len(listed),
+            "{count} with other causes now": len({key for keys in notice.no_longer.values() for key in keys} - listed),
+            "{count} flapping": len(notice.flapping),
+            "{count} not reproduced": len(notice.not_reproduced),
+            "{count} recovered": len(notice.recovered),
+        }
+        flags = {
+            "test message": notice.event == "test",
+            "diagnosis failed": notice.event == "failed",
+            "diagnosis works again": notice.working_again,
+            "partial result": notice.status == "partial",
+        }
+        parts = [self.say(words, count=count) for words, count in (counts | flags).items() if count]
+        quiet = self.say("all normal" if notice.status == "normal" else "nothing new")
+        return " · ".join(filter(None, ["whyset", self._text(notice.runbook), self._comma.join(parts) or quiet]))
+
+    def lines(self) -> Iterator[str]:
+        notice, say = self._notice, self.say
+        yield self._style.bold.format(self.title())
+        if notice.event == "test":
+            yield say("This destination works.")
+        yield from self._scope()
+        if notice.event == "failed":
+            yield say("Why: {reason}", reason=self._text(notice.failure or ""))
+            if notice.failing_since and notice.end:
+                since = notice.failing_since.astimezone(notice.end.tzinfo)
+                yield say("Failing since {time}.", time=f"{since:%m-%d %H:%M}")
+            yield say("Nothing is known of this window. Don't take it for normal.")
+            return
+        # Doubts come before the causes, since it is the end of a long message that gets cut.
+        yield from self._unknowns()
+        for words, keys in (
+            ("Alerted, but not reproduced in the data: {keys}", notice.not_reproduced),
+            ("Clear in a later window: {keys}", notice.since_cleared),
+            ("Flapping, so held until steady: {keys}", notice.flapping),
+        ):
+            if keys:
+                yield say(words, keys=self._list(keys))
+        yield from self._causes()
+        if notice.recovered:
+            yield say("Recovered: {keys}", keys=self._list(notice.recovered))
+        if notice.unchanged:
+            yield say("{count} more still alerting, as told before.", count=notice.unchanged)
+
+    def ending(self, link: str | None) -> list[str]:
+        if link:
+            return [self._style.link.format(label=self.say("Open the report"), url=link)]
+        return [self.say("Report: whyset runs {run}", run=self._notice.run)] if self._notice.run else []
+
+    def _scope(self) -> Iterator[str]:
+        notice = self._notice
+        if notice.start and notice.end:
+            end = f"{notice.end:%H:%M}" if notice.end.date() == notice.start.date() else f"{notice.end:%m-%d %H:%M}"
+            yield self.say("Window: {window}", window=f"{notice.start:%m-%d %H:%M} → {end} {notice.end:%z}")
+        for words, filters in (("Only: {filter}", notice.where), ("Without: {filter}", notice.exclude)):
+            if filters:
+                shown = "; ".join(f"{name}={','.join(values)}" for name, values in filters.items())
+                yield self.say(words, filter=self._text(shown, 120))
+
+    def _unknowns(self) -> Iterator[str]:
+        unknown = list(self._notice.unknown.items())
+        for tag, reason in unknown[:2]:
+            yield self.say("Unknown tag {tag}: {reason}", tag=self._text(tag), reason=self._text(reason, 160))
+        if others := [tag for tag, _ in unknown[2:]]:
+            yield self.say("Other unknown tags: {tags}", tags=self._list(others))
+
+    def _causes(self) -> Iterator[str]:
+        notice, say = self._notice, self.say
+        for group in notice.causes:
+            heading = "Cause: {cause} ({count})" if group.cause else "No cause found ({count})"
+            yield self._style.bold.format(say(heading, cause=self._text(group.cause or ""), count=len(group.keys)))
+            yield say("Affected {key}: {keys}", key=self._text(notice.key), keys=self._list(group.keys))
+            if group.owner:
+                yield say("Owner: {owner}", owner=self._text(group.owner))
+            if group.action:
+                yield say("Next action: {action}", action=self._text(group.action))
+        for words, by_cause in (
+            ("Can't tell if {cause}: {keys}", notice.possible),
+            ("Still alerting, but no longer {cause}: {keys}", notice.no_longer),
+        ):
+            for cause, keys in by_cause.items():
+                yield say(words, cause=self._text(cause), keys=self._list(keys))
+
+    def _list(self, keys: list[str]) -> str:
+        shown = self._comma.join(self._text(key, 100) for key in keys[: self._keys])
+        left = len(keys) - self._keys
+        return f"{shown} {self.say('… and {count} more', count=left)}" if left > 0 else shown
+
+    def _text(self, text: str, at_most: int | None = None) -> str:
+        limit = min(self._characters, at_most or self._characters)
+        return self._style.escape(inert(text if len(text) <= limit else text[:limit] + "…"))

@@ -1,0 +1,128 @@
+"""How a run's result changes the state of keys and of failures. It decides what is true, not who hears of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+from whyset.rules.result import Result, Verdict
+from whyset.scheduler.notifications.settings import NotificationSettings
+from whyset.store.key_states import Advice, Failure, KeyState, Sighting
+
+
+@dataclass(frozen=True)
+class Look:
+    """One run, as evidence about keys."""
+
+    runbook: str
+    sighting: Sighting
+    start: datetime
+    on_alert: bool
+    result: Result
+    clears: Callable[[str], bool]
+    """Whether this run proves that the key has stopped alerting."""
+    overruled: Callable[[str], bool]
+    """Whether a complete run of a later window has looked at the key."""
+
+
+@dataclass
+class Findings:
+    current: list[KeyState] = field(default_factory=list)
+    """Keys on which this run has the latest word, alerting or not."""
+    late: list[KeyState] = field(default_factory=list)
+    """Keys as this run saw them, where a later window has been seen already. These are not stored."""
+    not_reproduced: list[KeyState] = field(default_factory=list)
+
+
+def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSettings) -> Findings:
+    """Changes `states` in place."""
+    findings, verdicts = Findings(), look.result.verdicts
+    for key, verdict in verdicts.items():
+        if look.overruled(key) or (key in states and states[key].seen >= look.sighting):
+            findings.late.append(late := _fresh(key, look))
+            _take_verdict(late, verdict, look)
+            continue
+        state = states.setdefault(key, _fresh(key, look))
+        if look.on_alert and state.seen.at < look.start:
+            # Nothing watched the key in between, so this alert is a new episode, whatever its causes.
+            state.alerting, state.told, state.acknowledged = False, {}, None
+        _damp(state, _take_verdict(state, verdict, look), look.sighting, settings)
+        findings.current.append(state)
+    for key, state in states.items():
+        if (state.wrong or state.told) and key not in verdicts and state.seen < look.sighting and look.clears(key):
+            _damp(state, _clear(state, look), look.sighting, settings)
+            if not state.flapping:
+                state.acknowledged = None
+            findings.current.append(state)
+    for key in look.result.not_reproduced:
+        state = states.setdefault(key, _fresh(key, look))
+        if state.not_reproduced_at is None or state.not_reproduced_at < look.start:
+            state.not_reproduced_at = look.sighting.at
+            if not state.alerting:
+                state.seen, state.since = max(state.seen, look.sighting), look.sighting.at
+            findings.not_reproduced.append(state)
+    return findings
+
+
+def track_failure(
+    failures: dict[str, Failure], source: str, look: Look, may_tell: bool, settings: NotificationSettings
+) -> Literal["failed", "working"] | None:
+    """Changes `failures` in place, and returns what is worth saying. Its times are those of the runs' windows."""
+    failure, sighting = failures.get(source), look.sighting
+    if failure and failure.last >= sighting:
+        return None
+    if look.result.status == "failed":
+        failure = failures.setdefault(source, Failure(sighting.at, sighting, ""))
+        failure.last, failure.reason, failure.working = sighting, look.result.message, False
+        pause = timedelta(minutes=settings.notify_failure_minutes)
+        if may_tell and (failure.told_at is None or sighting.at - failure.told_at >= pause):
+            failure.told_at = sighting.at
+            return "failed"
+    elif failure:
+        failure.working = True
+        if sighting.at - failure.last.at >= timedelta(minutes=settings.notify_settle_minutes):
+            del failures[source]
+            return "working" if may_tell and failure.told_at else None
+    return None
+
+
+def _fresh(key: str, look: Look) -> KeyState:
+    return KeyState(look.runbook, key, look.sighting, look.sighting.at)
+
+
+def _take_verdict(state: KeyState, verdict: Verdict, look: Look) -> bool:
+    """Returns whether the key changed. A cause that merely can't be confirmed now is not a change."""
+    groups = look.result.causes
+    fits = state.alerting and set(verdict.causes) <= state.causes.keys() <= {*verdict.causes, *verdict.possible}
+    causes = list(state.causes) if fits else verdict.causes
+    if not state.alerting:
+        state.since = look.sighting.at
+    if not fits or not verdict.possible:
+        state.unexplained = verdict.unexplained
+    state.causes = {
+        cause: Advice(groups[cause].owner, groups[cause].action) if cause in groups else Advice() for cause in causes
+    }
+    state.alerting, state.not_reproduced_at, state.impact = True, None, verdict.impact
+    state.possible, state.unknown = verdict.possible, verdict.unknown
+    if state.acknowledged and not state.causes.keys() <= set(state.acknowledged.causes):
+        state.acknowledged = None
+    return not fits
+
+
+def _clear(state: KeyState, look: Look) -> bool:
+    was_alerting = state.alerting
+    if was_alerting:
+        state.since = look.sighting.at
+    state.alerting, state.unexplained, state.not_reproduced_at, state.impact = False, False, None, None
+    state.causes, state.possible, state.unknown = {}, [], []
+    return was_alerting
+
+
+def _damp(state: KeyState, changed: bool, sighting: Sighting, settings: NotificationSettings) -> None:
+    state.seen = sighting
+    if state.flapping and sighting.at - state.changes[-1] >= timedelta(minutes=settings.notify_settle_minutes):
+        state.flapping, state.changes = False, []
+    if changed:
+        horizon = sighting.at - timedelta(minutes=settings.notify_flap_minutes)
+        state.changes = [*(at for at in state.changes if at > horizon), sighting.at][-settings.notify_flap_changes :]
+        state.flapping |= len(state.changes) >= settings.notify_flap_changes
