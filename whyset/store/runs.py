@@ -1,11 +1,28 @@
 """Runs: what each was asked, the steps it took, the facts it found and its result."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Column, Engine, ForeignKey, Index, Integer, Row, String, Table, Text, insert, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Engine,
+    ForeignKey,
+    Index,
+    Integer,
+    Row,
+    String,
+    Table,
+    Text,
+    insert,
+    literal,
+    select,
+    tuple_,
+    update,
+)
 
 from whyset.errors import InputError, NotFoundError
 from whyset.rules.facts import Fact
@@ -15,6 +32,9 @@ from whyset.steps import Step
 from whyset.store.schema import Moment, metadata
 
 RunState = Literal["queued", "running", "done", "cancelled"]
+Trigger = Literal["cli", "api", "schedule", "alert"]
+
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 runs = Table(
     "runs",
@@ -30,7 +50,15 @@ runs = Table(
     Column("unexplained_count", Integer),
     Column("created_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    Column("trigger", String(16), nullable=False, server_default="cli"),
+    Column("actor", Text, nullable=False, server_default=""),
+    Column("schedule_id", String(32)),
+    Column("slot", Moment),
+    Column("due_at", Moment),
     Index(None, "runbook", "number"),
+    Index(None, "schedule_id", "slot", unique=True),
+    Index(None, "created_at", "number"),
+    *(Index(None, name, "created_at", "number") for name in ("runbook", "status", "state", "trigger", "schedule_id")),
     sqlite_autoincrement=True,
 )
 
@@ -46,6 +74,17 @@ results = _part_of_a_run("results")
 
 
 @dataclass(frozen=True)
+class Alerted:
+    """What the alerts that started a run said."""
+
+    keys: list[str] = field(default_factory=list)
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    """The values of each label that all of them carry. Those that name a dimension become filters."""
+    truncated: int = 0
+    """How many alerts their sender left out."""
+
+
+@dataclass(frozen=True)
 class Request:
     """What a run is asked, besides its runbook."""
 
@@ -58,6 +97,7 @@ class Request:
     """Started by a schedule or an alert, so nothing that a model writes may be used unapproved."""
     grouping: Literal["code", "model"] = "code"
     summary: bool = False
+    alerted: Alerted | None = None
 
 
 @dataclass(frozen=True)
@@ -73,17 +113,22 @@ class Run:
     unexplained_count: int | None
     created_at: datetime
     finished_at: datetime | None
+    trigger: Trigger = "cli"
+    actor: str = ""
+    schedule_id: str | None = None
+    slot: datetime | None = None
+    due_at: datetime | None = None
+    """A queued run doesn't start before this, so that late data can arrive."""
 
 
 class Runs:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def create(self, runbook: str, version: str, request: Request) -> Run:
-        row = {"id": secrets.token_hex(6), "runbook": runbook, "version": version, "request": to_json(request)}
+    def create(self, runbook: str, version: str, request: Request, trigger: Trigger = "cli", actor: str = "") -> Run:
+        """A run that the caller conducts itself. `Jobs` queues one for a worker."""
         with self._engine.begin() as connection:
-            created = insert(runs).values(**row, state="running", created_at=datetime.now(UTC))
-            return _run(connection.execute(created.returning(runs)).one())
+            return insert_run(connection, runbook, version, request, actor, state="running", trigger=trigger)
 
     def add_step(self, run_id: str, step: Step) -> None:
         with self._engine.begin() as connection:
@@ -94,15 +139,8 @@ class Runs:
             connection.execute(insert(facts), {"run_id": run_id, "name": name, "body": to_json(fact)})
 
     def finish(self, run_id: str, result: Result) -> None:
-        summary = {
-            "status": result.status,
-            "key_count": len(result.verdicts),
-            "unexplained_count": sum(verdict.unexplained for verdict in result.verdicts.values()),
-            "finished_at": datetime.now(UTC),
-        }
         with self._engine.begin() as connection:
-            connection.execute(update(runs).where(runs.c.id == run_id).values(state="done", **summary))
-            connection.execute(insert(results), {"run_id": run_id, "body": to_json(result)})
+            record_result(connection, run_id, result)
 
     def cancel(self, run_id: str) -> None:
         unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
@@ -121,14 +159,46 @@ class Runs:
             raise NotFoundError(f"There is no run “{reference}”. `whyset runs` lists them.")
         if len(found) > 1:
             raise InputError(f"Several runs start with “{reference}”. Give more of the id.")
-        return _run(found[0])
+        return run_from(found[0])
 
     def latest(self, limit: int, runbook: str | None = None) -> list[Run]:
         query = select(runs).order_by(runs.c.number.desc()).limit(limit)
+        query = query.where(runs.c.runbook == runbook) if runbook else query
         with self._engine.connect() as connection:
-            return [
-                _run(row) for row in connection.execute(query.where(runs.c.runbook == runbook) if runbook else query)
-            ]
+            return [run_from(row) for row in connection.execute(query)]
+
+    def page(
+        self,
+        limit: int,
+        after: str | None = None,
+        *,
+        runbook: str | None = None,
+        status: Status | None = None,
+        state: RunState | None = None,
+        trigger: Trigger | None = None,
+        schedule_id: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> tuple[list[Run], str | None]:
+        """Newest first, with the `after` of the next page. `since` and `until` bound the time of creation."""
+        wanted = {"runbook": runbook, "status": status, "state": state, "trigger": trigger, "schedule_id": schedule_id}
+        if any("\0" in value for value in wanted.values() if value):
+            return [], None
+        query = select(runs).filter_by(**{name: value for name, value in wanted.items() if value is not None})
+        if since:
+            query = query.where(runs.c.created_at >= max(since, _EPOCH))
+        if until:
+            query = query.where(runs.c.created_at < max(until, _EPOCH))
+        if after is not None:
+            if not (cursor := re.fullmatch(r"([0-9]{1,17})-([0-9]{1,10})", after)) or int(cursor[2]) >= 2**31:
+                raise InputError("after: give the `next` of the page before, unchanged.")
+            last = tuple_(literal(_EPOCH + int(cursor[1]) * _TICK, Moment), literal(int(cursor[2])))
+            query = query.where(tuple_(runs.c.created_at, runs.c.number) < last)
+        with self._engine.connect() as connection:
+            rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.number.desc()).limit(limit + 1))
+            found = [run_from(row) for row in rows]
+        items = found[:limit]
+        return items, f"{(items[-1].created_at - _EPOCH) // _TICK}-{items[-1].number}" if found[limit:] else None
 
     def steps(self, run_id: str, after: int = 0) -> list[Step]:
         query = select(steps.c.body).where(steps.c.run_id == run_id, steps.c.number > after).order_by(steps.c.number)
@@ -146,5 +216,25 @@ class Runs:
         return from_json(Result, body) if body else None
 
 
-def _run(row: Row[Any]) -> Run:
+def insert_run(
+    connection: Connection, runbook: str, version: str, request: Request, actor: str, **columns: object
+) -> Run:
+    row = {"id": secrets.token_hex(6), "runbook": runbook, "version": version, "request": to_json(request)}
+    created = insert(runs).values(**row, **columns, actor=actor.replace("\0", ""), created_at=datetime.now(UTC))
+    return run_from(connection.execute(created.returning(runs)).one())
+
+
+def record_result(connection: Connection, run_id: str, result: Result) -> Run:
+    summary = {
+        "status": result.status,
+        "key_count": len(result.verdicts),
+        "unexplained_count": sum(verdict.unexplained for verdict in result.verdicts.values()),
+        "finished_at": datetime.now(UTC),
+    }
+    connection.execute(insert(results), {"run_id": run_id, "body": to_json(result)})
+    finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary)
+    return run_from(connection.execute(finished.returning(runs)).one())
+
+
+def run_from(row: Row[Any]) -> Run:
     return Run(**{**row._asdict(), "request": from_json(Request, row.request)})

@@ -5,6 +5,8 @@ from typing import Self
 from whyset.settings import Settings
 from whyset.store.acts import Acts
 from whyset.store.database import open_database
+from whyset.store.heartbeats import Heartbeats
+from whyset.store.jobs import Jobs
 from whyset.store.runs import Runs
 from whyset.store.versions import Versions
 
@@ -13,6 +15,8 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.engine = open_database(settings)
         self.runs = Runs(self.engine)
+        self.jobs = Jobs(self.engine)
+        self.heartbeats = Heartbeats(self.engine)
         self.acts = Acts(self.engine)
         self.versions = Versions(self.engine)
 

@@ -1,0 +1,120 @@
+"""A Celery worker on threads of this process, and the tasks that it runs."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from celery.app.trace import setup_worker_optimizations
+from celery.worker import state as celery_state
+from kombu.asynchronous import set_event_loop
+
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.broker import Broker, Task
+from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.runner import Runner
+from whyset.scheduler.settings import SchedulerSettings
+
+PULSE_SECONDS = 0.5
+HEARTBEAT_SECONDS = 2
+SILENCE_SECONDS = 4
+_THREADS_FOR_CHORES = 6
+_STOP_SECONDS = 8
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self, workspace: Workspace, settings: SchedulerSettings, runbooks: LiveRunbooks, broker: Broker
+    ) -> None:
+        self._workspace = workspace
+        self._settings = settings
+        self._broker = broker
+        self._runner = Runner(workspace, settings, runbooks, broker)
+        self._name = secrets.token_hex(8)
+        self._stopping = threading.Event()
+        self._nudged_at = time.monotonic()
+        self._marked_at = 0.0
+        self._unprompted: list[threading.Thread] = []
+        self._tasks: dict[Task, Callable[..., None]] = {"work": self._runner.work}
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Celery keeps a worker's tasks in globals, so a process runs one at a time."""
+        app = self._broker.app
+
+        def perform(task: Any, *arguments: str) -> None:
+            self._nudged_at = time.monotonic()
+            self._perform(task.name.removeprefix("whyset."), *arguments)
+
+        for name in self._tasks:
+            app.tasks.pop(f"whyset.{name}", None)
+            app.task(perform, name=f"whyset.{name}", bind=True, shared=False, lazy=False)
+        # Without this, tasks are received and never run.
+        setup_worker_optimizations(app)
+        controller = app.WorkController(
+            hostname=f"whyset@{self._name}",
+            pool_cls="threads",
+            concurrency=self._settings.concurrency + _THREADS_FOR_CHORES,
+            without_heartbeat=True,
+            without_mingle=True,
+            without_gossip=True,
+        )
+        celery_state.should_stop = None
+        self._pulse()
+        consuming = _started(controller.start, "whyset-worker")
+        pulsing = _started(self._keep_pulse, "whyset-leases")
+        self._broker.nudge("work")
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            self._runner.close()
+            pulsing.join()
+            for thread in self._unprompted:
+                thread.join()
+            self._stop(consuming)
+
+    def _stop(self, consuming: threading.Thread) -> None:
+        celery_state.should_stop = 0
+        # The consumer sees that flag after a message, so it is sent one.
+        self._broker.nudge("work")
+        consuming.join(_STOP_SECONDS)
+        if not consuming.is_alive():
+            celery_state.should_stop = None
+            # kombu would hand its closed event loop to the next worker in this process.
+            set_event_loop(None)
+
+    def _keep_pulse(self) -> None:
+        while not self._stopping.wait(PULSE_SECONDS):
+            try:
+                self._pulse()
+            except Exception:
+                logger.exception("Leases could not be renewed.")
+
+    def _pulse(self) -> None:
+        self._runner.renew_leases()
+        now = time.monotonic()
+        if now - self._marked_at >= HEARTBEAT_SECONDS:
+            self._workspace.store.heartbeats.mark(self._name, "worker")
+            self._marked_at = now
+        if now - self._nudged_at >= SILENCE_SECONDS:
+            # The broker or beat is down. Diagnoses and notifications can't wait for them.
+            self._unprompted = [thread for thread in self._unprompted if thread.is_alive()]
+            self._unprompted.append(_started(lambda: self._perform("work"), "whyset-work"))
+
+    def _perform(self, task: Task, *arguments: str) -> None:
+        try:
+            if not self._stopping.is_set():
+                self._tasks[task](*arguments)
+        except Exception:
+            logger.exception("The task “%s” failed. What it left undone is still in the database.", task)
+
+
+def _started(target: Callable[[], object], name: str) -> threading.Thread:
+    thread = threading.Thread(target=target, name=name, daemon=True)
+    thread.start()
+    return thread

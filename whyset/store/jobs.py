@@ -1,0 +1,209 @@
+"""The queue: a row for each run that a worker has yet to finish.
+
+A worker holds a job under a lease, with a token made for that claim. Each of its writes first locks the job's row by
+that token, so one that has lost the job, to another worker or to a cancellation, can write nothing more.
+"""
+
+import secrets
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Engine,
+    ForeignKey,
+    Integer,
+    String,
+    Table,
+    Text,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
+
+from whyset.errors import WhysetError
+from whyset.rules.facts import Fact
+from whyset.rules.result import Result, Usage
+from whyset.serial import from_json, to_json
+from whyset.steps import Step
+from whyset.store.locking import END_IF_IDLE
+from whyset.store.runs import Request, Run, Trigger, facts, insert_run, record_result, run_from, runs, steps
+from whyset.store.schema import Moment, metadata
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("window", String(80), nullable=False, index=True),
+    Column("draft", Boolean, nullable=False),
+    # When a worker may take it: the time that it is due, or the end of its holder's lease.
+    Column("ready_at", Moment, nullable=False, index=True),
+    Column("token", String(32)),
+    Column("attempts", Integer, nullable=False),
+    Column("retries", Integer, nullable=False),
+    Column("usage", Text, nullable=False),
+)
+
+
+class LeaseLostError(WhysetError):
+    """The run was cancelled, or another worker has taken it over."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """A run to be queued. Its version must be stored already."""
+
+    runbook: str
+    version: str
+    request: Request
+    trigger: Trigger
+    due_at: datetime
+    actor: str = ""
+    draft: bool = False
+    model_calls: int = 0
+    schedule_id: str | None = None
+    slot: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    run: Run
+    token: str
+    draft: bool
+    attempts: int
+    """This one, and those whose worker died."""
+    retries: int
+    """How often it was put off because the data could not be reached."""
+    usage: Usage
+    """Of earlier attempts."""
+    known: dict[str, Fact]
+    last_step: int
+
+
+@dataclass(frozen=True)
+class Depth:
+    ready: int
+    running: int
+    waiting: int
+    """Not due yet."""
+    ready_since: datetime | None
+
+
+def enqueue(connection: Connection, order: Order) -> Run:
+    columns = {name: getattr(order, name) for name in ("trigger", "due_at", "schedule_id", "slot")}
+    run = insert_run(connection, order.runbook, order.version, order.request, order.actor, state="queued", **columns)
+    job = {"run_id": run.id, "window": window_of(order.request), "draft": order.draft, "ready_at": order.due_at}
+    connection.execute(insert(jobs).values(**job, attempts=0, retries=0, usage=to_json(Usage(order.model_calls))))
+    return run
+
+
+def window_of(request: Request) -> str:
+    return f"{request.start.timestamp()}/{request.end.timestamp()}"
+
+
+class Jobs:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def add(self, order: Order) -> Run:
+        with self._engine.begin() as connection:
+            return enqueue(connection, order)
+
+    def claim(self, lease: timedelta) -> Claim | None:
+        """Take the job that has waited longest, alerts' and people's before schedules'."""
+        now, token = datetime.now(UTC), secrets.token_hex(16)
+        ready = jobs.alias()
+        first = (
+            select(ready.c.run_id)
+            .join(runs, runs.c.id == ready.c.run_id)
+            .where(ready.c.ready_at <= now)
+            .order_by(runs.c.trigger == "schedule", runs.c.number)
+            .limit(1)
+            .with_for_update(skip_locked=True, of=ready)
+        )
+        take = update(jobs).where(jobs.c.run_id == first.scalar_subquery())
+        take = take.values(token=token, ready_at=now + lease, attempts=jobs.c.attempts + 1)
+        with self._engine.begin() as connection:
+            if (job := connection.execute(take.returning(jobs, *self._end_if_idle())).first()) is None:
+                return None
+            started = update(runs).where(runs.c.id == job.run_id).values(state="running")
+            run = run_from(connection.execute(started.returning(runs)).one())
+            last_step = connection.scalar(select(func.max(steps.c.number)).where(steps.c.run_id == run.id)) or 0
+            known = _keep_fetched(connection, run.id)
+        return Claim(run, token, job.draft, job.attempts, job.retries, from_json(Usage, job.usage), known, last_step)
+
+    def renew(self, claims: Collection[Claim], lease: timedelta) -> set[str]:
+        """Returns the tokens that still hold."""
+        held = jobs.c.run_id.in_([each.run.id for each in claims]) & jobs.c.token.in_([each.token for each in claims])
+        renewal = update(jobs).where(held).values(ready_at=datetime.now(UTC) + lease)
+        with self._engine.begin() as connection:
+            return set(connection.scalars(renewal.returning(jobs.c.token, *self._end_if_idle())))
+
+    def add_step(self, claim: Claim, step: Step) -> None:
+        with self._holding(claim) as connection:
+            connection.execute(insert(steps), {"run_id": claim.run.id, "number": step.number, "body": to_json(step)})
+
+    def add_fact(self, claim: Claim, name: str, fact: Fact, usage: Usage) -> None:
+        with self._holding(claim, usage=to_json(usage)) as connection:
+            connection.execute(insert(facts), {"run_id": claim.run.id, "name": name, "body": to_json(fact)})
+
+    def finish(self, claim: Claim, result: Result, also: Callable[[Connection, Run, Result], object]) -> Run:
+        """What `also` writes is stored with the result, or neither is."""
+        with self._holding(claim) as connection:
+            connection.execute(delete(jobs).where(jobs.c.run_id == claim.run.id))
+            run = record_result(connection, claim.run.id, result)
+            also(connection, run, result)
+            return run
+
+    def put_back(self, claim: Claim, retry_in: timedelta | None = None) -> None:
+        """For another worker at once, or as a retry after a while."""
+        ready_at = datetime.now(UTC) + (retry_in or timedelta(0))
+        counts = {"attempts": claim.attempts - 1, "retries": claim.retries + (retry_in is not None)}
+        with self._holding(claim, token=None, ready_at=ready_at, **counts) as connection:
+            connection.execute(update(runs).where(runs.c.id == claim.run.id).values(state="queued"))
+
+    def cancel(self, run_id: str) -> None:
+        unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
+        with self._engine.begin() as connection:
+            connection.execute(delete(jobs).where(jobs.c.run_id == run_id))
+            connection.execute(unfinished.values(state="cancelled", finished_at=datetime.now(UTC)))
+
+    def depth(self) -> Depth:
+        is_ready = jobs.c.ready_at <= datetime.now(UTC)
+        query = select(
+            func.count().filter(is_ready),
+            func.count().filter(~is_ready, jobs.c.token.is_not(None)),
+            func.count().filter(~is_ready, jobs.c.token.is_(None)),
+            func.min(jobs.c.ready_at).filter(is_ready),
+        )
+        with self._engine.connect() as connection:
+            return Depth(*connection.execute(query).one())
+
+    @contextmanager
+    def _holding(self, claim: Claim, **changes: object) -> Iterator[Connection]:
+        held = update(jobs).where(jobs.c.run_id == claim.run.id, jobs.c.token == claim.token)
+        held = held.values({"token": claim.token} | changes)
+        with self._engine.begin() as connection:
+            if connection.execute(held.returning(jobs.c.run_id, *self._end_if_idle())).first() is None:
+                raise LeaseLostError(f"Run {claim.run.id} is no longer this worker's.")
+            yield connection
+
+    def _end_if_idle(self) -> list[ColumnElement[str]]:
+        return [] if self._engine.dialect.name == "sqlite" else [END_IF_IDLE]
+
+
+def _keep_fetched(connection: Connection, run_id: str) -> dict[str, Fact]:
+    """An unknown tag gets another try, and that may change which tags can be skipped."""
+    rows = connection.execute(select(facts.c.name, facts.c.body).where(facts.c.run_id == run_id))
+    stored = {name: from_json(Fact, body) for name, body in rows}
+    fetched = {name: fact for name, fact in stored.items() if fact.state == "fetched"}
+    if others := stored.keys() - fetched:
+        connection.execute(delete(facts).where(facts.c.run_id == run_id, facts.c.name.in_(others)))
+    return fetched
