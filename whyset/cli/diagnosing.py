@@ -1,7 +1,8 @@
 """Commands that run a diagnosis: diagnose and demo."""
 
 import shlex
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,6 +28,11 @@ def diagnose(
     where: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Only these keys. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Not these keys. Repeatable.")] = None,
     rules: RulesOption = None,
+    grouping: Annotated[
+        Literal["code", "model"],
+        typer.Option(help="With model, a model proposes the grouping too, and is checked against the computed one."),
+    ] = "code",
+    summary: Annotated[bool, typer.Option("--summary", help="Add a summary written by the model.")] = False,
     as_json: JsonOption = False,
     format: FormatOption = Format.TEXT,
     full: FullOption = False,
@@ -36,15 +42,19 @@ def diagnose(
 
     from whyset.cli.loading import load
     from whyset.cli.output import live_progress, print_result
+    from whyset.llm.settings import ModelSettings
     from whyset.planner import recording, running
     from whyset.planner.workspace import Workspace
     from whyset.tracing import configure_tracing
 
     configure_tracing()
     filters = parse_filters("--where", where), parse_filters("--exclude", exclude)
+    if grouping == "model" or summary:
+        ModelSettings.load().require("--grouping model" if grouping == "model" else "--summary")
     with Workspace() as workspace:
         compiled = load(workspace, runbook, rules)
         request = running.request_for(compiled.runbook, start, end, *filters)
+        request = replace(request, grouping=grouping, summary=summary)
         with live_progress() as on_step:
             result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
     print_result(result, as_json, format, full)

@@ -1,9 +1,10 @@
 """Runs a tag for the alerting keys only, where that can't change what it says about them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from sqlglot import TokenType, tokenize
 from sqlglot.errors import TokenError
@@ -33,11 +34,22 @@ def as_subquery(sql: str) -> str:
     return f"(\n{sql[: ends[0]] if is_closing else sql}\n)"
 
 
+def batches(keys: Collection[str], size: int) -> Iterator[frozenset[str]]:
+    """At most `size` keys each, and few enough for one request."""
+    ordered = sorted(keys)
+    size = max(1, min(size, MAX_KEY_BYTES // max(map(_bytes, ordered), default=1)))
+    return (frozenset(ordered[start : start + size]) for start in range(0, len(ordered), size))
+
+
+def _bytes(key: str) -> int:
+    return len(key.encode()) + 4
+
+
 def reason_not_to_narrow(sql: str, keys: Collection[str]) -> str | None:
-    if sum(len(key.encode()) + 4 for key in keys) > MAX_KEY_BYTES:
+    if sum(map(_bytes, keys)) > MAX_KEY_BYTES:
         return f"{len(keys):,} keys are too many for one request"
     words = [text for text, _ in _words(sql)]
-    for word in (*words, *map(" ".join, zip(words, words[1:], strict=False))):
+    for word in (*words, *map(" ".join, pairwise(words))):
         if _SEES_OTHER_KEYS.fullmatch(word):
             return f"with {word.upper()}, other keys' rows may matter"
     return None if words else "its SQL can't be read"

@@ -10,6 +10,8 @@ from whyset.executor.tools import Table
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
+# The SQL is right and the account may not read its data. No model is asked to find a way round that.
+_DENIALS = ("allowlist", "grants")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Stuck:
     reason: str
     needs_sql: bool = False
     """Other SQL might succeed."""
+    needs_fewer_keys: bool = False
+    """It met a limit, which it might not for fewer keys."""
 
 
 def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
@@ -57,9 +61,10 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
 
     query, outcome = attempts[-1].query, attempts[-1].outcome
     if isinstance(outcome, QueryError):
-        return _after_failure(subtask.sql, query, outcome)
+        return _after_failure(subtask.sql, query, outcome, _can_shrink(subtask, query))
     if outcome.truncated:
-        return Stuck(f"Its result was truncated at {len(outcome.rows):,} rows by the limit for tag queries.")
+        reason = f"Its result was truncated at {len(outcome.rows):,} rows by the limit for tag queries."
+        return Stuck(reason, needs_fewer_keys=_can_shrink(subtask, query))
     if query.purpose != "shape":
         return outcome
     keys = subtask.keys or frozenset()
@@ -68,7 +73,13 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
     return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
 
 
-def _after_failure(sql: str, query: Query, error: QueryError) -> Query | Stuck:
+def _can_shrink(subtask: Subtask, query: Query) -> bool:
+    if not subtask.sql or len(keys := subtask.keys or ()) < 2 or reason_not_to_narrow(subtask.sql, ()):
+        return False
+    return query.purpose == "narrowed" or reason_not_to_narrow(subtask.sql, keys) is not None
+
+
+def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) -> Query | Stuck:
     if error.kind == "transient" and query.retries < len(RETRY_DELAYS):
         delay = RETRY_DELAYS[query.retries] * random.uniform(0.75, 1.25)
         return replace(
@@ -77,4 +88,8 @@ def _after_failure(sql: str, query: Query, error: QueryError) -> Query | Stuck:
     is_about_the_sql = error.kind in ("query", "refused")
     if is_about_the_sql and query.purpose != "whole":
         return Query("The wrapping may be at fault: run the SQL as written.", "whole", sql)
-    return Stuck(str(error), needs_sql=is_about_the_sql)
+    return Stuck(
+        str(error),
+        needs_sql=is_about_the_sql and error.policy not in _DENIALS,
+        needs_fewer_keys=can_shrink and error.kind in ("limit", "timeout"),
+    )

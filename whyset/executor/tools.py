@@ -80,8 +80,9 @@ class ClickHouseTools:
             raise failure
         text = next((part.text for part in result.content if isinstance(part, TextContent)), "")
         if result.is_error:
-            kind: Kind = (result.structured_content or {}).get("error", {}).get("kind", "unavailable")
-            raise QueryError(kind, text)
+            error = (result.structured_content or {}).get("error", {})
+            kind: Kind = error.get("kind", "unavailable")
+            raise QueryError(kind, text, policy=error.get("policy"))
         return from_json(text)
 
 

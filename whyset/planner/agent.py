@@ -1,20 +1,27 @@
 """The PlanningAgent: releases a plan's subtasks in waves, deciding after each what is still worth fetching."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import anyio
 
 from whyset.errors import InputError
+from whyset.executor.asking import Asker
 from whyset.executor.thinking import Stuck
 from whyset.executor.tools import ClickHouseTools
+from whyset.llm.records import ModelCall
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.concluding import conclude
 from whyset.planner.gathering import Gatherer
+from whyset.planner.marking import with_empty_main_in_doubt
+from whyset.planner.proposing import Proposer
+from whyset.planner.replanning import Replanner
 from whyset.planner.rows import Dimensions, Filters
+from whyset.planner.summary import summarise
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.grouping import group
 from whyset.rules.result import Result
 from whyset.rules.waves import next_wave
 from whyset.runbooks.times import Window
@@ -34,41 +41,71 @@ class PlanningAgent:
         tools: ClickHouseTools,
         journal: Journal,
         on_fact: FactListener,
+        *,
+        spent: Sequence[ModelCall] = (),
     ) -> None:
+        """`spent` holds the model calls of an interrupted attempt, which count against the run's budget."""
         self._compiled = compiled
         self._plan = compiled.plan
         self._request = request
         self._journal = journal
         self._on_fact = on_fact
-        self._gatherer = Gatherer(compiled.runbook, Window(request.start, request.end), tools, journal)
+        self._asker = asker = Asker(journal, spent=spent)
+        window = Window(request.start, request.end)
+        self._gatherer = Gatherer(compiled.runbook, window, tools, journal, masker=asker.masker)
+        self._replanner = Replanner(compiled, self._gatherer, tools, asker, may_write=not request.unattended)
         self._limiter = anyio.Semaphore(MAX_SIDE_BY_SIDE)
         self._facts: dict[str, Fact] = {}
+        self._setbacks: set[str] = set()
+        """Tags that failed and have a remedy. They are not reported or stored until that is settled."""
         self._impacts: dict[str, float] = {}
         self._warnings: list[str] = []
+
+    @property
+    def facts(self) -> Facts:
+        return self._facts
 
     async def run(self, known: Facts | None = None) -> Result:
         """`known` holds the facts of subtasks that an interrupted run had finished."""
         started = time.perf_counter()
         self._facts.update(known or {})
+        async with self._asker:
+            await self._gather()
+            result = self._conclude()
+            await self._consult(result)
+        budget = self._asker.budget
+        result.usage = replace(
+            self._gatherer.usage,
+            model_calls=budget.model_calls + self._compiled.model_calls,
+            input_tokens=budget.input_tokens,
+            output_tokens=budget.output_tokens,
+            seconds=round(time.perf_counter() - started, 3),
+        )
+        return result
+
+    async def _gather(self) -> None:
         if self._plan.main not in self._facts:
             self._think(f"Fetch {self._plan.main} first: if it is empty, nothing else is needed.", [self._plan.main])
-            self._keep(self._plan.main, await self._main_fact())
+            self._keep(self._plan.main, with_empty_main_in_doubt(self._compiled, await self._main_fact()))
         if keys := frozenset(self._facts[self._plan.main].rows):
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(self._fetch_impacts, keys)
                 await self._fetch_in_waves(keys)
+                await self._replan(keys)
         for name in (*self._plan.tags, *self._plan.dimensions):
             if name not in self._facts:
                 self._keep(name, SKIPPED)
-        result = self._conclude()
-        result.usage = replace(self._gatherer.usage, seconds=round(time.perf_counter() - started, 3))
-        return result
+
+    async def _whole_main_fact(self) -> Fact:
+        tag = self._compiled.runbook.tag(self._plan.main)
+        fact = await self._gatherer.tag(tag, None)
+        return await self._replanner.rewritten(tag, fact, None) if self._replanner.has_remedy(tag.name, fact) else fact
 
     async def _main_fact(self) -> Fact:
         tag = self._compiled.runbook.tag(self._plan.main)
         where, exclude = self._request.where, self._request.exclude
         if not (where or exclude):
-            return await self._gatherer.tag(tag, None)
+            return await self._whole_main_fact()
         key = self._plan.key
         if self._compiled.runbook.dimensions:
             dimensions = await self._gatherer.dimensions()
@@ -84,7 +121,7 @@ class PlanningAgent:
         wanted = [dimensions.matching(name, values) for name, values in where.items()]
         unwanted = [dimensions.matching(name, values) for name, values in exclude.items()]
         # Not narrowed, so that an alerting key which the dimensions don't list is seen.
-        fact = await self._gatherer.tag(self._compiled.runbook.tag(self._plan.main), None)
+        fact = await self._whole_main_fact()
         if fact.state != "fetched":
             return fact
         covered = dimensions.keys.union(fact.rows).intersection(*wanted).difference(*unwanted)
@@ -109,8 +146,37 @@ class PlanningAgent:
             if name in self._plan.dimensions:
                 fact = await self._gatherer.dimension(name, keys)
             else:
-                whole = name in self._plan.tags_tested_whole
-                fact = await self._gatherer.tag(self._compiled.runbook.tag(name), None if whole else keys)
+                fact = await self._gatherer.tag(self._compiled.runbook.tag(name), self._narrowed(name, keys))
+        if self._replanner.has_remedy(name, fact):
+            self._facts[name] = fact
+            self._setbacks.add(name)
+        else:
+            self._keep(name, fact)
+
+    def _narrowed(self, name: str, keys: frozenset[str]) -> frozenset[str] | None:
+        return None if name in self._plan.tags_tested_whole else keys
+
+    async def _replan(self, keys: frozenset[str]) -> None:
+        """Remedies are dear, so they come last and in waves too: one tag's rows can make another needless."""
+        while self._setbacks:
+            settled = {name: fact for name, fact in self._facts.items() if name not in self._setbacks}
+            ready = [name for name in next_wave(Evaluation(self._plan, settled)) if name in self._setbacks]
+            verdicts = group(self._plan, self._facts).verdicts
+            async with anyio.create_task_group() as tasks:
+                for name in ready or sorted(self._setbacks):
+                    self._setbacks.remove(name)
+                    hinging = frozenset(key for key, verdict in verdicts.items() if name in verdict.unknown)
+                    tasks.start_soon(self._recover, name, keys, hinging)
+
+    async def _recover(self, name: str, keys: frozenset[str], hinging: frozenset[str]) -> None:
+        fact = self._facts[name]
+        if hinging:
+            async with self._limiter:
+                fact = await self._replanner.recover(name, fact, self._narrowed(name, keys), hinging)
+            if fact.state == "fetched" and not all(map(fact.covers, hinging)):
+                self._warnings.append(f"{name} is unknown for some keys. {fact.reason}")
+        else:
+            self._replanner.decide(name, "without", f"Go on without {name}: no verdict hinges on it.")
         self._keep(name, fact)
 
     async def _fetch_impacts(self, keys: frozenset[str]) -> None:
@@ -124,11 +190,26 @@ class PlanningAgent:
         started = time.perf_counter()
         result = conclude(self._compiled, self._facts, self._impacts)
         result.warnings += self._warnings
-        text = f"{len(result.verdicts):,} verdicts; the checker {'agrees' if result.check.ok else 'does not confirm them'}."
+        opinion = "agrees" if result.check.ok else "does not confirm them"
+        text = f"{len(result.verdicts):,} verdicts; the checker {opinion}."
         self._journal.note("planner", "act", "grouping", text, state="done", seconds=time.perf_counter() - started)
         if result.status != "failed" and not result.check.ok:
             result.status, result.message = "failed", f"The check failed. {result.check.problems[0].message}"
         return result
+
+    async def _consult(self, result: Result) -> None:
+        """Nothing that the model says here can change a verdict."""
+        request, asker = self._request, self._asker
+        if not (request.grouping == "model" or request.summary) or not (result.causes and result.check.ok):
+            return
+        if not asker.configured:
+            result.warnings.append("No model grouped or summed up this result. Set LLM_BASE_URL and LLM_MODEL.")
+            return
+        if request.grouping == "model":
+            await Proposer(self._compiled, self._facts, result, asker).propose()
+        if request.summary:
+            dimensions = await self._gatherer.dimensions()
+            await summarise(self._compiled, result, asker, () if isinstance(dimensions, Stuck) else dimensions.keys)
 
     def _think(self, text: str, wave: list[str]) -> None:
         self._journal.note("planner", "think", "plan", text, data={"wave": [*wave]})

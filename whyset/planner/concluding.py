@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.marking import mark, with_empty_main_in_doubt
 from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.facts import Facts
 from whyset.rules.grouping import group
@@ -12,7 +13,10 @@ from whyset.runbooks.model import Cause
 
 def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
     runbook, plan = compiled.runbook, compiled.plan
+    if plan.main in facts:
+        facts = {**facts, plan.main: with_empty_main_in_doubt(compiled, facts[plan.main])}
     result = group(plan, facts)
+    mark(compiled, facts, result)
     if impacts:
         for key, verdict in result.verdicts.items():
             verdict.impact = impacts.get(key)

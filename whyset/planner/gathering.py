@@ -11,6 +11,7 @@ from whyset.executor.agent import ExecutorAgent
 from whyset.executor.narrowing import as_subquery
 from whyset.executor.thinking import Stuck, Subtask
 from whyset.executor.tools import ClickHouseTools, Table
+from whyset.llm.masking import Masker
 from whyset.planner.rows import Dimensions, tag_rows, text_of
 from whyset.rules.facts import Fact
 from whyset.rules.result import Usage
@@ -22,8 +23,19 @@ from whyset.steps import Journal
 class Gatherer:
     """For one run. Queries that several tags need, freshness and dimensions, run once."""
 
-    def __init__(self, runbook: Runbook, window: Window, tools: ClickHouseTools, journal: Journal) -> None:
+    def __init__(
+        self,
+        runbook: Runbook,
+        window: Window,
+        tools: ClickHouseTools,
+        journal: Journal,
+        *,
+        masker: Masker | None = None,
+    ) -> None:
         self.usage = Usage()
+        self.too_big: set[str] = set()
+        """Tags that met a limit, and might not for fewer keys."""
+        self._masker = masker
         self._runbook = runbook
         self._window = window
         self._tools = tools
@@ -38,7 +50,9 @@ class Gatherer:
             return Fact.unknown(staleness, tag.sql)
         table = await self.rows_of(tag, keys)
         if isinstance(table, Stuck):
-            return Fact.unknown(table.reason, tag.sql)
+            if table.needs_fewer_keys:
+                self.too_big.add(tag.name)
+            return replace(Fact.unknown(table.reason, tag.sql), needs_sql=table.needs_sql)
         fact = await self.fact_from(tag, table)
         if keys is None or fact.state != "fetched":
             return fact
@@ -109,7 +123,8 @@ class Gatherer:
         if span is None:
             return None
         if span.end < self._window.end:
-            return f"Its data is stale: it reaches {self._local(span.end)}, and the window ends at {self._local(self._window.end)}."
+            reached, needed = self._local(span.end), self._local(self._window.end)
+            return f"Its data is stale: it reaches {reached}, and the window ends at {needed}."
         if span.start > self._window.start:
             return f"Its data begins at {self._local(span.start)}, after the window's start."
         return None
@@ -128,7 +143,7 @@ class Gatherer:
 
     async def execute(self, subtask: Subtask) -> Table | Stuck:
         params = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
-        return await ExecutorAgent(subtask, self._tools, params, self._journal).run()
+        return await ExecutorAgent(subtask, self._tools, params, self._journal, masker=self._masker).run()
 
     async def _once(self, name: str, sql: str) -> Table | Stuck:
         async with self._locks[sql]:

@@ -1,10 +1,12 @@
 """A run from its request to its result."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from whyset.errors import InputError
 from whyset.executor.tools import ClickHouseTools
+from whyset.llm.records import ModelCall
 from whyset.planner.agent import FactListener, PlanningAgent
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.workspace import Workspace
@@ -12,7 +14,8 @@ from whyset.rules.facts import Facts
 from whyset.rules.result import Result
 from whyset.runbooks.model import Runbook
 from whyset.runbooks.times import parse_time, window_between
-from whyset.steps import Journal
+from whyset.serial import from_json
+from whyset.steps import Journal, Step
 from whyset.store.runs import Request, Run
 from whyset.tracing import span
 
@@ -44,10 +47,22 @@ async def conduct(
     """`known` holds the facts of subtasks that an interrupted attempt had finished."""
     runbook, request = compiled.runbook, run.request
     with span("run", {"whyset.run": run.id, "whyset.runbook": runbook.name, "whyset.version": runbook.version}):
-        result = await PlanningAgent(compiled, request, tools, journal, on_fact).run(known)
+        spent = [] if known is None else _model_calls(workspace.store.runs.steps(run.id))
+        agent = PlanningAgent(compiled, request, tools, journal, on_fact, spent=spent)
+        result = await agent.run(known)
+        if any(fact.sql_by for fact in agent.facts.values()):
+            from whyset.planner.repairs import offer_written_sql  # Most runs never need it.
+
+            result.draft_version = offer_written_sql(workspace, runbook, agent.facts)
+            text = f"The model's SQL is kept as draft {result.draft_version}."
+            journal.note("planner", "act", "draft", text, state="done", data={"version": result.draft_version})
     result.run, result.where, result.exclude = run.id, request.where, request.exclude
     result.start, result.end = request.start.astimezone(runbook.zone), request.end.astimezone(runbook.zone)
     return result
+
+
+def _model_calls(steps: Sequence[Step]) -> list[ModelCall]:
+    return [from_json(ModelCall, json.dumps(step.data["model_call"])) for step in steps if "model_call" in step.data]
 
 
 def _filters(given: GivenFilters) -> dict[str, list[str]]:

@@ -22,6 +22,42 @@ def evidence_text(evidence: Evidence, words: Words, leave_out: str | None = None
     return " · ".join([words("line {line}", line=evidence.line), *rows]).replace("\n", " / ")
 
 
+def status_text(result: Result, words: Words) -> str:
+    return marked(words(result.status), any(each.provisional for each in result.verdicts.values()), words)
+
+
+def marked(text: str, provisional: bool, words: Words) -> str:
+    return f"{text} [{words('provisional')}]" if provisional else text
+
+
+def draft_notice(result: Result, words: Words) -> str:
+    """What a model wrote that no person has approved, and how to review it. Empty if there is no such thing."""
+    if not result.draft:
+        return ""
+    if count := sum(verdict.provisional for verdict in result.verdicts.values()):
+        text = "Provisional: {count} of {keys} verdicts rest on a model's work that no person has approved."
+        parts = [words(text, count=count, keys=len(result.verdicts))]
+    else:
+        parts = [words("Draft: this run used a model's work that no person has approved.")]
+    if tags := [name for name, tag in result.tags.items() if tag.provisional]:
+        parts.append(words("A model wrote the SQL of {tags}.", tags=words.join(tags)))
+    if lines := [str(line) for line in result.draft_lines]:
+        parts.append(words("A model read the prose on line {lines} as rules.", lines=words.join(lines)))
+    if result.draft_version:
+        parts.append(words("Review it: {command}", command=f"whyset review {result.draft_version}"))
+    return " ".join(parts)
+
+
+def sql_title(result: Result, tag: str, words: Words) -> str:
+    return words("{name} (written by a model, not approved)", name=tag) if result.tags[tag].provisional else tag
+
+
+def rule_text(evidence: Evidence, words: Words) -> str:
+    if not evidence.sentence:
+        return evidence.rule
+    return evidence.rule + "\n" + words("A model's reading of: {sentence}", sentence=evidence.sentence)
+
+
 class _Report:
     def __init__(self, result: Result, full: bool) -> None:
         self._result = result
@@ -31,7 +67,9 @@ class _Report:
 
     def blocks(self) -> Iterator[Block]:
         result, words = self._result, self._words
-        yield Heading(f"{result.runbook}: {words(result.status)}", level=1)
+        yield Heading(f"{result.runbook}: {status_text(result, words)}", level=1)
+        if notice := draft_notice(result, words):
+            yield Paragraph(notice, "warning")
         yield from self._summary()
         if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
             yield Heading(words("Unknown tags"))
@@ -43,8 +81,13 @@ class _Report:
             yield from self._by_cause()
             yield from self._by_key()
             yield from self._sets()
+        if result.summary:
+            yield Heading(words("Summary, written by a model"))
+            yield Paragraph(result.summary)
         if self._full:
             yield from self._rules_and_sql()
+        else:
+            yield from self._model_work()
         yield from self._footer()
 
     def _summary(self) -> Iterator[Block]:
@@ -65,14 +108,15 @@ class _Report:
             parts = [words("{keys} alerting, {explained} explained, {unexplained} left for a person", **counts)]
             if unsure := sum(bool(verdict.possible) for verdict in verdicts):
                 parts.append(words("{count} may have other causes", count=unsure))
-            yield Paragraph(words.join(parts), _TONES[result.status])
+            is_provisional = any(verdict.provisional for verdict in verdicts)
+            yield Paragraph(words.join(parts), "warning" if is_provisional else _TONES[result.status])
         yield from (Paragraph(warning, "warning") for warning in result.warnings)
 
     def _by_cause(self) -> Iterator[Block]:
         result, words = self._result, self._words
         groups = result.causes.values()
         columns = {
-            words("Cause"): list(result.causes),
+            words("Cause"): [self._cause(cause) for cause in result.causes],
             words("Count"): [
                 f"{len(each.keys)}" + (f" +{len(each.possible)}?" if each.possible else "") for each in groups
             ],
@@ -87,6 +131,13 @@ class _Report:
             tones: list[Tone] = ["warning" if each.catch_all or not each.keys else "plain" for each in groups]
             yield Grid(list(shown), [list(row) for row in zip(*shown.values(), strict=True)], tones)
 
+    def _cause(self, cause: str) -> str:
+        keys = self._result.causes[cause].keys
+        count = sum(self._result.verdicts[key].provisional for key in keys)
+        if 0 < count < len(keys):
+            return f"{cause} [{self._words('{count} provisional', count=count)}]"
+        return marked(cause, count > 0, self._words)
+
     def _by_key(self) -> Iterator[Block]:
         result, words = self._result, self._words
         verdicts = list(islice(result.verdicts.items(), None if self._full else _BRIEF_ROWS))
@@ -95,7 +146,9 @@ class _Report:
             [key, self._causes(verdict), *[_number(verdict.impact)] * len(impact), self._evidence(verdict)]
             for key, verdict in verdicts
         ]
-        tones: list[Tone] = ["warning" if each.unexplained or each.possible else "plain" for _, each in verdicts]
+        tones: list[Tone] = [
+            "warning" if each.unexplained or each.possible or each.provisional else "plain" for _, each in verdicts
+        ]
         yield Heading(words("By {key}", key=result.key))
         yield Grid([result.key, words("Causes"), *impact, words("Evidence")], rows, tones)
         yield from self._more(len(result.verdicts) - len(rows))
@@ -106,7 +159,7 @@ class _Report:
         if verdict.possible:
             about = {"causes": words.join(verdict.possible), "tags": words.join(verdict.unknown)}
             lines.append(words("possibly {causes} (unknown: {tags})", **about))
-        return "\n".join(lines) or words("no cause")
+        return marked("\n".join(lines) or words("no cause"), verdict.provisional, words)
 
     def _evidence(self, verdict: Verdict) -> str:
         main = next(iter(self._result.tags), None)
@@ -125,18 +178,36 @@ class _Report:
 
     def _rules_and_sql(self) -> Iterator[Block]:
         result, words = self._result, self._words
-        if fired := {(each.line, each.rule) for verdict in result.verdicts.values() for each in verdict.evidence}:
+        evidence = (each for verdict in result.verdicts.values() for each in verdict.evidence)
+        if fired := {(each.line, rule_text(each, words)) for each in evidence}:
             yield Heading(words("Rules that fired"))
             yield Grid([words("Line"), words("Rule")], [[str(line), rule] for line, rule in sorted(fired)])
-        if queries := [Code(name, tag.sql) for name, tag in result.tags.items() if tag.sql]:
+        if any(tag.sql for tag in result.tags.values()):
             yield Heading("SQL")
-            yield from queries
+            yield from (Code(sql_title(result, name, words), tag.sql) for name, tag in result.tags.items() if tag.sql)
+
+    def _model_work(self) -> Iterator[Block]:
+        """Even a brief report shows it: a glance at wrong SQL is the quickest way not to trust it."""
+        result, words = self._result, self._words
+        evidence = (each for verdict in result.verdicts.values() for each in verdict.evidence)
+        rules = {(each.line, rule_text(each, words)) for each in evidence if each.sentence}
+        if rules:
+            yield Heading(words("Rules that a model wrote"))
+            yield Grid([words("Line"), words("Rule")], [[str(line), rule] for line, rule in sorted(rules)])
+        if queries := [(name, tag.sql) for name, tag in result.tags.items() if tag.provisional and tag.sql]:
+            yield Heading("SQL")
+            yield from (Code(sql_title(result, name, words), sql) for name, sql in queries)
 
     def _footer(self) -> Iterator[Block]:
         result, words = self._result, self._words
         if result.verdicts and (skipped := [name for name, tag in result.tags.items() if tag.state == "skipped"]):
             yield Paragraph(words("Not needed, so not fetched: {tags}", tags=words.join(skipped)), "quiet")
-        if result.check.ok:
+        if counts := [str(proposal.wrong_keys) for proposal in result.proposals]:
+            text = "The model's grouping, wrong keys in each proposal: {counts}"
+            yield Paragraph(words(text, counts=words.join(counts)), "quiet")
+        if result.check.ok and result.draft:
+            yield Paragraph(words("The checker confirms the set logic, not what the model wrote"), "warning")
+        elif result.check.ok:
             yield Paragraph("✓ " + words("Confirmed by the independent checker"), "good")
         else:
             yield Paragraph("✗ " + words("Not confirmed by the independent checker"), "bad")
@@ -151,6 +222,8 @@ class _Report:
                     seconds=f"{result.usage.seconds:.2f}",
                 ),
             ]
+            if tokens := result.usage.input_tokens + result.usage.output_tokens:
+                parts.append(words("{count} tokens", count=f"{tokens:,}"))
             yield Paragraph(" · ".join(parts), "quiet")
 
     @property

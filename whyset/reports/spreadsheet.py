@@ -3,7 +3,7 @@
 import csv
 import io
 
-from whyset.reports.diagnosis import evidence_text
+from whyset.reports.diagnosis import evidence_text, rule_text, sql_title
 from whyset.reports.words import Words
 from whyset.rules.result import Result
 
@@ -19,6 +19,8 @@ _COLUMNS = (
     "rules",
     "evidence",
     "sql",
+    "provisional",
+    "review",
 )
 
 
@@ -39,9 +41,11 @@ def to_csv(result: Result) -> str:
             verdict.impact,
             words.join(list(dict.fromkeys(group.owner for group in groups if group.owner))),
             "\n".join(group.action for group in groups if group.action),
-            "\n".join(f"{evidence.line}: {evidence.rule}" for evidence in verdict.evidence),
+            "\n".join(f"{evidence.line}: {rule_text(evidence, words)}" for evidence in verdict.evidence),
             "\n".join(evidence_text(evidence, words) for evidence in verdict.evidence),
-            "\n".join(f"/* {tag} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
+            "\n".join(f"/* {sql_title(result, tag, words)} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
+            str(verdict.provisional).lower(),
+            f"whyset review {result.draft_version}" if verdict.provisional and result.draft_version else "",
         )
         writer.writerow(map(_inert, cells))
     return output.getvalue()

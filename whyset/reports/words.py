@@ -8,7 +8,9 @@ _CHINESE = {
     "partial": "部分结果",
     "failed": "失败",
     "All normal": "一切正常",
-    "{keys} alerting, {explained} explained, {unexplained} left for a person": "{keys} 个告警，{explained} 个已归因，{unexplained} 个待人工确认",
+    "{keys} alerting, {explained} explained, {unexplained} left for a person": (
+        "{keys} 个告警，{explained} 个已归因，{unexplained} 个待人工确认"
+    ),
     "{count} may have other causes": "{count} 个可能另有原因",
     "Confirmed by the independent checker": "已通过独立校验",
     "Not confirmed by the independent checker": "未通过独立校验",
@@ -41,6 +43,24 @@ _CHINESE = {
     "perhaps {keys}": "待定：{keys}",
     "… and {count} more": "……另有 {count} 个",
     "Not needed, so not fetched: {tags}": "无需查询：{tags}",
+    "provisional": "暂定",
+    "Provisional: {count} of {keys} verdicts rest on a model's work that no person has approved.": (
+        "暂定：{keys} 个结论中有 {count} 个依赖模型生成且未经人工批准的内容。"
+    ),
+    "Draft: this run used a model's work that no person has approved.": (
+        "草稿：本次运行使用了模型生成且未经人工批准的内容。"
+    ),
+    "A model wrote the SQL of {tags}.": "{tags} 的 SQL 由模型编写。",
+    "A model read the prose on line {lines} as rules.": "第 {lines} 行的规则由模型根据原文翻译。",
+    "Review it: {command}": "请审核：{command}",
+    "{name} (written by a model, not approved)": "{name}（模型编写，未经批准）",
+    "{count} provisional": "{count} 个暂定",
+    "A model's reading of: {sentence}": "由模型译自：{sentence}",
+    "Summary, written by a model": "摘要（由模型撰写）",
+    "The model's grouping, wrong keys in each proposal: {counts}": "模型分组，各次提议中出错的数量：{counts}",
+    "Rules that a model wrote": "模型翻译的规则",
+    "The checker confirms the set logic, not what the model wrote": "独立校验只确认集合运算，不确认模型生成的内容",
+    "{count} tokens": "{count} 个 token",
     "Why these causes": "命中的原因",
     "Can't tell": "无法判断",
     "Why not the others": "未命中的原因",

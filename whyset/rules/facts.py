@@ -18,6 +18,10 @@ class Fact:
     reason: str = ""
     """Why the tag is unknown, or unknown for some keys."""
     sql: str | None = None
+    sql_by: str | None = None
+    """The model that wrote `sql` during this run."""
+    needs_sql: bool = False
+    """The tag is unknown because it has no SQL, or its SQL is wrong."""
 
     @classmethod
     def unknown(cls, reason: str, sql: str | None = None) -> Self:

@@ -58,6 +58,10 @@ class TagSummary:
     """How many of the main tag's keys it holds."""
     reason: str = ""
     sql: str | None = None
+    needs_sql: bool = False
+    """It is unknown because it has no SQL, or its SQL is wrong."""
+    provisional: bool = False
+    """A model wrote its SQL, and no person has approved that."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,16 @@ class Usage:
     model_calls: int = 0
     queries: int = 0
     seconds: float = 0.0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass
+class Proposal:
+    """A model's try at the grouping. The verdicts are the computed ones, whatever it says."""
+
+    wrong_keys: int
+    differences: list[Difference] = field(default_factory=list)
 
 
 @dataclass
@@ -110,6 +124,13 @@ class Result:
     end: datetime | None = None
     where: dict[str, list[str]] = field(default_factory=dict)
     exclude: dict[str, list[str]] = field(default_factory=dict)
+    draft_version: str | None = None
+    """The version to review, if `draft`."""
+    draft_lines: list[int] = field(default_factory=list)
+    """The lines of prose that a model read as rules, where no person has approved that."""
+    proposals: list[Proposal] = field(default_factory=list)
+    summary: str = ""
+    """Written by a model."""
 
     @property
     def ok(self) -> bool:

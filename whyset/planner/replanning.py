@@ -1,0 +1,94 @@
+"""What the planner does about a tag that failed: other SQL, fewer keys at a time, or going on without it."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from whyset.executor.asking import Asker
+from whyset.executor.narrowing import batches
+from whyset.executor.tools import ClickHouseTools
+from whyset.llm.records import BudgetSpent, ModelStop
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.gathering import Gatherer
+from whyset.rules.facts import Fact
+from whyset.rules.plan import Contains, Plan, expressions, walk
+from whyset.runbooks.model import Tag
+
+if TYPE_CHECKING:
+    from whyset.planner.describing import TagWriter
+
+# A retry asks for at most this share of the keys at a time.
+_BATCH_SHARE = 1 / 4
+
+
+class Replanner:
+    def __init__(
+        self, compiled: CompiledRunbook, gatherer: Gatherer, tools: ClickHouseTools, asker: Asker, *, may_write: bool
+    ) -> None:
+        self._compiled = compiled
+        self._gatherer = gatherer
+        self._tools = tools
+        self._asker = asker
+        self._may_write = may_write and asker.configured
+
+    def has_remedy(self, name: str, fact: Fact) -> bool:
+        return fact.state == "unknown" and (self._may_write if fact.needs_sql else name in self._gatherer.too_big)
+
+    async def recover(self, name: str, failed: Fact, keys: frozenset[str] | None, hinging: frozenset[str]) -> Fact:
+        """`keys` are what the tag was asked for, and `hinging` those whose verdicts wait for it."""
+        tag, fact = self._compiled.runbook.tag(name), failed
+        if failed.needs_sql:
+            fact = await self.rewritten(tag, failed, keys)
+            tag = tag.model_copy(update={"sql": fact.sql})
+        if fact.state == "unknown" and keys and name in self._gatherer.too_big:
+            fact = await self._in_batches(tag, fact, hinging, math.ceil(len(keys) * _BATCH_SHARE))
+        return fact
+
+    async def rewritten(self, tag: Tag, failed: Fact, keys: frozenset[str] | None) -> Fact:
+        wish = "fails: ask the model to repair it" if tag.sql else "is missing: ask the model to write it"
+        self.decide(tag.name, "repair" if tag.sql else "write", f"The SQL of {tag.name} {wish}.")
+        words = _detail_words(self._compiled.plan, tag.name)
+        try:
+            written = await self._writer.write(tag, error=failed.reason, keys=keys or (), detail_words=words)
+        except ModelStop as stop:
+            lead = "No repair" if tag.sql else "None was written"
+            return replace(failed, reason=f"{failed.reason} {lead}: {stop.so('the tag is unknown')}.")
+        return replace(await self._gatherer.tag(written, keys), sql_by=written.sql_by)
+
+    def decide(self, name: str, decision: str, text: str) -> None:
+        self._asker.journal.note("planner", "think", "plan", text, data={"replan": decision, "tag": name})
+
+    async def _in_batches(self, tag: Tag, failed: Fact, hinging: frozenset[str], size: int) -> Fact:
+        """One at a time, and only until one fails: the database has just shown that it is at a limit."""
+        parts = list(batches(hinging, size))
+        text = f"{tag.name} met a limit: retry it for the {len(hinging):,} keys that hinge on it"
+        self.decide(tag.name, "batches", f"{text}, in {len(parts)} batches." if len(parts) > 1 else f"{text}.")
+        rows: dict[str, str] = {}
+        covered: set[str] = set()
+        outcome = "It was fetched only for the keys whose verdicts hinge on it."
+        try:
+            for part in parts:
+                with self._asker.budget.deadline():
+                    fact = await self._gatherer.tag(tag, part)
+                if fact.state != "fetched":
+                    how = "in the same way" if fact.reason == failed.reason else f"too: {fact.reason.removesuffix('.')}"
+                    outcome = f"A retry for {len(part):,} of the keys failed {how}."
+                    break
+                rows.update(fact.rows)
+                covered |= part
+        except BudgetSpent as stop:
+            outcome = f"Then {stop.so('the retry for fewer keys was stopped')}."
+        kept = replace(failed, reason=f"{failed.reason} {outcome}")
+        return replace(kept, state="fetched", rows=rows, covered=frozenset(covered)) if covered else kept
+
+    @cached_property
+    def _writer(self) -> "TagWriter":
+        from whyset.planner.describing import TagWriter  # Most runs never need it.
+
+        return TagWriter(self._compiled.runbook, self._gatherer, self._tools, self._asker)
+
+
+def _detail_words(plan: Plan, name: str) -> list[str]:
+    nodes = (node for statement in plan.statements for expr in expressions(statement) for node in walk(expr))
+    return list(dict.fromkeys(node.word for node in nodes if isinstance(node, Contains) and node.tag == name))
