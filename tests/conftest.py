@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.support.command"]
+
 SHARED = Path(__file__).parents[2] / "shared"
 SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "OTEL_")
 REQUIRE_PROGRAMS = bool(os.environ.get("WHYSET_TEST_REQUIRE_PROGRAMS"))

@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from whyset.planner.compiling import CompiledRunbook, compile_runbook
+import anyio
+
 from whyset.planner.concluding import check_facts
 from whyset.planner.plan_report import PlanReport
+from whyset.planner.preparing import compile_any, compile_known, prepare
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.given_facts import to_facts, to_grouping
-from whyset.runbooks.model import RunbookError
+from whyset.runbooks.model import Runbook, RunbookError
 
 if TYPE_CHECKING:
     from whyset.planner.running import GivenFilters, Time
@@ -22,7 +24,10 @@ if TYPE_CHECKING:
 
 
 class Whyset:
-    """Settings come from the environment and `.env`. A runbook is a path, or a name in `WHYSET_RUNBOOKS`."""
+    """Settings come from the environment and `.env`. A runbook is a path, or a name in `WHYSET_RUNBOOKS`.
+
+    Methods block: from async code, call them in a thread.
+    """
 
     def __init__(self) -> None:
         self._workspace = Workspace()
@@ -30,7 +35,7 @@ class Whyset:
     def plan(self, runbook: str | Path, *, rules: str | None = None) -> PlanReport:
         """Compile and lint. Errors in the runbook are reported, not raised."""
         try:
-            return PlanReport.of(self._compile(runbook, rules))
+            return PlanReport.of(anyio.run(compile_any, self._workspace, self._read(runbook, rules)))
         except RunbookError as error:
             return PlanReport.failed(error)
 
@@ -43,7 +48,7 @@ class Whyset:
         rules: str | None = None,
     ) -> Result:
         """Group given facts, with no database. With `answer`, `result.check` says whether that grouping is right."""
-        compiled = self._compile(runbook, rules)
+        compiled = compile_known(self._workspace, self._read(runbook, rules))
         grouping = None if answer is None else to_grouping(answer)
         return check_facts(compiled, to_facts(facts, compiled.runbook, compiled.plan), grouping)
 
@@ -58,13 +63,11 @@ class Whyset:
         rules: str | None = None,
         on_step: StepListener | None = None,
     ) -> Result:
-        """Run a diagnosis and record it. It blocks: from async code, call it in a thread."""
-        import anyio
-
+        """Run a diagnosis and record it."""
         from whyset.planner.recording import diagnose
         from whyset.planner.running import request_for
 
-        compiled = self._compile(runbook, rules)
+        compiled = anyio.run(partial(prepare, self._workspace, runbook, rules=rules))
         request = request_for(compiled.runbook, start, end, where, exclude)
         return anyio.run(partial(diagnose, self._workspace, compiled, request, on_step))
 
@@ -90,6 +93,6 @@ class Whyset:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _compile(self, runbook: str | Path, rules: str | None) -> CompiledRunbook:
+    def _read(self, runbook: str | Path, rules: str | None) -> Runbook:
         found = self._workspace.library.find(runbook)
-        return compile_runbook(found if rules is None else found.with_rules(rules))
+        return found if rules is None else found.with_rules(rules)

@@ -82,11 +82,15 @@ def test_text_around_the_rules_is_listed():
     assert listed == [("preamble", 1, "Group them."), ("input", 3, "- Main: {...}"), ("output", 6, "by POP.")]
 
 
-WORDS = ['Main', 'Loss', 'x', 'A:', 'B:', 'x=', 'assigned_A', 'POP', 'isp', '∩', '∪', '-', '(', ')', '{', '}', '[', ']', '→', ';', ',', '.', ':', '=', '∈', '"', '“', '”', '\\', 'if', 'in', 'not', 'and', 'or', 'every', 'otherwise', 'contains', 'stop', 'report', '若', '在', '中', '且', '不', '包含', '同时', '与', '为空', '输出', '并停止', '否则', '每个', '禁止参与', '首个命中', '对未命中任何原因者：', '规则：']
+PIECES = """Main Loss x A: B: x= assigned_A POP isp ∩ ∪ - ( ) { } [ ] → ; , . : = ∈ " “ ” \\ if in not and or every
+otherwise contains stop report 若 在 中 且 不 包含 同时 与 为空 输出 并停止 否则 每个 禁止参与 首个命中
+对未命中任何原因者： 规则："""
 
 
 @settings(max_examples=600)
-@given(st.lists(st.sampled_from([*WORDS, " ", " ", "\n", "\n∩ Loss → a\n"]) | st.text(max_size=2), max_size=16))
+@given(
+    st.lists(st.sampled_from([*PIECES.split(), " ", " ", "\n", "\n∩ Loss → a\n"]) | st.text(max_size=2), max_size=16)
+)
 def test_any_text_gives_a_plan_or_an_error(words):
     outcome = compiled(" ".join(words))
     assert (outcome.plan is None) == any(problem.severity == "error" for problem in outcome.problems)

@@ -133,7 +133,8 @@ def test_otherwise_is_for_its_list_or_for_all_as_the_bullets_say():
 
 
 def test_the_heading_for_keys_with_no_cause_is_enforced_where_no_formula_follows():
-    rules = "A: ∩ Loss → lossy\nB: 对未命中任何原因者：\n在 Cpu 中：\n每个 POP → busy\nC: 对未命中任何原因者：\n每个 POP → manual"
+    heading = "对未命中任何原因者：\n"
+    rules = f"A: ∩ Loss → lossy\nB: {heading}在 Cpu 中：\n每个 POP → busy\nC: {heading}每个 POP → manual"
     assert causes(rules, Main="abc", Loss="a", Cpu="ab") == {"a": ["lossy"], "b": ["busy"], "c": ["manual"]}
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import authoring, diagnosing, mcp, records
+from whyset.cli import approving, authoring, diagnosing, mcp, records
 from whyset.errors import InputError, WhysetError
 
 app = typer.Typer(
@@ -29,6 +29,12 @@ for command in (
     records.runs,
     records.show,
     records.explain,
+    approving.versions,
+    approving.review,
+    approving.approve,
+    approving.reject,
+    approving.rollback,
+    approving.retire,
     mcp.mcp,
 ):
     app.command()(command)

@@ -27,21 +27,24 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Compile and lint a runbook, and print its rules as whyset understood them."""
-    from whyset.cli.loading import load
-    from whyset.cli.output import print_blocks, print_json, print_problems
+    import anyio
+
+    from whyset.cli.loading import read
+    from whyset.cli.output import live_progress, print_blocks, print_json, print_problems
     from whyset.planner.plan_report import PlanReport
+    from whyset.planner.preparing import compile_any
     from whyset.planner.workspace import Workspace
     from whyset.reports.plan import plan_report
     from whyset.rules.plan import Place
     from whyset.runbooks.model import RunbookError
+    from whyset.steps import Journal
 
     with Workspace() as workspace:
         try:
-            compiled = load(workspace, runbook, rules)
+            with live_progress("Compiling") as on_step:
+                compiled = anyio.run(compile_any, workspace, read(workspace, runbook, rules), Journal([on_step]))
             problems = []
             if dry_run:
-                import anyio
-
                 from whyset.planner import dry_run as database
                 from whyset.planner.running import request_for
 
@@ -70,14 +73,15 @@ def check(
     full: FullOption = False,
 ) -> None:
     """Group given facts, or validate a grouping of them. Needs no database."""
-    from whyset.cli.loading import load
+    from whyset.cli.loading import read
     from whyset.cli.output import print_result
     from whyset.planner.concluding import check_facts
+    from whyset.planner.preparing import compile_known
     from whyset.planner.workspace import Workspace
     from whyset.runbooks.given_facts import read_json, to_facts, to_grouping
 
     with Workspace() as workspace:
-        compiled = load(workspace, runbook, rules)
+        compiled = compile_known(workspace, read(workspace, runbook, rules))
     given = to_facts(read_json(facts), compiled.runbook, compiled.plan, str(facts))
     grouping = to_grouping(read_json(answer), str(answer)) if answer else None
     print_result(check_facts(compiled, given, grouping), as_json, format, full)
@@ -90,15 +94,16 @@ def test(
     as_json: JsonOption = False,
 ) -> None:
     """Run the examples kept beside runbooks, in NAME.test.yaml."""
-    from whyset.cli.loading import load
+    from whyset.cli.loading import read
     from whyset.cli.output import print_blocks, print_json
     from whyset.planner.examples import run_examples
+    from whyset.planner.preparing import compile_known
     from whyset.planner.workspace import Workspace
     from whyset.reports.plan import examples_report
 
     with Workspace() as workspace:
         references = [each for given in runbooks or [str(workspace.library.folder)] for each in _tested(given)]
-        outcomes = [run_examples(load(workspace, reference)) for reference in references]
+        outcomes = [run_examples(compile_known(workspace, read(workspace, each))) for each in references]
     ok = all(outcome.ok for outcome in outcomes)
     if as_json:
         print_json({"ok": ok, "runbooks": outcomes})

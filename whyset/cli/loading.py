@@ -2,11 +2,28 @@
 
 from pathlib import Path
 
-from whyset.planner.compiling import CompiledRunbook, compile_runbook
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.preparing import prepare
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.files import read_text
+from whyset.runbooks.model import Runbook
+from whyset.steps import Journal
+
+
+def read(workspace: Workspace, reference: str, rules: Path | None = None) -> Runbook:
+    """As it stands in its file."""
+    runbook = workspace.library.find(reference)
+    return runbook.with_rules(read_text(rules), str(rules)) if rules else runbook
 
 
 def load(workspace: Workspace, reference: str, rules: Path | None = None) -> CompiledRunbook:
-    runbook = workspace.library.find(reference)
-    return compile_runbook(runbook.with_rules(read_text(rules), str(rules)) if rules else runbook)
+    """As a diagnosis would run it: with approvals and roll-backs applied, and new prose translated."""
+    import anyio
+
+    from whyset.cli.output import live_progress
+
+    text = read_text(rules) if rules else None
+    with live_progress("Compiling") as on_step:
+        return anyio.run(
+            lambda: prepare(workspace, reference, rules=text, rules_file=str(rules), journal=Journal([on_step]))
+        )

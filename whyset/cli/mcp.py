@@ -1,5 +1,8 @@
 """`whyset mcp`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from enum import StrEnum
 from typing import Annotated
 
@@ -27,15 +30,31 @@ def mcp(
     ] = False,
 ) -> None:
     """Run the MCP server."""
-    from whyset.mcp_servers.clickhouse.server import build_server
-    from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-    from whyset.mcp_servers.transport import serve
-    from whyset.mcp_servers.transport_settings import TransportSettings
+    opened = ExitStack()
+    with _loading():
+        from whyset.mcp_servers.clickhouse.server import build_server
+        from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+        from whyset.mcp_servers.transport import serve
+        from whyset.mcp_servers.transport_settings import TransportSettings
 
-    options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
-    listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
-    server = build_server(ClickHouseSettings.load())
-    try:
+        options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
+        listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
+        server = opened.enter_context(closing(build_server(ClickHouseSettings.load())))
+        if not clickhouse_only:
+            from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
+            from whyset.planner.workspace import Workspace
+
+            add_diagnosis_tools(server, opened.enter_context(Workspace(server=server)))
+    with opened:
         serve(server, listening, server.is_healthy)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """A client waits for our imports. What they make lives for ever, so searching it for garbage is time lost."""
+    gc.disable()
+    try:
+        yield
     finally:
-        server.close()
+        gc.freeze()
+        gc.enable()

@@ -93,7 +93,10 @@ class Releases:
         if live and live.number > act.number and live.version != act.based_on and not force:
             message = f"{act.runbook} has changed since version {act.version}, and approving it would undo that."
             raise ConflictError(f"{message} Review it again, then approve with force.")
-        return self._follow(act, "approve", actor, note)
+        approval = self._follow(act, "approve", actor, note)
+        # A file whose prose this approves is followed now. Later, it would look like an edit and undo a roll-back.
+        self.sync()
+        return approval
 
     def reject(self, reference: str, actor: str, note: str = "") -> Act:
         act = self.find(reference)
@@ -102,7 +105,7 @@ class Releases:
         return self._follow(act, "reject", actor, note)
 
     def roll_back(self, name: str, actor: str, note: str = "", *, to: str | None = None) -> Act:
-        lineage = self._existing(name)
+        lineage = self.existing(name)
         target = self.find(to) if to else lineage.previous
         if target is None:
             raise ConflictError(f"{name} has no earlier version to roll back to.")
@@ -145,13 +148,13 @@ class Releases:
             raise InputError(f"“{reference}” is too short to name one version. Give more of it.")
         raise NotFoundError(f"“{reference}” is no version or runbook that whyset has stored. See `whyset versions`.")
 
-    def _existing(self, name: str) -> Lineage:
+    def existing(self, name: str) -> Lineage:
         if not (lineage := self.lineage(name)).acts:
             raise NotFoundError(f"There is no runbook named {name}. {did_you_mean(name, self.lineages())}")
         return lineage
 
     def _live_act(self, name: str) -> Act:
-        if (act := self._existing(name).live) is None:
+        if (act := self.existing(name).live) is None:
             raise NotFoundError(f"{name} has no live version. Review and approve one: `whyset review {name}`.")
         return act
 

@@ -11,6 +11,12 @@ def plan_report(report: PlanReport) -> Iterator[Block]:
     yield Heading(f"{report.runbook}: {len(report.tags)} tags, {len(report.causes)} causes", level=1)
     yield Paragraph(f"version {report.version}\n", "quiet")
     yield Paragraph(report.rules.rstrip())
+    if report.sentences:
+        yield Heading("Translated by a model")
+        rows = [[str(each.line), each.text, f"{each.notation}\n{each.note}".strip()] for each in report.sentences]
+        yield Grid(["Line", "Sentence", "Rule"], rows)
+    if report.draft:
+        yield Paragraph(f"\nThis is a draft. Read `whyset review {report.version}`, then approve it.", "warning")
     if report.not_enforced:
         yield Heading("Text that is not enforced")
         yield Grid(

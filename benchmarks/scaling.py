@@ -1,0 +1,48 @@
+"""Evaluating and checking 100,000 keys against 10,000: python benchmarks/scaling.py"""
+
+import json
+import resource
+import statistics
+import time
+from random import Random
+
+from whyset.demo.workspace import Demo
+from whyset.planner.compiling import compile_runbook
+from whyset.planner.concluding import conclude
+from whyset.rules.facts import Fact
+from whyset.rules.plan import Plan
+from whyset.runbooks.library import Library
+
+ROUNDS = 5
+
+
+def random_facts(plan: Plan, size: int) -> dict[str, Fact]:
+    """Every key alerts, and is in each other tag with a chance of one in five."""
+    random = Random(size)
+    keys = [f"pop-{number}" for number in range(size)]
+    facts = {tag: Fact("fetched", {key: "x" for key in keys if random.random() < 0.2}) for tag in plan.tags}
+    return facts | {plan.main: Fact("fetched", {key: random.choice(["出向", "出向 入向", ""]) for key in keys})}
+
+
+def main() -> None:
+    compiled = compile_runbook(Library(Demo().runbooks).named("pop-bandwidth-drop"))
+    facts = {size: random_facts(compiled.plan, size) for size in (10_000, 100_000)}
+    seconds: dict[int, list[float]] = {size: [] for size in facts}
+    for _ in range(ROUNDS):
+        for size, given in facts.items():
+            began = time.process_time()
+            result = conclude(compiled, given)
+            seconds[size].append(time.process_time() - began)
+            assert result.check.ok
+            del result
+    small, large = map(statistics.median, seconds.values())
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(
+        json.dumps(
+            {"10k_s": round(small, 3), "100k_s": round(large, 3), "ratio": round(large / small, 2), "peak_mib": peak}
+        )
+    )
+
+
+if __name__ == "__main__":
+    main()

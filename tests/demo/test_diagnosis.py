@@ -1,0 +1,44 @@
+from datetime import UTC, datetime
+
+import anyio
+import pytest
+
+from tests.demo.expected import EXPECTED
+from tests.support.telemetry import causes_of, workspace_on
+from whyset.demo import telemetry
+from whyset.demo.workspace import Demo
+from whyset.planner.compiling import compile_runbook
+from whyset.planner.examples import run_examples
+from whyset.planner.recording import diagnose
+from whyset.planner.running import request_for
+from whyset.runbooks.library import Library
+
+END = datetime(2026, 3, 6, 3, 7, tzinfo=UTC)
+
+
+@pytest.fixture(scope="module")
+def loaded(chdb_admin):
+    telemetry.load(chdb_admin, END)
+
+
+def demo_runbook(name):
+    return compile_runbook(Library(Demo().runbooks).named(name))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_verdicts_are_the_injected_incidents(loaded, chdb_path, name):
+    compiled = demo_runbook(name)
+    with workspace_on(chdb_path, None) as workspace:
+        for offset, expected in EXPECTED[name].items():
+            result = anyio.run(diagnose, workspace, compiled, request_for(compiled.runbook, end=END - offset))
+            assert (result.ok, causes_of(result)) == (True, expected)
+        for end in (END - telemetry.HISTORY, END + telemetry.HISTORY):
+            outside = anyio.run(diagnose, workspace, compiled, request_for(compiled.runbook, end=end))
+            assert outside.status == "failed"
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_runbooks_lint_clean_and_pass_their_examples(name):
+    compiled = demo_runbook(name)
+    assert compiled.warnings == ()
+    assert run_examples(compiled).ok

@@ -1,0 +1,64 @@
+"""Narrowing must never change a verdict: each tag is compared with its SQL run directly."""
+
+import json
+
+import pytest
+
+from tests.support.telemetry import causes_of, run, runbook_text, workspace_on
+
+MAIN = ["fj-2", "gd-2", "7", "007", "263", "-1", 'it\'s \\ "odd" {x:String} %s\n', "福建"]
+MAIN_SQL = "SELECT arrayJoin([{}])".format(", ".join(f"unhex('{key.encode().hex()}')" for key in MAIN))
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_narrowed"),
+    [
+        ("SELECT pop FROM pops WHERE pop LIKE '%-2'", True),
+        ("SELECT pop FROM pops WHERE isp != 'limit; over'; -- the end", True),
+        ("SELECT pop FROM pops -- no LIMIT here", True),
+        ("SELECT pop FROM pops WHERE isp = '移动' UNION ALL SELECT '福建'", True),
+        ("WITH busy AS (SELECT pop FROM metrics WHERE cpu > 90) SELECT * FROM busy", True),
+        ("SELECT pop FROM metrics GROUP BY pop HAVING max(cpu) > (SELECT avg(cpu) FROM metrics)", True),
+        ("SELECT concat(substring(pop, 1, 3), '2') FROM pops WHERE province = '广东'", True),
+        ("SELECT toLowCardinality(toNullable(pop)) AS `a``b` FROM pops", True),
+        ("SELECT p.pop, t.pop FROM pops AS p LEFT JOIN tickets AS t ON p.pop = t.pop", True),
+        (MAIN_SQL, True),
+        ("SELECT toUInt8(number) FROM numbers(256)", True),
+        ("SELECT toInt64(number) - 5 FROM numbers(300)", True),
+        ("SELECT pop FROM pops ORDER BY pop LIMIT 2", False),
+        ("SELECT pop FROM pops ORDER BY pop LIMIT 1 BY province", False),
+        ("SELECT pop FROM (SELECT pop, row_number() OVER (ORDER BY pop) AS n FROM pops) WHERE n <= 3", False),
+        ("SELECT DISTINCT ON (province) pop FROM pops ORDER BY pop", False),
+        ("SELECT toFixedString(pop, 4) FROM pops", False),
+        ("SELECT CAST('gd-2', 'Enum(\\'gd-2\\')')", False),
+    ],
+)
+def test_a_narrowed_tag_holds_the_same_keys(workspace, chdb_admin, database, sql, is_narrowed):
+    direct = chdb_admin.raw_query(
+        sql.split("; --")[0]
+        .replace("FROM pops", f"FROM {database}.pops")
+        .replace("FROM metrics", f"FROM {database}.metrics")
+        .replace("JOIN tickets", f"JOIN {database}.tickets"),
+        fmt="JSONCompactStringsEachRow",
+    )
+    expected = {json.loads(line)[0] for line in direct.splitlines()}.intersection(MAIN)
+    steps = []
+    result = run(workspace, runbook_text("∩ Probe → hit", Alerting=MAIN_SQL, Probe=sql), on_step=steps.append)
+    assert result.status == "diagnosed", result.tags["Probe"].reason
+    assert {key for key, causes in causes_of(result).items() if causes} == expected
+    assert ("whyset_keys" in [step.data["sql"] for step in steps if "sql" in step.data][-1]) == is_narrowed
+
+
+def test_a_tag_tested_for_emptiness_is_fetched_whole(workspace):
+    text = runbook_text("if Probe is empty → none\nif Probe is not empty → some", Probe="SELECT 'bj-1'")
+    assert causes_of(run(workspace, text))["fj-1"] == ["some"]
+
+
+def test_a_storm_too_large_to_narrow_is_still_diagnosed(chdb_path, database):
+    tags = {
+        "Alerting": "SELECT toString(number) FROM numbers(100000)",
+        "Probe": "SELECT number * 10 FROM numbers(20000)",
+    }
+    with workspace_on(chdb_path, database) as workspace:
+        result = run(workspace, runbook_text("∩ Probe → hit", **tags))
+    assert (result.status, len(result.verdicts), len(result.causes["hit"].keys)) == ("diagnosed", 100_000, 10_000)

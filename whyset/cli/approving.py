@@ -1,0 +1,116 @@
+"""Commands on runbook versions: versions, review, approve, reject, rollback and retire."""
+
+from __future__ import annotations
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whyset.cli.options import JsonOption
+
+if TYPE_CHECKING:
+    from whyset.planner.releases import Releases
+    from whyset.store.acts import Act
+
+VersionArgument = Annotated[
+    str, typer.Argument(help="A version's hash or the start of it; or a name, for its newest draft.")
+]
+NameArgument = Annotated[str, typer.Argument(help="A runbook's name.")]
+NoteOption = Annotated[str, typer.Option(help="Why, for the audit trail.")]
+
+
+def versions(
+    runbook: Annotated[str | None, typer.Argument(help="A runbook's name. Default: all.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the versions of runbooks, and who did what with them."""
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.review import versions_report
+
+    with _releases() as releases:
+        lineages = {runbook: releases.existing(runbook)} if runbook else releases.lineages()
+    if as_json:
+        items = [
+            {
+                "runbook": name,
+                "live": each.live and each.live.version,
+                "drafts": [act.version for act in each.drafts],
+                "acts": each.acts,
+            }
+            for name, each in lineages.items()
+        ]
+        print_json({"items": items})
+    else:
+        print_blocks(versions_report(lineages))
+
+
+def review(version: VersionArgument, as_json: JsonOption = False) -> None:
+    """Show a version: each sentence beside its rule, example keys, and what differs from the live version."""
+    from whyset.cli.output import print_blocks, print_json, print_problems
+    from whyset.planner import review as reviewing
+    from whyset.reports.review import review_report
+
+    with _releases() as releases:
+        reviewed = reviewing.review(releases, version)
+    if as_json:
+        print_json(reviewed)
+    else:
+        print_blocks(review_report(reviewed))
+        print_problems(reviewed.warnings, reviewed.runbook)
+
+
+def approve(
+    version: VersionArgument,
+    note: NoteOption = "",
+    force: Annotated[bool, typer.Option("--force", help="Even if the runbook has changed since.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a draft the live version."""
+    with _releases() as releases:
+        _report(releases.approve(version, getpass.getuser(), note, force=force), "is live", as_json)
+
+
+def reject(version: VersionArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
+    """Turn a draft down."""
+    with _releases() as releases:
+        _report(releases.reject(version, getpass.getuser(), note), "is rejected", as_json)
+
+
+def rollback(
+    runbook: NameArgument,
+    to: Annotated[str | None, typer.Option(metavar="VERSION", help="Default: the one that was live before.")] = None,
+    note: NoteOption = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Make an earlier version live again, until the next edit or approval."""
+    with _releases() as releases:
+        _report(releases.roll_back(runbook, getpass.getuser(), note, to=to), "is live again", as_json)
+
+
+def retire(runbook: NameArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
+    """Stop schedules and alerts from running a runbook. Its versions and runs are kept."""
+    with _releases() as releases:
+        _report(releases.retire(runbook, getpass.getuser(), note), "is retired", as_json)
+
+
+@contextmanager
+def _releases() -> Iterator[Releases]:
+    from whyset.planner.releases import Releases
+    from whyset.planner.workspace import Workspace
+
+    with Workspace() as workspace:
+        releases = Releases(workspace)
+        releases.sync()
+        yield releases
+
+
+def _report(act: Act, outcome: str, as_json: bool) -> None:
+    from whyset.cli.output import print_json
+
+    if as_json:
+        print_json(act)
+    else:
+        print(f"Version {act.version} of {act.runbook} {outcome}.")
