@@ -18,7 +18,7 @@ DATA = [
     """CREATE TABLE cdn.traffic (pop LowCardinality(String) COMMENT '节点', ts DateTime('UTC'), bytes UInt64 DEFAULT 1)
     ENGINE = MergeTree ORDER BY (pop, ts) COMMENT 'by the minute'""",
     "INSERT INTO cdn.traffic SELECT concat('pop-', number % 3), 1772323200 + number, number FROM numbers(30)",
-    "CREATE MATERIALIZED VIEW cdn.totals ENGINE = Memory AS SELECT pop, sum(bytes) AS bytes FROM cdn.traffic GROUP BY 1",
+    "CREATE MATERIALIZED VIEW cdn.totals ENGINE = Memory AS SELECT pop, sum(bytes) AS n FROM cdn.traffic GROUP BY 1",
     "CREATE VIEW cdn.pops AS SELECT DISTINCT pop FROM cdn.traffic",
 ]
 

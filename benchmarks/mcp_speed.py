@@ -1,6 +1,7 @@
 """Start-up, latency, throughput and memory of whyset's MCP server beside mcp-clickhouse, over stdio.
 
-The two take turns, so that a noisy machine slows both alike. No query's text repeats, so the guard parses each.
+The two take turns, so that a noisy machine slows both alike. The guard judges every query but remembers the syntax
+trees of recent ones, so latency is measured both for a text that repeats and for texts never seen before.
 """
 
 import asyncio
@@ -21,9 +22,10 @@ CALLERS = 8
 _serial = itertools.count()
 
 
-async def call(client: Client, tool: str, sql: str) -> float:
+async def call(client: Client, tool: str, sql: str, *, new_text: bool = True) -> float:
+    query = f"{sql} /* {next(_serial)} */" if new_text else sql
     began = time.perf_counter()
-    reply = await client.call_tool(tool, {"query": f"{sql} /* {next(_serial)} */"})
+    reply = await client.call_tool(tool, {"query": query})
     seconds = time.perf_counter() - began
     if reply.is_error or '"status": "error"' in reply.content[0].text[:30]:
         raise RuntimeError(reply.content[0].text)
@@ -48,7 +50,7 @@ async def start_up(servers: dict[str, list[str]], backend: str, environment: dic
 
     for name in servers:  # The first start compiles bytecode and fills the disk cache.
         await first_tool_list(name)
-    await compare(f"{backend}: first tool list, ms", 9, first_tool_list)
+    await compare(f"{backend}: first tool list, ms", 7, first_tool_list)
 
 
 async def queries(servers: dict[str, list[str]], backend: str, environment: dict[str, str], tool: str) -> None:
@@ -66,13 +68,15 @@ async def queries(servers: dict[str, list[str]], backend: str, environment: dict
 
         for name in clients:
             await per_second(name)
-        for title, sql in (("`SELECT 1`", SMALL), ("1,000 rows", THOUSAND)):
+        for new_text, (title, sql) in itertools.product(
+            (False, True), (("`SELECT 1`", SMALL), ("1,000 rows", THOUSAND))
+        ):
 
-            async def latency(name: str, sql: str = sql) -> float:
-                return await call(clients[name], tool, sql) * 1000
+            async def latency(name: str, sql: str = sql, new_text: bool = new_text) -> float:
+                return await call(clients[name], tool, sql, new_text=new_text) * 1000
 
-            await compare(f"{backend}: {title}, ms", 300, latency)
-        await compare(f"{backend}: {CALLERS} callers, 1,000 rows, calls/s", 5, per_second)
+            await compare(f"{backend}: {title}{', new text' if new_text else ''}, ms", 200, latency)
+        await compare(f"{backend}: {CALLERS} callers, 1,000 rows, new text, calls/s", 5, per_second)
 
 
 def child_peak_mib() -> float:

@@ -1,5 +1,6 @@
 """Serving any MCP server over stdio, streamable HTTP or legacy SSE."""
 
+import asyncio
 import socket
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,6 +15,7 @@ from starlette.routing import Mount, Route
 
 from whyset.errors import InputError, WhysetError
 from whyset.mcp_servers.gate import Gate, Identify, anyone, bearer_token
+from whyset.mcp_servers.stdio import serve_stdio
 from whyset.mcp_servers.transport_settings import TransportSettings
 
 HealthCheck = Callable[[], Awaitable[bool]]
@@ -52,7 +54,7 @@ def http_app(
 def serve(server: MCPServer[Any], settings: TransportSettings, is_healthy: HealthCheck) -> None:
     """Serve until the client hangs up or the process is told to stop."""
     if settings.server_transport == "stdio":
-        server.run("stdio")
+        asyncio.run(serve_stdio(server))
         return
     import uvicorn
 

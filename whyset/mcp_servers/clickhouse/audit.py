@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 
@@ -39,7 +39,7 @@ class JsonLinesSink:
         self.path = path.expanduser().absolute()
 
     def __call__(self, record: AuditRecord) -> None:
-        line = json.dumps(asdict(record), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+        line = json.dumps(vars(record), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
         if not self.path.parent.is_dir():
             self.path.parent.mkdir(parents=True, exist_ok=True)
         # One write in append mode keeps several processes' lines whole. Opening each time survives log rotation.

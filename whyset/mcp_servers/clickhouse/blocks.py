@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
+from functools import cache
 from typing import Any
 
 from clickhouse_connect.datatypes.registry import get_from_name
@@ -99,12 +100,17 @@ def read_blocks(stream: io.IOBase, zone: tzinfo | None, check_stopped: Callable[
         raise source.late_error() or explain(str(error)) from error
 
 
+@cache
+def _decoding(zone: tzinfo, *, as_ticks: bool) -> QueryContext:
+    formats = {"DateTime64": "int"} if as_ticks else None
+    return QueryContext(query_formats=formats, server_tz=zone, apply_server_tz=True, tz_mode="aware")
+
+
 def _read_block(buffer: Any, width: int, zone: tzinfo) -> Block:
     block = Block([], [], [], buffer.read_leb128(), zone)
     for _ in range(width):
         name, kind = buffer.read_leb128_str(), buffer.read_leb128_str()
-        formats = {"DateTime64": "int"} if _FINE_TIME.fullmatch(kind) else None
-        context = QueryContext(query_formats=formats, server_tz=zone, apply_server_tz=True, tz_mode="aware")
+        context = _decoding(zone, as_ticks=bool(_FINE_TIME.fullmatch(kind)))
         try:
             column = get_from_name(kind).read_column(buffer, block.size, context) if block.size else ()
         except (ClickHouseError, NotImplementedError, OverflowError, TypeError, ValueError) as error:

@@ -22,6 +22,8 @@ def plain_column(values: Sequence[Any], type_name: str) -> Sequence[Any]:
         return values
     if type_name in ("Int64", "UInt64") and min(values) >= -MAX_EXACT_INTEGER and max(values) <= MAX_EXACT_INTEGER:
         return values
+    if type_name in ("Float32", "Float64") and math.isfinite(sum(values)):
+        return values
     return [plain(value) for value in values]
 
 
