@@ -1,30 +1,70 @@
 """Puts the service together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 
 from fastapi import APIRouter, Depends, FastAPI
+from prometheus_client import CollectorRegistry
+from starlette.routing import Route
 
 from whyset.api.access import Access
 from whyset.api.door import Door
 from whyset.api.errors import FAILURES, handle_errors
+from whyset.api.mcp import McpEndpoint
+from whyset.api.metrics import Observer, StateCollector
+from whyset.api.routes import runbooks, runs, status, tokens, verdicts, versions
 from whyset.api.screening import screen_address, screen_body
 from whyset.api.settings import ServiceSettings
+from whyset.api.shelf import Shelf
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
+
+_DESCRIPTION = (
+    "Checked root causes for network and CDN alerts. Each operation's security names the least role that it needs: "
+    "a viewer reads, an operator also runs and edits, and an admin also manages tokens and destinations."
+)
 
 
 def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSettings | None = None) -> FastAPI:
     """The caller owns the workspace and the scheduler, and starts the workers."""
-    app = FastAPI(title="whyset", version=version("whyset"), docs_url=None, redoc_url=None)
-    app.state.workspace, app.state.scheduler, app.state.access = workspace, scheduler, Access(workspace)
+    settings = settings or ServiceSettings.load()
+    mcp = McpEndpoint(workspace, settings.max_body_bytes)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with mcp.started():
+            yield
+
+    app = FastAPI(
+        title="whyset",
+        version=version("whyset"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        routes=[Route("/mcp", mcp, name="mcp", methods=["POST"])],
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages load scripts from other hosts, and its spans and logs can quote a request.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    state = app.state
+    state.workspace, state.scheduler, state.is_stopping = workspace, scheduler, False
+    state.access, state.shelf, state.registry = Access(workspace), Shelf(workspace), CollectorRegistry()
+    state.registry.register(StateCollector(workspace, scheduler, state.shelf))
+
     handle_errors(app)
-    app.add_middleware(Door, app.state.access, settings or ServiceSettings.load())
+    app.add_middleware(Door, state.access, settings)
+    app.add_middleware(Observer, state.registry)
 
     api = APIRouter(prefix="/api/v1", responses=FAILURES, dependencies=[Depends(screen_address), Depends(screen_body)])
+    for module in (runs, verdicts, runbooks, versions, tokens, status):
+        api.include_router(module.router)
     for name in ("schedules", "alerts", "notifications"):
         if find_spec(f"whyset.api.routes.{name}"):
             api.include_router(import_module(f"whyset.api.routes.{name}").router)
     app.include_router(api)
+    app.include_router(status.root_router)
     return app

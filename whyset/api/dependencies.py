@@ -11,6 +11,7 @@ from fastapi.security import HTTPBearer
 
 from whyset.api.access import Caller, caller_in
 from whyset.api.errors import unauthorised
+from whyset.api.shelf import Shelf
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
 from whyset.store.tokens import Role
@@ -42,3 +43,4 @@ Operator = Annotated[Caller, _needs("operator")]
 Admin = Annotated[Caller, _needs("admin")]
 WorkspaceDep = Annotated[Workspace, Depends(from_state("workspace"))]
 SchedulerDep = Annotated[Scheduler, Depends(from_state("scheduler"))]
+ShelfDep = Annotated[Shelf, Depends(from_state("shelf"))]

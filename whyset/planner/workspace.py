@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import threading
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from whyset.runbooks.library import Library
+from pydantic import SecretStr
+
+from whyset.errors import InputError
+from whyset.planner.holder import Holder, find_holder
 from whyset.settings import Settings
 
 if TYPE_CHECKING:
     from whyset.executor.tools import ClickHouseTools
     from whyset.mcp_servers.clickhouse.server import ClickHouseServer
     from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+    from whyset.runbooks.library import Library
     from whyset.store.store import Store
 
 
@@ -28,13 +33,19 @@ class Workspace:
     ) -> None:
         """`server` is one that this process already runs; its owner closes it."""
         self.settings = settings or Settings.load()
-        self.library = Library(self.settings.runbooks)
         self._clickhouse = clickhouse
-        self._server = server
+        self._given_server = self._server = server
         self._store: Store | None = None
         self._tools: ClickHouseTools | None = None
-        self._lock = threading.Lock()
+        self._holder: Holder | None = None
+        self._lock = threading.RLock()
         self._opened = ExitStack()
+
+    @property
+    def library(self) -> Library:
+        from whyset.runbooks.library import Library
+
+        return Library(self.settings.runbooks)
 
     @property
     def store(self) -> Store:
@@ -45,15 +56,57 @@ class Workspace:
             return self._store
 
     @property
+    def clickhouse(self) -> ClickHouseSettings:
+        from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+
+        self._clickhouse = self._clickhouse or ClickHouseSettings.load()
+        return self._clickhouse
+
+    @property
+    def server(self) -> ClickHouseServer | None:
+        """The ClickHouse tools in this process. None where `WHYSET_MCP_URL` puts them in another."""
+        from whyset.mcp_servers.clickhouse.audit import JsonLinesSink
+        from whyset.mcp_servers.clickhouse.server import build_server
+
+        with self._lock:
+            if not (self._server or self.settings.mcp_url):
+                audit = JsonLinesSink(self.clickhouse.audit_log or self.settings.home / "audit.jsonl")
+                self._server = build_server(self.clickhouse, audit=audit)
+                self._opened.callback(self._server.close)
+            return self._server
+
+    @property
+    def holder(self) -> Holder | None:
+        """The running `serve` that has the data, unless the settings ask for other data."""
+        if self._server or self.settings.mcp_url or not (holder := find_holder(self.settings.home)):
+            return None
+        from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+
+        wanted = self.clickhouse
+        path = Path(wanted.chdb_data_path)
+        if not wanted.is_embedded or (str(path) != IN_MEMORY and str(path.expanduser().resolve()) != holder.folder):
+            return None
+        if wanted.database not in (None, holder.database or "default"):
+            raise InputError(
+                f"`whyset serve` holds the chDB folder, with the database {holder.database or 'default'}, "
+                f"but CLICKHOUSE_DATABASE is {wanted.database} here. Unset it, or give both the same."
+            )
+        return holder
+
+    @property
     def tools(self) -> ClickHouseTools:
         with self._lock:
-            self._tools = self._tools or self._open_tools()
+            # A `serve` may have stopped or started again since the last time.
+            holder = self.holder
+            if self._tools is None or holder != self._holder:
+                self._tools, self._holder = self._open_tools(holder), holder
             return self._tools
 
     def close(self) -> None:
         with self._lock:
             self._opened.close()
             self._store = self._tools = None
+            self._server = self._given_server
 
     def __enter__(self) -> Self:
         return self
@@ -61,19 +114,11 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open_tools(self) -> ClickHouseTools:
+    def _open_tools(self, holder: Holder | None) -> ClickHouseTools:
         from whyset.executor.tools import ClickHouseTools
-        from whyset.mcp_servers.clickhouse.audit import JsonLinesSink
-        from whyset.mcp_servers.clickhouse.server import build_server
-        from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
-        if self._server:
-            return ClickHouseTools.in_process(self._server)
-        if self.settings.mcp_url:
-            return ClickHouseTools.over_http(self.settings.mcp_url, self.settings.mcp_token or self.settings.api_token)
-        clickhouse = self._clickhouse or ClickHouseSettings.load()
-        server = build_server(
-            clickhouse, audit=JsonLinesSink(clickhouse.audit_log or self.settings.home / "audit.jsonl")
-        )
-        self._opened.callback(server.close)
-        return ClickHouseTools.in_process(server)
+        if holder:
+            return ClickHouseTools.over_http(holder.url, SecretStr(holder.token))
+        if server := self.server:
+            return ClickHouseTools.in_process(server)
+        return ClickHouseTools.over_http(str(self.settings.mcp_url), self.settings.mcp_token or self.settings.api_token)

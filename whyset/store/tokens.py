@@ -16,7 +16,8 @@ Role = Literal["viewer", "operator", "admin"]
 ROLES: tuple[Role, ...] = ("viewer", "operator", "admin")
 """Each may do all that the one before it may."""
 
-NAME_PATTERN = r"^\w[\w.-]{0,31}$"
+MAX_DAYS = 3_650
+_NAME = r"\w[\w.-]{0,31}"
 # Noting every use would make each request a write.
 _USE_NOTED_EVERY = timedelta(minutes=5)
 
@@ -65,7 +66,7 @@ class Tokens:
 
     def create(self, name: str, role: Role, actor: str, days: int | None = None) -> tuple[Token, str]:
         """The token's record, and its secret, which can't be had again."""
-        if not re.fullmatch(NAME_PATTERN, name):
+        if not re.fullmatch(_NAME, name):
             raise InputError("name: use 1 to 32 letters, digits, dots, hyphens and underscores, such as li.wei.")
         secret, now = new_secret(), datetime.now(UTC)
         row = {"id": secrets.token_hex(4), "name": name, "role": role, "digest": _digest(secret), "created_by": actor}

@@ -1,0 +1,35 @@
+"""What request bodies share."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from whyset.runbooks.files import MAX_RUNBOOK_BYTES
+
+
+class Body(BaseModel):
+    """A misspelt field is refused: passed over, it would widen a run without a word."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+RunbookName = Annotated[
+    str,
+    Field(
+        min_length=1, max_length=100, description="A runbook's name, or `name@operator` for a variant. Never a path."
+    ),
+]
+Rules = Annotated[
+    str,
+    Field(min_length=1, max_length=MAX_RUNBOOK_BYTES, description="An operator's own prompt, in place of the rules."),
+]
+RunbookText = Annotated[str, Field(min_length=1, max_length=MAX_RUNBOOK_BYTES, description="A runbook's Markdown.")]
+Time = Annotated[
+    str,
+    Field(
+        max_length=100,
+        description="ISO 8601, Unix time, `now` or `2h ago`. Without an offset it is in the runbook's zone.",
+        examples=["2026-03-01T08:00:00+08:00"],
+    ),
+]
+Note = Annotated[str, Field(max_length=2_000, description="Why, for the record.")]

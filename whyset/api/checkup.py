@@ -1,0 +1,177 @@
+"""Tries each configured part for real, for `whyset doctor`."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import redis
+from sqlalchemy.exc import SQLAlchemyError
+
+from whyset.api.logs import Redactor
+from whyset.api.settings import ServiceSettings
+from whyset.errors import InputError, WhysetError
+from whyset.llm.client import ModelClient
+from whyset.llm.settings import ModelSettings
+from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+from whyset.planner.releases import Releases
+from whyset.planner.workspace import Workspace
+from whyset.prompts import Prompt
+from whyset.scheduler.service import Scheduler
+from whyset.scheduler.settings import SchedulerSettings
+from whyset.store.tokens import Tokens
+
+State = Literal["ok", "warning", "failed", "skipped"]
+Outcome = tuple[State, str, str]
+
+_SECONDS = 5
+_DATA_SECONDS, _MODEL_SECONDS = 20, 60
+_LONG_WAIT_SECONDS = 60
+_SHORT_TOKEN = 16
+_FIX_SETTING = "Correct it in the environment or in .env."
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    state: State
+    message: str
+    fix: str
+
+
+def check_all() -> list[Finding]:
+    try:
+        workspace = Workspace()
+        ServiceSettings.load()
+    except InputError as error:
+        return [Finding("settings", "failed", str(error), _FIX_SETTING)]
+    with workspace:
+        where = "WHYSET_DATABASE_URL, and that the server is up" if workspace.settings.database_url else "WHYSET_HOME"
+        database = _try("database", _database, workspace, f"Check {where}.")
+
+        def with_database(part: str, check: Callable[[Workspace], Outcome]) -> Finding:
+            if database.state == "failed":
+                return Finding(part, "skipped", "This needs the state database.", "")
+            return _try(part, check, workspace, _FIX_SETTING)
+
+        data_fix = "Check WHYSET_MCP_URL and WHYSET_MCP_TOKEN, and that `whyset mcp --transport http` is up there."
+        if not workspace.settings.mcp_url:
+            data_fix = "Check CLICKHOUSE_HOST, _PORT, _SECURE, _USER, _PASSWORD and _DATABASE, or CHDB_DATA_PATH."
+        findings = [
+            database,
+            _try("redis", _redis, workspace, "Check WHYSET_REDIS_URL, and that the server is up."),
+            _try("data", _data, workspace, data_fix),
+            with_database("runbooks", _runbooks),
+            _try("model", _model, workspace, "Check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY."),
+            with_database("workers", _workers),
+            with_database("tokens", _tokens),
+        ]
+    redactor = Redactor()
+    return [replace(finding, message=redactor.clean(finding.message)) for finding in findings]
+
+
+def _try(part: str, check: Callable[[Workspace], Outcome], workspace: Workspace, fix: str) -> Finding:
+    try:
+        return Finding(part, *check(workspace))
+    except TimeoutError:
+        return Finding(part, "failed", "It did not answer in time.", fix)
+    except (WhysetError, SQLAlchemyError, redis.RedisError, OSError, ValueError) as error:
+        return Finding(part, "failed", " ".join(str(getattr(error, "orig", error)).split()), fix)
+
+
+def _database(workspace: Workspace) -> Outcome:
+    engine = workspace.store.engine
+    with engine.connect() as connection:
+        # A replica or a read-only file opens well, and fails only at the first write.
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
+        connection.rollback()
+    return "ok", f"{engine.url.set(query={})} can be written, and is up to date.", ""
+
+
+def _redis(_: Workspace) -> Outcome:
+    if (url := SchedulerSettings.load().redis_url) is None:
+        return "skipped", "WHYSET_REDIS_URL is not set, so `whyset serve` runs its own worker and beat.", ""
+    address = url.get_secret_value().replace("redis+socket://", "unix://")
+    with redis.Redis.from_url(address, socket_timeout=_SECONDS, socket_connect_timeout=_SECONDS) as client:
+        client.ping()
+    return "ok", "It answers.", ""
+
+
+def _data(workspace: Workspace) -> Outcome:
+    if workspace.settings.mcp_url:
+        place = f"the MCP server at {workspace.settings.mcp_url}"
+    elif holder := workspace.holder:
+        place = f"chDB at {holder.folder}, through `whyset serve`"
+    elif not (data := workspace.clickhouse).is_embedded:
+        place = f"{data.host}, as {data.user}"
+    elif str(data.chdb_data_path) != IN_MEMORY:
+        place = f"chDB at {data.chdb_data_path}"
+    else:
+        fix = "Set CLICKHOUSE_HOST, CHDB_DATA_PATH or WHYSET_MCP_URL. To look around first: `whyset serve --demo`."
+        return "warning", "No telemetry is configured.", fix
+    asked = workspace.tools.call("run_tag_query", {"query": "SELECT version()"})
+    reply = asyncio.run(asyncio.wait_for(asked, _DATA_SECONDS))
+    message = f"ClickHouse {reply['rows'][0][0]} answers: {place}."
+    if warnings := reply.get("warnings"):
+        return "warning", " ".join([message, *warnings]), "Change the account's profile: see docs/deployment.md."
+    return "ok", message, ""
+
+
+def _runbooks(workspace: Workspace) -> Outcome:
+    releases, folder = Releases(workspace), workspace.library.folder
+    faults, lineages = releases.sync(), releases.lineages()
+    if faults:
+        return "failed", "\n".join(map(str, faults.values())), "Correct these. Till then the last good versions run."
+    if not folder.is_dir() and "runbooks" in workspace.settings.model_fields_set:
+        return "failed", f"There is no folder {folder}.", "Correct WHYSET_RUNBOOKS."
+    if not (live := [name for name, lineage in lineages.items() if lineage.live]):
+        return "warning", f"None is live. The folder is {folder}.", "Put a runbook there, or set WHYSET_RUNBOOKS."
+    message = f"{len(live)} live: {', '.join(live[:10])}{', …' if live[10:] else ''}."
+    if drafted := [name for name, lineage in lineages.items() if lineage.drafts]:
+        return "warning", f"{message} Drafts wait for: {', '.join(drafted)}.", f"Run `whyset review {drafted[0]}`."
+    return "ok", message, ""
+
+
+def _model(_: Workspace) -> Outcome:
+    settings = ModelSettings.load()
+    if not (settings.base_url or settings.model):
+        return "skipped", "None is set. Notation needs none; prose does.", ""
+
+    async def ask() -> None:
+        # Without the fallback, which would hide that the model itself is down.
+        async with ModelClient(settings.model_copy(update={"fallback_model": None})) as model:
+            await model.text(Prompt("doctor", "1", ({"role": "user", "content": "Reply with one word: ok"},)))
+
+    started = time.monotonic()
+    asyncio.run(asyncio.wait_for(ask(), _MODEL_SECONDS))
+    return "ok", f"{settings.model} answered in {time.monotonic() - started:.1f} s.", ""
+
+
+def _workers(workspace: Workspace) -> Outcome:
+    scheduler = Scheduler(workspace)
+    health = scheduler.health()
+    message = f"Alive: {health.workers} workers, {health.beats} beats. Runs: {health.queued} queued, {health.running} running."
+    if not health.ok and scheduler.is_distributed:
+        missing = [
+            f"`whyset {name}`" for name, count in (("worker", health.workers), ("beat", health.beats)) if not count
+        ]
+        return "failed", message, f"Start {' and '.join(missing)} with these settings."
+    if not health.ok:
+        return "warning", message, "Schedules, alerts and REST runs wait until `whyset serve` runs."
+    if health.longest_wait_seconds > _LONG_WAIT_SECONDS:
+        waited = f"{message} One has waited {health.longest_wait_seconds:.0f} s."
+        return "warning", waited, "Add workers, or raise WHYSET_CONCURRENCY."
+    return "ok", message, ""
+
+
+def _tokens(workspace: Workspace) -> Outcome:
+    stored, given = Tokens(workspace.store.engine).all(), workspace.settings.api_token
+    valid = [token for token in stored if token.is_valid]
+    if given and len(given.get_secret_value()) < _SHORT_TOKEN:
+        return "warning", "WHYSET_API_TOKEN is short enough to guess.", "Use the output of `openssl rand -hex 32`."
+    if not (given or stored):
+        return "skipped", "None yet. `whyset serve` makes the first.", ""
+    if not (given or any(token.role == "admin" for token in valid)):
+        return "warning", "No admin token is valid.", "Run `whyset token create NAME --role admin`."
+    return "ok", f"{len(valid)} valid{', and WHYSET_API_TOKEN' if given else ''}.", ""

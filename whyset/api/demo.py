@@ -1,0 +1,36 @@
+"""`whyset serve --demo`: the demo's data and runbooks in one process, whatever the settings say of other places."""
+
+from contextlib import closing
+from datetime import datetime, timedelta
+from string import Template
+
+from whyset.demo import telemetry
+from whyset.demo.workspace import Demo
+from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.service import Scheduler
+from whyset.scheduler.settings import SchedulerSettings
+from whyset.settings import Settings
+
+AHEAD = timedelta(days=1)
+
+
+def open_demo() -> tuple[Workspace, Scheduler]:
+    demo = Demo()
+    own = {"runbooks": demo.runbooks, "database_url": None, "mcp_url": None}
+    workspace = Workspace(Settings.load().model_copy(update=own), clickhouse=ClickHouseSettings.embedded(demo.data))
+    _run_on(demo, demo.load())
+    return workspace, Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
+
+
+def _run_on(demo: Demo, end: datetime) -> None:
+    """Metrics for the day to come, in which the storm plays out. Without them "now" would be stale in two minutes."""
+    first, last = int(end.timestamp()) + 60, int((end + AHEAD).timestamp())
+    parameters = {"first": first, "last": last, "changes": telemetry._changes(end)}
+    minutes = "\n" + telemetry._read("minutes")
+    with closing(open_embedded(demo.data)) as client:
+        for script in telemetry._SCRIPTS:
+            for statement in telemetry._read(script).removesuffix(";\n").split(";\n"):
+                if "$minutes" in statement:
+                    client.command(Template(statement).substitute(minutes=minutes), parameters=parameters)

@@ -1,0 +1,178 @@
+"""Runbooks: read, lint and save them, and an operator's own variant."""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from fastapi import APIRouter, Path
+from pydantic import BaseModel, Field, model_validator
+
+from whyset.api.bodies import Body, Note, Rules, RunbookName, RunbookText, Time
+from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.privacy import problems_without_paths, without_paths
+from whyset.api.shelf import Shelf
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.dry_run import dry_run
+from whyset.planner.lineage import Lineage
+from whyset.planner.plan_report import PlanReport
+from whyset.planner.running import request_for
+from whyset.rules.problems import Problem
+from whyset.runbooks.model import Runbook, RunbookError
+from whyset.settings import Settings
+
+router = APIRouter(tags=["runbooks"])
+
+Name = Annotated[RunbookName, Path()]
+
+
+class RunbookSummary(BaseModel):
+    name: str
+    description: str
+    version: str | None = Field(description="The live version. Null if it is retired, or has only drafts.")
+    drafts: list[str] = Field(description="Versions that wait for approval.")
+    changed_at: datetime
+
+
+class BrokenFile(BaseModel):
+    file: str
+    error: str
+    problems: list[Problem]
+
+
+class RunbookList(BaseModel):
+    items: list[RunbookSummary]
+    broken: list[BrokenFile] = Field(description="Files that can't go live. Their last good versions still run.")
+
+
+class RunbookDetail(RunbookSummary):
+    text: str = Field(description="As it was written: the file, or a variant's prompt.")
+    plan: PlanReport
+
+
+class Edit(Body):
+    expected_version: str | None = Field(
+        default=None, max_length=64, description="The live version that the edit was made on. Null for a new one."
+    )
+    note: Note = ""
+
+
+class RunbookEdit(Edit):
+    text: RunbookText
+
+
+class VariantEdit(Edit):
+    rules: Rules
+
+
+class Saved(BaseModel):
+    name: str
+    version: str
+    state: Literal["live", "draft"] = Field(description="A draft, where a model wrote part of it, needs approval.")
+    plan: PlanReport
+
+
+class Lint(Body):
+    text: RunbookText | None = None
+    runbook: RunbookName | None = None
+    rules: Rules | None = None
+    dry_run: bool = Field(default=False, description="Also run each query once, over `start` to `end`.")
+    start: Time | None = None
+    end: Time | None = None
+
+    @model_validator(mode="after")
+    def _names_a_runbook(self) -> Self:
+        if self.text is None and self.runbook is None:
+            raise ValueError("Give `text`, or the name of a `runbook`")
+        return self
+
+
+@router.get("/runbooks")
+def list_runbooks(_: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> RunbookList:
+    """Runbooks and variants, and the files in the folder that are broken."""
+    settings = workspace.settings
+    broken = [
+        BrokenFile(
+            file=without_paths(path, settings),
+            error=without_paths(str(fault), settings),
+            problems=problems_without_paths(fault.problems, settings) if isinstance(fault, RunbookError) else [],
+        )
+        for path, fault in shelf.sync().items()
+    ]
+    items = []
+    for name, lineage in sorted(shelf.releases.lineages().items()):
+        content = workspace.store.versions.content((lineage.live or lineage.acts[-1]).version)
+        items.append(_summary(name, lineage, Runbook.model_validate_json(content)))
+    return RunbookList(items=items, broken=broken)
+
+
+@router.get("/runbooks/{name}")
+def get_runbook(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> RunbookDetail:
+    """The live version's text and compiled rules; without a live version, the latest one's."""
+    shelf.sync()
+    lineage = shelf.releases.existing(name)
+    compiled = shelf.releases.load((lineage.live or lineage.acts[-1]).version)
+    plan = _shown(PlanReport.of(compiled), workspace.settings)
+    return RunbookDetail(**dict(_summary(name, lineage, compiled.runbook)), text=compiled.runbook.text, plan=plan)
+
+
+@router.put("/runbooks/{name}")
+def save_runbook(name: Name, edit: RunbookEdit, caller: Operator, shelf: ShelfDep) -> Saved:
+    """Make or replace a runbook. Notation goes live at once; prose becomes a draft. No file is written."""
+    return _save(shelf, shelf.parse(edit.text, name), edit, caller.name)
+
+
+@router.put("/runbooks/{name}/variant")
+def save_variant(name: Name, edit: VariantEdit, caller: Operator, shelf: ShelfDep) -> Saved:
+    """Keep the caller's own prompt over a runbook's tags, as `name@caller`. The runbook stays as it is."""
+    return _save(shelf, shelf.variant(name, edit.rules, caller.name), edit, caller.name)
+
+
+@router.post("/lint")
+def lint_runbook(lint: Lint, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> PlanReport:
+    """Compile as `whyset plan` does. Errors in the runbook give 200 with `ok` false. Nothing goes live."""
+    try:
+        if lint.text is None:
+            compiled = shelf.runnable(str(lint.runbook), lint.rules)
+        else:
+            runbook = shelf.parse(lint.text, lint.runbook)
+            compiled = shelf.compile(runbook if lint.rules is None else runbook.with_rules(lint.rules))
+    except RunbookError as error:
+        return _shown(PlanReport.failed(error), workspace.settings)
+    problems = []
+    if lint.dry_run:
+        problems = asyncio.run(dry_run(compiled, request_for(compiled.runbook, lint.start, lint.end), workspace.tools))
+    return _shown(PlanReport.of(compiled, problems), workspace.settings)
+
+
+def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> Saved:
+    name = runbook.full_name
+    # Once to spare the model's time, and again under the lock, which is not held while a model works.
+    shelf.sync()
+    shelf.require_live(name, edit.expected_version)
+    compiled = shelf.compile(runbook)
+    with shelf.editing():
+        shelf.require_live(name, edit.expected_version)
+        if not compiled.draft and compiled.runbook.version != edit.expected_version:
+            shelf.releases.save(compiled, actor, edit.note)
+    return _saved(compiled)
+
+
+def _saved(compiled: CompiledRunbook) -> Saved:
+    runbook, state = compiled.runbook, "draft" if compiled.draft else "live"
+    return Saved(name=runbook.full_name, version=runbook.version, state=state, plan=PlanReport.of(compiled))
+
+
+def _summary(name: str, lineage: Lineage, runbook: Runbook) -> RunbookSummary:
+    return RunbookSummary(
+        name=name,
+        description=runbook.description,
+        version=lineage.live.version if lineage.live else None,
+        drafts=list(dict.fromkeys(act.version for act in lineage.drafts)),
+        changed_at=lineage.acts[-1].at,
+    )
+
+
+def _shown(report: PlanReport, settings: Settings) -> PlanReport:
+    problems = problems_without_paths(report.problems, settings)
+    return replace(report, file=without_paths(report.file, settings), problems=problems)

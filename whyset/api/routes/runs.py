@@ -1,0 +1,186 @@
+"""Runs: start, list, follow, cancel and rerun them."""
+
+from collections.abc import AsyncIterable
+from dataclasses import dataclass, replace
+from datetime import UTC
+from typing import Annotated, Literal
+
+import anyio
+from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from whyset.api.bodies import Body, Rules, RunbookName, Time
+from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.errors import wrong_field
+from whyset.errors import did_you_mean
+from whyset.llm.settings import ModelSettings
+from whyset.planner.compiling import vocabulary_of
+from whyset.planner.running import request_for
+from whyset.planner.workspace import Workspace
+from whyset.rules.result import Result, Status
+from whyset.runbooks.model import Runbook
+from whyset.runbooks.times import parse_time
+from whyset.serial import to_json
+from whyset.steps import Step
+from whyset.store.runs import Run, RunState, Trigger
+
+router = APIRouter(tags=["runs"])
+
+Filters = Annotated[dict[str, list[str] | str], Field(max_length=50, examples=[{"isp": ["移动"]}])]
+StepNumber = Annotated[int, Field(ge=0, le=2**31 - 1)]
+
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
+
+
+class NewRun(Body):
+    runbook: RunbookName
+    start: Time | None = None
+    end: Time | None = None
+    where: Filters | None = Field(default=None, description="Only keys with one of the values, in each dimension.")
+    exclude: Filters | None = Field(default=None, description="No keys with any of these values.")
+    rules: Rules | None = None
+    grouping: Literal["code", "model"] = Field(default="code", description="`model`: one tries too, and is checked.")
+    summary: bool = Field(default=False, strict=True, description="Have a model write a summary.")
+
+
+@dataclass(frozen=True)
+class RunDetail(Run):
+    result: Result | None = None
+    """Null until the state is `done`."""
+
+
+class RunPage(BaseModel):
+    items: list[Run]
+    next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
+
+
+class StepList(BaseModel):
+    items: list[Step]
+
+
+def _found(
+    _: Viewer,
+    id: Annotated[str, Path(max_length=100, description="Its id, the start of it, or `last`.")],
+    workspace: WorkspaceDep,
+) -> Run:
+    return workspace.store.runs.find(id)
+
+
+FoundRun = Annotated[Run, Depends(_found)]
+
+
+@router.post("/runs", status_code=202)
+def start_run(new: NewRun, caller: Operator, shelf: ShelfDep, scheduler: SchedulerDep, response: Response) -> RunDetail:
+    """Queue a diagnosis. It is stored before this answers, so a crash doesn't lose it."""
+    if new.summary or new.grouping == "model":
+        ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
+    compiled = shelf.runnable(new.runbook, new.rules)
+    _require_dimensions(compiled.runbook, where=new.where, exclude=new.exclude)
+    request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude)
+    request = replace(request, grouping=new.grouping, summary=new.summary)
+    return _accepted(scheduler.submit(compiled, request, trigger="api", actor=caller.name), response)
+
+
+@router.get("/runs")
+def list_runs(
+    _: Viewer,
+    workspace: WorkspaceDep,
+    runbook: Annotated[str | None, Query(max_length=100)] = None,
+    status: Status | None = None,
+    state: RunState | None = None,
+    trigger: Trigger | None = None,
+    schedule_id: Annotated[str | None, Query(max_length=32)] = None,
+    since: Annotated[str | None, Query(max_length=100, description="Made at or after this. UTC by default.")] = None,
+    until: Annotated[str | None, Query(max_length=100, description="Made before this.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 50,
+    after: Annotated[str | None, Query(max_length=100, description="`next` of the page before.")] = None,
+) -> RunPage:
+    """Newest first, without their results."""
+    items, following = workspace.store.runs.page(
+        limit,
+        after,
+        runbook=runbook,
+        status=status,
+        state=state,
+        trigger=trigger,
+        schedule_id=schedule_id,
+        since=None if since is None else parse_time(since, UTC, "since"),
+        until=None if until is None else parse_time(until, UTC, "until"),
+    )
+    return RunPage(items=items, next=following)
+
+
+@router.get("/runs/{id}")
+def get_run(run: FoundRun, workspace: WorkspaceDep) -> RunDetail:
+    """Its state, and once that is `done`, its result. A diagnosis that failed is `done` with the status `failed`."""
+    return _detail(run, workspace)
+
+
+@router.post("/runs/{id}/cancel")
+def cancel_run(_: Operator, run: FoundRun, scheduler: SchedulerDep) -> RunDetail:
+    """Stop a queued or running run. One that is done gives 409."""
+    return RunDetail(**vars(scheduler.cancel(run.id)))
+
+
+@router.post("/runs/{id}/rerun", status_code=202)
+def rerun(caller: Operator, run: FoundRun, scheduler: SchedulerDep, response: Response) -> RunDetail:
+    """A new run of the same version, window and filters, on the data as it is now."""
+    return _accepted(scheduler.rerun(run.id, caller.name), response)
+
+
+@router.get("/runs/{id}/steps")
+def list_steps(run: FoundRun, workspace: WorkspaceDep, after: Annotated[StepNumber, Query()] = 0) -> StepList:
+    """The think and act steps so far."""
+    return StepList(items=workspace.store.runs.steps(run.id, after))
+
+
+@router.get("/runs/{id}/events", response_class=EventSourceResponse)
+async def follow_run(
+    run: FoundRun,
+    workspace: WorkspaceDep,
+    request: Request,
+    last_event_id: Annotated[StepNumber | None, Header(description="Resume after this step.")] = None,
+    after: Annotated[StepNumber, Query(description="The same, for clients that can't set a header.")] = 0,
+) -> AsyncIterable[ServerSentEvent]:
+    """A `step` event for each step, with its number as the id; then `end`, with the run and its result."""
+    runs = workspace.store.runs
+    last, pause = after if last_event_id is None else last_event_id, _SHORTEST_PAUSE
+    while not request.app.state.is_stopping:
+        # The state is read before the steps, so that none is missed when a run ends between the two.
+        for step in await run_in_threadpool(runs.steps, run.id, last):
+            yield ServerSentEvent(event="step", id=str(step.number), raw_data=to_json(step))
+            last, pause = step.number, _SHORTEST_PAUSE
+        if run.finished_at:
+            yield ServerSentEvent(event="end", raw_data=await run_in_threadpool(_as_json, run, workspace))
+            return
+        await anyio.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)
+        run = await run_in_threadpool(runs.find, run.id)
+
+
+def _detail(run: Run, workspace: Workspace) -> RunDetail:
+    return RunDetail(**vars(run), result=workspace.store.runs.result(run.id) if run.state == "done" else None)
+
+
+def _as_json(run: Run, workspace: Workspace) -> str:
+    return to_json(_detail(run, workspace))
+
+
+def _accepted(run: Run, response: Response) -> RunDetail:
+    response.headers["Location"] = f"/api/v1/runs/{run.id}"
+    return RunDetail(**vars(run))
+
+
+def _require_dimensions(runbook: Runbook, **filters: Filters | None) -> None:
+    """As far as the runbook's text tells. Values, and the columns of a `SELECT *`, are checked when it runs."""
+    words = vocabulary_of(runbook).dimensions
+    for field, given in filters.items():
+        for name, values in (given or {}).items():
+            if not values:
+                raise wrong_field(f"{field}.{name}", "Give at least one value")
+            if words is not None and name not in {*words, runbook.key}:
+                hint = did_you_mean(name[:100], {runbook.key, *(word for word in words if not word.isupper())})
+                hint = hint if hint.startswith("Did") else "See `dimensions` in its front matter."
+                raise wrong_field(f"{field}.{name}", f"This is not a dimension of {runbook.name}. {hint}")

@@ -1,0 +1,53 @@
+"""How the service is: health for probes, metrics for Prometheus."""
+
+from importlib.metadata import version
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from whyset.api.dependencies import SchedulerDep, ShelfDep, Viewer, WorkspaceDep, from_state
+from whyset.api.errors import FAILURES
+from whyset.scheduler.service import Health
+
+router = APIRouter(tags=["status"])
+root_router = APIRouter(tags=["status"])
+
+
+class Alive(BaseModel):
+    status: Literal["ok"]
+
+
+class ServiceStatus(BaseModel):
+    version: str
+    is_distributed: bool = Field(description="Workers and beat are processes of their own.")
+    scheduler: Health
+    broken_runbook_files: int
+
+
+@root_router.get("/health", responses={503: FAILURES[503]})
+def get_health(workspace: WorkspaceDep) -> Alive:
+    """200 while the state database answers, which is all that accepting a run or an alert needs. No token."""
+    with workspace.store.engine.connect() as connection:
+        connection.execute(select(1))
+    return Alive(status="ok")
+
+
+@root_router.get("/metrics", response_class=PlainTextResponse, responses={401: {}, 429: {}})
+def get_metrics(_: Viewer, registry: Annotated[CollectorRegistry, Depends(from_state("registry"))]) -> Response:
+    """In Prometheus's text format."""
+    return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/status")
+def get_status(_: Viewer, scheduler: SchedulerDep, shelf: ShelfDep) -> ServiceStatus:
+    """Whether workers and beat are alive, and how much waits for them."""
+    return ServiceStatus(
+        version=version("whyset"),
+        is_distributed=scheduler.is_distributed,
+        scheduler=scheduler.health(),
+        broken_runbook_files=len(shelf.sync()),
+    )

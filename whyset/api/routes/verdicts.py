@@ -1,0 +1,120 @@
+"""What can be done with verdicts: report, explain, check, and confirm or correct them."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import BaseModel, Field
+
+from whyset.api.bodies import Body, Note, Rules, RunbookName
+from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.errors import wrong_field
+from whyset.api.routes.runs import FoundRun
+from whyset.errors import ConflictError, did_you_mean
+from whyset.planner.concluding import check_facts
+from whyset.planner.history import StoredRun, load_run
+from whyset.reports.diagnosis import diagnosis_report
+from whyset.reports.markdown import to_markdown
+from whyset.reports.spreadsheet import to_csv
+from whyset.rules.checker import check_grouping
+from whyset.rules.explain import Explanation
+from whyset.rules.result import Check, Result
+from whyset.runbooks.given_facts import to_facts, to_grouping
+from whyset.serial import to_json
+from whyset.store.feedback import Feedback, FeedbackKind, Judgement
+
+router = APIRouter(tags=["verdicts"])
+
+Answer = Annotated[dict[str, list[str] | str], Field(description="A grouping to validate: `{key: [cause]}`.")]
+Cause = Annotated[str, Field(pattern=r"\S", max_length=500)]
+
+_TEXT = {"schema": {"type": "string"}}
+
+
+class Proposed(Body):
+    answer: Answer
+
+
+class GivenFacts(Body):
+    runbook: RunbookName
+    facts: dict[str, Any] = Field(description="`{tag: {key: detail}}`. A list of keys will do; null is unknown.")
+    answer: Answer | None = None
+    rules: Rules | None = None
+
+
+class NewJudgement(Body):
+    key: str
+    causes: list[Cause] | None = Field(
+        default=None, max_length=50, description="The right causes, in any words. Leave it out to confirm the verdict."
+    )
+    note: Note = ""
+
+
+class JudgementList(BaseModel):
+    items: list[Judgement]
+
+
+def _finished(run: FoundRun, workspace: WorkspaceDep) -> StoredRun:
+    if run.state != "done":
+        raise ConflictError(f"Run {run.id} has no result: it is {run.state}.")
+    return load_run(workspace.store, run.id)
+
+
+FinishedRun = Annotated[StoredRun, Depends(_finished)]
+
+
+@router.get(
+    "/runs/{id}/report",
+    response_model=Result,
+    responses={200: {"content": {"text/markdown": _TEXT, "text/csv": _TEXT}}},
+)
+def get_report(stored: FinishedRun, format: Literal["json", "markdown", "csv"] = "json") -> Response:
+    """The result, checked again from the stored facts."""
+    result = stored.rechecked()
+    if format == "json":
+        return Response(to_json(result), media_type="application/json")
+    # Without the mark, Excel reads Chinese as another encoding.
+    text = "\ufeff" + to_csv(result) if format == "csv" else to_markdown(diagnosis_report(result))
+    file = f"whyset-{stored.run.id}.{'csv' if format == 'csv' else 'md'}"
+    return Response(
+        text, headers={"Content-Disposition": f'attachment; filename="{file}"'}, media_type=f"text/{format}"
+    )
+
+
+@router.get("/runs/{id}/explain")
+def explain_key(stored: FinishedRun, key: Annotated[str, Query(description="Such as a POP.")]) -> Explanation:
+    """Why the key got each of its causes, and why not the others."""
+    return stored.explain(key)
+
+
+@router.post("/runs/{id}/check")
+def check_answer(stored: FinishedRun, proposed: Proposed) -> Check:
+    """Validate a grouping against the facts that the run found. It names each missing, extra or misplaced cause."""
+    return check_grouping(stored.compiled.plan, stored.facts, to_grouping(proposed.answer))
+
+
+@router.post("/check")
+def check_given_facts(given: GivenFacts, _: Viewer, shelf: ShelfDep) -> Result:
+    """Group given facts as `whyset check` does, with no query and no model. With `answer`, `check` is about that."""
+    compiled = shelf.runnable(given.runbook, given.rules, may_ask_model=False)
+    facts = to_facts(given.facts, compiled.runbook, compiled.plan)
+    result = check_facts(compiled, facts, None if given.answer is None else to_grouping(given.answer))
+    return replace(result, draft=compiled.draft)
+
+
+@router.post("/runs/{id}/feedback", status_code=201)
+def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, workspace: WorkspaceDep) -> Judgement:
+    """Confirm or correct a key's verdict. The result stays as it was; the latest word on a key stands beside it."""
+    verdicts = stored.result.verdicts
+    if new.key not in verdicts:
+        raise wrong_field("key", f"It has no verdict in run {stored.run.id}. {did_you_mean(new.key[:200], verdicts)}")
+    given = verdicts[new.key].causes
+    causes = given if new.causes is None else list(dict.fromkeys(cause.strip() for cause in new.causes))
+    kind: FeedbackKind = "confirmed" if set(causes) == set(given) else "corrected"
+    return Feedback(workspace.store.engine).add(stored.run.id, new.key, kind, causes, caller.name, new.note)
+
+
+@router.get("/runs/{id}/feedback")
+def list_judgements(run: FoundRun, workspace: WorkspaceDep) -> JudgementList:
+    """Oldest first."""
+    return JudgementList(items=Feedback(workspace.store.engine).of_run(run.id))

@@ -1,0 +1,147 @@
+"""Versions of runbooks: review, approve, reject, roll back and retire, and the audit trail of all that."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Path, Query
+from pydantic import BaseModel, Field
+
+from whyset.api.access import Caller
+from whyset.api.bodies import Body, Note
+from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.privacy import without_paths
+from whyset.api.routes.runbooks import Name
+from whyset.planner.lineage import VersionState
+from whyset.planner.review import Review, review
+from whyset.planner.workspace import Workspace
+from whyset.store.acts import Act
+
+router = APIRouter(tags=["versions"])
+
+# Never a runbook's name, which stands for its newest draft: that may not be the one that the caller has read.
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{4,64}$", description="A version's hash, or the start of it.")]
+Version = Annotated[Hash, Path()]
+
+
+class VersionSummary(BaseModel):
+    version: str
+    state: VersionState
+    author: str = Field(description="A person, a file or a model.")
+    created_at: datetime
+
+
+class VersionList(BaseModel):
+    items: list[VersionSummary]
+
+
+class VersionDetail(BaseModel):
+    version: str
+    text: str = Field(description="What a person wrote.")
+    review: Review
+
+
+class ActPage(BaseModel):
+    items: list[Act]
+    next: str | None = Field(description="Pass it as `after` for the next page.")
+
+
+class Decision(Body):
+    note: Note = ""
+
+
+class Approval(Decision):
+    force: bool = Field(default=False, description="Even though the runbook has changed since this version.")
+
+
+class RollBack(Decision):
+    to: Hash | None = Field(default=None, description="Default: the version that was live before.")
+    expected_version: Hash | None = Field(
+        default=None, description="Refuse unless this version is live, so that a repeat doesn't go back twice."
+    )
+
+
+@router.get("/runbooks/{name}/versions")
+def list_versions(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> VersionList:
+    """Newest first."""
+    shelf.sync()
+    lineage = shelf.releases.existing(name)
+    first_acts = {act.version: _shown(act, workspace) for act in reversed(lineage.acts)}
+    items = [
+        VersionSummary(version=act.version, state=lineage.state_of(act.version), author=act.actor, created_at=act.at)
+        for act in sorted(first_acts.values(), key=lambda act: -act.number)
+    ]
+    return VersionList(items=items)
+
+
+@router.get("/versions/{version}")
+def review_version(version: Version, _: Viewer, shelf: ShelfDep) -> VersionDetail:
+    """Each sentence beside its rule, a read-back, example keys, and what differs from the live version."""
+    shelf.sync()
+    reviewed = review(shelf.releases, version)
+    text = shelf.releases.load(reviewed.version).runbook.text
+    return VersionDetail(version=reviewed.version, text=text, review=reviewed)
+
+
+@router.post("/versions/{version}/approve")
+def approve_version(version: Version, caller: Operator, shelf: ShelfDep, approval: Approval | None = None) -> Act:
+    """Make a version live, so that schedules and alerts run it."""
+    approval = approval or Approval()
+    with shelf.editing():
+        _require_ownership(shelf.releases.find(version).runbook, caller)
+        return shelf.releases.approve(version, caller.name, approval.note, force=approval.force)
+
+
+@router.post("/versions/{version}/reject")
+def reject_version(version: Version, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> Act:
+    """Turn a draft down."""
+    with shelf.editing():
+        _require_ownership(shelf.releases.find(version).runbook, caller)
+        return shelf.releases.reject(version, caller.name, decision.note if decision else "")
+
+
+@router.post("/runbooks/{name}/rollback")
+def roll_back_runbook(name: Name, caller: Operator, shelf: ShelfDep, roll_back: RollBack | None = None) -> Act:
+    """Make an earlier version live again, until the next edit or approval. A restart doesn't undo it."""
+    roll_back = roll_back or RollBack()
+    _require_ownership(name, caller)
+    with shelf.editing():
+        if roll_back.expected_version:
+            shelf.require_live(name, shelf.releases.find(roll_back.expected_version).version)
+        return shelf.releases.roll_back(name, caller.name, roll_back.note, to=roll_back.to)
+
+
+@router.post("/runbooks/{name}/retire")
+def retire_runbook(name: Name, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> Act:
+    """Leave the runbook with no live version. Its versions and runs are kept, and a roll-back brings it back."""
+    _require_ownership(name, caller)
+    with shelf.editing():
+        return shelf.releases.retire(name, caller.name, decision.note if decision else "")
+
+
+@router.get("/audit")
+def list_acts(
+    _: Viewer,
+    shelf: ShelfDep,
+    workspace: WorkspaceDep,
+    runbook: Annotated[str | None, Query(max_length=100)] = None,
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+    after: Annotated[str | None, Query(pattern=r"^[0-9]{1,18}$", description="`next` of the page before.")] = None,
+) -> ActPage:
+    """Who edited, drafted, approved, rejected, rolled back or retired what, and when. Newest first."""
+    shelf.sync()
+    acts = [act for act in reversed(workspace.store.acts.history(runbook)) if not after or act.number < int(after)]
+    items = [_shown(act, workspace) for act in acts[:limit]]
+    return ActPage(items=items, next=str(items[-1].number) if acts[limit:] else None)
+
+
+def _require_ownership(name: str, caller: Caller) -> None:
+    owner = name.partition("@")[2]
+    if owner not in ("", "one-off", caller.name) and not caller.has("admin"):
+        raise HTTPException(403, f"{name} is a variant of {owner}'s. Only they or an admin can change it.")
+
+
+def _shown(act: Act, workspace: Workspace) -> Act:
+    """A file's act names the file, and a command may have read that from any folder."""
+    actor = without_paths(act.actor, workspace.settings)
+    return replace(act, actor=actor.rpartition("/")[2] if act.kind == "file" and actor.startswith("/") else actor)

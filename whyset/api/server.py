@@ -1,0 +1,134 @@
+"""Runs the service: the HTTP server, and unless they are processes of their own, a worker and a beat."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+from fastapi import FastAPI
+
+from whyset.api.app import create_app
+from whyset.api.shelf import Shelf
+from whyset.errors import WhysetError
+from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+from whyset.planner.holder import Holder, announced
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.service import Scheduler
+from whyset.store.tokens import Tokens
+
+logger = logging.getLogger(__name__)
+
+_SHUTDOWN_SECONDS = 5
+_WATCH_SECONDS = 2
+_ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """First of all, so that a busy port fails before anything has been started."""
+    try:
+        listener = socket.create_server(
+            (host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "unknown host"
+        raise WhysetError(f"Can't listen on {host}:{port}: {cause}. Choose another --host or --port.") from None
+    # Connections inherit this. Without it a reply's second packet waits 40 ms for the first one's ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket) -> None:
+    """Until SIGINT or SIGTERM."""
+    host, port = listener.getsockname()[:2]
+    host = _ANY_ADDRESS.get(host, host)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    app = create_app(workspace, scheduler)
+    with ExitStack() as started:
+        started.enter_context(_holding_chdb(workspace, f"{url}/mcp", app.state.access.local_secret))
+        _make_first_token(workspace)
+        started.enter_context(_watching(app.state.shelf))
+        if not scheduler.is_distributed:
+            started.enter_context(scheduler.embedded())
+        logger.info("Serving at %s", url, extra={"url": url, "is_distributed": scheduler.is_distributed})
+        # Uvicorn raises the signal again once it has stopped, and the worker has yet to hand back its runs.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            _Server(app).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        config = uvicorn.Config(
+            app, lifespan="on", log_config=None, access_log=False, timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+        )
+        super().__init__(config)
+        self._app = app
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._app.state.is_stopping = True  # Event streams end, and their clients resume after the restart.
+        super().handle_exit(sig, frame)
+
+
+@contextmanager
+def _holding_chdb(workspace: Workspace, mcp_url: str, secret: str) -> Iterator[None]:
+    """From the start, so that no command takes the folder between two runs."""
+    if workspace.server is None or not (data := workspace.clickhouse).is_embedded:
+        yield
+    elif str(data.chdb_data_path) == IN_MEMORY:
+        logger.warning("There is no telemetry. Set CLICKHOUSE_HOST, CHDB_DATA_PATH or WHYSET_MCP_URL, or try --demo.")
+        yield
+    else:
+        folder = str(Path(data.chdb_data_path).expanduser().resolve())
+        with (
+            closing(open_embedded(folder)),
+            announced(workspace.settings.home, Holder(mcp_url, secret, folder, data.database)),
+        ):
+            yield
+
+
+def _make_first_token(workspace: Workspace) -> None:
+    """It goes to a file, and to a terminal if there is one, but never to a log."""
+    tokens = Tokens(workspace.store.engine)
+    if workspace.settings.api_token or tokens.all():
+        return
+    file = workspace.settings.home / "first-token"
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.unlink(missing_ok=True)
+        file.touch(mode=0o600)
+    except OSError as error:
+        raise WhysetError(f"Can't write the first token to {file}: {error.strerror}. Set WHYSET_API_TOKEN.") from None
+    _, secret = tokens.create("admin", "admin", "first start")
+    file.write_text(f"{secret}\n", encoding="utf-8")
+    logger.warning("The first admin token is in %s. Keep it somewhere safe, and delete that file.", file)
+    if sys.stdout.isatty():
+        print(f"\n  Admin token: {secret}\n", flush=True)
+
+
+@contextmanager
+def _watching(shelf: Shelf) -> Iterator[None]:
+    """Requests see the folder as it is anyway. This reports a broken edit, and drafts prose, when nobody asks."""
+    stopped = threading.Event()
+
+    def watch() -> None:
+        while not stopped.wait(_WATCH_SECONDS):
+            try:
+                shelf.draft_prose()
+            except Exception:
+                logger.exception("The runbooks folder could not be followed")
+                stopped.wait(10 * _WATCH_SECONDS)
+
+    shelf.sync()
+    threading.Thread(target=watch, name="whyset-runbooks", daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()

@@ -1,0 +1,154 @@
+"""Runbooks as remote callers get them: by name or as submitted text, never by a path of their choosing."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from whyset.errors import ConflictError, InputError, WhysetError
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.preparing import compile_any, compile_known, prepare
+from whyset.planner.prose import needs_model
+from whyset.planner.releases import Releases
+from whyset.planner.workspace import Workspace
+from whyset.runbooks.files import read_text
+from whyset.runbooks.model import Runbook, RunbookError
+from whyset.runbooks.reader import parse_runbook, read_runbook
+from whyset.store.acts import acts
+
+logger = logging.getLogger(__name__)
+
+_EDITING_LOCK = 0x77687945
+
+
+class Shelf:
+    """Every method blocks."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.releases = Releases(workspace)
+        self._workspace = workspace
+        self._folder = workspace.library.folder
+        self._lock = threading.RLock()
+        self._seen: object = None
+        self._faults: dict[str, InputError] = {}
+        self._catalogues: set[Path] = set()
+        self._sent_to_model: set[str] = set()
+
+    def sync(self) -> dict[str, InputError]:
+        """Follow the folder, and return what is wrong in it by path. It costs little while nothing has changed."""
+        with self._lock:
+            if (present := self._fingerprint()) != self._seen:
+                faults = self.releases.sync()
+                for path, fault in faults.items():
+                    if str(fault) != str(self._faults.get(path)):
+                        logger.warning("A runbook file can't go live; its last good version stays. %s", fault)
+                self._catalogues |= {path.parent / name for path, each in self._files() for name in each.catalogue}
+                self._seen, self._faults = present, faults
+            return self._faults
+
+    def draft_prose(self) -> None:
+        """Have each file that waits only for a model translated once, so that there is a draft to approve."""
+        for path, fault in self.sync().items():
+            if isinstance(fault, RunbookError) and needs_model(fault.problems):
+                try:
+                    runbook = read_runbook(Path(path))
+                    if runbook.version not in self._sent_to_model:
+                        self._sent_to_model.add(runbook.version)
+                        self.compile(runbook)
+                except WhysetError as error:
+                    logger.warning("No draft was made of %s. %s", path, error)
+
+    def runnable(self, name: str, rules: str | None = None, *, may_ask_model: bool = True) -> CompiledRunbook:
+        """The live version, also while its file is broken. A file that was never live runs as a draft."""
+        self.sync()
+        if self.releases.lineage(name).live:
+            compiled = self.releases.live(name)
+        elif may_ask_model:
+            return asyncio.run(prepare(self._workspace, name, rules=rules, paths=False))
+        else:
+            compiled = compile_known(self._workspace, self._workspace.library.named(name))
+        if rules is None:
+            return compiled
+        swapped = self._with_whole_catalogue(compiled.runbook).with_rules(rules)
+        return self.compile(swapped) if may_ask_model else compile_known(self._workspace, swapped)
+
+    def variant(self, name: str, rules: str, owner: str) -> Runbook:
+        if "@" in name:
+            raise InputError(f"{name} is a variant itself. Name the runbook, {name.partition('@')[0]}.")
+        self.sync()
+        return self._with_whole_catalogue(self.releases.live(name).runbook).with_rules(rules, variant=owner)
+
+    def parse(self, text: str, name: str | None = None) -> Runbook:
+        """A catalogue is relative to the file of the runbook with this name, or else to the folder."""
+        beside = next((path.parent for path, each in self._files() if each.name == name), self._folder)
+        runbook = parse_runbook(text, "text", lambda catalogue: self._catalogue(beside, catalogue))
+        if name is not None and runbook.name != name:
+            message = f"The front matter names {runbook.name}, but the address names {name}."
+            raise RunbookError.at("text", runbook.place_of("name"), message, "Make them the same.")
+        return runbook
+
+    def compile(self, runbook: Runbook) -> CompiledRunbook:
+        return asyncio.run(compile_any(self._workspace, runbook))
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """One change of a live version at a time, in all the processes that share the state database."""
+        with self._lock, self._workspace.store.engine.begin() as connection:
+            if connection.dialect.name == "postgresql":
+                connection.execute(select(func.pg_advisory_xact_lock(_EDITING_LOCK)))
+            self.sync()
+            yield
+
+    def require_live(self, name: str, expected: str | None) -> None:
+        live = self.releases.lineage(name).live
+        if live is None and expected:
+            raise ConflictError(f"{name} has no live version, so leave out `expected_version`.")
+        if live and live.version != expected:
+            raise ConflictError(
+                f"Version {live.version} of {name} is live, and `expected_version` is {expected or 'missing'}. "
+                "Someone may have changed it since you read it: read it again, and make your edit on that."
+            )
+
+    def _files(self) -> list[tuple[Path, Runbook]]:
+        return [(path, each) for path, each in self._workspace.library.read_all().items() if isinstance(each, Runbook)]
+
+    def _with_whole_catalogue(self, runbook: Runbook) -> Runbook:
+        """A stored version keeps only the shared tags that its rules use, and other rules may use others."""
+        if not runbook.catalogue:
+            return runbook
+        whole = next((each for _, each in self._files() if each.name == runbook.name), None)
+        if whole is None:
+            try:
+                whole = self.parse(runbook.text)
+            except InputError:
+                return runbook
+        own = {tag.name for tag in runbook.tags}
+        shared = [tag for tag in whole.tags if tag.catalogue and tag.name not in own]
+        aliases = {alias: name for alias, name in whole.aliases.items() if any(tag.name == name for tag in shared)}
+        return runbook.model_copy(update={"tags": (*runbook.tags, *shared), "aliases": aliases | runbook.aliases})
+
+    def _catalogue(self, beside: Path, name: str) -> str:
+        refusal = InputError(f"“{name}” is not a Markdown file in the runbooks folder.")
+        try:
+            path = (beside / name).resolve()
+            if path.suffix == ".md" and path.is_relative_to(self._folder.resolve()) and path.is_file():
+                return read_text(path)
+        except (InputError, OSError, RuntimeError, ValueError):
+            raise refusal from None
+        raise refusal
+
+    def _fingerprint(self) -> object:
+        """An approval counts too: it can make a file with prose live."""
+        files = {}
+        for path in {*self._folder.rglob("*.md"), *self._catalogues}:
+            try:
+                status = path.stat()
+            except OSError:
+                continue
+            files[path] = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        with self._workspace.store.engine.connect() as connection:
+            return files, connection.scalar(select(func.max(acts.c.number)))

@@ -1,0 +1,29 @@
+"""`whyset doctor`."""
+
+import typer
+
+from whyset.cli.options import JsonOption
+
+
+def doctor(as_json: JsonOption = False) -> None:
+    """Test each configured part, and say how to fix what fails. Exits with 1 if any does."""
+    from whyset.api.checkup import check_all
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.document import Paragraph, Tone
+
+    findings = check_all()
+    ok = all(finding.state != "failed" for finding in findings)
+    if as_json:
+        print_json({"ok": ok, "checks": findings})
+    else:
+        looks: dict[str, tuple[str, Tone]] = {
+            "ok": ("✓", "good"),
+            "warning": ("!", "warning"),
+            "failed": ("✗", "bad"),
+            "skipped": ("-", "quiet"),
+        }
+        for finding in findings:
+            mark, tone = looks[finding.state]
+            fix = [Paragraph(f"    {finding.fix}")] if finding.fix else []
+            print_blocks([Paragraph(f"{mark} {finding.part}: {finding.message}", tone), *fix])
+    raise typer.Exit(0 if ok else 1)

@@ -1,0 +1,31 @@
+"""`whyset serve`."""
+
+from typing import Annotated
+
+import typer
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="Address to listen on. 0.0.0.0 opens it to the network.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Port. 0 takes a free one.")] = 8000,
+    demo: Annotated[bool, typer.Option("--demo", help="Load the demo's data, and serve its runbooks.")] = False,
+) -> None:
+    """Run the service: REST, MCP and metrics, with a worker and a beat unless WHYSET_REDIS_URL is set."""
+    from whyset.api import server
+    from whyset.api.logs import configure_logging
+    from whyset.planner.workspace import Workspace
+    from whyset.scheduler.service import Scheduler
+    from whyset.tracing import configure_tracing
+
+    configure_logging()
+    configure_tracing()
+    with server.listen(host, port) as listener:
+        if demo:
+            from whyset.api.demo import open_demo
+
+            workspace, scheduler = open_demo()
+        else:
+            workspace = Workspace()
+            scheduler = Scheduler(workspace)
+        with workspace:
+            server.serve(workspace, scheduler, listener)
