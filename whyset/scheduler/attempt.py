@@ -9,10 +9,15 @@ from functools import partial
 import anyio
 
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.gathering import Gatherer
 from whyset.planner.running import conduct
 from whyset.planner.workspace import Workspace
+from whyset.reports.words import Words
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
+from whyset.runbooks.times import Window
+from whyset.scheduler.alerted import answer_alerts, fit_filters
+from whyset.scheduler.sharing import SharingTools
 from whyset.steps import Journal
 from whyset.store.jobs import Claim
 
@@ -20,14 +25,18 @@ from whyset.store.jobs import Claim
 class Attempt:
     def __init__(self, workspace: Workspace, claim: Claim) -> None:
         self.claim = claim
-        self.met_outage = False
         self._workspace = workspace
         self._jobs = workspace.store.jobs
         self.journal = Journal([partial(self._jobs.add_step, claim)], claim.last_step)
         self._started = time.perf_counter()
         self._queries = 0
+        self._tools: SharingTools | None = None
         self._is_stopped = False
         self._running: tuple[asyncio.AbstractEventLoop, anyio.CancelScope] | None = None
+
+    @property
+    def met_outage(self) -> bool:
+        return bool(self._tools and self._tools.met_outage)
 
     def run(self, compiled: CompiledRunbook) -> Result | None:
         """None if it was stopped."""
@@ -52,10 +61,16 @@ class Attempt:
         claim = self.claim
         if claim.last_step:
             self.journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
-        keep = partial(self._keep, compiled)
-        tools = self._workspace.tools
-        result = await conduct(self._workspace, compiled, claim.run, tools, self.journal, keep, claim.known)
+        runbook, request, words = compiled.runbook, claim.run.request, Words(compiled.language)
+        tools = self._tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim, runbook)
+        gatherer = Gatherer(runbook, Window(request.start, request.end), tools, self.journal)
+        fitted, warnings = await fit_filters(request, runbook, gatherer, words)
+        run, keep = replace(claim.run, request=fitted), partial(self._keep, compiled)
+        result = await conduct(self._workspace, compiled, run, tools, self.journal, keep, claim.known)
+        result.warnings += warnings
         result.usage = self._with_earlier(result.usage)
+        if request.alerted:
+            answer_alerts(result, request.alerted, words)
         return result
 
     def _keep(self, compiled: CompiledRunbook, name: str, fact: Fact) -> None:
@@ -63,10 +78,10 @@ class Attempt:
         self._jobs.add_fact(self.claim, name, fact, self._with_earlier(Usage(queries=self._queries)))
 
     def _with_earlier(self, usage: Usage) -> Usage:
-        earlier = self.claim.usage
+        earlier, borrowed = self.claim.usage, self._tools.borrowed if self._tools else 0
         return replace(
             usage,
             model_calls=earlier.model_calls + usage.model_calls,
-            queries=earlier.queries + usage.queries,
+            queries=earlier.queries + max(usage.queries - borrowed, 0),
             seconds=round(earlier.seconds + time.perf_counter() - self._started, 3),
         )

@@ -13,9 +13,11 @@ from celery import beat
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.broker import Broker
 from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.timetable import Timetable
 
 ALIVE_FOR = timedelta(seconds=15)
 _MOST_NUDGES = 16
+_PRUNE_SECONDS = 300
 logger = logging.getLogger(__name__)
 
 
@@ -24,11 +26,13 @@ class Beat:
         self._store = workspace.store
         self._runbooks = runbooks
         self._broker = broker
+        self._timetable = Timetable(workspace, runbooks)
+        self._next_pruning = 0.0
         self._name = secrets.token_hex(8)
 
     def tick(self) -> None:
         """One part's failure doesn't hold up the others."""
-        for part in (self._mark, self._runbooks.sync, self._nudge):
+        for part in (self._mark, self._runbooks.sync, self._timetable.fire, self._nudge):
             try:
                 part()
             except Exception:
@@ -65,3 +69,7 @@ class Beat:
             return
         for _ in range(min(self._store.jobs.depth().ready, _MOST_NUDGES)):
             self._broker.nudge("work")
+        self._broker.nudge("deliver")
+        if time.monotonic() >= self._next_pruning:
+            self._next_pruning = time.monotonic() + _PRUNE_SECONDS
+            self._broker.nudge("prune")

@@ -4,7 +4,6 @@ import logging
 import threading
 from datetime import timedelta
 
-from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
@@ -15,17 +14,13 @@ from whyset.rules.result import Result
 from whyset.scheduler.attempt import Attempt
 from whyset.scheduler.broker import Broker
 from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.notifications.outbox import enqueue_for_run
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.store.jobs import Claim, LeaseLostError
-from whyset.store.runs import Run
 
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=2), timedelta(minutes=2)
 _DATABASE_DOWN = (OperationalError, PoolTimeoutError)
 logger = logging.getLogger(__name__)
-
-
-def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
-    pass
 
 
 class Runner:
@@ -103,8 +98,23 @@ class Runner:
             attempt.journal.note("planner", "think", "plan", text)
             self._jobs.put_back(claim, wait)
         else:
+            self._record(claim, result)
+
+    def _record(self, claim: Claim, result: Result) -> None:
+        run = claim.run
+        try:
             self._jobs.finish(claim, result, enqueue_for_run)
-            logger.info("Run %s of %s: %s.", claim.run.id, claim.run.runbook, result.status)
+        except (LeaseLostError, *_DATABASE_DOWN):
+            raise
+        except Exception:
+            # Another attempt would meet the same fault, and the verdicts would never be seen.
+            logger.exception("Run %s could not be stored with its notifications.", run.id)
+            result.warnings.append("Nobody was notified of this result, by a fault in whyset. See the worker's log.")
+            self._jobs.finish(claim, result, lambda *_: None)
+        logger.info("Run %s of %s: %s.", run.id, run.runbook, result.status, extra={"run": run.id})
+        self._broker.nudge("deliver")
+        if any(tag.needs_sql for tag in result.tags.values()) and run.request.unattended:
+            self._broker.nudge("repair", run.id)
 
 
 def _first_cause(error: Exception) -> Exception:

@@ -11,8 +11,10 @@ from whyset.planner.releases import Releases
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.beat import ALIVE_FOR, Beat
 from whyset.scheduler.broker import Broker
+from whyset.scheduler.intake import Intake
 from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.settings import SchedulerSettings
+from whyset.scheduler.timetable import Timetable
 from whyset.scheduler.worker import Worker
 from whyset.store.jobs import Order
 from whyset.store.runs import Request, Run, Trigger
@@ -45,6 +47,8 @@ class Scheduler:
         self._workspace = workspace
         self._broker = Broker(self.settings)
         self._runbooks = LiveRunbooks(workspace)
+        self.schedules = Timetable(workspace, self._runbooks)
+        self.alerts = Intake(workspace, self._runbooks, self._broker)
 
     @property
     def is_distributed(self) -> bool:

@@ -6,21 +6,27 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
+import anyio
 from celery.app.trace import setup_worker_optimizations
 from celery.worker import state as celery_state
 from kombu.asynchronous import set_event_loop
 
+from whyset.planner.repairs import draft_repairs
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.broker import Broker, Task
 from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.notifications.delivery import deliver_due
+from whyset.scheduler.retention import prune
 from whyset.scheduler.runner import Runner
 from whyset.scheduler.settings import SchedulerSettings
 
 PULSE_SECONDS = 0.5
 HEARTBEAT_SECONDS = 2
 SILENCE_SECONDS = 4
+# Sending, pruning and repairing take one each. The rest turn away what is not needed.
 _THREADS_FOR_CHORES = 6
 _STOP_SECONDS = 8
 logger = logging.getLogger(__name__)
@@ -39,7 +45,13 @@ class Worker:
         self._nudged_at = time.monotonic()
         self._marked_at = 0.0
         self._unprompted: list[threading.Thread] = []
-        self._tasks: dict[Task, Callable[..., None]] = {"work": self._runner.work}
+        self._tasks: dict[Task, Callable[..., None]] = {
+            "work": self._runner.work,
+            "deliver": _one_at_a_time(lambda: deliver_due(workspace)),
+            "prune": _one_at_a_time(lambda: prune(workspace.store, settings.retention)),
+            # One that is turned away is asked for again by the next run that lacks the SQL.
+            "repair": _one_at_a_time(lambda run_id: anyio.run(draft_repairs, workspace, run_id)),
+        }
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -104,7 +116,8 @@ class Worker:
         if now - self._nudged_at >= SILENCE_SECONDS:
             # The broker or beat is down. Diagnoses and notifications can't wait for them.
             self._unprompted = [thread for thread in self._unprompted if thread.is_alive()]
-            self._unprompted.append(_started(lambda: self._perform("work"), "whyset-work"))
+            for task in ("work", "deliver"):
+                self._unprompted.append(_started(partial(self._perform, task), f"whyset-{task}"))
 
     def _perform(self, task: Task, *arguments: str) -> None:
         try:
@@ -112,6 +125,20 @@ class Worker:
                 self._tasks[task](*arguments)
         except Exception:
             logger.exception("The task “%s” failed. What it left undone is still in the database.", task)
+
+
+def _one_at_a_time(chore: Callable[..., object]) -> Callable[..., None]:
+    """A slow chore must not fill the worker's threads with copies of itself."""
+    lock = threading.Lock()
+
+    def unless_under_way(*arguments: str) -> None:
+        if lock.acquire(blocking=False):
+            try:
+                chore(*arguments)
+            finally:
+                lock.release()
+
+    return unless_under_way
 
 
 def _started(target: Callable[[], object], name: str) -> threading.Thread:

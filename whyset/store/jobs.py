@@ -7,7 +7,7 @@ that token, so one that has lost the job, to another worker or to a cancellation
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import (
@@ -158,7 +158,9 @@ class Jobs:
         """What `also` writes is stored with the result, or neither is."""
         with self._holding(claim) as connection:
             connection.execute(delete(jobs).where(jobs.c.run_id == claim.run.id))
-            run = record_result(connection, claim.run.id, result)
+            # An alert's labels become filters only as it runs.
+            request = to_json(replace(claim.run.request, where=result.where))
+            run = record_result(connection, claim.run.id, result, request=request)
             also(connection, run, result)
             return run
 

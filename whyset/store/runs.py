@@ -82,6 +82,7 @@ class Alerted:
     """The values of each label that all of them carry. Those that name a dimension become filters."""
     truncated: int = 0
     """How many alerts their sender left out."""
+    names: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -224,7 +225,7 @@ def insert_run(
     return run_from(connection.execute(created.returning(runs)).one())
 
 
-def record_result(connection: Connection, run_id: str, result: Result) -> Run:
+def record_result(connection: Connection, run_id: str, result: Result, **columns: object) -> Run:
     summary = {
         "status": result.status,
         "key_count": len(result.verdicts),
@@ -232,7 +233,7 @@ def record_result(connection: Connection, run_id: str, result: Result) -> Run:
         "finished_at": datetime.now(UTC),
     }
     connection.execute(insert(results), {"run_id": run_id, "body": to_json(result)})
-    finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary)
+    finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary, **columns)
     return run_from(connection.execute(finished.returning(runs)).one())
 
 

@@ -1,0 +1,139 @@
+"""Makes, edits, fires and reports on schedules."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from whyset.errors import InputError
+from whyset.planner.workspace import Workspace
+from whyset.rules.result import Status
+from whyset.scheduler.definitions import Definition
+from whyset.scheduler.firing import GRACE, firing_of
+from whyset.scheduler.live import LiveRunbooks
+from whyset.store.runs import Run
+from whyset.store.schedules import Revision, StoredSchedule
+
+Condition = Literal["new", "ok", "failing", "late", "paused"]
+
+_TIMES_SHOWN = 5
+
+
+class ScheduleHealth(BaseModel):
+    state: Condition
+    reason: str = ""
+    missed_slots: int = Field(description="How many slots have had no run.")
+    last_run: str | None = Field(description="The latest that is done.")
+    last_status: Status | None
+    last_slot: datetime | None
+
+
+class Schedule(Definition):
+    id: str
+    next_times: list[datetime] = Field(description="The coming slots, in the schedule's zone.")
+    health: ScheduleHealth
+    actor: str = Field(description="Who changed it last.")
+    created_at: datetime
+    updated_at: datetime
+
+
+class Timetable:
+    def __init__(self, workspace: Workspace, runbooks: LiveRunbooks) -> None:
+        self._workspace = workspace
+        self._runbooks = runbooks
+
+    def create(self, definition: Definition, actor: str = "", now: datetime | None = None) -> Schedule:
+        """Its first slot is the first after now."""
+        definition = self.completed(definition)
+        first = _first_slot(definition, now)
+        return self._shown(self._workspace.store.schedules.add(definition.model_dump_json(), first, actor))
+
+    def edit(self, schedule_id: str, changes: Mapping[str, object], actor: str = "") -> Schedule:
+        """Fields that `changes` doesn't name stay. Raises pydantic's ValidationError."""
+        schedules = self._workspace.store.schedules
+        if "cron" in changes or "every" in changes:
+            changes = {"cron": None, "every": None, **changes}
+        before = _definition(schedules.get(schedule_id))
+        # One whose runbook is gone can still be paused.
+        if (wanted := _changed(before, changes)).enabled or wanted.runbook != before.runbook or not wanted.timezone:
+            zone = self.completed(wanted).timezone
+            changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
+
+        def revision(stored: StoredSchedule) -> Revision:
+            new = _changed(old := _definition(stored), changes)
+            return new.model_dump_json(), stored.next_slot if new.timing == old.timing else _first_slot(new)
+
+        return self._shown(schedules.revise(schedule_id, revision, actor))
+
+    def remove(self, schedule_id: str) -> None:
+        """Its runs stay, queued ones too."""
+        self._workspace.store.schedules.remove(schedule_id)
+
+    def get(self, schedule_id: str) -> Schedule:
+        return self._shown(self._workspace.store.schedules.get(schedule_id))
+
+    def all(self) -> list[Schedule]:
+        return [self._shown(each) for each in self._workspace.store.schedules.all()]
+
+    def completed(self, definition: Definition) -> Definition:
+        """With its zone. Raises InputError for a runbook that has no live version, or a filter that it can't apply."""
+        runbook = self._runbooks.named(definition.runbook).runbook
+        for field, filters in (("where", definition.where), ("exclude", definition.exclude)):
+            if not runbook.dimensions and filters.keys() - {runbook.key}:
+                raise InputError(f"{field}: {runbook.name} has no `dimensions` query, so filter by {runbook.key} only.")
+        return definition.model_copy(update={"timezone": definition.timezone or runbook.timezone})
+
+    def fire(self, now: datetime | None = None) -> list[Run]:
+        """Queue a run for each slot that has come. Any number of processes may do this at once."""
+        schedules, now = self._workspace.store.schedules, now or datetime.now(UTC)
+        if not schedules.any_due(now):
+            return []
+        live = self._runbooks.all()
+        return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now))
+
+    def _shown(self, stored: StoredSchedule) -> Schedule:
+        definition = _definition(stored)
+        about = {name: getattr(stored, name) for name in ("id", "actor", "created_at", "updated_at")}
+        times = next_times(definition) if definition.enabled else []
+        return Schedule(**dict(definition), **about, next_times=times, health=self._health(stored, definition))
+
+    def _health(self, stored: StoredSchedule, definition: Definition) -> ScheduleHealth:
+        runs = self._workspace.store.runs
+        last = next(iter(runs.page(1, schedule_id=stored.id, state="done")[0]), None)
+        state: Condition = "ok" if last else "new"
+        reason = ""
+        if not definition.enabled:
+            state = "paused"
+        elif stored.next_slot and stored.next_slot < datetime.now(UTC) - GRACE:
+            state, reason = "late", "Its slots are not being run. Check that beat and a worker are up."
+        elif stored.error:
+            state, reason = "failing", stored.error
+        elif last and last.status in ("failed", "partial") and (result := runs.result(last.id)):
+            unknown = [f"{name}: {tag.reason}" for name, tag in result.tags.items() if tag.state == "unknown"]
+            state, reason = "failing", result.message or " ".join(unknown)
+        return ScheduleHealth(
+            state=state,
+            reason=reason,
+            missed_slots=stored.missed,
+            last_run=last.id if last else None,
+            last_status=last.status if last else None,
+            last_slot=last.slot if last else None,
+        )
+
+
+def next_times(definition: Definition) -> list[datetime]:
+    return [slot.astimezone(definition.zone) for slot in islice(definition.slots(datetime.now(UTC)), _TIMES_SHOWN)]
+
+
+def _first_slot(definition: Definition, now: datetime | None = None) -> datetime | None:
+    return next(definition.slots(now or datetime.now(UTC)), None) if definition.enabled else None
+
+
+def _definition(stored: StoredSchedule) -> Definition:
+    return Definition.model_validate_json(stored.definition)
+
+
+def _changed(definition: Definition, changes: Mapping[str, object]) -> Definition:
+    return Definition.model_validate({**dict(definition), **changes})

@@ -1,0 +1,84 @@
+"""The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+from whyset.store.alerts import Alert, AlertStatus, Source
+
+RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
+MAX_ALERTS = 10_000
+
+
+def _meaningful(moment: datetime) -> datetime | None:
+    """Senders write "no time" as the year 1, which can't even be moved to another zone."""
+    if moment.year > 2105:
+        raise ValueError("The year is past 2105")
+    return moment.astimezone(UTC) if moment.year > 1971 else None
+
+
+Time = Annotated[AwareDatetime, AfterValidator(_meaningful)]
+Text = Annotated[str, Field(max_length=10_000)]
+Labels = Annotated[dict[Text, Text], Field(max_length=200)]
+
+
+class WebhookAlert(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    status: AlertStatus | None = None
+    labels: Labels
+    starts_at: Time | None = Field(default=None, alias="startsAt")
+    ends_at: Time | None = Field(default=None, alias="endsAt")
+
+
+class Webhook(BaseModel):
+    """From Alertmanager or Grafana. Other fields are ignored."""
+
+    alerts: list[WebhookAlert] = Field(max_length=MAX_ALERTS)
+    status: AlertStatus = Field(default="firing", description="For alerts that give none of their own.")
+    truncated: int = Field(default=0, ge=0, alias="truncatedAlerts")
+    organisation: int | None = Field(default=None, alias="orgId")
+
+    @property
+    def source(self) -> Source:
+        return "alertmanager" if self.organisation is None else "grafana"
+
+    def to_alerts(self, now: datetime) -> list[Alert]:
+        return [
+            Alert(
+                _without_empty(each.labels),
+                each.starts_at,
+                (each.ends_at or now) if (each.status or self.status) == "resolved" else None,
+            )
+            for each in self.alerts
+        ]
+
+
+class PlainAlert(BaseModel):
+    """Name a runbook, or give labels that choose one."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    runbook: str | None = Field(default=None, min_length=1, max_length=100)
+    labels: Labels = {}
+    keys: list[Text] = Field(default=[], max_length=MAX_ALERTS, description="What is alerting: an alert for each.")
+    starts_at: Time | None = Field(default=None, validation_alias=AliasChoices("starts_at", "startsAt"))
+    status: AlertStatus = "firing"
+
+    @model_validator(mode="after")
+    def _says_what_alerts(self) -> Self:
+        if not (self.runbook or self.labels):
+            raise ValueError("Give alerts, as Alertmanager and Grafana do, or else runbook or labels")
+        return self
+
+    def to_alerts(self, now: datetime) -> list[Alert]:
+        labels = self.labels | ({RUNBOOK_LABEL: self.runbook} if self.runbook else {})
+        each_key = [labels | {KEY_LABEL: key} for key in self.keys] or [labels]
+        resolved_at = now if self.status == "resolved" else None
+        return [Alert(_without_empty(each), self.starts_at, resolved_at) for each in each_key]
+
+
+def _without_empty(labels: dict[str, str]) -> dict[str, str]:
+    """To Prometheus, an empty label is no label."""
+    return {name: value for name, value in labels.items() if value}

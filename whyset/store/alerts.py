@@ -1,0 +1,188 @@
+"""Alerts received, a row for each episode, and the runs that they started."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    Engine,
+    ForeignKey,
+    Integer,
+    Select,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+    bindparam,
+    insert,
+    select,
+    update,
+)
+
+from whyset.store.jobs import Order, enqueue
+from whyset.store.locking import taking_turns
+from whyset.store.runs import Run
+from whyset.store.schema import Moment, metadata
+
+AlertStatus = Literal["firing", "resolved"]
+Source = Literal["alertmanager", "grafana", "plain"]
+
+UNDATED_EPISODE_GAP = timedelta(hours=1)
+"""An alert that gives no start is a repeat, unless it was resolved or has been quiet for this long."""
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("fingerprint", String(32), nullable=False),
+    Column("starts_at", Moment, nullable=False),
+    Column("labels", Text, nullable=False),
+    Column("source", String(16), nullable=False),
+    Column("first_seen", Moment, nullable=False),
+    Column("last_seen", Moment, nullable=False, index=True),
+    Column("times_seen", Integer, nullable=False),
+    Column("resolved_at", Moment),
+    UniqueConstraint("fingerprint", "starts_at"),
+    sqlite_autoincrement=True,
+)
+
+# No foreign key to runs: an alert that outlasts its run's retention must still count as diagnosed.
+alert_runs = Table(
+    "alert_runs",
+    metadata,
+    Column("alert", ForeignKey("alerts.number", ondelete="CASCADE"), primary_key=True, autoincrement=False),
+    Column("runbook", String(100), primary_key=True),
+    Column("run_id", String(32), nullable=False, index=True),
+)
+
+
+@dataclass(frozen=True)
+class Alert:
+    labels: dict[str, str]
+    starts_at: datetime | None = None
+    resolved_at: datetime | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all the labels, and our own, so that every sender's alerts are told apart alike."""
+        return hashlib.sha256(json.dumps(self.labels, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass
+class Episode:
+    """One spell of one alert."""
+
+    number: int
+    fingerprint: str
+    starts_at: datetime
+    labels: dict[str, str]
+    source: Source
+    first_seen: datetime
+    last_seen: datetime
+    times_seen: int
+    resolved_at: datetime | None
+    status: AlertStatus
+    runs: dict[str, str] = field(default_factory=dict)
+    """The run that it started, for each runbook."""
+
+
+class Alerts:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @contextmanager
+    def receiving(self) -> Iterator["Receiving"]:
+        """One at a time in the whole cluster, so that two copies of a webhook can't both start a run."""
+        with taking_turns(self._engine, "alerts") as connection:
+            yield Receiving(connection)
+
+    def page(
+        self, limit: int, after: int | None = None, *, status: AlertStatus | None = None, run_id: str | None = None
+    ) -> tuple[list[Episode], int | None]:
+        """Newest first, with the `after` of the next page."""
+        query = select(alerts).order_by(alerts.c.number.desc()).limit(limit + 1)
+        if after is not None:
+            query = query.where(alerts.c.number < after)
+        if status:
+            query = query.where(alerts.c.resolved_at.is_(None) == (status == "firing"))
+        if run_id is not None:
+            query = query.where(alerts.c.number.in_(select(alert_runs.c.alert).filter_by(run_id=run_id)))
+        with self._engine.connect() as connection:
+            found = _episodes(connection, query)
+        return found[:limit], found[limit - 1].number if found[limit:] else None
+
+
+class Receiving:
+    """The alerts of one webhook and their runs are stored together, or not at all."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def record(self, given: Sequence[Alert], source: Source, now: datetime) -> list[Episode]:
+        """Returns the episodes of the alerts that are firing."""
+        dated = self._dated(given, now)
+        if not dated:
+            return []
+        matching = select(alerts).where(
+            alerts.c.fingerprint.in_({fingerprint for fingerprint, _ in dated}),
+            alerts.c.starts_at.in_({starts_at for _, starts_at in dated}),
+        )
+        known = {(row.fingerprint, row.starts_at): row for row in self._connection.execute(matching)}
+        fresh = {"source": source, "first_seen": now, "last_seen": now, "times_seen": 1}
+        added, repeated = [], []
+        for (fingerprint, starts_at), alert in dated.items():
+            if row := known.get((fingerprint, starts_at)):
+                repeated.append({"episode": row.number, "resolved_at": row.resolved_at or alert.resolved_at})
+            else:
+                about = {"fingerprint": fingerprint, "starts_at": starts_at, "resolved_at": alert.resolved_at}
+                added.append({**about, **fresh, "labels": json.dumps(alert.labels, ensure_ascii=False)})
+        if added:
+            self._connection.execute(insert(alerts), added)
+        if repeated:
+            again = update(alerts).values(last_seen=now, times_seen=alerts.c.times_seen + 1)
+            self._connection.execute(again.where(alerts.c.number == bindparam("episode")), repeated)
+        firing = {episode for episode, alert in dated.items() if alert.resolved_at is None}
+        return [each for each in _episodes(self._connection, matching) if (each.fingerprint, each.starts_at) in firing]
+
+    def start(self, order: Order, runbook: str, episodes: Collection[Episode]) -> Run:
+        run = enqueue(self._connection, order)
+        links = [{"alert": episode.number, "runbook": runbook, "run_id": run.id} for episode in episodes]
+        self._connection.execute(insert(alert_runs), links)
+        return run
+
+    def _dated(self, given: Sequence[Alert], now: datetime) -> dict[tuple[str, datetime], Alert]:
+        open_episodes = {}
+        if undated := {alert.fingerprint for alert in given if alert.starts_at is None}:
+            query = select(alerts).where(alerts.c.fingerprint.in_(undated), alerts.c.resolved_at.is_(None))
+            open_episodes = {row.fingerprint: row for row in self._connection.execute(query.order_by("number"))}
+        dated = {}
+        for alert in given:
+            starts_at, row = alert.starts_at, open_episodes.get(alert.fingerprint)
+            if starts_at is None and row and (alert.resolved_at or now - row.last_seen < UNDATED_EPISODE_GAP):
+                starts_at = row.starts_at
+            dated[alert.fingerprint, starts_at or now] = alert
+        return dated
+
+
+def _episodes(connection: Connection, query: Select[Any]) -> list[Episode]:
+    rows = connection.execute(query).all()
+    started: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    numbers = select(query.subquery().c.number)
+    for number, runbook, run_id in connection.execute(select(alert_runs).where(alert_runs.c.alert.in_(numbers))):
+        started[number][runbook] = run_id
+    return [
+        Episode(
+            **{**row._asdict(), "labels": json.loads(row.labels)},
+            status="resolved" if row.resolved_at else "firing",
+            runs=started[row.number],
+        )
+        for row in rows
+    ]

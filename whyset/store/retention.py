@@ -1,0 +1,32 @@
+"""Removes what is older than the retention, a little at a time so that no lock is held for long."""
+
+from datetime import datetime
+
+from sqlalchemy import Column, ColumnElement, Engine, delete, exists, select
+
+from whyset.store.alerts import alerts
+from whyset.store.feedback import feedback
+from whyset.store.jobs import jobs
+from whyset.store.runs import runs
+
+_BATCH = 200
+
+
+def prune_runs(engine: Engine, before: datetime) -> int:
+    """With their steps, facts and results. Queued runs stay, and so do those whose verdicts a person has judged."""
+    is_needed = exists().where(jobs.c.run_id == runs.c.id) | exists().where(feedback.c.run_id == runs.c.id)
+    return _prune(engine, runs.c.number, (runs.c.created_at < before) & ~is_needed)
+
+
+def prune_alerts(engine: Engine, before: datetime) -> int:
+    """By when each was last heard of, so that a long episode is never taken for a new one."""
+    return _prune(engine, alerts.c.number, alerts.c.last_seen < before)
+
+
+def _prune(engine: Engine, number: Column[int], is_old: ColumnElement[bool]) -> int:
+    removed = 0
+    while True:
+        with engine.begin() as connection:
+            if not (batch := connection.scalars(select(number).where(is_old).limit(_BATCH)).all()):
+                return removed
+            removed += connection.execute(delete(number.table).where(number.in_(batch))).rowcount
