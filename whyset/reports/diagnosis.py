@@ -110,6 +110,9 @@ class _Report:
                 parts.append(words("{count} may have other causes", count=unsure))
             is_provisional = any(verdict.provisional for verdict in verdicts)
             yield Paragraph(words.join(parts), "warning" if is_provisional else _TONES[result.status])
+        if result.not_reproduced:
+            text = "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal."
+            yield Paragraph(words(text, keys=self._members(result.not_reproduced, [], _BRIEF_MEMBERS)), "warning")
         yield from (Paragraph(warning, "warning") for warning in result.warnings)
 
     def _by_cause(self) -> Iterator[Block]:

@@ -18,6 +18,18 @@ _CHINESE = {
     "run {run}": "运行 {run}",
     "version {version}": "版本 {version}",
     "without {filter}": "排除 {filter}",
+    "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal.": (
+        "未复现：{keys}。已触发告警，但不在主标签中，不能视为正常。"
+    ),
+    "The alert was not reproduced: the main tag is empty.": "告警未复现：主标签为空。",
+    "The alert's labels were not applied. {why}": "未按告警标签过滤。{why}",
+    "The dimensions have no {name} = {values}, so the run is not filtered by {name}.": (
+        "维度中没有 {name} = {values}，因此本次运行未按 {name} 过滤。"
+    ),
+    "No key has all of the alert's labels, so the run is not filtered.": "没有对象同时符合告警的全部标签，因此未过滤。",
+    "The sender left out {count} alerts, so the run is not limited to the keys that it named.": (
+        "发送方省略了 {count} 条告警，因此本次运行不限于其列出的对象。"
+    ),
     "Unknown tags": "未知的标签",
     "Differences": "差异",
     "By cause": "按原因",

@@ -131,6 +131,8 @@ class Result:
     proposals: list[Proposal] = field(default_factory=list)
     summary: str = ""
     """Written by a model."""
+    not_reproduced: list[str] = field(default_factory=list)
+    """Keys that alerted but are not in the main tag. For alerts that name no key, the alerts' names."""
 
     @property
     def ok(self) -> bool:
