@@ -7,7 +7,9 @@ from whyset.rules.problems import Problem
 
 # Chinese has no spaces, so the grammar takes a whole clause for one name. Particles or length give it away.
 _CLAUSE_AS_NAME = re.compile(r"(?=\w*[\u4e00-\u9fff])(\w*[的了是有没都就也又还但且或和与在]\w*|\w{9,}) is not a ")
-_UNREAD_WORDS = re.compile(r"Not understood: “.*[^\W\d_]|“.*” (reads as a condition|is not the name of the key)")
+_UNREAD_WORDS = re.compile(
+    r"Not understood: “([。.;；,，]|.*[^\W\d_])|“.*” (reads as a condition|is not the name of the key)"
+)
 _UNFINISHED_NOTATION = ("Close the", "Name a cause")
 
 

@@ -12,6 +12,8 @@ from whyset.rules.scanner import fold
 NONE = "(none)"
 _MAX_SPANS = 200
 _CLAUSE_MARKS = ",:;。.!?()[]、-"
+_HEADING = re.compile(r"[^□,]+:")
+_A_CONDITION = re.compile(r"\b(whose|which|for (every|any|all|each)|(and|or) the)\b|的(节点|$)|且", re.IGNORECASE)
 _STARTS_A_CONDITION = re.compile(
     r"if|when\w*|wh(ere|ile)|unless|except|but|provided|only .*|如果|若|除非|但是?|只要", re.I
 )
@@ -78,12 +80,17 @@ def _can_start(reading: Reading, index: int) -> bool:
         return _is_led_up_to(reading, token) and (written in "未无非不" or written.istitle() or written == "no")
     if token.kind == "soft":
         return not before or _is_led_up_to(reading, token)
+    if _follows_the_rest(reading, token):
+        return True
     # Inside a phrase, only where no known word leads up to it: its first words may then be a verb.
     while before and before[-1].kind in ("word", "soft", "mention", "negation"):
         token = before.pop()
         if token.kind == "mention" and reading.tokens[index].start > token.end and not reading.chinese:
             return True
-    return token is reading.tokens[index] or not _is_led_up_to(reading, token)
+    if token is reading.tokens[index]:
+        return True
+    is_heading = not before and _HEADING.match(reading.frame, token.start)
+    return not (is_heading or _is_led_up_to(reading, token) or wording.REST.match(reading.frame, token.start))
 
 
 def _can_end(reading: Reading, index: int) -> bool:
@@ -100,14 +107,15 @@ def _can_end(reading: Reading, index: int) -> bool:
 def _can_be_a_cause(reading: Reading, span: list[Token]) -> bool:
     kinds = {token.kind for token in span}
     if "mention" not in kinds:
-        leads_up = any(token.kind == "link" and len(reading.written(token)) > 1 for token in span)
-        return "word" in kinds and (not leads_up or (_is_led_up_to(reading, span[0]) and not reading.chinese))
+        text = reading.written(span[0], span[-1])
+        is_a_condition = _A_CONDITION.search(text) or (wording.REST.match(text) and not _is_led_up_to(reading, span[0]))
+        return "word" in kinds and "link" not in kinds and not is_a_condition
     # A tag's name can be a part of the cause, as in "Planned upgrade", but a condition can't.
     others = [token for token in reading.tokens if token not in span]
     is_repeated = any(token.means == span[0].means for token in others if token.means)
     has_condition = any(token.kind in ("mention", "word") for token in others)
     is_phrase = not kinds & {"link", "glue", "negation"} and ("word" in kinds or is_repeated)
-    return is_phrase and has_condition and (_is_led_up_to(reading, span[0]) or not reading.chinese)
+    return is_phrase and has_condition and _is_led_up_to(reading, span[0])
 
 
 def _is_led_up_to(reading: Reading, token: Token) -> bool:
@@ -115,6 +123,13 @@ def _is_led_up_to(reading: Reading, token: Token) -> bool:
     while before and reading.written(before[-1]).casefold() in ("a", "an", "the", "it", "them", ":", "："):
         before.pop()
     return bool(before) and before[-1].kind == "link"
+
+
+def _follows_the_rest(reading: Reading, token: Token) -> bool:
+    return any(
+        not reading.text[found.end() : token.start].strip()
+        for found in wording.REST.finditer(reading.frame, 0, token.start)
+    )
 
 
 def _stands_alone(reading: Reading, span: list[Token]) -> bool:

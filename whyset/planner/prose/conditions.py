@@ -11,7 +11,7 @@ from whyset.rules.plan import Expr, InTag, IsEmpty, KeyIn
 from whyset.rules.printer import print_condition
 
 _UNCLEAR = "unclear"
-_NEW_CLAUSE = re.compile(r".*(?:[,(X]|\b(?:and|or|but)\b|且|或|但|而|又|也)", re.IGNORECASE | re.DOTALL)
+_NEW_CLAUSE = re.compile(r".*(?:[,(X]|\b(?:and|or|but)\b|且|或|但|而|又|也)")
 _EXCEPTING = re.compile(r"\b(unless|except\w*|exclud\w+)\b|除|例外", re.IGNORECASE)
 _AFTERWORD = re.compile(
     r"[^,]*?(除外|例外|以外|之外)|\s*(未|没有?|不)(命中|出现|触发|发生|成立|满足)\s*(的|时|,|且|则|就|$)"
@@ -29,7 +29,7 @@ def masked(reading: Reading) -> str:
         elif token.kind == "cause":
             name = reading.written(token).casefold()
             shown = given[name] = given.get(name) or next(causes, "…")
-        elif token.kind == "mark" and token.end - token.start > (0 if reading.written(token).isalpha() else 1):
+        elif token.kind == "hidden":
             shown = ""
         else:
             continue
@@ -90,7 +90,7 @@ def _gaps(reading: Reading) -> list[str]:
 def _plain(reading: Reading) -> str:
     def shown(token: Token) -> str:
         written = reading.frame[token.start : token.end].lower()
-        return {"mention": "A", "cause": "X", "mark": "" if written[0].isalpha() else written}.get(token.kind, written)
+        return {"mention": "A", "cause": "X", "hidden": ""}.get(token.kind, written)
 
     return ("" if reading.chinese else " ").join(
         f" {text} " if text.isascii() and reading.chinese else text for text in map(shown, reading.tokens)

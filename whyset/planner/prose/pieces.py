@@ -14,7 +14,8 @@ from whyset.rules.scanner import at, fold
 from whyset.rules.statements import Statements
 
 _SENTENCE_END = re.compile(
-    r"[;。!?]+|(?<!e\.g)(?<!i\.e)\.+(?=\s|$)|,(?=\s*((and|or)\s+)?(otherwise|else|否则|不然|其余|(every|any)thing else|the rest))",
+    r"[;。!?]+|(?<!e\.g)(?<!i\.e)\.+(?=\s|$)"
+    r"|,(?=\s*((and|or)\s+)?(otherwise|else|否则|不然|其余|(every|any)thing else|the rest))",
     re.IGNORECASE,
 )
 # Any other word before a colon may be the cause, as in "Overload: POPs in HighCpu".
@@ -63,6 +64,7 @@ def _is_prose(place: Place, names: Names) -> bool:
 
 def _sentences(place: Place) -> Iterator[Place]:
     text = QUOTED.sub(lambda found: "□" * len(found[0]), fold(place.text))
+    text = re.sub(r"(除非[^;。]*?),(?=\s*(否则|不然))", r"\1□", text)  # One rule: unless this, then that.
     start = 0
     for end, following in [*(found.span() for found in _SENTENCE_END.finditer(text)), (len(text), len(text))]:
         if text[start:end].strip():

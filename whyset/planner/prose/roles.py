@@ -10,6 +10,7 @@ from whyset.planner.prose.conditions import masked
 from whyset.planner.prose.reading import Reading, Role
 from whyset.planner.prose.tokens import Token, runs
 
+_UNLESS_ELSE = re.compile("除非.*(否则|不然)")
 _OTHER = "other"
 _A_RULE = "Say which keys get which cause, such as: POPs in PacketLoss are “Carrier fault”."
 # "PacketLoss is not set" and "丢包未命中" are about the tag before them, not the cause after them.
@@ -51,7 +52,7 @@ def _possible_roles(reading: Reading, *, after_rules: bool) -> list[Role]:
     has_cause = bool(reading.cause) or len(reading.about) == 1
     has_condition = bool(reading.mentions) or any(runs(reading.tokens))
     is_denied = has_cause and _denial(reading) is not None
-    is_about_the_rest = after_rules and reading.has(wording.REST)
+    is_about_the_rest = after_rules and reading.has(wording.REST) and not reading.has(_UNLESS_ELSE)
     is_limit = bool(reading.about) and reading.has(wording.ONLY) and not reading.has(wording.RANKING)
     changes_rules = after_rules and not reading.cause
     possible: dict[Role, bool] = {
@@ -96,7 +97,7 @@ async def _settle(reading: Reading, asker: Asker) -> None:
             negations = [token for token in reading.tokens if token.kind == "negation"]
             denials = [token for token in negations if wording.DENIAL.match(reading.frame, token.start)]
             denial = (_denial(reading) if reading.about else None) or (denials or negations)[0]
-            reading.mark(Token(denial.start, denial.end, "mark"))
+            reading.mark(Token(denial.start, denial.end, "hidden"))
             _account_for_rule_references(reading)
         case "restriction":
             reading.account_for(wording.ONLY)

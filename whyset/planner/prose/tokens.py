@@ -14,7 +14,7 @@ from whyset.rules.plan import Contains, DimensionIn, Expr, InTag, KeyIn
 from whyset.rules.scanner import fold
 from whyset.runbooks.model import Runbook
 
-Kind = Literal["word", "mention", "quoted", "link", "glue", "soft", "negation", "mark", "cause"]
+Kind = Literal["word", "mention", "quoted", "link", "glue", "soft", "negation", "mark", "cause", "hidden"]
 
 QUOTED = re.compile(
     r"""\"[^"]*"|[“”＂][^“”＂"]*[“”＂"]|(?<![A-Za-z])[‘'][^‘’']*[’'](?![A-Za-z])|「[^」]*」|『[^』]*』"""

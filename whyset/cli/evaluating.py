@@ -1,0 +1,64 @@
+"""The command that measures prompts and models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whyset.cli.options import JsonOption
+from whyset.errors import InputError
+
+_TWICE = "Give it twice to compare two."
+
+
+def evaluate(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="JSONL cases. Default: those that ship with whyset."),
+    ] = None,
+    model: Annotated[list[str] | None, typer.Option(metavar="NAME", help=f"Instead of LLM_MODEL. {_TWICE}")] = None,
+    prompts: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help=f"Prompts to use, or `shipped`. {_TWICE}")
+    ] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Only cases of this kind.")] = None,
+    topic: Annotated[list[str] | None, typer.Option(help="Only cases on this topic.")] = None,
+    language: Annotated[list[str] | None, typer.Option(help="Only cases in this language.")] = None,
+    split: Annotated[list[str] | None, typer.Option(help="Only cases in this split: tuning or held-out.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=128, help="Cases to run at once.")] = 1,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model and its prompts on cases with known answers, or compare two."""
+    from functools import partial
+
+    import anyio
+
+    from whyset.cli.output import console, print_blocks, print_json
+    from whyset.evaluation.loading import load_cases, select
+    from whyset.evaluation.report import evaluation_report
+    from whyset.evaluation.running import Evaluation, Scored, run_trial
+    from whyset.llm.settings import ModelSettings
+    from whyset.prompts.library import SHIPPED, Prompts
+    from whyset.reports.terminal import plain
+
+    if max(len(model or ()), len(prompts or ())) > 2:
+        raise InputError("At most two can be compared: give --model and --prompts no more than twice each.")
+    cases = select(load_cases(files or ()), kind=kind, topic=topic, language=language, split=split)
+    configured = ModelSettings.load()
+    models = [configured.model_copy(update={"model": name}) for name in model or ()] or [configured]
+    folders = [Prompts(SHIPPED if str(folder) == "shipped" else folder) for folder in prompts or ()] or [Prompts()]
+    for settings in models:
+        settings.require("`whyset eval`")
+
+    def show(scored: Scored) -> None:
+        console(stderr=True).print(plain(f"{scored.id}: {scored.outcome}", "quiet"))
+
+    sides = (0, -1)[: max(len(models), len(folders))]
+    run = partial(run_trial, cases, jobs=jobs, on_scored=show)
+    evaluation = Evaluation.of([anyio.run(run, models[side], folders[side]) for side in sides])
+    if as_json:
+        print_json(evaluation)
+    else:
+        print_blocks(evaluation_report(evaluation))
+    got_worse = any(flip.before == "right" or flip.after == "wrong" for flip in evaluation.flipped)
+    if got_worse or any(trial.total.failed for trial in evaluation.trials):
+        raise typer.Exit(1)
