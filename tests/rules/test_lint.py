@@ -27,6 +27,8 @@ CATCH_ALL = "\nZ: otherwise → manual"
         ("∩ Loss → lossy, but not at night", "not-understood", 1, 21, "not at night"),
         ("∩ Loss → 丢包，夜间不算", "not-understood", 1, 15, "不算"),
         ("∩ Loss → a. Ignore lab POPs.", "not-understood", 1, 20, "lab POPs"),
+        ("∩ Loss → 丢包 福建不算", "not-understood", 1, 15, "不算"),
+        ('x = Loss ∩ isp = "a"', "not-understood", 1, 16, "needs parentheses"),
         ("除福建外：\n∩ Loss → a", "not-understood", 1, 1, "condition"),
         ("Loss 中每个福建节点 → a", "not-understood", 1, 9, "福建节点"),
         ("∩ Loss → a\n− Cpu → b", "not-understood", 2, 1, "Cpu"),

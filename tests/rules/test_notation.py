@@ -181,3 +181,13 @@ def test_any_text_can_be_a_quoted_cause():
     plan = plan_of(r'∩ Loss → "Loss (carrier), if “any”; \"x\" → y"')
     assert plan.causes == ('Loss (carrier), if “any”; "x" → y',)
     assert plan_of(print_plan(plan)) == plan
+
+
+@pytest.mark.parametrize("name", ["计划外", "非计划", "对端故障", "超时", "2.5", "Step 3", "triage"])
+def test_a_step_may_have_any_plain_name(name):
+    assert plan_of(f"{name}：∩ Loss → lossy").rules[0].step == name
+
+
+def test_a_bulleted_otherwise_stays_in_its_list_after_a_wrapped_line():
+    rules = "in Maint:\n- ∩ Loss → lossy;\n    ∩ Cpu → busy\n- otherwise → planned"
+    assert causes(rules, Main="ab", Maint="a") == {"a": ["planned"], "b": []}

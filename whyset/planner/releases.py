@@ -69,14 +69,14 @@ class Releases:
         return self._store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
 
     def offer(self, drafted: Runbook, based_on: str) -> str:
-        """Keep what a model wrote as a draft, and return its version. `based_on` is the version that it started from."""
+        """Keep what a model wrote as a draft, and return its version. `based_on` is the version it started from."""
         runbook = compile_runbook(drafted).runbook
         lineage = self.lineage(runbook.full_name)
         base = lineage.latest_of(based_on)
         source = base.source if base else based_on
         self._keep(runbook, source)
         if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
-            models = {tag.sql_by for tag in runbook.tags} | {runbook.translation and runbook.translation.model}
+            models = {tag.sql_by for tag in runbook.tags} | {runbook.translation.model if runbook.translation else None}
             actor = ", ".join(sorted(filter(None, models)))
             self._store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
         return runbook.version

@@ -48,7 +48,7 @@ def _verdicts(evaluation: Evaluation) -> dict[str, Verdict]:
     verdicts = {key: Verdict(detail=details[key]) for key in sorted(details)}
     for index, rule in enumerate(plan.rules):
         read = [(name, facts.get(name, SKIPPED)) for name in sources(plan, rule)]
-        for key in sorted(evaluation.truth(Fires(index)).sure):
+        for key in evaluation.truth(Fires(index)).sure:
             verdict = verdicts[key]
             if rule.cause not in verdict.causes:
                 verdict.causes.append(rule.cause)

@@ -148,6 +148,8 @@ def _not_understood(line: Place, position: int, expected: Collection[str]) -> No
         fix = "Write an exception as part of the rule's condition. If the brackets belong to a cause, quote the cause."
     elif rest.text[:1] in tuple('"“「'):
         fix = "Close the quotation, or move it to where a cause or a word belongs."
+    elif fold(rest.text).startswith("=") and "INTERSECT" in expected:
+        fix = 'Among sets, a dimension test needs parentheses: `Tag ∩ (isp = "…")`.'
     elif rest.text:
         fix = _GENERAL_HINT
     else:

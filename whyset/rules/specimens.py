@@ -40,10 +40,11 @@ def specimens(plan: Plan, rules: Iterable[int]) -> list[Specimen]:
 
 
 def _flipped(example: Mapping[Expr, bool], atom: Expr) -> Mapping[Expr, bool]:
+    flipped = dict(example)
     if isinstance(atom, DimensionIn):
-        others = {each: False for each in example if isinstance(each, DimensionIn) and each.dimension == atom.dimension}
-        return {**example, **others, atom: not example[atom]}
-    return {**example, atom: not example[atom]}
+        for each in example:
+            flipped[each] &= not (isinstance(each, DimensionIn) and each.dimension == atom.dimension)
+    return flipped | {atom: not example[atom]}
 
 
 def _specimen(plan: Plan, example: Mapping[Expr, bool]) -> Specimen:

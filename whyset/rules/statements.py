@@ -34,12 +34,13 @@ from whyset.rules.scanner import Scanner, step_name
 
 # A step may have any name and a cause any words, so these are what keeps a condition from hiding in one.
 _CONDITION_IN_LABEL = re.compile(
-    r"^(除|仅|只|若|如果|对|当|非|但|否则|注意|备注|(if|except\w*|unless|only|otherwise|else|notes?)$)|[外时者]$",
+    r"^(除|仅|只|若|如果|但|否则|注意|备注|例外|对于|对.+(节点|POP)$|当.+时$|(if|except\w*|unless|only|else|notes?)$)"
+    r"|[除以之]外$|^otherwise$|...者$",
     re.IGNORECASE,
 )
 _CONDITION_IN_CAUSE = re.compile(
-    r"[→∩∪∈∉]|->|除非|除外|除了|除.+外|例外|但|如果|若(?!干)|仅当|仅限|只限|否则|不含|不包括|前提|\s(且|排除)"
-    r"|\s(if|unless|except|excluding|but|only|when|otherwise|provided|and stop)\b",
+    r"[→∩∪∈∉]|->|除非|除外|除了|除.+外|例外|但|如果|若(?!干)|仅当|仅限|只限|否则|不含|不包括|不算|不适用|前提"
+    r"|\s(且|排除|忽略|跳过|#|//)|\s(if|unless|except|excluding|but|only|when|otherwise|provided|and stop|not for)\b",
     re.IGNORECASE,
 )
 _STEP_SEPARATOR = re.compile(r"\s*[/,、]\s*(?:and\s|or\s)?|\s+(?:and|or|[与和或及])\s+|(?<=[A-Za-z0-9])[与和或及]")
@@ -199,7 +200,7 @@ class Statements:
     def _leaves_list(self) -> bool:
         """Bullets decide where there are any, because pasting often loses indentation."""
         line, previous = self._line, self._last_rule_line
-        return not line.bulleted if previous.bulleted else line.indent < previous.indent
+        return not line.bulleted and (previous.bulleted or line.indent < previous.indent)
 
     def _add_rule(self, tree: Tree[Token], scope: Expr, when: Expr | None) -> None:
         (token,) = tokens(tree, "QUOTED", "CAUSE")

@@ -41,7 +41,7 @@ def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts")
         raise InputError(f'{source}: facts are an object, {{"Tag": {{"key": "detail"}}}}, not {_kind(given)}.')
     by_name: dict[str, object] = {}
     for name, rows in given.items():
-        if by_name.setdefault(runbook.aliases.get(name, name), rows) != rows:
+        if by_name.setdefault(runbook.aliases.get(name) or name, rows) != rows:
             raise InputError(f"{source}: {name} is given twice, under a name and its alias, with different keys.")
     needed = (*plan.tags, *plan.dimensions)
     if missing := [name for name in needed if name not in by_name]:
