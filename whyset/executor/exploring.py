@@ -1,6 +1,7 @@
 """What tables there are, learnt over MCP and cut down to what a model may read."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,6 +20,7 @@ MAX_PAGES = 10
 MAX_TABLES_SHOWN = 20
 MAX_COLUMNS_SHOWN = 60
 _COLUMNS_IN_BRIEF = 15
+_SHORTLIST = 3
 _SAMPLES = 3
 _TEXT_LIMIT = 120
 _FILLERS = frozenset(("an", "and", "as", "at", "by", "for", "from", "in", "is", "of", "on", "or", "that", "the", "to"))
@@ -149,14 +151,33 @@ class Explorer:
 
 
 def likeliest(sources: Sequence[Source], words: str, first: Sequence[str]) -> list[Source]:
-    """Tables with the key's columns first, then those whose names and comments share most with the words."""
+    """Tables whose names and comments share most with the words, and those with the key's columns."""
+    return list(_scores(sources, words, first))[:MAX_TABLES_SHOWN]
+
+
+def shortlist(sources: Sequence[Source], words: str, first: Sequence[str]) -> list[Source]:
+    """The few tables that stand out, if any do. Among many, a weak model picks almost at random."""
+    scores = _scores(sources, words, first)
+    best = max(scores.values(), default=0)
+    return [source for source, score in scores.items() if score > best / 2][:_SHORTLIST]
+
+
+def _scores(sources: Sequence[Source], words: str, first: Sequence[str]) -> dict[Source, float]:
+    """Best first. A term counts for less the more tables have it."""
     wanted = _terms(words)
-
-    def rank(source: Source) -> tuple[bool, int]:
-        texts = (text for column in source.columns for text in (column.name, column.comment))
-        return not source.has(first), -_overlap(wanted, source.table, source.comment, *texts)
-
-    return sorted(sources, key=rank)[:MAX_TABLES_SHOWN]
+    shared = {
+        source: wanted
+        & _terms(f"{source.table} {source.comment}").union(
+            *(_terms(f"{each.name} {each.comment}") for each in source.columns if each.name not in first)
+        )
+        for source in sources
+    }
+    tables_with = Counter(term for terms in shared.values() for term in terms)
+    scores = {
+        source: sum(1 / tables_with[term] for term in sorted(terms)) * (1 if source.has(first) else 0.5)
+        for source, terms in shared.items()
+    }
+    return dict(sorted(scores.items(), key=lambda item: (-item[1], not item[0].has(first))))
 
 
 def identifier(name: str) -> str:

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 
 from whyset.executor import shape, sql_text
 from whyset.executor.asking import Asker
-from whyset.executor.exploring import MAX_COLUMNS_SHOWN, Explorer, Source, identifier, likeliest
+from whyset.executor.exploring import MAX_COLUMNS_SHOWN, Explorer, Source, identifier, likeliest, shortlist
 from whyset.executor.narrowing import as_subquery
 from whyset.executor.shape import Wanted
 from whyset.executor.thinking import Stuck, Subtask
@@ -85,13 +85,15 @@ class SqlWriter:
     async def _chosen(self) -> list[Source]:
         if not self._sources:
             raise ModelStop("the database shows no tables")
-        offered = {each.name: each for each in likeliest(self._sources, self._words, self._wanted.first)}
-        tables = [source.in_brief(self._words, self._wanted.first) for source in offered.values()]
-        fields = {"table": {"type": "string", "enum": [*offered, NONE_FITS]}}
-        chosen = await self._ask("Ask which table holds the data.", "sql-table", fields, tables=tables)
-        if chosen == NONE_FITS:
-            raise InvalidReply("the model found no table that holds the data")
-        return [offered[chosen]]
+        few, many = (pick(self._sources, self._words, self._wanted.first) for pick in (shortlist, likeliest))
+        for sources in (few, many) if 0 < len(few) < len(many) else (many,):
+            offered = {each.name: each for each in sources}
+            tables = [source.in_brief(self._words, self._wanted.first) for source in sources]
+            fields = {"table": {"type": "string", "enum": [*offered, NONE_FITS]}}
+            chosen = await self._ask("Ask which table holds the data.", "sql-table", fields, tables=tables)
+            if chosen != NONE_FITS:
+                return [offered[chosen]]
+        raise InvalidReply("the model found no table that holds the data")
 
     async def _drafted(self, read: Sequence[Source], failed: Sequence[tuple[str, str]] = ()) -> str:
         wanted, tries = self._wanted, list(failed)

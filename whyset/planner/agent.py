@@ -16,7 +16,7 @@ from whyset.planner.concluding import conclude
 from whyset.planner.gathering import Gatherer
 from whyset.planner.marking import with_empty_main_in_doubt
 from whyset.planner.proposing import Proposer
-from whyset.planner.replanning import Replanner
+from whyset.planner.replanning import Replanner, WaitingSql
 from whyset.planner.rows import Dimensions, Filters
 from whyset.planner.summary import summarise
 from whyset.rules.evaluator import Evaluation
@@ -43,6 +43,7 @@ class PlanningAgent:
         on_fact: FactListener,
         *,
         spent: Sequence[ModelCall] = (),
+        waiting: WaitingSql | None = None,
     ) -> None:
         """`spent` holds the model calls of an interrupted attempt, which count against the run's budget."""
         self._compiled = compiled
@@ -53,7 +54,9 @@ class PlanningAgent:
         self._asker = asker = Asker(journal, spent=spent)
         window = Window(request.start, request.end)
         self._gatherer = Gatherer(compiled.runbook, window, tools, journal, masker=asker.masker)
-        self._replanner = Replanner(compiled, self._gatherer, tools, asker, may_write=not request.unattended)
+        self._replanner = Replanner(
+            compiled, self._gatherer, tools, asker, may_write=not request.unattended, waiting=waiting
+        )
         self._limiter = anyio.Semaphore(MAX_SIDE_BY_SIDE)
         self._facts: dict[str, Fact] = {}
         self._setbacks: set[str] = set()
@@ -200,7 +203,9 @@ class PlanningAgent:
     async def _consult(self, result: Result) -> None:
         """Nothing that the model says here can change a verdict."""
         request, asker = self._request, self._asker
-        if not (request.grouping == "model" or request.summary) or not (result.causes and result.check.ok):
+        if not (request.grouping == "model" or request.summary) or not (
+            result.verdicts and self._plan.causes and result.check.ok
+        ):
             return
         if not asker.configured:
             result.warnings.append("No model grouped or summed up this result. Set LLM_BASE_URL and LLM_MODEL.")

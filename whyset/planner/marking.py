@@ -9,9 +9,9 @@ import re
 from dataclasses import replace
 
 from whyset.planner.compiling import CompiledRunbook
+from whyset.rules.evaluator import NONE, Evaluation
 from whyset.rules.facts import Fact, Facts
-from whyset.rules.grouping import group
-from whyset.rules.plan import Definition, InSet, InTag, Plan, Rule, Statement, Stop
+from whyset.rules.plan import Definition, Fires, InSet, InTag, Plan, Rule, Statement, Stop
 from whyset.rules.result import Result
 from whyset.runbooks.model import Sentence
 
@@ -61,22 +61,27 @@ def _quote_prose(sentences: tuple[Sentence, ...], result: Result) -> None:
                 evidence.sentence = " ".join(prose[evidence.line])
 
 
-def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentences: tuple[Sentence, ...]) -> list[str]:
+def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentences: tuple[Sentence, ...]) -> set[str]:
     lines = {sentence.line for sentence in sentences}
     traceable = {each.place.line for each in plan.statements if isinstance(each, Definition | Rule | Stop)}
     # A sentence that became no rule of its own, such as a priority or an exception, may bear on any other.
     if plan.main in tags or lines - traceable or any("first match" in each.notation for each in sentences):
-        return list(result.verdicts)
+        return set(result.verdicts)
     named = set(re.findall(r"\w+", " ".join(sentence.notation for sentence in sentences)))
     statements = tuple(_doubted(plan, each, named) if each.place.line in lines else each for each in plan.statements)
-    without = group(replace(plan, statements=statements), {name: facts[name] for name in facts if name not in tags})
-    return [
-        key
-        for key, verdict in without.verdicts.items()
-        if not (tags | {_DOUBT.tag}).isdisjoint(verdict.unknown)
-        or verdict.unexplained != result.verdicts[key].unexplained
-        or any(evidence.line in lines for evidence in result.verdicts[key].evidence)
-    ]
+    without = Evaluation(replace(plan, statements=statements), {name: facts[name] for name in facts.keys() - tags})
+    fires = [without.truth(Fires(index)) for index in range(len(plan.rules))]
+    explained = set[str]().union(*(each.sure for index, each in enumerate(fires) if index not in plan.catch_alls))
+    found = {key for key, verdict in result.verdicts.items() if any(each.line in lines for each in verdict.evidence)}
+    for index, rule in enumerate(plan.rules):
+        # Where another rule gives the same cause for sure, this one can change nothing but `unexplained`.
+        settled = set[str]().union(
+            *(fires[each].sure for each, other in enumerate(plan.rules) if other.cause == rule.cause)
+        )
+        if index not in plan.catch_alls:
+            settled &= explained
+        found.update(*(fires[index].blame.get(name, NONE) - settled for name in (*tags, _DOUBT.tag)))
+    return found
 
 
 def _doubted(plan: Plan, statement: Statement, named_by_model: set[str]) -> Statement:

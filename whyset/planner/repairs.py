@@ -8,7 +8,7 @@ from whyset.planner.releases import Releases
 from whyset.planner.replanning import Replanner
 from whyset.planner.workspace import Workspace
 from whyset.rules.facts import Fact, Facts
-from whyset.runbooks.model import Runbook
+from whyset.runbooks.model import Runbook, Tag
 from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.tracing import span
@@ -17,6 +17,14 @@ from whyset.tracing import span
 def offer_written_sql(workspace: Workspace, runbook: Runbook, facts: Facts) -> str:
     """Returns the draft's version."""
     return Releases(workspace).offer(_with_written_sql(runbook, facts), based_on=runbook.version)
+
+
+def waiting_sql(workspace: Workspace, runbook: Runbook, tag: Tag) -> Tag | None:
+    """The tag as the newest draft has it, so that a second look at an incident asks no model and adds no draft."""
+    releases = Releases(workspace)
+    drafts = (releases.load(version).runbook for version in reversed(releases.drafts_based_on(runbook.version)))
+    same = (each for draft in drafts for each in draft.tags if each.name == tag.name)
+    return next((each for each in same if each.sql_by and each.sql != tag.sql), None)
 
 
 def _with_written_sql(runbook: Runbook, facts: Facts) -> Runbook:

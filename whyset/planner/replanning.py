@@ -1,6 +1,7 @@
 """What the planner does about a tag that failed: other SQL, fewer keys at a time, or going on without it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,11 +22,22 @@ if TYPE_CHECKING:
 # A retry asks for at most this share of the keys at a time.
 _BATCH_SHARE = 1 / 4
 
+WaitingSql = Callable[[Tag], Tag | None]
+"""The tag as it is in a draft that waits for review, if its SQL is new there."""
+
 
 class Replanner:
     def __init__(
-        self, compiled: CompiledRunbook, gatherer: Gatherer, tools: ClickHouseTools, asker: Asker, *, may_write: bool
+        self,
+        compiled: CompiledRunbook,
+        gatherer: Gatherer,
+        tools: ClickHouseTools,
+        asker: Asker,
+        *,
+        may_write: bool,
+        waiting: WaitingSql | None = None,
     ) -> None:
+        self._waiting = waiting
         self._compiled = compiled
         self._gatherer = gatherer
         self._tools = tools
@@ -46,6 +58,10 @@ class Replanner:
         return fact
 
     async def rewritten(self, tag: Tag, failed: Fact, keys: frozenset[str] | None) -> Fact:
+        if self._waiting and (drafted := self._waiting(tag)):
+            self.decide(tag.name, "draft", f"Try the SQL for {tag.name} that waits for review.")
+            if not (fact := await self._gatherer.tag(drafted, keys)).needs_sql:
+                return replace(fact, sql_by=drafted.sql_by)
         wish = "fails: ask the model to repair it" if tag.sql else "is missing: ask the model to write it"
         self.decide(tag.name, "repair" if tag.sql else "write", f"The SQL of {tag.name} {wish}.")
         words = _detail_words(self._compiled.plan, tag.name)

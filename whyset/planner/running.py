@@ -3,12 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 
 from whyset.errors import InputError
 from whyset.executor.tools import ClickHouseTools
 from whyset.llm.records import ModelCall
 from whyset.planner.agent import FactListener, PlanningAgent
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.repairs import offer_written_sql, waiting_sql
 from whyset.planner.workspace import Workspace
 from whyset.rules.facts import Facts
 from whyset.rules.result import Result
@@ -48,11 +50,11 @@ async def conduct(
     runbook, request = compiled.runbook, run.request
     with span("run", {"whyset.run": run.id, "whyset.runbook": runbook.name, "whyset.version": runbook.version}):
         spent = [] if known is None else _model_calls(workspace.store.runs.steps(run.id))
-        agent = PlanningAgent(compiled, request, tools, journal, on_fact, spent=spent)
+        agent = PlanningAgent(
+            compiled, request, tools, journal, on_fact, spent=spent, waiting=partial(waiting_sql, workspace, runbook)
+        )
         result = await agent.run(known)
         if any(fact.sql_by for fact in agent.facts.values()):
-            from whyset.planner.repairs import offer_written_sql  # Most runs never need it.
-
             result.draft_version = offer_written_sql(workspace, runbook, agent.facts)
             text = f"The model's SQL is kept as draft {result.draft_version}."
             journal.note("planner", "act", "draft", text, state="done", data={"version": result.draft_version})

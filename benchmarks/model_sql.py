@@ -1,0 +1,110 @@
+"""How often a model's SQL for a tag gives the same keys as the SQL that the demo ships.
+
+    python benchmarks/model_sql.py [CASE…]
+
+Needs the LLM_* settings. A case is right if the key sets are equal in each of several windows, one of them with keys.
+"""
+
+import argparse
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import anyio
+
+from whyset.demo import telemetry
+from whyset.executor.asking import Asker
+from whyset.llm.records import ModelStop
+from whyset.llm.settings import ModelSettings
+from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.planner.describing import TagWriter
+from whyset.planner.gathering import Gatherer
+from whyset.planner.workspace import Workspace
+from whyset.runbooks.times import Window
+from whyset.settings import Settings
+from whyset.steps import Journal
+
+END = datetime(2026, 3, 1, 12, tzinfo=UTC)
+# The last 15 minutes, in which the model's SQL is dry-run, then each of the four days before.
+WINDOWS = [
+    Window(END - timedelta(minutes=15), END),
+    *(Window(END - timedelta(days=days + 1), END - timedelta(days=days)) for days in range(4)),
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    runbook: str
+    tag: str
+    stale: tuple[str, str] | None = None
+    """For a repair: a name in the tag's SQL, and the one that it is given instead, as if from before a rename."""
+
+
+ENGLISH, CHINESE = "pop-error-spike", "pop-bandwidth-drop"
+CASES = {
+    "origin": Case(ENGLISH, "OriginErrors"),
+    "cache": Case(ENGLISH, "CacheMisses"),
+    "backbone": Case(ENGLISH, "BackboneLoss"),
+    "cpu": Case(ENGLISH, "HighCpu"),
+    "loss": Case(CHINESE, "出口丢包"),
+    "disk": Case(CHINESE, "磁盘繁忙"),
+    "uplink": Case(CHINESE, "端口掉线"),
+    "steering": Case(CHINESE, "调度降权"),
+    "repair-cpu": Case(ENGLISH, "HighCpu", ("cpu_pct", "cpu_usage")),
+    "repair-origin": Case(ENGLISH, "OriginErrors", ("origin_requests", "upstream_fetches")),
+    "repair-dns": Case(CHINESE, "解析失败", ("dns_failure_pct", "resolve_error_rate")),
+    "repair-table": Case(CHINESE, "攻击流量", ("cdn.network", "cdn.net_probes")),
+}
+
+
+async def attempt(workspace: Workspace, case: Case) -> tuple[str, str, Asker]:
+    runbook, tools = workspace.library.named(case.runbook), workspace.tools
+    reference = runbook.tag(case.tag)
+    given = reference.model_copy(update={"sql": reference.sql.replace(*case.stale) if case.stale else None})
+    async with Asker(Journal()) as asker:
+        gatherer = Gatherer(runbook, WINDOWS[0], tools, asker.journal)
+        error = (await gatherer.tag(given, None)).reason
+        try:
+            written = await TagWriter(runbook, gatherer, tools, asker).write(given, error=error)
+        except ModelStop as stop:
+            return "unknown", str(stop), asker
+    pairs = []
+    for window in WINDOWS:
+        gatherer = Gatherer(runbook, window, tools, Journal())
+        tables = [await gatherer.rows_of(tag, None) for tag in (reference, written)]
+        pairs.append([set((await gatherer.fact_from(reference, table)).rows) for table in tables])
+    assert any(expected for expected, _ in pairs), f"{case.tag} has no keys, so any empty result would pass"
+    return "right" if all(expected == found for expected, found in pairs) else "wrong", written.sql, asker
+
+
+async def measure(workspace: Workspace, names: list[str]) -> None:
+    for name in names:
+        started = time.perf_counter()
+        outcome, text, asker = await attempt(workspace, CASES[name])
+        budget, seconds = asker.budget, time.perf_counter() - started
+        cost = f"{budget.model_calls} calls, {budget.input_tokens} + {budget.output_tokens} tokens, {seconds:.0f} s"
+        print(f"{name}: {outcome}; {cost}\n    {' '.join(text.split())}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    names = parser.parse_args().cases or list(CASES)
+    if unknown := set(names) - CASES.keys():
+        parser.error(f"no case is named {min(unknown)}")
+    ModelSettings.load().require("This benchmark")
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder).resolve()
+        with closing(open_embedded(home / "data")) as client:
+            telemetry.load(client, END)
+        settings = Settings.model_construct(home=home, runbooks=Path(telemetry.__file__).parent / "runbooks")
+        with Workspace(settings, clickhouse=ClickHouseSettings.embedded(home / "data")) as workspace:
+            anyio.run(measure, workspace, names)
+
+
+if __name__ == "__main__":
+    main()
