@@ -33,7 +33,7 @@ class Destination:
     url: str = field(repr=False)
     secret: str | None = field(default=None, repr=False)
     runbooks: list[str] = field(default_factory=list)
-    """None means all."""
+    """Empty for all."""
     owners: list[str] = field(default_factory=list)
     default: bool = False
     """It takes what no destination claims by its owner."""

@@ -68,6 +68,7 @@ class KeyState:
     since: datetime
     alerting: bool = False
     causes: dict[str, Advice] = field(default_factory=dict)
+    """They include any that were found before and can't be confirmed now, which are also in `possible`."""
     possible: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     unexplained: bool = False
@@ -98,7 +99,7 @@ class Failure:
 @dataclass
 class RunbookState:
     looks: dict[str, Sighting] = field(default_factory=dict)
-    """For each filter, the newest complete run. It overrules any run of an earlier window that finishes late."""
+    """For each set of keys, the newest complete run. It overrules a run of an earlier window that ends late."""
     failures: dict[str, Failure] = field(default_factory=dict)
 
 

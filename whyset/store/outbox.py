@@ -197,7 +197,7 @@ class Outbox:
         """How many deliveries are in each state."""
         with self._engine.connect() as connection:
             rows = connection.execute(select(deliveries.c.state, func.count()).group_by(deliveries.c.state))
-            return {state: count for state, count in rows}
+            return {row[0]: row[1] for row in rows}
 
     def prune(self, before: datetime) -> None:
         with self._engine.begin() as connection:

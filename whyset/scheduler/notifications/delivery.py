@@ -5,7 +5,7 @@ import logging
 import random
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Engine
@@ -23,8 +23,9 @@ logger = logging.getLogger(__name__)
 
 Clock = Callable[[], datetime]
 
-_SIDE_BY_SIDE = 8
+_SIDE_BY_SIDE = 16
 _TURN_SECONDS = 2
+_POLL_SECONDS = 0.5
 _LEASE_MARGIN_SECONDS = 5
 _MAX_BACKOFF_SECONDS = 300
 
@@ -37,14 +38,27 @@ def deliver_due(workspace: Workspace, clock: Clock = _now) -> int:
     """Sends what can go now, without waiting for a rate limit. Returns how many attempts it made."""
     engine, attempts = workspace.store.engine, 0
     stop = time.monotonic() + _TURN_SECONDS
-    while time.monotonic() < stop and (due := Outbox(engine).due(clock())):
-        # Side by side, so that a destination that hangs holds up no other.
-        with ThreadPoolExecutor(_SIDE_BY_SIDE, "deliver") as pool:
-            made = sum(pool.map(Courier(engine, clock).deliver, due))
-        if not made:
-            break
-        attempts += made
-    return attempts
+    under_way: dict[Future[bool], tuple[str, float]] = {}
+    refused: set[str] = set()
+    with ThreadPoolExecutor(_SIDE_BY_SIDE, "deliver") as pool:
+        # The turn goes on while an early attempt does, so that a destination that hangs holds up no other.
+        while time.monotonic() < stop or any(started < stop for _, started in under_way.values()):
+            passed_over = refused.union(delivery_id for delivery_id, _ in under_way.values())
+            if due := [each for each in Outbox(engine).due(clock()) if each.id not in passed_over]:
+                courier = Courier(engine, clock)
+                under_way |= {pool.submit(courier.deliver, each): (each.id, time.monotonic()) for each in due}
+            if not under_way:
+                break
+            done, _ = wait(under_way, _POLL_SECONDS, FIRST_COMPLETED)
+            if not done:
+                refused.clear()
+            for future in done:
+                delivery_id, _ = under_way.pop(future)
+                if future.result():
+                    attempts += 1
+                else:
+                    refused.add(delivery_id)
+    return attempts + sum(future.result() for future in under_way)
 
 
 class Courier:

@@ -42,7 +42,7 @@ _CHINESE = {
     "… and {count} more": "……另有 {count} 个",
     "… cut short; the report has the rest.": "……内容过长，其余见报告。",
     "Open the report": "查看报告",
-    "Report: whyset runs {run}": "查看报告：whyset runs {run}",
+    "Report: whyset show {run}": "查看报告：whyset show {run}",
 }
 
 # The four services share no way to escape, so markup becomes its full-width twin, which reads the same.
@@ -52,7 +52,7 @@ _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 _BREAKS_AND_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]+")
 
 # Keys in a list, and characters in a field. Each step is tried before any line is dropped.
-_BREVITY = ((20, 500), (8, 200), (3, 80))
+_BREVITY = ((20, 500), (8, 200), (3, 80), (2, 40))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def inert(text: str) -> str:
 
 
 def title_of(notice: Notice) -> str:
-    return _Message(notice, Style(0), *_BREVITY[-1]).title()
+    return _Message(notice, Style(0), 0, 100).title()
 
 
 def render(notice: Notice, style: Style, link: str | None) -> str:
@@ -107,7 +107,7 @@ class _Message:
 
     def title(self) -> str:
         notice = self._notice
-        listed = {key for group in notice.causes for key in group.keys}
+        listed = set().union(*(group.keys for group in notice.causes), *notice.possible.values())
         counts = {
             "{count} alerting": len(listed),
             "{count} with other causes now": len({key for keys in notice.no_longer.values() for key in keys} - listed),
@@ -156,7 +156,7 @@ class _Message:
     def ending(self, link: str | None) -> list[str]:
         if link:
             return [self._style.link.format(label=self.say("Open the report"), url=link)]
-        return [self.say("Report: whyset runs {run}", run=self._notice.run)] if self._notice.run else []
+        return [self.say("Report: whyset show {run}", run=self._notice.run)] if self._notice.run else []
 
     def _scope(self) -> Iterator[str]:
         notice = self._notice

@@ -50,4 +50,4 @@ class Notice:
 
     @property
     def has_trouble(self) -> bool:
-        return bool(self.causes or self.no_longer or self.flapping or self.not_reproduced)
+        return bool(self.causes or self.possible or self.no_longer or self.flapping or self.not_reproduced)

@@ -1,34 +1,28 @@
 """Turns a finished run into waiting messages, in the transaction that stores its result."""
 
-import json
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine
 
-from whyset.rules.facts import Fact
 from whyset.rules.result import Result
+from whyset.scheduler.notifications.looking import Look, is_complete, look_of
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.routing import Briefing, routes_for
 from whyset.scheduler.notifications.settings import NotificationSettings
-from whyset.scheduler.notifications.tracking import Findings, Look, track_failure, track_keys
-from whyset.serial import from_json, to_json
+from whyset.scheduler.notifications.tracking import Findings, track_failure, track_keys
+from whyset.serial import to_json
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.key_states import (
     KeyState,
     KeyStates,
-    RunbookState,
-    Sighting,
     lock_runbook,
     read_keys,
     write_keys,
     write_runbook,
 )
 from whyset.store.outbox import Outbox, add_delivery, failed_among, has_deliveries, new_delivery_id
-from whyset.store.runs import Run, facts
+from whyset.store.runs import Run
 from whyset.store.silences import Silences, read_silences
-
-_UNFILTERED = ""
 
 
 def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
@@ -40,7 +34,7 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
     if has_deliveries(connection, run.id):
         return
     now = datetime.now(UTC)
-    look = _look(connection, run, result, book, now)
+    look = look_of(connection, run, result, book, now)
     states = read_keys(connection, run.runbook, look.sighting.at - timedelta(minutes=settings.notify_flap_minutes))
     findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
 
@@ -74,11 +68,6 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
 
     touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
     write_keys(connection, touched.values())
-    if _complete(result):
-        scope = _scope(run)
-        book.looks[scope] = max(look.sighting, book.looks.get(scope, look.sighting))
-    if whole := book.looks.get(_UNFILTERED):
-        book.looks = {scope: seen for scope, seen in book.looks.items() if seen >= whole}
     write_runbook(connection, run.runbook, book)
 
 
@@ -106,43 +95,11 @@ def _brief(
     for state in findings.late:
         cleared = not (state.key in states and states[state.key].alerting)
         # Somebody was paged for an alert, and wants its cause even if it is over.
-        if (every_run or (look.on_alert and cleared)) and briefing.mention(state) and cleared:
+        if (every_run or (look.alerts_for(state.key) and cleared)) and briefing.mention(state) and cleared:
             notice.since_cleared.append(state.key)
-    for state in findings.not_reproduced:
-        briefing.not_reproduced(state)
+    for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
+        briefing.not_reproduced(states[key])
     briefing.finish(look.result)
-
-
-def _look(connection: Connection, run: Run, result: Result, book: RunbookState, now: datetime) -> Look:
-    # A window that ends in the future would otherwise overrule every run until then.
-    sighting = Sighting(min(run.request.end, now), run.number, run.id)
-    main = next(iter(result.tags), "")
-    later = [_coverage(connection, seen.run, scope, main) for scope, seen in book.looks.items() if seen >= sighting]
-    clears = _coverage(connection, run.id, _scope(run), main) if _complete(result) else lambda _: False
-
-    def overruled(key: str) -> bool:
-        return any(covers(key) for covers in later)
-
-    return Look(run.runbook, sighting, run.request.start, run.trigger == "alert", result, clears, overruled)
-
-
-def _complete(result: Result) -> bool:
-    """An alert that the main tag misses casts doubt on every other absence from it."""
-    return result.ok and not result.not_reproduced
-
-
-def _scope(run: Run) -> str:
-    filters = [run.request.where, run.request.exclude]
-    return json.dumps(filters, sort_keys=True) if any(filters) else _UNFILTERED
-
-
-def _coverage(connection: Connection, run_id: str, scope: str, main: str) -> Callable[[str], bool]:
-    """Whether the run looked at a key. For a filtered run, only its stored main tag can say."""
-    if scope == _UNFILTERED:
-        return lambda _: True
-    body = connection.scalar(select(facts.c.body).where(facts.c.run_id == run_id, facts.c.name == main))
-    covered = from_json(Fact, body).covered if body else None
-    return (covered or frozenset()).__contains__
 
 
 def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> None:
@@ -156,12 +113,12 @@ def _heading(run: Run, result: Result) -> Notice:
         "report",
         runbook=run.runbook,
         run=run.id,
-        status=result.status,
+        status="partial" if result.status == "normal" and not is_complete(result) else result.status,
         language=result.language,
         key=result.key,
         start=result.start or run.request.start,
         end=result.end or run.request.end,
-        where=run.request.where,
-        exclude=run.request.exclude,
+        where=result.where,
+        exclude=result.exclude,
         unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown"},
     )

@@ -54,6 +54,7 @@ class Briefing:
         if not (wanted or gone):
             return
         stale = told is not None and told.delivery in self._lost
+        wanted = [cause for cause in wanted if cause in heard or cause not in state.possible]
         gained = [cause for cause in wanted if cause not in heard]
         if state.flapping:
             self._consider_flapping(state, heard, gained, announced=bool(told and told.flapping and not stale))
@@ -91,10 +92,13 @@ class Briefing:
         """Said once. After that, only a cause that is new since then gets through."""
         if state.acknowledged and heard:
             self._note(state, heard, flapping=True)
+            self._notice.unchanged += state.alerting
         elif gained or not announced:
             self._list(state, gained)
             self._notice.flapping.append(state.key)
             self._note(state, [*heard, *gained], flapping=True)
+        else:
+            self._notice.unchanged += state.alerting
 
     def _share(self, state: KeyState) -> list[str]:
         causes = state.causes or ({NO_CAUSE: Advice()} if state.alerting else {})
@@ -104,7 +108,7 @@ class Briefing:
         return any(silence.covers(state.runbook, state.key, cause) for silence in self._silences)
 
     def _list(self, state: KeyState, causes: list[str]) -> None:
-        for cause in causes:
+        for cause in (cause for cause in causes if cause not in state.possible):
             advice = state.causes.get(cause, Advice())
             self._groups.setdefault(cause, CauseNews(cause or None, advice.owner, advice.action)).keys.append(state.key)
         for cause in state.possible if causes else []:

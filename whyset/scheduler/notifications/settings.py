@@ -1,7 +1,7 @@
 """The settings of notifications."""
 
 import logging
-from typing import Annotated, Self
+from typing import Annotated
 
 from pydantic import Field
 from pydantic_settings import SettingsConfigDict
@@ -26,7 +26,7 @@ class NotificationSettings(EnvSettings):
     notify_timeout_seconds: Annotated[float, Field(gt=0, le=120)] = 10
 
     @classmethod
-    def load_or_default(cls) -> Self:
+    def load_or_default(cls) -> "NotificationSettings":
         """A slip in a setting must not keep a result from being stored, or a message from being sent."""
         try:
             return cls.load()

@@ -1,28 +1,13 @@
 """How a run's result changes the state of keys and of failures. It decides what is true, not who hears of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Literal
 
-from whyset.rules.result import Result, Verdict
+from whyset.rules.result import Verdict
+from whyset.scheduler.notifications.looking import Look
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.store.key_states import Advice, Failure, KeyState, Sighting
-
-
-@dataclass(frozen=True)
-class Look:
-    """One run, as evidence about keys."""
-
-    runbook: str
-    sighting: Sighting
-    start: datetime
-    on_alert: bool
-    result: Result
-    clears: Callable[[str], bool]
-    """Whether this run proves that the key has stopped alerting."""
-    overruled: Callable[[str], bool]
-    """Whether a complete run of a later window has looked at the key."""
 
 
 @dataclass
@@ -43,7 +28,7 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
             _take_verdict(late, verdict, look)
             continue
         state = states.setdefault(key, _fresh(key, look))
-        if look.on_alert and state.seen.at < look.start:
+        if look.alerts_for(key) and state.seen.at < look.start:
             # Nothing watched the key in between, so this alert is a new episode, whatever its causes.
             state.alerting, state.told, state.acknowledged = False, {}, None
         _damp(state, _take_verdict(state, verdict, look), look.sighting, settings)
@@ -93,11 +78,12 @@ def _fresh(key: str, look: Look) -> KeyState:
 def _take_verdict(state: KeyState, verdict: Verdict, look: Look) -> bool:
     """Returns whether the key changed. A cause that merely can't be confirmed now is not a change."""
     groups = look.result.causes
-    fits = state.alerting and set(verdict.causes) <= state.causes.keys() <= {*verdict.causes, *verdict.possible}
-    causes = list(state.causes) if fits else verdict.causes
+    unconfirmed = [cause for cause in state.causes if state.alerting and cause in verdict.possible]
+    causes = [*verdict.causes, *unconfirmed]
+    changed = not state.alerting or set(causes) != state.causes.keys()
     if not state.alerting:
         state.since = look.sighting.at
-    if not fits or not verdict.possible:
+    if changed or not unconfirmed:
         state.unexplained = verdict.unexplained
     state.causes = {
         cause: Advice(groups[cause].owner, groups[cause].action) if cause in groups else Advice() for cause in causes
@@ -106,7 +92,7 @@ def _take_verdict(state: KeyState, verdict: Verdict, look: Look) -> bool:
     state.possible, state.unknown = verdict.possible, verdict.unknown
     if state.acknowledged and not state.causes.keys() <= set(state.acknowledged.causes):
         state.acknowledged = None
-    return not fits
+    return changed
 
 
 def _clear(state: KeyState, look: Look) -> bool:

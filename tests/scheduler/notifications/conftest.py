@@ -1,0 +1,28 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.chat_mocks import ChatMock
+from tests.support.notifying import Clock, Desk
+from tests.support.services import postgres, postgres_url  # noqa: F401
+from whyset.planner.workspace import Workspace
+
+
+@pytest.fixture
+def desk(request, monkeypatch):
+    if getattr(request, "param", "sqlite") == "postgres":
+        monkeypatch.setenv("WHYSET_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    monkeypatch.setenv("WHYSET_PUBLIC_URL", "https://whyset.example/")
+    with Workspace() as workspace:
+        yield Desk(workspace)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def chat(clock):
+    with ExitStack() as opened:
+        yield lambda kind: opened.enter_context(ChatMock(kind, clock.seconds))

@@ -1,0 +1,91 @@
+"""Stores runs of a small runbook from given facts, as a worker would, and reads what they queued."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import select
+
+from tests.support.telemetry import RULES, TAGS, runbook_text
+from whyset.planner.compiling import compile_runbook
+from whyset.planner.concluding import conclude
+from whyset.rules.facts import Fact
+from whyset.runbooks.reader import parse_runbook
+from whyset.scheduler.notifications.notice import Notice
+from whyset.scheduler.notifications.outbox import enqueue_for_run
+from whyset.serial import from_json
+from whyset.store.destinations import Destination, Destinations
+from whyset.store.key_states import KeyStates
+from whyset.store.outbox import deliveries
+from whyset.store.runs import Alerted, Request, record_result
+
+EIGHT = datetime(2026, 3, 1, 8, tzinfo=UTC)
+CAUSES = """\
+causes:
+  Packet loss: {owner: Network, action: Call the carrier}
+  Overload: {owner: Systems}"""
+COMPILED = compile_runbook(parse_runbook(runbook_text(RULES, front=CAUSES)))
+
+
+class Clock:
+    """Stands still until a test moves it. It starts ahead, so that whatever the test queues is due."""
+
+    def __init__(self):
+        self._now = datetime.now(UTC) + timedelta(minutes=10)
+
+    def __call__(self):
+        return self._now
+
+    def seconds(self):
+        return self().timestamp()
+
+    def advance(self, seconds):
+        self._now += timedelta(seconds=seconds)
+
+
+class Desk:
+    def __init__(self, workspace):
+        self.workspace, self.store, self.engine = workspace, workspace.store, workspace.store.engine
+        self.store.versions.keep(COMPILED.runbook.version, "drop", COMPILED.runbook.content)
+        self._read = 0
+
+    def destination(self, name="all", mock=None, **options):
+        """Without a mock it is never sent to."""
+        to = {"kind": mock.kind, "url": mock.url, "secret": mock.secret} if mock else {"kind": "slack", "url": ""}
+        return Destinations(self.engine).add(Destination(name, **(to | options)))
+
+    def prepare(self, minute, keys, *, unknown=(), covered=None, trigger="schedule", alerted=(), not_reproduced=()):
+        """`keys` gives each alerting key its other tags, such as `{"a": "Loss Cpu"}`. The window ends at `minute`."""
+        end = EIGHT + timedelta(minutes=minute)
+        request = Request(end - timedelta(minutes=15), end, alerted=Alerted(list(alerted)) if alerted else None)
+        run = self.store.runs.create("drop", COMPILED.runbook.version, request, trigger)
+        facts = {tag: Fact("fetched", {key: "" for key in keys if tag in keys[key].split()}) for tag in TAGS}
+        facts["Alerting"] = Fact("fetched", dict.fromkeys(keys, ""), frozenset(covered) if covered else None)
+        facts |= {tag: Fact.unknown("timed out") for tag in unknown}
+        self.store.runs.add_fact(run.id, "Alerting", facts["Alerting"])
+        result = conclude(COMPILED, facts)
+        result.not_reproduced = list(not_reproduced)
+        return run, result
+
+    def finish(self, run, result):
+        with self.engine.begin() as connection:
+            record_result(connection, run.id, result)
+            enqueue_for_run(connection, run, result)
+
+    def run(self, minute, keys, **options):
+        """Returns the notices that it queued, by destination."""
+        self.finish(*self.prepare(minute, keys, **options))
+        return dict(self.queued())
+
+    def queued(self):
+        """Since the last call."""
+        with self.engine.connect() as connection:
+            query = select(deliveries).where(deliveries.c.number > self._read).order_by(deliveries.c.number)
+            rows = connection.execute(query).all()
+        self._read = rows[-1].number if rows else self._read
+        return [(row.destination_name, from_json(Notice, row.body)) for row in rows]
+
+    def wrong_now(self):
+        return {state.key: list(state.causes) for state in KeyStates(self.engine).wrong_now()}
+
+
+def listed(notice):
+    return {group.cause: group.keys for group in notice.causes}

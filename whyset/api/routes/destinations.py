@@ -1,0 +1,145 @@
+"""Destinations, for admins only. A URL or a secret can be set, and never read."""
+
+import logging
+from dataclasses import asdict, replace
+from typing import Annotated, Literal
+
+import httpx2
+from fastapi import APIRouter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StringConstraints
+
+from whyset.api.dependencies import Admin, WorkspaceDep
+from whyset.api.errors import wrong_field
+from whyset.scheduler.notifications.delivery import Courier
+from whyset.scheduler.notifications.notice import Notice
+from whyset.scheduler.notifications.outbox import enqueue_test
+from whyset.store.destinations import Destination, Destinations, Kind
+from whyset.store.outbox import Delivery, Outbox
+
+logger = logging.getLogger(__name__)
+router = APIRouter(prefix="/destinations")
+
+
+def _whole_url(text: str) -> str:
+    """The parser's own message would quote the URL."""
+    try:
+        url = httpx2.URL(text)
+        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16 and len(text.split()) == 1:
+            return text
+    except (httpx2.InvalidURL, ValueError):
+        pass
+    raise ValueError("Give the whole URL, starting with https:// or http://, with no spaces")
+
+
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2_000)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]*$")
+]
+RunbookName = Name
+Url = Annotated[Words, AfterValidator(_whole_url)]
+Runbooks = Annotated[list[RunbookName], Field(max_length=1000, description="Empty for all.")]
+Owners = Annotated[list[Words], Field(max_length=1000, description="It gets the causes that these own.")]
+Default = Annotated[StrictBool, Field(description="It gets failures, and what no destination claims by its owner.")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+
+class NewDestination(Body):
+    """With neither `owners` nor `default`, it hears of everything in its runbooks."""
+
+    name: Name
+    kind: Kind
+    url: Url = Field(repr=False)
+    secret: Words | None = Field(default=None, repr=False)
+    runbooks: Runbooks = []
+    owners: Owners = []
+    default: Default = False
+    every_run: StrictBool = False
+    enabled: StrictBool = True
+
+
+class DestinationChange(Body):
+    """What is left out or null stays as it is, except that a null `secret` removes the secret."""
+
+    name: Name | None = None
+    kind: Kind | None = None
+    url: Url | None = Field(default=None, repr=False)
+    secret: Words | None = Field(default=None, repr=False)
+    runbooks: Runbooks | None = None
+    owners: Owners | None = None
+    default: Default | None = None
+    every_run: StrictBool | None = None
+    enabled: StrictBool | None = None
+
+
+class ShownDestination(BaseModel):
+    id: str
+    name: str
+    kind: Kind
+    signed: bool
+    runbooks: list[str]
+    owners: list[str]
+    default: bool
+    every_run: bool
+    enabled: bool
+
+
+class DestinationList(BaseModel):
+    items: list[ShownDestination]
+
+
+@router.get("")
+def list_destinations(_: Admin, workspace: WorkspaceDep) -> DestinationList:
+    return DestinationList(items=[_shown(each) for each in Destinations(workspace.store.engine).all()])
+
+
+@router.post("", status_code=201)
+def add_destination(caller: Admin, workspace: WorkspaceDep, body: NewDestination) -> ShownDestination:
+    added = Destinations(workspace.store.engine).add(_checked(Destination(**body.model_dump())))
+    logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
+    return _shown(added)
+
+
+@router.get("/{id}")
+def get_destination(_: Admin, workspace: WorkspaceDep, id: str) -> ShownDestination:
+    return _shown(Destinations(workspace.store.engine).find(id))
+
+
+@router.patch("/{id}")
+def change_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: DestinationChange) -> ShownDestination:
+    destinations, given = Destinations(workspace.store.engine), body.model_dump(exclude_unset=True)
+    changes = {name: value for name, value in given.items() if value is not None or name == "secret"}
+    changed = destinations.replace(_checked(replace(destinations.find(id), **changes)))
+    logger.info("%s changed the destination %s (%s): %s.", caller.name, changed.name, id, ", ".join(changes))
+    return _shown(changed)
+
+
+@router.delete("/{id}", status_code=204)
+def remove_destination(caller: Admin, workspace: WorkspaceDep, id: str) -> None:
+    """Messages that still wait for it are given up. Its delivery log stays."""
+    Destinations(workspace.store.engine).remove(id)
+    logger.info("%s removed the destination %s.", caller.name, id)
+
+
+@router.post("/{id}/test")
+def send_test_message(_: Admin, workspace: WorkspaceDep, id: str, language: Literal["en", "zh"] = "en") -> Delivery:
+    """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
+    engine = workspace.store.engine
+    delivery_id = enqueue_test(engine, Destinations(engine).find(id), Notice("test", language=language))
+    Courier(engine).deliver(Outbox(engine).find(delivery_id))
+    return Outbox(engine).find(delivery_id)
+
+
+def _checked(destination: Destination) -> Destination:
+    if destination.kind == "webhook" and not destination.secret:
+        raise wrong_field("secret", "A webhook is signed, so it needs a secret")
+    if destination.kind in ("wecom", "slack") and destination.secret:
+        raise wrong_field("secret", f"{destination.kind} has no signatures: its URL is the secret")
+    return destination
+
+
+def _shown(destination: Destination) -> ShownDestination:
+    shown = {name: value for name, value in asdict(destination).items() if name not in ("url", "secret")}
+    return ShownDestination(**shown, signed=bool(destination.secret))

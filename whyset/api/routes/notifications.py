@@ -1,0 +1,205 @@
+"""Everything about notifications: where they go, what was sent, what is wrong now, and keeping quiet about it."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import AwareDatetime, BaseModel, Field
+
+from whyset.api.dependencies import Admin, Operator, Viewer, WorkspaceDep
+from whyset.api.errors import wrong_field
+from whyset.api.routes.destinations import Body, RunbookName, Words
+from whyset.api.routes.destinations import router as destinations
+from whyset.store.key_states import Acknowledgement, KeyState, KeyStates
+from whyset.store.outbox import Delivery, DeliveryState, Outbox
+from whyset.store.silences import Silence, Silences
+
+LONGEST_SILENCE = timedelta(days=90)
+
+router = APIRouter(tags=["notifications"])
+router.include_router(destinations)
+
+Key = Annotated[str, Field(max_length=10_000)]
+Note = Annotated[str, Field(max_length=2_000)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,9}$", description="`next` of the page before.")]
+
+
+class DeliveryPage(BaseModel):
+    items: list[Delivery]
+    next: str | None
+
+
+class CauseNow(BaseModel):
+    cause: str
+    owner: str | None
+    action: str | None
+
+
+class KeyNow(BaseModel):
+    runbook: str
+    key: str
+    state: Literal["alerting", "flapping", "not_reproduced"]
+    causes: list[CauseNow]
+    possible: list[str]
+    unknown: list[str]
+    unexplained: bool
+    impact: float | None
+    since: datetime
+    seen_at: datetime = Field(description="The end of the window in which a run last looked at the key.")
+    run: str
+    acknowledged: Acknowledgement | None
+    silenced: bool
+
+
+class FailureNow(BaseModel):
+    runbook: str
+    since: datetime
+    seen_at: datetime
+    run: str
+    reason: str
+
+
+class KeyPage(BaseModel):
+    items: list[KeyNow]
+    next: str | None
+    total: int
+    failing: list[FailureNow] = Field(description="While a runbook's runs fail, its keys here are out of date.")
+
+
+class NewAcknowledgement(Body):
+    runbook: RunbookName
+    keys: list[Key] = Field(min_length=1, max_length=1000)
+    note: Note = ""
+
+
+class Acknowledged(BaseModel):
+    items: list[KeyNow]
+
+
+class NewSilence(Body):
+    runbook: RunbookName | None = None
+    keys: list[Key] = Field(default=[], max_length=1000)
+    causes: list[Words] = Field(default=[], max_length=100)
+    minutes: float | None = Field(default=None, strict=True, gt=0, le=LONGEST_SILENCE / timedelta(minutes=1))
+    until: AwareDatetime | None = None
+    note: Note = ""
+
+
+class SilenceList(BaseModel):
+    items: list[Silence]
+
+
+@router.get("/deliveries")
+def list_deliveries(
+    _: Viewer,
+    workspace: WorkspaceDep,
+    state: DeliveryState | None = None,
+    destination: str | None = None,
+    runbook: str | None = None,
+    run: str | None = None,
+    limit: Limit = 50,
+    after: Cursor = None,
+) -> DeliveryPage:
+    """The delivery log, newest first."""
+    filters = {"state": state, "destination": destination, "runbook": runbook, "run": run}
+    found = Outbox(workspace.store.engine).latest(limit + 1, int(after) if after else None, **filters)
+    return DeliveryPage(items=found[:limit], next=str(found[limit - 1].number) if found[limit:] else None)
+
+
+@router.get("/deliveries/{id}")
+def get_delivery(_: Viewer, workspace: WorkspaceDep, id: str) -> Delivery:
+    return Outbox(workspace.store.engine).find(id)
+
+
+@router.post("/deliveries/{id}/retry", status_code=202)
+def retry_delivery(_: Admin, workspace: WorkspaceDep, id: str) -> Delivery:
+    """Queue a failed message again, under the same id."""
+    return Outbox(workspace.store.engine).retry(id, datetime.now(UTC))
+
+
+@router.get("/keys")
+def list_keys(
+    _: Viewer, workspace: WorkspaceDep, runbook: str | None = None, limit: Limit = 200, after: Cursor = None
+) -> KeyPage:
+    """What is wrong now, as schedules and alerts last found it: by runbook, and worst impact first."""
+    engine, start = workspace.store.engine, int(after or 0)
+    states, silences = KeyStates(engine).wrong_now(runbook), Silences(engine).in_force()
+    return KeyPage(
+        items=[_key_now(state, silences) for state in states[start : start + limit]],
+        next=str(start + limit) if start + limit < len(states) else None,
+        total=len(states),
+        failing=[
+            FailureNow(
+                runbook=name, since=failure.since, seen_at=failure.last.at, run=failure.last.run, reason=failure.reason
+            )
+            for name, failure in KeyStates(engine).failures()
+            if not runbook or name == runbook
+        ],
+    )
+
+
+@router.post("/acknowledgements")
+def acknowledge(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgement) -> Acknowledged:
+    """Somebody is on it: nothing more is said of these keys until they gain a cause or recover."""
+    engine = workspace.store.engine
+    states = KeyStates(engine).acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
+    silences = Silences(engine).in_force()
+    return Acknowledged(items=[_key_now(state, silences) for state in states])
+
+
+@router.delete("/acknowledgements", status_code=204)
+def unacknowledge(_: Operator, workspace: WorkspaceDep, runbook: RunbookName, key: Key) -> None:
+    KeyStates(workspace.store.engine).unacknowledge(runbook, key)
+
+
+@router.get("/silences")
+def list_silences(_: Viewer, workspace: WorkspaceDep) -> SilenceList:
+    """Those in force, the first to end first."""
+    return SilenceList(items=Silences(workspace.store.engine).in_force())
+
+
+@router.post("/silences", status_code=201)
+def add_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) -> Silence:
+    """Hold messages about what matches all of `runbook`, `keys` and `causes` that are given."""
+    now = datetime.now(UTC)
+    if not (body.runbook or body.keys or body.causes):
+        raise wrong_field("runbook", "Say what to silence: a runbook, keys or causes")
+    if body.minutes and body.until:
+        raise wrong_field("until", "Give either minutes or until, not both")
+    if not (until := now + timedelta(minutes=body.minutes) if body.minutes else body.until):
+        raise wrong_field("minutes", "Say when the silence ends, with minutes or until")
+    if body.until and not now < body.until <= now + LONGEST_SILENCE:
+        raise wrong_field("until", f"This must lie within the next {LONGEST_SILENCE.days} days")
+    silence = Silence(until.astimezone(UTC), caller.name, body.runbook, body.keys, body.causes, body.note)
+    return Silences(workspace.store.engine).add(silence)
+
+
+@router.delete("/silences/{id}", status_code=204)
+def end_silence(_: Operator, workspace: WorkspaceDep, id: str) -> None:
+    Silences(workspace.store.engine).remove(id)
+
+
+def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:
+    return KeyNow(
+        runbook=state.runbook,
+        key=state.key,
+        state="flapping" if state.flapping else "alerting" if state.alerting else "not_reproduced",
+        causes=[
+            CauseNow(cause=cause, owner=advice.owner, action=advice.action)
+            for cause, advice in state.causes.items()
+            if cause not in state.possible
+        ],
+        possible=state.possible,
+        unknown=state.unknown,
+        unexplained=state.unexplained,
+        impact=state.impact,
+        since=state.since,
+        seen_at=state.seen.at,
+        run=state.seen.run,
+        acknowledged=state.acknowledged,
+        silenced=all(
+            any(silence.covers(state.runbook, state.key, cause) for silence in silences)
+            for cause in state.causes or [""]
+        ),
+    )
