@@ -172,7 +172,7 @@ def test_a_lease_holds_others_off_and_its_late_holder_undoes_nothing(desk, waiti
 
 
 @on_both_databases
-def test_workers_at_once_send_each_message_once_and_in_order(desk, chat):
+def test_workers_at_once_send_each_message_once_and_in_order(desk, chat, clock):
     mock = chat("webhook")
     desk.destination("hook", mock, every_run=True)
     for minute in range(10):
@@ -181,7 +181,7 @@ def test_workers_at_once_send_each_message_once_and_in_order(desk, chat):
     def work(_):
         with Workspace() as own:
             while "pending" in Outbox(own.store.engine).counts():
-                deliver_due(own)
+                deliver_due(own, clock)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))

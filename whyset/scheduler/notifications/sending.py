@@ -6,7 +6,7 @@ import ssl
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 
@@ -39,7 +39,9 @@ def send(letter: Letter, timeout: float) -> Refusal | None:
     if refusal or not response.is_success:
         refusal = refusal or _refusal_by_status(response.status_code)
         passing = response.status_code == 429 or response.is_server_error
-        return replace(refusal, final=refusal.final and not passing, wait=max(refusal.wait, _retry_after(response)))
+        return replace(
+            refusal, final=refusal.final and not passing, wait=max(refusal.wait, _retry_after(response, letter.now))
+        )
     if not _confirms(letter, service, body):
         return Refusal(f"The reply is not one of {letter.destination.kind}'s. Check the URL and the kind.")
     return None
@@ -95,8 +97,8 @@ def _refusal_by_status(status: int) -> Refusal:
     )
 
 
-def _retry_after(response: httpx2.Response) -> float:
+def _retry_after(response: httpx2.Response, now: datetime) -> float:
     value, seconds = response.headers.get("Retry-After", ""), 0.0
     with suppress(ValueError, TypeError, OverflowError):
-        seconds = int(value) if value.isdigit() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+        seconds = int(value) if value.isdigit() else (parsedate_to_datetime(value) - now).total_seconds()
     return min(seconds, _MAX_WAIT_SECONDS)
