@@ -2,30 +2,37 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry
 from starlette.routing import Route
 
 from whyset.api.access import Access
 from whyset.api.door import Door
-from whyset.api.errors import FAILURES, handle_errors
+from whyset.api.errors import handle_errors
 from whyset.api.mcp import McpEndpoint
 from whyset.api.metrics import Observer, StateCollector
-from whyset.api.routes import runbooks, runs, status, tokens, verdicts, versions
-from whyset.api.screening import screen_address, screen_body
+from whyset.api.openapi import DESCRIPTION, DocumentedApp
+from whyset.api.routes import (
+    alerts,
+    backtests,
+    notifications,
+    runbooks,
+    runs,
+    schedules,
+    status,
+    tokens,
+    verdicts,
+    versions,
+)
+from whyset.api.screening import mend_body, screen_address, screen_body
 from whyset.api.settings import ServiceSettings
 from whyset.api.shelf import Shelf
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
 
-_DESCRIPTION = (
-    "Checked root causes for network and CDN alerts. Each operation's security names the least role that it needs: "
-    "a viewer reads, an operator also runs and edits, and an admin also manages tokens and destinations."
-)
+PREFIX = "/api/v1"
 
 
 def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSettings | None = None) -> FastAPI:
@@ -38,10 +45,10 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
         async with mcp.started():
             yield
 
-    app = FastAPI(
+    app = DocumentedApp(
         title="whyset",
         version=version("whyset"),
-        description=_DESCRIPTION,
+        description=DESCRIPTION,
         lifespan=lifespan,
         routes=[Route("/mcp", mcp, name="mcp", methods=["POST"])],
         generate_unique_id_function=lambda route: route.name,
@@ -59,12 +66,8 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
-    api = APIRouter(prefix="/api/v1", responses=FAILURES, dependencies=[Depends(screen_address), Depends(screen_body)])
-    for module in (runs, verdicts, runbooks, versions, tokens, status):
-        api.include_router(module.router)
-    for name in ("schedules", "alerts", "notifications"):
-        if find_spec(f"whyset.api.routes.{name}"):
-            api.include_router(import_module(f"whyset.api.routes.{name}").router)
-    app.include_router(api)
+    for module in (runs, verdicts, runbooks, versions, backtests, schedules, notifications, tokens, status):
+        app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
+    app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
     app.include_router(status.root_router)
     return app

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import approving, authoring, diagnosing, mcp, records
+from whyset.cli import approving, authoring, backtesting, diagnosing, doctor, mcp, records, serving, tokens
 from whyset.errors import InputError, WhysetError
 
 app = typer.Typer(
@@ -35,9 +35,15 @@ for command in (
     approving.reject,
     approving.rollback,
     approving.retire,
+    backtesting.backtest,
+    backtesting.confirm,
+    backtesting.keep,
     mcp.mcp,
+    serving.serve,
+    doctor.doctor,
 ):
     app.command()(command)
+app.add_typer(tokens.app, name="token")
 
 
 def _print_version(asked: bool) -> None:

@@ -54,7 +54,7 @@ def review(version: VersionArgument, as_json: JsonOption = False) -> None:
     from whyset.reports.review import review_report
 
     with _releases() as releases:
-        reviewed = reviewing.review(releases, version)
+        reviewed = reviewing.review(releases, version, releases.workspace.tools)
     if as_json:
         print_json(reviewed)
     else:

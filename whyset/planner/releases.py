@@ -16,22 +16,22 @@ class Releases:
     """A name is a runbook's, or `runbook@variant`."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._library = workspace.library
-        self._store = workspace.store
+        self.workspace = workspace
+        self.store = workspace.store
 
     def lineage(self, name: str) -> Lineage:
-        return Lineage(self._store.acts.history(name))
+        return Lineage(self.store.acts.history(name))
 
     def lineages(self) -> dict[str, Lineage]:
         found: dict[str, Lineage] = {}
-        for act in self._store.acts.history():
+        for act in self.store.acts.history():
             found.setdefault(act.runbook, Lineage([])).acts.append(act)
         return found
 
     def sync(self) -> dict[str, InputError]:
         """Make each changed file in the folder live. Returns what is wrong with the files that can't be, by path."""
         faults: dict[str, InputError] = {}
-        entries = self._library.read_all()
+        entries = self.workspace.library.read_all()
         names = [entry.name for entry in entries.values() if isinstance(entry, Runbook)]
         for path, entry in entries.items():
             try:
@@ -58,7 +58,7 @@ class Releases:
             source, version = approval.source, approval.version
         if [act.source for act in lineage.acts if act.kind == "file"][-1:] != [source]:
             approval = lineage.released_from(source)
-            self._store.acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
+            self.store.acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
 
     def save(self, compiled: CompiledRunbook, actor: str, note: str = "") -> Act:
         """Make live what a person wrote whole."""
@@ -66,7 +66,7 @@ class Releases:
         if compiled.draft:
             raise ConflictError(f"A model wrote part of version {runbook.version}, so it needs approval.")
         self._keep(runbook, runbook.version)
-        return self._store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
+        return self.store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
 
     def offer(self, drafted: Runbook, based_on: str) -> str:
         """Keep what a model wrote as a draft, and return its version. `based_on` is the version it started from."""
@@ -78,7 +78,7 @@ class Releases:
         if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
             models = {tag.sql_by for tag in runbook.tags} | {runbook.translation.model if runbook.translation else None}
             actor = ", ".join(sorted(filter(None, models)))
-            self._store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
+            self.store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
         return runbook.version
 
     def drafts_based_on(self, version: str) -> list[str]:
@@ -130,10 +130,10 @@ class Releases:
         return compiled
 
     def load(self, version: str) -> CompiledRunbook:
-        compiled = load_version(self._store, version)
+        compiled = load_version(self.store, version)
         lineage = self.lineage(compiled.runbook.full_name)
         act = lineage.latest_of(version)
-        runbook = compiled.runbook.model_copy(update={"text": self._store.acts.text(act.source) if act else ""})
+        runbook = compiled.runbook.model_copy(update={"text": self.store.acts.text(act.source) if act else ""})
         is_released = lineage.state_of(version) in ("live", "approved")
         return replace(compiled, runbook=runbook, draft=compiled.draft and not is_released)
 
@@ -141,7 +141,7 @@ class Releases:
         """The latest act on a version, given its hash or the start of it; or on a runbook's newest draft, by name."""
         if (lineage := self.lineage(reference)).acts:
             return [*lineage.acts, *lineage.releases, *lineage.drafts][-1]
-        found = {act.version: act for act in self._store.acts.history() if act.version.startswith(reference)}
+        found = {act.version: act for act in self.store.acts.history() if act.version.startswith(reference)}
         if len(found) == 1 and len(reference) >= 4:
             return found.popitem()[1]
         if found:
@@ -159,12 +159,12 @@ class Releases:
         return act
 
     def _follow(self, act: Act, kind: ActKind, actor: str, note: str) -> Act:
-        return self._store.acts.add(act.runbook, kind, act.version, act.source, actor, note=note, based_on=act.based_on)
+        return self.store.acts.add(act.runbook, kind, act.version, act.source, actor, note=note, based_on=act.based_on)
 
     def _keep(self, runbook: Runbook, source: str) -> None:
-        self._store.versions.keep(runbook.version, runbook.name, runbook.content)
-        if runbook.text and not self._store.acts.text(source):
-            self._store.acts.keep_text(source, runbook.text)
+        self.store.versions.keep(runbook.version, runbook.name, runbook.content)
+        if runbook.text and not self.store.acts.text(source):
+            self.store.acts.keep_text(source, runbook.text)
 
 
 def _rebased(variant: Runbook, base: Runbook) -> Runbook:

@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from difflib import unified_diff
 
+from whyset.executor.tools import ClickHouseTools
+from whyset.planner.backtest.comparing import backtest
+from whyset.planner.backtest.outcome import Backtest
+from whyset.planner.backtest.windows import stored_windows
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.lineage import VersionState
 from whyset.planner.releases import Releases
@@ -14,6 +18,7 @@ from whyset.rules.specimens import specimens
 from whyset.runbooks.model import FrontMatter
 
 _MAX_EXAMPLES = 40
+_BACKTESTED_RUNS = 20
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,12 @@ class Review:
     diff: str
     """Against the live version: settings, SQL and rules."""
     warnings: list[Problem]
+    backtest: Backtest | None = None
+    """Against the live version, over the windows of recent runs."""
 
 
-def review(releases: Releases, reference: str) -> Review:
+def review(releases: Releases, reference: str, tools: ClickHouseTools | None = None) -> Review:
+    """With tools, the backtest fetches what no run stored."""
     act = releases.find(reference)
     lineage = releases.lineage(act.runbook)
     compiled = releases.load(act.version)
@@ -68,6 +76,7 @@ def review(releases: Releases, reference: str) -> Review:
     base = lineage.live or releases.lineage(compiled.runbook.name).live
     live = releases.load(base.version) if base and base.version != act.version else None
     tags = compiled.runbook.tags
+    windows = stored_windows(releases.store, compiled.runbook.name, _BACKTESTED_RUNS) if live else []
     return Review(
         runbook=act.runbook,
         version=act.version,
@@ -79,6 +88,7 @@ def review(releases: Releases, reference: str) -> Review:
         examples=_examples(compiled, live),
         diff=diff(live, compiled) if live else "",
         warnings=list(compiled.warnings),
+        backtest=backtest(releases.store, live, compiled, windows, tools) if live and windows else None,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from whyset.planner.lineage import Lineage
 from whyset.planner.review import Review, ReviewedLine
+from whyset.reports.backtest import backtest_report
 from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
 
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "quiet"}
@@ -35,6 +36,8 @@ def review_report(review: Review) -> Iterator[Block]:
         yield from (Paragraph(line, _DIFF_TONES.get(line[:1], "plain")) for line in review.diff.splitlines()[2:])
         if not review.diff:
             yield Paragraph("Only the wording differs.")
+    if review.backtest:
+        yield from backtest_report(review.backtest)
     if review.state == "draft":
         yield Paragraph(
             f"\nDecide with `whyset approve {review.version}` or `whyset reject {review.version}`.", "quiet"

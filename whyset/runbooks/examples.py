@@ -37,4 +37,8 @@ def examples_path(runbook: Runbook) -> Path:
 def read_examples(path: Path) -> list[Example]:
     if not path.exists():
         raise NotFoundError(f"There is no {path}. Write `tests:` there, each with `name`, `facts` and `verdicts`.")
-    return YamlText(read_text(path), str(path)).validate(_Examples).tests
+    return parse_examples(read_text(path), str(path))
+
+
+def parse_examples(text: str, file: str) -> list[Example]:
+    return YamlText(text, file).validate(_Examples).tests

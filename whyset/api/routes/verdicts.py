@@ -13,6 +13,7 @@ from whyset.api.routes.runs import FoundRun
 from whyset.errors import ConflictError, did_you_mean
 from whyset.planner.concluding import check_facts
 from whyset.planner.history import StoredRun, load_run
+from whyset.planner.judging import judge
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.markdown import to_markdown
 from whyset.reports.spreadsheet import to_csv
@@ -21,7 +22,7 @@ from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.given_facts import to_facts, to_grouping
 from whyset.serial import to_json
-from whyset.store.feedback import Feedback, FeedbackKind, Judgement
+from whyset.store.feedback import Feedback, Judgement
 
 router = APIRouter(tags=["verdicts"])
 
@@ -108,10 +109,7 @@ def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, work
     verdicts = stored.result.verdicts
     if new.key not in verdicts:
         raise wrong_field("key", f"It has no verdict in run {stored.run.id}. {did_you_mean(new.key[:200], verdicts)}")
-    given = verdicts[new.key].causes
-    causes = given if new.causes is None else list(dict.fromkeys(cause.strip() for cause in new.causes))
-    kind: FeedbackKind = "confirmed" if set(causes) == set(given) else "corrected"
-    return Feedback(workspace.store.engine).add(stored.run.id, new.key, kind, causes, caller.name, new.note)
+    return judge(workspace.store, stored, new.key, new.causes, caller.name, new.note)
 
 
 @router.get("/runs/{id}/feedback")
