@@ -13,7 +13,7 @@ from mcp.client.stdio import stdio_client
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.clickhouse_http import ClickHouseFront
 
-OURS = [str(Path(sys.executable).with_name("whyset")), "mcp", "--clickhouse-only"]
+OURS = [str(Path(sys.executable).with_name("whyset")), "mcp"]
 CHDB_ONLY = {"CLICKHOUSE_ENABLED": "false", "CHDB_ENABLED": "true"}
 
 
