@@ -27,7 +27,9 @@ def read_json(path: Path) -> object:
         # Numbers stay as written, since keys and details are text.
         return json.loads(text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}:{error.colno}: this is not valid JSON: {error.msg}.") from None
+        fix = "JSON has no comments, no comma before a closing bracket, and only straight double quotes."
+        cause = f"{error.msg}. {fix}" if text.strip() else "the file is empty."
+        raise InputError(f"{path}:{error.lineno}:{error.colno}: this is not valid JSON: {cause}") from None
     except RecursionError:
         raise InputError(f"{path}: the JSON nests too deep.") from None
 
