@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Literal
 
 import redis
@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from whyset.api.logs import Redactor
 from whyset.api.settings import ServiceSettings
-from whyset.errors import InputError, WhysetError
+from whyset.errors import InputError, WhysetError, did_you_mean
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
@@ -20,11 +20,14 @@ from whyset.planner.workspace import Workspace
 from whyset.prompts import Prompt
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
+from whyset.settings import Settings
 from whyset.store.tokens import Tokens
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]
+Check = Callable[[Workspace], Outcome]
 
+_NEED_DATABASE = ("runbooks", "workers", "tokens")
 _SECONDS = 5
 _DATA_SECONDS, _MODEL_SECONDS = 20, 60
 _LONG_WAIT_SECONDS = 60
@@ -40,44 +43,53 @@ class Finding:
     fix: str
 
 
-def check_all() -> list[Finding]:
+def check_parts(only: Collection[str] = ()) -> list[Finding]:
     try:
         workspace = Workspace()
         ServiceSettings.load()
     except InputError as error:
         return [Finding("settings", "failed", str(error), _FIX_SETTING)]
+    checks = _checks(workspace.settings)
+    for part in only:
+        if part not in checks:
+            raise InputError(f"--only: there is no part “{part}”. {did_you_mean(part, checks)}")
+    findings: dict[str, Finding] = {}
     with workspace:
-        where = "WHYSET_DATABASE_URL, and that the server is up" if workspace.settings.database_url else "WHYSET_HOME"
-        database = _try("database", _database, workspace, f"Check {where}.")
-
-        def with_database(part: str, check: Callable[[Workspace], Outcome]) -> Finding:
-            if database.state == "failed":
-                return Finding(part, "skipped", "This needs the state database.", "")
-            return _try(part, check, workspace, _FIX_SETTING)
-
-        data_fix = "Check WHYSET_MCP_URL and WHYSET_MCP_TOKEN, and that `whyset mcp --transport http` is up there."
-        if not workspace.settings.mcp_url:
-            data_fix = "Check CLICKHOUSE_HOST, _PORT, _SECURE, _USER, _PASSWORD and _DATABASE, or CHDB_DATA_PATH."
-        findings = [
-            database,
-            _try("redis", _redis, workspace, "Check WHYSET_REDIS_URL, and that the server is up."),
-            _try("data", _data, workspace, data_fix),
-            with_database("runbooks", _runbooks),
-            _try("model", _model, workspace, "Check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY."),
-            with_database("workers", _workers),
-            with_database("tokens", _tokens),
-        ]
-    redactor = Redactor()
-    return [replace(finding, message=redactor.clean(finding.message)) for finding in findings]
+        for part, (check, fix) in checks.items():
+            if only and part not in only:
+                continue
+            if part in _NEED_DATABASE and "database" in findings and findings["database"].state == "failed":
+                findings[part] = Finding(part, "skipped", "This needs the state database.", "")
+            else:
+                state, message, advice = _try(check, workspace, fix)
+                findings[part] = Finding(part, state, Redactor().clean(message), advice)
+    return list(findings.values())
 
 
-def _try(part: str, check: Callable[[Workspace], Outcome], workspace: Workspace, fix: str) -> Finding:
+def _checks(settings: Settings) -> dict[str, tuple[Check, str]]:
+    """Each with the advice for when it raises."""
+    state = "WHYSET_DATABASE_URL, and that the server is up" if settings.database_url else "WHYSET_HOME"
+    data = "CLICKHOUSE_HOST, _PORT, _SECURE, _USER, _PASSWORD and _DATABASE, or CHDB_DATA_PATH"
+    if settings.mcp_url:
+        data = "WHYSET_MCP_URL and WHYSET_MCP_TOKEN, and that `whyset mcp --transport http` is up there"
+    return {
+        "database": (_database, f"Check {state}."),
+        "redis": (_redis, "Check WHYSET_REDIS_URL, and that the server is up."),
+        "data": (_data, f"Check {data}."),
+        "runbooks": (_runbooks, _FIX_SETTING),
+        "model": (_model, "Check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY."),
+        "workers": (_workers, _FIX_SETTING),
+        "tokens": (_tokens, _FIX_SETTING),
+    }
+
+
+def _try(check: Check, workspace: Workspace, fix: str) -> Outcome:
     try:
-        return Finding(part, *check(workspace))
+        return check(workspace)
     except TimeoutError:
-        return Finding(part, "failed", "It did not answer in time.", fix)
+        return "failed", "It did not answer in time.", fix
     except (WhysetError, SQLAlchemyError, redis.RedisError, OSError, ValueError) as error:
-        return Finding(part, "failed", " ".join(str(getattr(error, "orig", error)).split()), fix)
+        return "failed", " ".join(str(getattr(error, "orig", error)).split()), fix
 
 
 def _database(workspace: Workspace) -> Outcome:
@@ -151,7 +163,7 @@ def _model(_: Workspace) -> Outcome:
 def _workers(workspace: Workspace) -> Outcome:
     scheduler = Scheduler(workspace)
     health = scheduler.health()
-    message = f"Alive: {health.workers} workers, {health.beats} beats. Runs: {health.queued} queued, {health.running} running."
+    message = f"Workers alive: {health.workers}. Beats alive: {health.beats}. Runs queued: {health.queued}."
     if not health.ok and scheduler.is_distributed:
         missing = [
             f"`whyset {name}`" for name, count in (("worker", health.workers), ("beat", health.beats)) if not count

@@ -1,11 +1,13 @@
 """`whyset serve --demo`: the demo's data and runbooks in one process, whatever the settings say of other places."""
 
+import json
 from contextlib import closing
 from datetime import datetime, timedelta
 from string import Template
 
 from whyset.demo import telemetry
 from whyset.demo.workspace import Demo
+from whyset.errors import InputError
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.workspace import Workspace
@@ -20,8 +22,17 @@ def open_demo() -> tuple[Workspace, Scheduler]:
     demo = Demo()
     own = {"runbooks": demo.runbooks, "database_url": None, "mcp_url": None}
     workspace = Workspace(Settings.load().model_copy(update=own), clickhouse=ClickHouseSettings.embedded(demo.data))
+    _refuse_real_schedules(workspace)
     _run_on(demo, demo.load())
     return workspace, Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
+
+
+def _refuse_real_schedules(workspace: Workspace) -> None:
+    """They would fire on the demo's data, and their failures would go to real chat groups."""
+    own = {path.stem for path in workspace.library.folder.glob("*.md")}
+    for schedule in workspace.store.schedules.all():
+        if schedule.next_slot and (name := json.loads(schedule.definition)["runbook"]).partition("@")[0] not in own:
+            raise InputError(f"This WHYSET_HOME has a schedule for {name}. Give the demo a WHYSET_HOME of its own.")
 
 
 def _run_on(demo: Demo, end: datetime) -> None:

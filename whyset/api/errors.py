@@ -35,22 +35,6 @@ class Failure(BaseModel):
     problems: list[Problem] = Field(default=[], description="What is wrong in a runbook or a prompt, by line.")
 
 
-FAILURES: dict[int | str, dict[str, Any]] = {
-    status: {"model": Failure, "description": description}
-    for status, description in {
-        400: "The body can't be read.",
-        401: "The token is missing, wrong, expired or revoked.",
-        403: "The token's role doesn't allow this.",
-        404: "Something that the request names doesn't exist.",
-        409: "The request doesn't fit the present state.",
-        413: "The body is too large.",
-        422: "A field is wrong.",
-        429: "Too many requests. See Retry-After.",
-        503: "A part that this needs is down.",
-    }.items()
-}
-
-
 def unauthorised() -> HTTPException:
     message = "Send a valid token in the header `Authorization: Bearer TOKEN`. `whyset token create` makes one."
     return HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

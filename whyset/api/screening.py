@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from starlette.concurrency import run_in_threadpool
@@ -22,12 +23,34 @@ async def screen_address(request: Request) -> None:
 
 
 async def screen_body(request: Request) -> None:
-    if "json" in request.headers.get("content-type", "").lower():
-        try:
-            body = await request.json()
-        except (ValueError, RecursionError):
-            return  # A route that wants a body has said so by now.
+    if (body := await _json_of(request)) is not None:
         await run_in_threadpool(_refuse, body, ("body",))
+
+
+async def mend_body(request: Request) -> None:
+    """For alerts. Their sender can't correct a request, so one stray character must not lose a whole group."""
+    if isinstance(body := await _json_of(request), dict):
+        # The route validates this very object next.
+        mended = await run_in_threadpool(_mended, body, MAX_NESTING)
+        body.clear()
+        body.update(mended)
+
+
+async def _json_of(request: Request) -> object:
+    try:
+        return await request.json() if "json" in request.headers.get("content-type", "").lower() else None
+    except (ValueError, RecursionError):
+        return None  # A route that wants a body has said so by now.
+
+
+def _mended(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {_mended(name, 0): _mended(each, depth - 1) for name, each in value.items()} if depth else None
+    if isinstance(value, list):
+        return [_mended(each, depth - 1) for each in value] if depth else None
+    return value
 
 
 def _refuse(value: object, path: Path) -> None:

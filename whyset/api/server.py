@@ -1,7 +1,6 @@
 """Runs the service: the HTTP server, and unless they are processes of their own, a worker and a beat."""
 
 import logging
-import os
 import signal
 import socket
 import sys
@@ -38,7 +37,7 @@ def listen(host: str, port: int) -> socket.socket:
             (host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, TypeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "unknown host"
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise WhysetError(f"Can't listen on {host}:{port}: {cause}. Choose another --host or --port.") from None
     # Connections inherit this. Without it a reply's second packet waits 40 ms for the first one's ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,17 +1,24 @@
 """`whyset doctor`."""
 
+from typing import Annotated
+
 import typer
 
 from whyset.cli.options import JsonOption
 
+_PARTS = "database, redis, data, runbooks, model, workers or tokens"
 
-def doctor(as_json: JsonOption = False) -> None:
+
+def doctor(
+    only: Annotated[list[str] | None, typer.Option(metavar="PART", help=f"Just {_PARTS}. Repeatable.")] = None,
+    as_json: JsonOption = False,
+) -> None:
     """Test each configured part, and say how to fix what fails. Exits with 1 if any does."""
-    from whyset.api.checkup import check_all
+    from whyset.api.checkup import check_parts
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.document import Paragraph, Tone
 
-    findings = check_all()
+    findings = check_parts(only or ())
     ok = all(finding.state != "failed" for finding in findings)
     if as_json:
         print_json({"ok": ok, "checks": findings})

@@ -1,5 +1,6 @@
 """`whyset serve`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -11,12 +12,16 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Load the demo's data, and serve its runbooks.")] = False,
 ) -> None:
     """Run the service: REST, MCP and metrics, with a worker and a beat unless WHYSET_REDIS_URL is set."""
+    # After a crash, runs wait for these imports. What they make lives for ever, so it needs no search for garbage.
+    gc.disable()
     from whyset.api import server
     from whyset.api.logs import configure_logging
     from whyset.planner.workspace import Workspace
     from whyset.scheduler.service import Scheduler
     from whyset.tracing import configure_tracing
 
+    gc.freeze()
+    gc.enable()
     configure_logging()
     configure_tracing()
     with server.listen(host, port) as listener:

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from whyset.api.dependencies import SchedulerDep, ShelfDep, Viewer, WorkspaceDep, from_state
-from whyset.api.errors import FAILURES
 from whyset.scheduler.service import Health
 
 router = APIRouter(tags=["status"])
@@ -28,7 +27,7 @@ class ServiceStatus(BaseModel):
     broken_runbook_files: int
 
 
-@root_router.get("/health", responses={503: FAILURES[503]})
+@root_router.get("/health")
 def get_health(workspace: WorkspaceDep) -> Alive:
     """200 while the state database answers, which is all that accepting a run or an alert needs. No token."""
     with workspace.store.engine.connect() as connection:
@@ -36,7 +35,7 @@ def get_health(workspace: WorkspaceDep) -> Alive:
     return Alive(status="ok")
 
 
-@root_router.get("/metrics", response_class=PlainTextResponse, responses={401: {}, 429: {}})
+@root_router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(_: Viewer, registry: Annotated[CollectorRegistry, Depends(from_state("registry"))]) -> Response:
     """In Prometheus's text format."""
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)

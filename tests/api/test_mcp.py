@@ -1,0 +1,47 @@
+import json
+
+import httpx2
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.telemetry import END, START, VERDICTS
+
+
+def call(client, tool, **arguments):
+    """With a real MCP client, under the client's token."""
+
+    async def ask():
+        headers = {"Authorization": client.headers["authorization"]}
+        async with (
+            httpx2.AsyncClient(transport=httpx2.ASGITransport(client.app), headers=headers) as http,
+            Client(streamable_http_client("http://testserver/mcp", http_client=http)) as mcp,
+        ):
+            return await mcp.call_tool(tool, arguments)
+
+    return client.portal.call(ask)
+
+
+def test_an_operator_queries_and_diagnoses_and_is_named_in_the_audit(client_for, workspace):
+    li = client_for("operator", "li")
+    assert json.loads(call(li, "run_query", query="SELECT count() FROM pops").content[0].text)["rows"] == [[5]]
+    audit = (workspace.settings.home / "audit.jsonl").read_text(encoding="utf-8").splitlines()
+    assert [(each["caller"], each["sql"]) for each in map(json.loads, audit)] == [("li", "SELECT count() FROM pops")]
+    verdicts = call(li, "diagnose", runbook="drop", start=START, end=END).structured_content["verdicts"]
+    assert {key: verdict["causes"] for key, verdict in verdicts.items()} == VERDICTS
+
+
+def test_a_viewer_reads_but_runs_no_sql(viewer, database):
+    assert database in call(viewer, "list_databases").content[0].text
+    assert call(viewer, "list_runbooks").structured_content["runbooks"][0]["name"] == "drop"
+    for tool in ("run_query", "run_select_query", "run_tag_query", "run_tag", "diagnose"):
+        assert call(viewer, tool, query="SELECT 1").structured_content["error"]["policy"] == "role"
+
+
+def test_a_tool_error_shows_no_folder_of_the_server(operator, runbooks):
+    (runbooks / "bad.md").write_text("---\nname: [bad\n---\n", encoding="utf-8")
+    text = call(operator, "diagnose", runbook="bad").content[0].text
+    assert ("bad.md:" in text, str(runbooks) in text) == (True, False)
+
+
+def test_a_page_of_another_origin_is_refused(operator):
+    assert operator.post("/mcp", json={}, headers={"Origin": "http://other.example"}).status_code == 403
