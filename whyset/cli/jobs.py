@@ -18,12 +18,14 @@ def _run_until_signalled(part: Literal["worker", "beat"]) -> None:
     import signal
     import threading
 
+    from whyset.api.logs import configure_logging
     from whyset.errors import InputError
     from whyset.planner.workspace import Workspace
     from whyset.scheduler.service import Scheduler
+    from whyset.tracing import configure_tracing
 
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s %(message)s")
-    logging.getLogger("whyset").setLevel(logging.INFO)
+    configure_logging()
+    configure_tracing()
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())

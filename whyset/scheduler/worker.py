@@ -92,9 +92,11 @@ class Worker:
 
     def _stop(self, consuming: threading.Thread) -> None:
         celery_state.should_stop = 0
-        # The consumer sees that flag after a message, so it is sent one.
-        self._broker.nudge("work")
-        consuming.join(_STOP_SECONDS)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while consuming.is_alive() and time.monotonic() < deadline:
+            # The consumer waits for a message before it heeds that flag.
+            self._broker.nudge("deliver")
+            consuming.join(0.05)
         if not consuming.is_alive():
             celery_state.should_stop = None
             # kombu would hand its closed event loop to the next worker in this process.

@@ -1,0 +1,57 @@
+import pytest
+
+from tests.support.services import wait_for
+from tests.support.telemetry import END
+
+URL = "/api/v1/alerts"
+FIRING = {
+    "status": "firing",
+    "labels": {"alertname": "Drop", "pop": "fj-1"},
+    "annotations": {},
+    "startsAt": "2026-03-01T16:15:00.123456789+08:00",
+    "endsAt": "0001-01-01T00:00:00+08:00",
+    "fingerprint": "5be1c07a9d3f2e48",
+}
+BODIES = {
+    "alertmanager": {"version": "4", "status": "firing", "notification_reason": "first", "alerts": [FIRING]},
+    "grafana": {"version": "1", "orgId": 1, "state": "alerting", "alerts": [{**FIRING, "values": None}]},
+    "plain": {"runbook": "drop", "keys": ["fj-1"], "starts_at": END},
+}
+
+
+@pytest.mark.parametrize("source", BODIES)
+def test_each_form_leads_to_a_verdict_and_a_record(source, operator, viewer, working):
+    reply = operator.post(URL, json=BODIES[source])
+    (run,) = reply.json()["runs"]
+    assert (reply.status_code, operator.post(URL, json=BODIES[source]).json()["runs"]) == (202, [])
+    result = wait_for(lambda: viewer.get(f"/api/v1/runs/{run}").json()["result"])
+    assert {key: verdict["causes"] for key, verdict in result["verdicts"].items()} == {"fj-1": ["Packet loss"]}
+    (episode,) = viewer.get(URL, params={"run": run}).json()["items"]
+    assert (episode["source"], episode["times_seen"], episode["runs"]) == (source, 2, {"drop": run})
+
+
+def test_alerts_that_match_nothing_are_accepted_and_can_be_paged(operator, viewer):
+    alerts = [{"labels": {"alertname": f"Other{number}"}} for number in range(3)]
+    assert operator.post(URL, json={"alerts": alerts}).json()["unmatched"] == 3
+    first = viewer.get(URL, params={"limit": 2}).json()
+    rest = viewer.get(URL, params={"limit": 2, "after": first["next"]}).json()
+    assert [each["labels"]["alertname"] for each in first["items"] + rest["items"]] == ["Other2", "Other1", "Other0"]
+    assert (rest["next"], viewer.post(URL, json={"alerts": []}).status_code) == (None, 403)
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ({"alerts": [{**FIRING, "startsAt": "yesterday"}]}, 422, "alerts.0.startsAt"),
+        ({"alerts": [{**FIRING, "startsAt": "9999-12-31T23:59:59-12:00"}]}, 422, "alerts.0.startsAt"),
+        ({"alerts": [{"status": "firing"}]}, 422, "alerts.0.labels"),
+        ({"runbook": "drop", "starts_at": "2026-03-01T08:15:00"}, 422, "starts_at"),
+        ({"runbook": "drop", "key": "fj-1"}, 422, "key"),
+        ({}, 422, "runbook or labels"),
+        ({"runbook": "dorp"}, 404, "Did you mean drop"),
+    ],
+)
+def test_a_wrong_field_is_named(operator, body, status, words):
+    reply = operator.post(URL, json=body)
+    assert reply.status_code == status
+    assert words in reply.json()["error"]
