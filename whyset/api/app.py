@@ -15,13 +15,19 @@ from whyset.api.mcp import McpEndpoint
 from whyset.api.metrics import Observer, StateCollector
 from whyset.api.openapi import DESCRIPTION, DocumentedApp
 from whyset.api.routes import (
+    agui,
     alerts,
     backtests,
+    console,
+    console_editor,
+    localize,
     notifications,
+    questions,
     runbooks,
     runs,
     schedules,
     status,
+    threads,
     tokens,
     verdicts,
     versions,
@@ -31,6 +37,7 @@ from whyset.api.settings import ServiceSettings
 from whyset.api.shelf import Shelf
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
+from whyset.web.pages import Console
 
 PREFIX = "/api/v1"
 
@@ -50,7 +57,7 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
         version=version("whyset"),
         description=DESCRIPTION,
         lifespan=lifespan,
-        routes=[Route("/mcp", mcp, name="mcp", methods=["POST"])],
+        routes=[Route("/mcp", mcp, name="mcp")],
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's own pages load scripts from other hosts, and its spans and logs can quote a request.
         docs_url=None,
@@ -66,8 +73,13 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
-    for module in (runs, verdicts, runbooks, versions, backtests, schedules, notifications, tokens, status):
+    for module in (runs, verdicts, runbooks, versions, backtests, localize, schedules, notifications, threads, tokens, status):
         app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
+    for module in (questions, agui):
+        app.include_router(module.router, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(status.root_router)
+    for router in (console.router, console_editor.router):
+        app.include_router(router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
+    Console(state.access.sign_ins).add_to(app)
     return app

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import approving, authoring, backtesting, diagnosing, doctor, mcp, records, serving, tokens
+from whyset.cli import approving, asking, authoring, backtesting, diagnosing, doctor, localizing, mcp, records, serving, tokens
 from whyset.errors import InputError, WhysetError
 
 app = typer.Typer(
@@ -23,9 +23,11 @@ app = typer.Typer(
 for command in (
     diagnosing.demo,
     diagnosing.diagnose,
+    asking.ask,
     authoring.plan,
     authoring.check,
     authoring.test,
+    localizing.localize,
     records.runs,
     records.show,
     records.explain,

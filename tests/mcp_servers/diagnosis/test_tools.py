@@ -100,3 +100,11 @@ async def test_runbooks_are_resources_and_prompts_without_a_restart(client, fold
     assert 'start "2h ago"' in prompt.messages[0].content.text
     with pytest.raises(MCPError, match="no runbook named"):
         await client.read_resource("whyset://runbooks/missing")
+
+
+async def test_an_agent_localizes_a_query_and_hears_of_a_wrong_column(client):
+    query = "SELECT number AS pop, if(pop = 5, 100, 1000) AS now, 1000 AS usual FROM numbers(12)"
+    assert (await call(client, "localize", query=query, actual="now", expected="usual"))["causes"] == [{"pop": "5"}]
+    wrong = await client.call_tool("localize", {"query": query, "actual": "nwo", "expected": "usual"})
+    assert wrong.is_error
+    assert "no column “nwo”" in wrong.content[0].text

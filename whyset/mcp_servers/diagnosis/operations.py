@@ -1,6 +1,6 @@
 """What the diagnosis tools do. They block, so the server calls them in threads."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 import anyio.from_thread
 
 from whyset.errors import InputError, NotFoundError, did_you_mean
+from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.diagnosis.shapes import BoundedResult, RunbookList, RunbookSummary, RunbookText, TagRows
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.concluding import check_facts
@@ -83,6 +84,19 @@ class Operations:
 
     def explain_key(self, run: str, key: str) -> Explanation:
         return load_run(self._workspace.store, run).explain(key)
+
+    def localize(
+        self,
+        query: str | None,
+        csv: str | None,
+        measure: Measure,
+        only: Sequence[str],
+        start: str | None,
+        end: str | None,
+    ) -> Localization:
+        from whyset.planner.drilling import localize_given
+
+        return anyio.from_thread.run(localize_given, self._workspace, query, csv, measure, only, start, end)
 
     def _live(self, name: str) -> CompiledRunbook:
         releases = Releases(self._workspace)

@@ -8,6 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from whyset.errors import WhysetError
+from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.clickhouse.server import READ_ONLY
 from whyset.mcp_servers.diagnosis.runbooks import offer_runbooks
 from whyset.mcp_servers.diagnosis.shapes import BoundedResult, RunbookList, RunbookText, TagRows
@@ -27,6 +28,7 @@ Start = Annotated[
 ]
 End = Annotated[str | None, Field(description="Default: the start plus the runbook's window, or now.")]
 Filters = Annotated[dict[str, list[str] | str] | None, Field(description='By dimension, such as {"isp": ["移动"]}.')]
+Column = Annotated[str | None, Field(description="A column's name.")]
 MaxKeys = Annotated[int, Field(ge=1, le=100_000, description="Longer lists are cut, and marked truncated.")]
 
 _RECORDS_A_RUN = READ_ONLY.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
@@ -41,6 +43,7 @@ def add_diagnosis_tools(server: MCPServer[Any], workspace: Workspace) -> None:
         tools.check_grouping,
         tools.get_run,
         tools.explain_key,
+        tools.localize,
     )
     for tool in (tools.diagnose, *reading):
         annotations = READ_ONLY if tool in reading else _RECORDS_A_RUN
@@ -80,7 +83,8 @@ class _Tools:
         max_keys: MaxKeys = 100,
     ) -> BoundedResult:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
-        `causes`; `possible` hinge on an unknown tag and are not findings. Prefer this to crossing tags yourself."""
+        `causes`; `possible` hinge on an unknown tag and are not findings, nor are `leads`, which are statistical
+        hints. Prefer this to crossing tags yourself."""
         return self._do(lambda operations: operations.diagnose(runbook, start, end, where, exclude, rules, max_keys))
 
     def check_grouping(
@@ -103,6 +107,28 @@ class _Tools:
     def explain_key(self, run: RunId, key: str) -> Explanation:
         """Say why a key got each of its causes in a run, and why not the others."""
         return self._do(lambda operations: operations.explain_key(run, key))
+
+    def localize(
+        self,
+        query: Annotated[str | None, Field(description="A SELECT whose other columns are dimensions.")] = None,
+        csv: Annotated[str | None, Field(description="Or the rows as CSV text, with a header.")] = None,
+        actual: Column = None,
+        expected: Column = None,
+        numerator: Column = None,
+        denominator: Column = None,
+        time: Column = None,
+        dimensions: Annotated[list[str] | None, Field(description="Slice by these only.")] = None,
+        start: Annotated[str | None, Field(description="Fills {start:DateTime('UTC')} in the query.")] = None,
+        end: Annotated[str | None, Field(description="Fills {end:DateTime('UTC')}. Default: now.")] = None,
+    ) -> Localization:
+        """Find the few slices, such as one ISP in one province, that explain a metric's anomaly. For a total give
+        `actual` with `expected` or `time`; for a ratio, `numerator` and `denominator`, with `time` if there is history.
+        The last period is examined. Empty `causes` means that nothing stands out. Slices are leads, not verdicts."""
+        return self._do(
+            lambda operations: operations.localize(
+                query, csv, Measure(actual, expected, numerator, denominator, time), dimensions or (), start, end
+            )
+        )
 
     def _do(self, operation: Callable[["Operations"], Reply]) -> Reply:
         from whyset.mcp_servers.diagnosis.operations import Operations

@@ -1,0 +1,122 @@
+"""Reading a metric from CSV."""
+
+import csv
+import io
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.csv  # type: ignore[import-untyped]
+
+from whyset.errors import InputError
+from whyset.localize.measure import Measure
+from whyset.localize.table import Labels, Table, check_size, in_order_of_time, in_range, table_from_rows
+
+MAX_BYTES = 200_000_000
+_LINES_BEFORE_HEADER = 30
+
+
+def read_file(path: Path, measure: Measure, only: Sequence[str] = ()) -> Table:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"It is over {MAX_BYTES // 10**6} MB. Sum it by fewer dimensions.")
+        return read_csv(content.decode("utf-8-sig"), measure, only)
+    except OSError as error:
+        raise InputError(f"Can't read it: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError("It is not UTF-8 text. Save it as CSV UTF-8.") from None
+
+
+def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
+    try:
+        line, delimiter, columns = _header(text, measure)
+        dimensions = measure.dimensions_among(columns, only)
+        check_size(text.count("\n") or text.count("\r") or 1)
+        table = _read_plain(text, measure, columns, dimensions) if (line, delimiter) == (1, ",") else None
+        table = table or _read_as_saved(text, measure, columns, dimensions, line, delimiter)
+    except csv.Error as error:
+        raise InputError(f"It is not valid CSV: {error}. Check its quotes.") from None
+    _refuse_a_total_row(table)
+    return table
+
+
+def _header(text: str, measure: Measure) -> tuple[int, str, list[str]]:
+    """The first line that names the most of the metric's columns. A title may stand above it."""
+    readings = [
+        (number, delimiter, [cell.strip() for cell in next(csv.reader([line], **_dialect(delimiter)), [])])
+        for number, line in enumerate(islice(io.StringIO(text[:65_536], newline=""), _LINES_BEFORE_HEADER), 1)
+        for delimiter in ",;\t|"
+        if delimiter in line or delimiter == ","
+    ]
+    if not text[:65_536].strip():
+        raise InputError("It is empty.")
+    return max(readings, key=lambda reading: (len({*reading[2]} & {*measure.columns}), len(reading[2]) > 1))
+
+
+def _dialect(delimiter: str) -> dict[str, Any]:
+    return {"delimiter": delimiter, "skipinitialspace": True}
+
+
+def _read_plain(text: str, measure: Measure, columns: list[str], dimensions: list[str]) -> Table | None:
+    """Twenty times as fast, for a file as a program writes it. None for any other."""
+    labelled = [*dimensions, measure.time] if measure.time else dimensions
+    types = dict.fromkeys(labelled, pa.dictionary(pa.int32(), pa.string()))
+    types |= dict.fromkeys(measure.amounts, pa.float64())
+    if ('"' in text and ', "' in text) or "" in columns:
+        return None
+    content = text.encode()
+    try:
+        read = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(content) + 1, skip_rows=1, column_names=columns),
+            pyarrow.csv.ParseOptions(newlines_in_values='"' in text),
+            pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
+        ).combine_chunks()
+    except pa.ArrowInvalid:
+        return None
+    if not read.num_rows:
+        return None
+    # `to_numpy` would import pandas, which takes longer than all the rest.
+    arrays = {name: read[name].chunk(0) for name in types}
+    amounts = {name: np.from_dlpack(arrays[name]).astype(float) for name in measure.amounts}
+    labels = {
+        name: Labels.of(arrays[name].dictionary.to_pylist(), np.from_dlpack(arrays[name].indices).astype(int))
+        for name in labelled
+    }
+    if not all(in_range(measure, values) for values in amounts.values()):
+        return None
+    periods = in_order_of_time(measure.time, labels.pop(measure.time)) if measure.time else None
+    return Table(measure, labels, amounts, periods)
+
+
+def _read_as_saved(
+    text: str, measure: Measure, columns: list[str], dimensions: list[str], header: int, delimiter: str
+) -> Table:
+    reader = csv.reader(io.StringIO(text, newline=""), **_dialect(delimiter))
+    width = max(index for index, name in enumerate(columns, 1) if name)
+    rows, lines = [], []
+    for row in reader:
+        if reader.line_num > header and "".join(row).strip() and row != columns:
+            rows.append(row if "".join(row[len(columns) :]).strip() else row[:width])
+            lines.append(reader.line_num)
+    return table_from_rows(
+        measure, columns[:width], rows, dimensions, lambda index: f"Line {lines[index]}", delimiter != ","
+    )
+
+
+def _refuse_a_total_row(table: Table) -> None:
+    """It would count as one more slice, as large as all the others."""
+    has_own_labels = all(
+        not labels.values[labels.codes[-1]] or np.count_nonzero(labels.codes == labels.codes[-1]) == 1
+        for labels in table.dimensions.values()
+    )
+    is_sum = all(
+        len(each) > 3 and each[-1] and np.isclose(each[-1], each[:-1].sum()) for each in table.amounts.values()
+    )
+    if has_own_labels and is_sum:
+        raise InputError("Its last row is the total of the others. Remove that row.")

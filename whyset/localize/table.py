@@ -1,0 +1,113 @@
+"""A metric's rows as columns, checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+
+import numpy as np
+
+from whyset.errors import InputError
+from whyset.localize.arrays import Floats, Ints
+from whyset.localize.measure import MAX_ROWS, Measure
+from whyset.localize.numbers import read_numbers
+
+_LARGEST = 1e30
+_RARE = 0.001
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of text: its distinct values in order, and the place of each row's among them."""
+
+    values: list[str]
+    codes: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[str], codes: Ints | None = None) -> "Labels":
+        """With `codes`, `texts` holds what each code stands for."""
+        stripped = [text.strip() for text in texts]
+        places = {value: place for place, value in enumerate(sorted(set(stripped)))}
+        renumbered = np.array([places[text] for text in stripped], np.int32)
+        return cls(list(places), renumbered if codes is None else renumbered[codes])
+
+
+@dataclass(frozen=True)
+class Table:
+    measure: Measure
+    dimensions: dict[str, Labels]
+    amounts: dict[str, Floats]
+    periods: Labels | None
+    """Earliest first."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{name} is negative in {count} of {len(values):,} rows, down to {values.min():g}. Those count as 0."
+            for name, values in self.amounts.items()
+            if (count := np.count_nonzero(values < 0))
+        ]
+
+
+def table_from_rows(
+    measure: Measure,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    only: Sequence[str] = (),
+    place: Callable[[int], str] = lambda index: f"Row {index + 1}",
+    comma_may_be_decimal: bool = False,
+) -> Table:
+    """`place` names a row in an error."""
+    dimensions = measure.dimensions_among(columns, only)
+    check_size(len(rows))
+    for index, row in enumerate(rows):
+        if len(row) != len(columns):
+            raise InputError(f"{place(index)} has {len(row)} cells, but there are {len(columns)} columns.")
+
+    def texts(name: str) -> list[str]:
+        column = columns.index(name)
+        return [label_of(row[column]) for row in rows]
+
+    amounts = read_numbers({name: texts(name) for name in measure.amounts}, place, comma_may_be_decimal)
+    for name, values in amounts.items():
+        if not in_range(measure, values):
+            index = int(np.argmax((values < 0) | (values > _LARGEST)))
+            fault = "a count or an amount can't be negative" if values[index] < 0 else "that is too large"
+            raise InputError(f"{place(index)}: {name} is {values[index]:g}, but {fault}.")
+    periods = in_order_of_time(measure.time, Labels.of(texts(measure.time))) if measure.time else None
+    return Table(measure, {name: Labels.of(texts(name)) for name in dimensions}, amounts, periods)
+
+
+def label_of(cell: object) -> str:
+    return "" if cell is None else str(cell).strip()
+
+
+def check_size(rows: int) -> None:
+    if not rows:
+        raise InputError("There are no rows.")
+    if rows > MAX_ROWS:
+        raise InputError(f"{rows:,} rows are too many: the limit is {MAX_ROWS:,}. Sum them by fewer dimensions.")
+
+
+def in_range(measure: Measure, values: Floats) -> bool:
+    """Noise can take a rare measurement or forecast below zero. It can't do that to a count."""
+    if not (np.abs(values) <= _LARGEST).all():
+        return False
+    if not (negative := np.count_nonzero(values < 0)):
+        return True
+    return bool(measure.actual and negative <= _RARE * len(values) and (values != values.round()).any())
+
+
+def in_order_of_time(name: str, periods: Labels) -> Labels:
+    moments, first, places = np.unique(_moments(name, periods.values), return_index=True, return_inverse=True)
+    if not np.isfinite(moments).all():
+        raise InputError(f"{name} holds “{periods.values[first[np.argmin(np.isfinite(moments))]]}”, which is no time.")
+    return Labels([periods.values[index] for index in first], places[periods.codes])
+
+
+def _moments(name: str, texts: Sequence[str]) -> list[float]:
+    try:
+        return [float(text.replace(",", "")) for text in texts]
+    except ValueError:
+        from whyset.runbooks.times import parse_time
+
+        return [parse_time(text, UTC, name).timestamp() for text in texts]
