@@ -29,6 +29,7 @@ MAIN_SQL = "SELECT arrayJoin([{}])".format(", ".join(f"unhex('{key.encode().hex(
         ("SELECT pop FROM pops ORDER BY pop LIMIT 1 BY province", False),
         ("SELECT pop FROM (SELECT pop, row_number() OVER (ORDER BY pop) AS n FROM pops) WHERE n <= 3", False),
         ("SELECT DISTINCT ON (province) pop FROM pops ORDER BY pop", False),
+        ("SELECT l.pop FROM pops AS l ANY INNER JOIN (SELECT '福建' AS province) AS r USING province", False),
         ("SELECT toFixedString(pop, 4) FROM pops", False),
         ("SELECT CAST('gd-2', 'Enum(\\'gd-2\\')')", False),
     ],

@@ -77,6 +77,7 @@ def test_the_tags_of_a_wave_run_side_by_side(workspace, monkeypatch):
         (("freshness: SELECT max(ts) FROM missing", TAGS["Loss"]), "freshness query failed"),
         (("freshness: SELECT max(ts) FROM metrics WHERE 0", TAGS["Loss"]), "stale"),
         (("freshness: SELECT max(ts) - 60, max(ts) FROM metrics", TAGS["Loss"]), "begins at"),
+        (("freshness: SELECT 1577836800000", TAGS["Loss"]), "not milliseconds"),
         (("POPs that lose packets.", None), "no SQL"),
     ],
 )
@@ -149,7 +150,22 @@ def test_a_key_with_no_dimensions_is_unknown_to_a_coarse_tag(workspace):
     assert (result.status, result.verdicts["fj-1"].causes) == ("partial", ["Carrier"])
     assert (result.verdicts["new-1"].possible, result.verdicts["new-1"].unknown) == (["Carrier"], ["Backbone"])
     filtered = run(workspace, runbook_text("∩ Backbone → Carrier", **tags), where={"isp": "移动"})
-    assert "new-1" in filtered.warnings[0]
+    assert (filtered.status, filtered.check.ok, "new-1" in filtered.message) == ("partial", True, True)
+    assert run(workspace, runbook_text(**tags), where={"isp": "联通"}).status == "partial"
+
+
+def test_a_coarse_alert_that_no_key_has_is_not_lost(workspace):
+    result = run(workspace, runbook_text(Alerting=("by: isp", "SELECT arrayJoin(['联通', '广电'])")))
+    assert (result.status, list(result.verdicts), "广电" in result.message) == ("partial", ["bj-1"], True)
+
+
+def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(workspace):
+    text = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops", "")
+    assert "Did you mean fj-1?" in run(workspace, text, where={"pop": "FJ-1"}).warnings[0]
+
+
+def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(workspace):
+    assert "only the rules are enforced" in run(workspace, runbook_text(f"福建除外。\n规则：\n{RULES}")).warnings[0]
 
 
 def test_several_rows_for_a_key_join_their_details(workspace):

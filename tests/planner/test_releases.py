@@ -153,3 +153,11 @@ def test_a_review_shows_the_sentence_its_meaning_examples_and_the_diff(releases,
     (listed,) = whyset("versions", "--json").json["items"]
     assert [act["kind"] for act in listed["acts"]] == ["file", "draft", "approve", "file", "rollback"]
     assert "rollback" in whyset("versions", "drop").out
+
+
+def test_roll_backs_retrace_every_edit(releases):
+    for cause in "abac":
+        edit(releases, f"∩ Loss → {cause}")
+    for cause in "aba":
+        releases.roll_back("drop", "ops")
+        assert live_causes(releases) == (cause,)

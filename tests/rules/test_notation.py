@@ -191,3 +191,22 @@ def test_a_step_may_have_any_plain_name(name):
 def test_a_bulleted_otherwise_stays_in_its_list_after_a_wrapped_line():
     rules = "in Maint:\n- ∩ Loss → lossy;\n    ∩ Cpu → busy\n- otherwise → planned"
     assert causes(rules, Main="ab", Maint="a") == {"a": ["planned"], "b": []}
+
+
+def test_a_last_otherwise_level_with_the_steps_is_for_all_keys():
+    assert causes("A: ∩ Loss → x\nB: ∩ Cpu → y\notherwise → z", Main="ab", Loss="a") == {"a": ["x"], "b": ["z"]}
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("若包含出向但不包含入向则→x", 'if contains "出向" and not contains "入向" → x'),
+        ("对 Maint 中：∩Loss → x", "in Maint: ∩ Loss → x"),
+        ("在Maint集合中：∩Loss → x", "in Maint: ∩ Loss → x"),
+        ("### B: ∩Loss → x", "B: ∩ Loss → x"),
+        ("Step 1: ∩Loss → x\nB: in assigned_1: ∩Cpu → y", "Step 1: ∩Loss → x\nB: in assigned_Step1: ∩Cpu → y"),
+        ("key=Domain\n规则：\nLoss 中每个 Domain → x", "every POP in Loss → x"),
+    ],
+)
+def test_other_spellings(typed, plain):
+    assert plan_of(typed) == plan_of(plain)

@@ -79,11 +79,12 @@ def test_all_values_are_text():
         TEXT.replace("{KW: on}", "\n\tKW: on").replace("15m", "15 分钟"),
         TEXT.replace("by: [isp]", "```yaml\nby: [isp]\n```"),
         TEXT.replace("by: [isp]", "- by：isp"),
+        TEXT.replace("by: [isp]", "**By**:\n- isp"),
         TEXT.replace("A: in", "```\nA: in") + "```\n",
         TEXT.replace("key: pop", "key: pop   # a comment\nmain:"),
         TEXT + "\n## Notes\nSee the wiki.\n",
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_runbook_as_people_save_it_means_the_same(tmp_path, saved):
     (tmp_path / "drop.md").write_bytes(saved.encode())
@@ -113,6 +114,7 @@ def test_a_version_is_the_content_and_survives_storage():
         ("TagA: Alerting", "Alerting: TagA", 8, "other way round"),
         ("key: pop", "catalogue: missing.md", 4, "missing.md"),
         ("by: [isp]", "by: [province]", 20, "not a dimension"),
+        ("by: [isp]", "freshness:", 21, "has no value"),
         ("### Loss", "### Alerting", 20, "line 14 too"),
         ("FROM drops\n```", "FROM drops", 16, "not closed"),
         ("Traffic fell.", "```sql\nSELECT 1\n```", 14, "2 SQL blocks"),
@@ -159,3 +161,8 @@ def test_unused_tags_and_causes_are_warnings():
         ("unused-cause", 5, "Did you mean Manual?"),
         ("unused-tag", 21, "Use it, or remove it."),
     ]
+
+
+@pytest.mark.parametrize("option", ["freshness:\n  SELECT max(ts)\n  FROM t", "Freshness: SELECT max(ts)\nFROM t"])
+def test_a_freshness_query_may_run_over_several_lines(option):
+    assert parse_runbook(TEXT.replace("by: [isp]", option)).tag("Loss").freshness == "SELECT max(ts) FROM t"

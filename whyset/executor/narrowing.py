@@ -17,6 +17,7 @@ MAX_KEY_BYTES = 40_000
 # them, so narrowing would gain nothing, and we need not rely on it.
 _SEES_OTHER_KEYS = re.compile(
     r"limit|top|offset|fetch|over|qualify|totals|rollup|cube|grouping sets|fill|sample|paste|distinct on|settings"
+    r"|any (inner|left|right|join)|(inner|left|right) any|semi|asof"
     r"|neighbor|running\w+|rownumberin\w+|blocknumber|blocksize"
 )
 

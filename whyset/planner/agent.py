@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import anyio
 
-from whyset.errors import InputError
+from whyset.errors import InputError, did_you_mean
 from whyset.executor.asking import Asker
 from whyset.executor.thinking import Stuck
 from whyset.executor.tools import ClickHouseTools
@@ -131,9 +132,16 @@ class PlanningAgent:
         if not covered:
             raise InputError("No key passes all of these filters together. Remove one.")
         unlisted = sorted(fact.rows.keys() - dimensions.keys - covered)
-        if unlisted and where.keys() - {self._plan.key}:
+        if unlisted and self._plan.key not in where:
             shown = ", ".join(unlisted[:10]) + (", …" if len(unlisted) > 10 else "")
-            self._warnings.append(f"Left out by the filter for want of a row in the dimensions, yet alerting: {shown}.")
+            doubt = f"These keys alert, and with no row in the dimensions the filter can't place them: {shown}."
+            fact = replace(fact, incomplete=doubt)
+        if not self._compiled.runbook.dimensions and fact.rows:
+            self._warnings += [
+                f"“{key}” does not alert, or is misspelt: the runbook has no dimensions to look it up in. "
+                + did_you_mean(key, islice(fact.rows, 2_000))
+                for key in sorted(covered - fact.rows.keys())[:5]
+            ]
         rows = {key: detail for key, detail in fact.rows.items() if key in covered}
         return replace(fact, rows=rows, covered=covered, reason="The run's filter leaves the key out.")
 

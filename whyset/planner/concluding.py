@@ -10,6 +10,9 @@ from whyset.rules.grouping import group
 from whyset.rules.result import CauseGroup, Result
 from whyset.runbooks.model import Cause
 
+# Lint warnings which say that the rules may not mean what their author thinks.
+_AFFECT_MEANING = ("not-enforced", "implied")
+
 
 def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
     runbook, plan = compiled.runbook, compiled.plan
@@ -23,6 +26,9 @@ def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, floa
         result.verdicts = dict(sorted(result.verdicts.items(), key=lambda item: _worst_first(item[1].impact)))
     result.causes = _by_cause(compiled, result)
     result.runbook, result.version, result.key = runbook.name, runbook.version, runbook.key
+    result.warnings += [
+        f"Line {each.line}: {each.message} {each.fix}" for each in compiled.warnings if each.code in _AFFECT_MEANING
+    ]
     result.language = compiled.language
     result.impact_unit = runbook.impact.unit if runbook.impact else ""
     result.check = check_result(plan, facts, result)

@@ -11,7 +11,7 @@ from whyset.planner.compiling import CompiledRunbook, problem_with
 from whyset.planner.gathering import Gatherer
 from whyset.planner.rows import Dimensions
 from whyset.rules.facts import Fact
-from whyset.rules.plan import DimensionIn, KeyIn, Place, Plan, expressions, walk
+from whyset.rules.plan import Contains, DimensionIn, Expr, KeyIn, Place, Plan, Statement, expressions, walk
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook, Tag
 from whyset.runbooks.times import Window
@@ -33,6 +33,14 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     facts: dict[str, Fact] = {}
     for tag in map(runbook.tag, plan.tags):
         problems += [problem_with(tag, problem) for problem in await _try_tag(gatherer, tag, facts)]
+
+    searched = {node.tag for node in _nodes(*plan.statements) if isinstance(node, Contains)}
+    for name, fact in facts.items():
+        if name in searched and fact.rows and not any(fact.rows.values()):
+            message = f"A rule searches the detail of {name}, which has none."
+            problems.append(
+                problem_with(runbook.tag(name), Problem.warning("no-detail", Place(), message, "Add a column."))
+            )
 
     dimensions = await gatherer.dimensions(*plan.dimensions) if runbook.dimensions else None
     if isinstance(dimensions, Stuck):
@@ -89,9 +97,13 @@ def _strange_keys(runbook: Runbook, facts: Mapping[str, Fact], dimensions: Dimen
             yield problem_with(runbook.tag(name), Problem.warning("unknown-keys", Place(), message, fix))
 
 
+def _nodes(*statements: Statement) -> Iterator[Expr]:
+    return (node for statement in statements for expr in expressions(statement) for node in walk(expr))
+
+
 def _strange_values(plan: Plan, dimensions: Dimensions) -> Iterator[Problem]:
     for statement in plan.statements:
-        for node in (node for expr in expressions(statement) for node in walk(expr)):
+        for node in _nodes(statement):
             try:
                 if isinstance(node, DimensionIn):
                     dimensions.matching(node.dimension, node.values)

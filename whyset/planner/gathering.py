@@ -19,6 +19,8 @@ from whyset.runbooks.model import Runbook, Tag
 from whyset.runbooks.times import Window
 from whyset.steps import Journal
 
+_YEAR_2200 = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+
 
 class Gatherer:
     """For one run. Queries that several tags need, freshness and dimensions, run once."""
@@ -75,9 +77,10 @@ class Gatherer:
         if isinstance(dimensions, Stuck):
             return Fact.unknown(dimensions.reason, tag.sql)
         rows = dimensions.expand(tag.by, table.rows)
-        if is_main and not rows:
-            return Fact.unknown(f"It has rows, but no key has their {', '.join(tag.by)}.", tag.sql)
-        return Fact("fetched", rows, dimensions.keys, "The dimensions query has no row for the key.", tag.sql)
+        fact = Fact("fetched", rows, dimensions.keys, "The dimensions query has no row for the key.", tag.sql)
+        if is_main and (strays := dimensions.unplaced(tag.by, table.rows)):
+            return replace(fact, incomplete=f"{' / '.join(strays[0])} alerts, but no key has that {', '.join(tag.by)}.")
+        return fact
 
     async def dimension(self, name: str, keys: frozenset[str]) -> Fact:
         sql = self._runbook.dimensions
@@ -139,6 +142,8 @@ class Gatherer:
         if len(table.rows) != 1 or len(table.columns) > 2 or None in table.rows[0]:
             return Stuck("Its freshness query should give one row, with one or two times.")
         start, end = [0, *table.rows[0]][-2:]
+        if max(abs(start), abs(end)) > _YEAR_2200:
+            return Stuck("Its freshness query should give times. A number is read as seconds, not milliseconds.")
         return Window(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
 
     async def execute(self, subtask: Subtask) -> Table | Stuck:

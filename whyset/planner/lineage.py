@@ -32,7 +32,7 @@ class Lineage:
         for act in self.releases:
             versions = [each.version for each in trail]
             if act.kind == "rollback" and act.version in versions:
-                del trail[versions.index(act.version) + 1 :]
+                del trail[len(versions) - versions[::-1].index(act.version) :]
             elif versions[-1:] != [act.version]:
                 trail.append(act)
         earlier = trail[:-1] if self.live else trail

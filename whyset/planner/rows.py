@@ -52,6 +52,12 @@ class Dimensions:
             keys[tuple(row[column] for column in columns)].append(row[self._key_column])
         return tag_rows((key, *row[len(by) :]) for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))])
 
+    def unplaced(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[tuple[str, ...]]:
+        """The values in a coarse tag's rows that no key has."""
+        columns = [self.names.index(name) for name in by]
+        known = {tuple(row[column] for column in columns) for row in self._rows}
+        return sorted({tuple(map(text_of, row[: len(by)])) for row in rows} - known)
+
     def matching(self, name: str, wanted: Sequence[str]) -> frozenset[str]:
         """Raises InputError for a value that no key has: a typing slip must not read as "all normal"."""
         if name not in self.names:

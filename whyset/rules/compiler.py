@@ -28,7 +28,7 @@ def compile_rules(lines: Iterable[tuple[int, str]], vocabulary: Vocabulary) -> C
     layout = lay_out(lines)
     if too_large := _check_size(layout):
         return Compiled(None, (too_large,))
-    statements = Statements(Names(vocabulary, layout.rules))
+    statements = Statements(Names(vocabulary, layout.rules, layout.passages))
     for line in layout.rules:
         statements.read(line)
     plan = statements.plan()

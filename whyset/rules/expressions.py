@@ -22,6 +22,7 @@ _JOINS: dict[str, type[AllOf | AnyOf | Minus]] = {
     "WORD_OR": AnyOf,
     "MINUS": Minus,
 }
+_SEVERAL_WORDS = re.compile(r".[与和及/].|[或但]|包含|不含|属于|[A-Za-z0-9_][时的者]")
 _WORDS_FOR_THE_DETAIL = ("detail", "details", "it", "详情", "其")
 
 
@@ -74,7 +75,7 @@ class Expressions:
             case "negation":
                 return Not(parts[0])
             case "member" | "non_member" | "equal" | "unequal":
-                test = self._member(tokens(tree, "NAME"), parts[0] if parts else KeyIn((self.text(tokens(tree)[1]),)))
+                test = self._member(tokens(tree, "NAME"), parts[0] if parts else KeyIn((self._value(tokens(tree)[1]),)))
                 return test if tree.data in ("member", "equal") else Not(test)
             case "empty":
                 return IsEmpty(parts[0])
@@ -101,6 +102,12 @@ class Expressions:
                 return DimensionIn(str(word), of.keys)
             self._names.require_key(word, self.place(word))
         return of
+
+    def _value(self, token: Token) -> str:
+        if token.type != "QUOTED" and _SEVERAL_WORDS.search(token):
+            fix = 'Quote it, or list several: `∈ {"a", "b"}`.'
+            raise NotationError("ambiguous", self.place(token), f"“{token}” may not be one value.", fix)
+        return self.text(token)
 
     def _contains(self, tree: Tree[Token]) -> Expr:
         (verb,) = tokens(tree, "CONTAINS", "LACKS")
@@ -151,13 +158,9 @@ class Expressions:
         if word in keywords:
             return [keywords[word]]
         pieces = re.split(r"(?<=.)[与和及](?=.)", word)
-        if may_split:
+        if may_split and len(pieces) == 2:
             return [keywords.get(piece, piece) for piece in pieces]
-        if (
-            len(pieces) > 1
-            or "或" in word
-            or (follows_another and get_close_matches(word, self._names.sets, cutoff=0.75))
-        ):
+        if _SEVERAL_WORDS.search(word) or (follows_another and get_close_matches(word, self._names.sets, cutoff=0.75)):
             fix = f'Quote each word ("{word}"), or test a set with `{self._names.vocabulary.key} ∈ …`.'
             raise NotationError("ambiguous", self.place(token), f"“{word}” may not be one word to search for.", fix)
         return [word]

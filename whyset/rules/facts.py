@@ -22,6 +22,8 @@ class Fact:
     """The model that wrote `sql` during this run."""
     needs_sql: bool = False
     """The tag is unknown because it has no SQL, or its SQL is wrong."""
+    incomplete: str = ""
+    """For the main tag: why alerting keys may be missing from `rows`."""
 
     @classmethod
     def unknown(cls, reason: str, sql: str | None = None) -> Self:

@@ -20,7 +20,9 @@ def group(plan: Plan, facts: Facts) -> Result:
         if truth.unsure:
             result.undecided[name] = sorted(truth.unsure)
     has_unknown_tag = any(summary.state == "unknown" for summary in result.tags.values())
-    if not evaluation.keys:
+    if main.incomplete:
+        result.status, result.message = "partial", main.incomplete
+    elif not evaluation.keys:
         result.status = "normal"
     elif has_unknown_tag or any(verdict.possible for verdict in result.verdicts.values()):
         result.status = "partial"

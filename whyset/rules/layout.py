@@ -16,9 +16,11 @@ _HEADING = re.compile(
 )
 # A true minus sign is no bullet, nor is a hyphen glued to a name: either could mean "without this set".
 _BULLET = re.compile(r"(?:[-–—－](?![->]|(?!if\b)[A-Za-z])|[*+>](?=\s)|[•·●○◦▪■‣・①-⑳]|[(（]?\d+[.)）、．](?!\d))\s*")
-_DECORATION = re.compile(r"(`{3,}|~{3,})\s*\w*|[-=_*]{3,}")
+_SUBHEADING = re.compile(r"#{3,6}\s+(?=\S+(\s\d+)?\s*[:：])")
+_DECORATION = re.compile(r"(`{3,}|~{3,})\s*[A-Za-z]*|[-=_*]{3,}")
 _CONDITIONAL = re.compile(
-    r"→|->|除非|除外|除了|除.{1,20}外|例外|排除|如果|若(?!干)|否则|但|仅|只有|只对|不包括|忽略|跳过|优先|不算|视为"
+    r"→|->|=>|⇒|禁止参与|take part"
+    r"|除非|除外|除了|除.{1,20}外|例外|排除|如果|若(?!干)|否则|但|仅|只有|只对|不包括|忽略|跳过|优先|不算|视为"
     r"|\b(if|unless|except\w*|exclud\w+|only|but|otherwise|ignor\w+|skip|when|treat|priority|precedence)\b",
     re.IGNORECASE,
 )
@@ -99,6 +101,6 @@ def _has_content(text: str) -> bool:
 
 def _line(number: int, text: str) -> Line:
     indent = start = len(text) - len(fold(text).lstrip())
-    if bullet := _BULLET.match(text, indent):
-        start = bullet.end()
-    return Line(Place(number, start + 1, text[start:].rstrip()), indent, bulleted=start > indent)
+    if marker := (bullet := _BULLET.match(text, indent)) or _SUBHEADING.match(text, indent):
+        start = marker.end()
+    return Line(Place(number, start + 1, text[start:].rstrip()), indent, bulleted=bool(bullet))

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from whyset.rules.layout import Line
+from whyset.rules.layout import Line, Passage
 from whyset.rules.plan import Assigned, Expr, InSet, InTag, Place, assigned_name
 from whyset.rules.problems import NotationError
 from whyset.rules.scanner import fold, set_names, step_name
 
-_WORDS_FOR_A_KEY = frozenset({"key", "pop", "element", "节点", "键", "元素"})
+_WORDS_FOR_A_KEY = frozenset({"key", "pop", "node", "host", "site", "server", "element", "item", "节点", "键", "元素"})
+_STEP_WORD = re.compile(r"^(steps?|步骤)\s*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Vocabulary:
 
 
 class Names:
-    def __init__(self, vocabulary: Vocabulary, lines: Sequence[Line]) -> None:
+    def __init__(self, vocabulary: Vocabulary, lines: Sequence[Line], passages: Sequence[Passage] = ()) -> None:
         self.vocabulary = vocabulary
         texts = [line.place.text for line in lines]
         self._text = fold("\n".join(texts))
@@ -36,9 +37,11 @@ class Names:
         for step in self.steps:
             spellings = (assigned_name(step), f"assigned_{step}", "assigned_" + re.sub(r"\W", "_", step))
             self.sets |= dict.fromkeys(spellings, Assigned(step))
+            self.sets.setdefault(assigned_name(_STEP_WORD.sub("", step) or step), Assigned(step))
         self.sets |= {fold(alias): InTag(tag) for alias, tag in vocabulary.aliases.items()}
         self.sets |= {fold(tag): InTag(tag) for tag in vocabulary.tags}
         indexes = re.findall(r"\w[\[【]\s*(\w+)\s*[\]】]", self._text)
+        indexes += [word for each in passages for word in re.findall(r"\bkey\s*=\s*(\w+)", fold(each.text))]
         self.key_words = {vocabulary.key, *_WORDS_FOR_A_KEY, *(word for word in indexes if word not in self.sets)}
 
     def resolve(self, name: str, place: Place) -> Expr:
@@ -64,9 +67,10 @@ class Names:
         return bool({word.casefold(), word.casefold().removesuffix("s")} & {each.casefold() for each in self.key_words})
 
     def require_key(self, word: str, place: Place) -> None:
-        """Any one English noun may stand for the key. Chinese has no spaces, so 福建节点 could hide a condition."""
+        """Another word here, such as `mobile` or 福建节点, could be a condition or a mistyped set."""
         has_other_meaning = word in self.sets or word in (self.vocabulary.dimensions or ())
-        if not self.is_key(word) and (has_other_meaning or not word.isascii()):
+        is_acronym = word.isascii() and word.isupper() and self.vocabulary.key == "key"
+        if not self.is_key(word) and (has_other_meaning or not is_acronym):
             key = self.vocabulary.key
             fix = f"Write `{key}` here, or set `key: {word}` in the front matter."
             raise NotationError("not-understood", place, f"“{word}” is not the name of the key.", fix)
@@ -82,7 +86,7 @@ class Names:
 
     def step(self, name: str, place: Place) -> str:
         by_set_name = {assigned_name(step): step for step in self.steps}
-        for spelling in (name, re.sub(r"^(steps?|步骤)\s*", "", name, flags=re.IGNORECASE)):
+        for spelling in (name, _STEP_WORD.sub("", name)):
             if assigned_name(spelling) in by_set_name:
                 return by_set_name[assigned_name(spelling)]
         fix = f"The steps are: {', '.join(self.steps) or 'none'}."

@@ -31,7 +31,7 @@ def print_plan(plan: Plan) -> str:
     steps = []
     for step, statements in groupby(plan.statements, key=lambda statement: statement.step):
         lines = [f"{step} (first match):" if step in plan.first_match else f"{step}:"]
-        scope: Expr | None = InTag(plan.main)
+        scope: Expr | None = None
         for statement in statements:
             match statement:
                 case Definition():

@@ -7,6 +7,7 @@ from itertools import count
 from lark import Token, Tree
 
 from whyset.rules.expressions import Expressions, subtrees, tokens
+from whyset.rules.free_text import check_label, check_unquoted_cause
 from whyset.rules.layout import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import (
@@ -32,17 +33,7 @@ from whyset.rules.plan import (
 from whyset.rules.problems import NotationError, Problem
 from whyset.rules.scanner import Scanner, step_name
 
-# A step may have any name and a cause any words, so these are what keeps a condition from hiding in one.
-_CONDITION_IN_LABEL = re.compile(
-    r"^(除|仅|只|若|如果|但|否则|注意|备注|例外|对于|对.+(节点|POP)$|当.+时$|(if|except\w*|unless|only|else|notes?)$)"
-    r"|[除以之]外$|^otherwise$|...者$",
-    re.IGNORECASE,
-)
-_CONDITION_IN_CAUSE = re.compile(
-    r"[→∩∪∈∉]|->|除非|除外|除了|除.+外|例外|但|如果|若(?!干)|仅当|仅限|只限|否则|不含|不包括|不算|不适用|前提"
-    r"|\s(且|排除|忽略|跳过|#|//)|\s(if|unless|except|excluding|but|only|when|otherwise|provided|and stop|not for)\b",
-    re.IGNORECASE,
-)
+_NOUN_OF_HEADING = re.compile(r"的\s*(\w+)|^for\s+(?:the\s+)?(?!those\b|the\b)(\w+)", re.IGNORECASE)
 _STEP_SEPARATOR = re.compile(r"\s*[/,、]\s*(?:and\s|or\s)?|\s+(?:and|or|[与和或及])\s+|(?<=[A-Za-z0-9])[与和或及]")
 
 
@@ -59,7 +50,7 @@ class Statements:
         self._first_match: set[str] = set()
         self._for_unassigned: list[str] = []
         self._awaiting_rules: Place | None = None
-        self._line = self._last_rule_line = Line(Place())
+        self._line = self._last_rule_line = self._label_line = Line(Place())
         self._open_step(None)
 
     def read(self, line: Line) -> None:
@@ -97,6 +88,8 @@ class Statements:
             case "scope":
                 self._enter(parts[0], place)
             case "unassigned":
+                for word in _NOUN_OF_HEADING.findall(tokens(tree)[0]):
+                    self._names.require_key("".join(word), place)
                 if self._step_has_rules:
                     self._open_step(None)
                 self._for_unassigned.append(self._current_step())
@@ -128,6 +121,7 @@ class Statements:
         self._scope = self._everywhere
         self._scope_column: int | None = None
         self._just_defined: str | None = None
+        self._doubtful_label: Place | None = None
         self._expressions.start_step()
 
     def _current_step(self) -> str:
@@ -139,10 +133,12 @@ class Statements:
 
     def _label(self, place: Place) -> None:
         name = step_name(self._line.place.text) or ""
+        is_inside_a_list = self._scope != self._everywhere and self._line.indent > self._label_line.indent
         self._open_step(name)
-        if _CONDITION_IN_LABEL.search(name):
-            fix = "Write the condition into a rule, or give the step a plain name such as `A:`."
-            raise NotationError("not-understood", place, f"“{name}” reads as a condition, not a step's name.", fix)
+        self._label_line = self._line
+        check_label(name, place)
+        if is_inside_a_list or {name, name.removesuffix("中")} & self._names.sets.keys():
+            self._doubtful_label = place
         earlier = self._labels.setdefault(assigned_name(name), place)
         if earlier is not place:
             raise NotationError("duplicate", place, f"Line {earlier.line} has a step {name} too.", "Rename one.")
@@ -173,10 +169,22 @@ class Statements:
     def _scope_for(self, when: Expr | None, place: Place) -> Expr:
         """Rules right under a definition that they don't mention are about that set."""
         name, self._just_defined = self._just_defined, None
-        if name and not (when and InSet(name) in walk(when)) and self._scope_column is None:
+        if name and not (when and InSet(name) in walk(when)):
+            if self._scope != self._everywhere:
+                message = f"This rule may be for {name}, or for the set that the rules above are for."
+                raise NotationError("ambiguous", place, message, "Say which, with a line `in …:` above it.")
             self._scope = InSet(name)
             message = f"The rules from here to the end of the step are read as being for the keys in {name}."
             self.problems.append(Problem.warning("implied", place, message, f"Write `in {name}:` above them."))
+        if (
+            (label := self._doubtful_label)
+            and self._scope_column is None
+            and self._scope == self._everywhere
+            and not name
+        ):
+            self._doubtful_label = None
+            message = f"“{label.text}” may open a step for all keys, or keep these rules to a set."
+            raise NotationError("ambiguous", label, message, "Say which keys they are for, with a line `in …:`.")
         return self._scope
 
     def _every(self, tree: Tree[Token], named: list[Expr], place: Place) -> None:
@@ -184,7 +192,9 @@ class Statements:
             self._names.require_key(word, self._expressions.place(word))
         if not named:
             self._add_rule(tree, self._scope_for(None, place), None)
-        elif self._scope != self._everywhere and (self._awaiting_rules or not self._leaves_list()):
+        elif self._scope != self._everywhere and (
+            self._awaiting_rules or not (self._leaves_list() or self._just_defined)
+        ):
             self._add_rule(tree, self._scope, named[0])
         else:
             self._just_defined = None
@@ -193,24 +203,29 @@ class Statements:
     def _otherwise(self, tree: Tree[Token], place: Place) -> None:
         if not any(isinstance(each, Rule) for each in self._statements) and not self.problems:
             raise NotationError("not-understood", place, "No rule comes before this.", "Move it below the rules.")
-        if self._step_has_rules and not self._awaiting_rules and self._leaves_list():
+        line = self._line
+        stands_apart = self._leaves_list() or (
+            line is not self._last_rule_line
+            and self._scope == self._everywhere
+            and not line.bulleted
+            and line.indent <= self._label_line.indent
+        )
+        if self._step_has_rules and not self._awaiting_rules and stands_apart:
             self._open_step(None)
         self._add_rule(tree, self._scope_for(None, place), None)
 
     def _leaves_list(self) -> bool:
         """Bullets decide where there are any, because pasting often loses indentation."""
         line, previous = self._line, self._last_rule_line
-        return not line.bulleted and (previous.bulleted or line.indent < previous.indent)
+        return line is not previous and not line.bulleted and (previous.bulleted or line.indent < previous.indent)
 
     def _add_rule(self, tree: Tree[Token], scope: Expr, when: Expr | None) -> None:
         (token,) = tokens(tree, "QUOTED", "CAUSE")
         cause, where = self._expressions.text(token), self._expressions.place(token)
         if not cause.strip():
             raise NotationError("not-understood", where, "The cause is empty.", "Name a cause after the arrow.")
-        if token.type == "CAUSE" and (found := _CONDITION_IN_CAUSE.search(cause)):
-            message = f"Not understood: “{cause[found.start() :].strip()}” after the cause."
-            fix = "Write a condition before the arrow. If these words belong to the cause, quote the cause."
-            raise NotationError("not-understood", replace(where, column=where.column + found.start()), message, fix)
+        if token.type == "CAUSE":
+            check_unquoted_cause(cause, where, self._names.sets)
         place = self._expressions.place(tree)
         self._statements.append(Rule(self._current_step(), scope, when, cause, tree.data == "otherwise", place))
         self._step_has_rules, self._awaiting_rules, self._last_rule_line = True, None, self._line

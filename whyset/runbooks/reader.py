@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -22,7 +23,8 @@ CatalogueReader = Callable[[str], str]
 
 _SECTIONS = {"tags": "tags", "标签": "tags", "rules": "rules", "规则": "rules"}
 _NOTES = ("notes", "备注", "说明")
-_OPTION = re.compile(r"\s*(?:[-*+]\s+)?`?((?:by|freshness)\s*[:：].*?)`?\s*")
+_OPTION = re.compile(r"\s*(?:[-*+]\s+)?[`*]*(by|freshness)[`*]*\s*[:：]\**(.*?)`?\s*", re.IGNORECASE)
+_CONTINUATION = re.compile(r"\s+\S|- |(SELECT|FROM|WHERE|AND|OR|WITH|JOIN|GROUP|UNION)\b")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*\w*\s*")
 _MARKDOWN = MarkdownIt("commonmark").disable(["lheading", "html_block", "inline"])
 
@@ -59,9 +61,7 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
         **dict(front),
         tags=tuple(tags.values()),
         rules=rules,
-        notes=tuple(
-            Passage("notes", number, text.strip()) for number, text in written_lines(document.section("notes"))
-        ),
+        notes=tuple(Passage("notes", number, text.strip()) for number, text in written_lines(document.notes())),
         field_lines=header.field_lines(),
         file=file,
         text=text,
@@ -108,7 +108,17 @@ class _Document:
                 raise RunbookError.at(file, place, "This code fence is not closed.", f"End it with {block.markup}.")
 
     def section(self, name: str) -> list[tuple[int, str]]:
-        return [(index + 1, self._lines[index]) for span in self._spans(name) for index in span]
+        return [line for span in self._spans(name) for line in self._numbered(span)]
+
+    def notes(self) -> list[tuple[int, str]]:
+        """Other sections, and what stands in a tags section before its first tag."""
+        lines = self.section("notes")
+        for span in self._spans("tags"):
+            lines += takewhile(lambda line: not line[1].lstrip().startswith("### "), self._numbered(span))
+        return sorted(lines)
+
+    def _numbered(self, span: range) -> list[tuple[int, str]]:
+        return [(index + 1, self._lines[index]) for index in span]
 
     def tags(self, catalogue: str | None = None) -> dict[str, Tag]:
         tags: dict[str, Tag] = {}
@@ -148,8 +158,14 @@ class _Document:
                 prose = {index: text for index, text in prose.items() if index not in _span(block)}
         if len(queries) > 1:
             raise RunbookError.at(self._file, place, f"{name} has {len(queries)} SQL blocks.", "Keep one.")
-        options |= {index: found[1] for index, text in prose.items() if (found := _OPTION.fullmatch(text))}
+        options |= _option_lines(prose)
         settings = YamlText("\n".join(options.get(index, "") for index in span), self._file, place.line)
+        if isinstance(settings.value, dict) and (
+            blank := [name for name, value in settings.value.items() if not value]
+        ):
+            raise settings.error(
+                blank[:1], f"`{blank[0]}` has no value.", "Write it on the same line, or indented below."
+            )
         words = [heading[2], *(text for index, text in prose.items() if index not in options)]
         return Tag(
             **dict(settings.validate(TagOptions)),
@@ -159,6 +175,17 @@ class _Document:
             line=place.line,
             catalogue=catalogue,
         )
+
+
+def _option_lines(prose: dict[int, str]) -> dict[int, str]:
+    """As YAML. An option runs on over indented lines, list items and lines of SQL."""
+    options: dict[int, str] = {}
+    for index, text in prose.items():
+        if found := _OPTION.fullmatch(text):
+            options[index] = f"{found[1].lower()}: {found[2].strip('` ')}"
+        elif index - 1 in options and _CONTINUATION.match(text):
+            options[index] = f"  {text.strip()}"
+    return options
 
 
 def _span(block: Token) -> range:
