@@ -21,6 +21,7 @@ from sqlalchemy import text
 from tests.support.services import wait_for
 from tests.support.telemetry import VERDICTS, causes_of
 from whyset.planner.workspace import Workspace
+from whyset.rules.result import Result
 from whyset.store.destinations import Destination, Destinations
 
 INCIDENT = datetime(2026, 3, 1, 8, tzinfo=UTC)
@@ -85,19 +86,23 @@ def send_all(cluster: Cluster, workspace: Workspace, chance: random.Random, coun
     return expected
 
 
+def outcome_of(result: Result | None, causes: dict[str, list[str]], missing: list[str]) -> str:
+    if result is None:
+        return "lost"
+    if result.status == "failed" or any(tag.state == "unknown" for tag in result.tags.values()):
+        is_sound = all(set(each) <= set(causes.get(key, ())) for key, each in causes_of(result).items())
+        return "said it could not tell" if is_sound else "wrong"
+    is_right = (causes_of(result), result.not_reproduced) == (causes, missing) and result.status != "normal"
+    return "right" if is_right else "wrong"
+
+
 def judge_runs(workspace: Workspace, expected: dict[str, tuple]) -> dict[str, int]:
     runs, tally = workspace.store.runs, Counter[str]()
     for run, (causes, missing) in expected.items():
         result = runs.result(run)
-        if result is None:
-            tally["lost"] += 1
-        elif (causes_of(result), result.not_reproduced) == (causes, missing) and result.status != "normal":
-            tally["right"] += 1
-        elif any(tag.state == "unknown" for tag in result.tags.values()) or result.status == "failed":
-            is_sound = all(set(each) <= set(causes.get(key, ())) for key, each in causes_of(result).items())
-            tally["said it could not tell" if is_sound else "wrong"] += 1
-        else:
-            tally["wrong"] += 1
+        tally[outcome := outcome_of(result, causes, missing)] += 1
+        if outcome != "right":
+            print(f"{outcome}: expected {causes}, got {result}", file=sys.stderr)
         tally["resumed"] += any(step.text.startswith("Resume") for step in runs.steps(run))
     return {name: tally[name] for name in ("right", "said it could not tell", "resumed", "wrong", "lost")}
 
@@ -130,7 +135,7 @@ def is_drained(workspace: Workspace) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500)
-    parser.add_argument("--pause", type=float, default=4, help="mean seconds between faults")
+    parser.add_argument("--pause", type=float, default=2, help="mean seconds between faults")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     receiver = ThreadingHTTPServer(("127.0.0.1", 0), Receiver)

@@ -4,7 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.scheduler.bench import ON_ALERT, on_both
-from tests.support.telemetry import END, START, VERDICTS, causes_of, runbook_text
+from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, runbook_text
+from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.markdown import to_markdown
 from whyset.scheduler.webhooks import PlainAlert, Webhook
@@ -96,6 +97,24 @@ def test_labels_that_name_dimensions_become_filters(bench, labels, where, warnin
     assert (result.status, result.where, len(result.warnings)) == ("diagnosed", where, warnings)
     assert bench.store.runs.find(result.run).request.where == where
     assert bench.asked("FROM pops") == 1
+
+
+def test_a_resumed_run_keeps_the_filters_under_which_its_main_tag_was_fetched(bench):
+    gate, (run,) = bench.hold(TAGS["Cpu"]), bench.alert(isp="cmcc", province="福建").runs
+    with bench.scheduler.worker():
+        assert gate.reached.wait(30)
+    gate.opened.set()
+    bench.faults["FROM pops"] = QueryError("limit", "Too much memory.")
+    result = bench.worked(run)
+    assert (result.where, set(result.verdicts)) == ({"province": ["福建"]}, {"fj-1", "fj-2"})
+    assert "isp = cmcc" in result.warnings[0]
+
+
+def test_broken_dimensions_widen_the_run_rather_than_fail_it(bench):
+    bench.faults["FROM pops"] = QueryError("limit", "Too much memory.")
+    result = diagnosed(bench, "fj-1")
+    assert (causes_of(result), result.where) == (VERDICTS, {})
+    assert "Too much memory" in result.warnings[0]
 
 
 def test_a_truncated_webhook_diagnoses_every_key(bench):

@@ -19,8 +19,7 @@ SLOW_CPU = f"{TAGS['Cpu']} AND (SELECT sleep(1.5)) = 0"
 
 @pytest.fixture(scope="module")
 def single(tmp_path_factory):
-    settings = {"WHYSET_LEASE": "2s", "CLICKHOUSE_MCP_ALLOWED_FUNCTIONS": "sleep"}
-    with Cluster(tmp_path_factory.mktemp("single"), runbook_text(front=ON_ALERT), **settings) as cluster:
+    with Cluster(tmp_path_factory.mktemp("single"), runbook_text(front=ON_ALERT), WHYSET_LEASE="2s") as cluster:
         slow = runbook_text(Cpu=SLOW_CPU).replace("name: drop", "name: slow")
         (cluster.folder / "runbooks" / "slow.md").write_text(slow, encoding="utf-8")
         cluster.start("serve")

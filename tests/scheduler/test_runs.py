@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from redis import Redis
 
 from tests.scheduler.bench import on_both
 from tests.support.services import wait_for
@@ -168,6 +169,8 @@ def test_runs_go_on_while_redis_is_down_and_after_it_comes_back_empty(bench, red
         redis_server.stop()
         assert causes_of(bench.result(bench.submit().id)) == VERDICTS
         redis_server.start()
+        with Redis.from_url(redis_server.url) as client:
+            wait_for(lambda: client.info("clients")["blocked_clients"])  # The worker waits for messages again.
         assert causes_of(bench.result(bench.submit().id)) == VERDICTS
 
 

@@ -25,8 +25,8 @@ def store(request):
         yield opened
 
 
-def queue(store, runbook="drop", trigger="api", **more):
-    return store.jobs.add(Order(runbook, "v", Request(PAST, PAST + LONG), trigger, PAST, **more))
+def queue(store, runbook="drop", trigger="api", due_at=PAST, **more):
+    return store.jobs.add(Order(runbook, "v", Request(PAST, PAST + LONG), trigger, due_at, **more))
 
 
 def test_each_job_goes_to_one_of_many_workers(store):
@@ -39,9 +39,10 @@ def test_each_job_goes_to_one_of_many_workers(store):
         assert sorted(run for taken in threads.map(take_all, range(4)) for run in taken) == sorted(queued)
 
 
-def test_an_alert_goes_before_a_backlog_of_schedules(store):
-    scheduled, alerted = queue(store, trigger="schedule"), queue(store, trigger="alert")
-    assert [store.jobs.claim(LONG).run.id for _ in range(2)] == [alerted.id, scheduled.id]
+def test_an_alert_goes_before_a_schedule_that_has_not_waited_long(store):
+    overdue, fresh = (queue(store, trigger="schedule", due_at=due) for due in (PAST, datetime.now(UTC)))
+    alerted = queue(store, trigger="alert")
+    assert [store.jobs.claim(LONG).run.id for _ in range(3)] == [overdue.id, alerted.id, fresh.id]
 
 
 def test_the_next_holder_gets_the_fetched_facts_and_the_last_can_write_nothing(store):

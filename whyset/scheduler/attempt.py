@@ -8,6 +8,8 @@ from functools import partial
 
 import anyio
 
+from whyset.errors import WhysetError
+from whyset.executor.thinking import Stuck
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.gathering import Gatherer
 from whyset.planner.running import conduct
@@ -16,10 +18,11 @@ from whyset.reports.words import Words
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.times import Window
-from whyset.scheduler.alerted import answer_alerts, fit_filters
+from whyset.scheduler.alerted import answer_alerts, with_fitting_filters
 from whyset.scheduler.sharing import SharingTools
 from whyset.steps import Journal
 from whyset.store.jobs import Claim
+from whyset.store.runs import Request
 
 
 class Attempt:
@@ -61,17 +64,27 @@ class Attempt:
         claim = self.claim
         if claim.last_step:
             self.journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
-        runbook, request, words = compiled.runbook, claim.run.request, Words(compiled.language)
-        tools = self._tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim, runbook)
-        gatherer = Gatherer(runbook, Window(request.start, request.end), tools, self.journal)
-        fitted, warnings = await fit_filters(request, runbook, gatherer, words)
-        run, keep = replace(claim.run, request=fitted), partial(self._keep, compiled)
+        tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim, compiled.runbook)
+        self._tools = tools
+        run, keep = replace(claim.run, request=await self._request(compiled, tools)), partial(self._keep, compiled)
         result = await conduct(self._workspace, compiled, run, tools, self.journal, keep, claim.known)
-        result.warnings += warnings
         result.usage = self._with_earlier(result.usage)
-        if request.alerted:
-            answer_alerts(result, request.alerted, words)
+        if run.request.alerted:
+            answer_alerts(result, run.request.alerted, Words(compiled.language))
         return result
+
+    async def _request(self, compiled: CompiledRunbook, tools: SharingTools) -> Request:
+        """An alert's labels become filters here. Once the main tag has been fetched under them, they are final."""
+        runbook, request = compiled.runbook, self.claim.run.request
+        alerted = request.alerted
+        if not (alerted and alerted.labels and runbook.dimensions) or compiled.plan.main in self.claim.known:
+            return request
+        dimensions = await Gatherer(runbook, Window(request.start, request.end), tools, self.journal).dimensions()
+        if isinstance(dimensions, Stuck) and tools.met_outage:
+            raise WhysetError(dimensions.reason)
+        if (fitted := with_fitting_filters(request, alerted, dimensions, Words(compiled.language))) != request:
+            self._jobs.amend(self.claim, fitted)
+        return fitted
 
     def _keep(self, compiled: CompiledRunbook, name: str, fact: Fact) -> None:
         self._queries += name in compiled.plan.tags and fact.state == "fetched"

@@ -1,6 +1,5 @@
 """Celery beat, with the database for its schedule. It holds no lock and no state, so any number may run."""
 
-import logging
 import secrets
 import threading
 import time
@@ -12,13 +11,13 @@ from celery import beat
 
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.broker import Broker
+from whyset.scheduler.faults import surviving
 from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.timetable import Timetable
 
 ALIVE_FOR = timedelta(seconds=15)
 _MOST_NUDGES = 16
 _PRUNE_SECONDS = 300
-logger = logging.getLogger(__name__)
 
 
 class Beat:
@@ -33,10 +32,8 @@ class Beat:
     def tick(self) -> None:
         """One part's failure doesn't hold up the others."""
         for part in (self._mark, self._runbooks.sync, self._timetable.fire, self._nudge):
-            try:
+            with surviving("Part of beat's round"):
                 part()
-            except Exception:
-                logger.exception("Part of beat's round failed. It is tried again in a second.")
 
     @contextmanager
     def running(self) -> Iterator[None]:

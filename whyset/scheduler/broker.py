@@ -34,7 +34,7 @@ class Broker:
             task_publish_retry=False,
             worker_prefetch_multiplier=0,
             worker_enable_remote_control=False,
-            worker_cancel_long_running_tasks_on_connection_loss=False,
+            worker_cancel_long_running_tasks_on_connection_loss=True,
         )
         self._resting_until = 0.0
 

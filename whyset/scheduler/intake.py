@@ -96,7 +96,7 @@ def _order(runbook: Runbook, episodes: list[Episode], truncated: int, actor: str
     names = sorted({labels.get("alertname") or runbook.name for labels in all_labels})
     # The keys say all that other labels could. And the alerts that a sender cut off may be about any key.
     where = {runbook.key: keys} if all(named) and not truncated else {}
-    alerted = Alerted(keys, {} if keys or truncated else _common(all_labels), truncated, names)
+    alerted = Alerted(keys, where if keys or truncated else _common(all_labels), truncated, names)
     request = Request(start, end, where, unattended=True, alerted=alerted)
     return Order(runbook.name, runbook.version, request, "alert", max(end + runbook.delay, now), actor)
 

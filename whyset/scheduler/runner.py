@@ -4,22 +4,19 @@ import logging
 import threading
 from datetime import timedelta
 
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
-
 from whyset.errors import WhysetError
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Result
 from whyset.scheduler.attempt import Attempt
 from whyset.scheduler.broker import Broker
+from whyset.scheduler.faults import DATABASE_DOWN
 from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.notifications.outbox import enqueue_for_run
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.store.jobs import Claim, LeaseLostError
 
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=2), timedelta(minutes=2)
-_DATABASE_DOWN = (OperationalError, PoolTimeoutError)
 logger = logging.getLogger(__name__)
 
 
@@ -81,7 +78,7 @@ class Runner:
             return attempt.run(compiled)
         except Exception as raised:
             error = _first_cause(raised)
-            if isinstance(error, (LeaseLostError, *_DATABASE_DOWN)):
+            if isinstance(error, (LeaseLostError, *DATABASE_DOWN)):
                 raise error from None
             if isinstance(error, WhysetError):
                 return _failure(claim, compiled, str(error))
@@ -104,7 +101,7 @@ class Runner:
         run = claim.run
         try:
             self._jobs.finish(claim, result, enqueue_for_run)
-        except (LeaseLostError, *_DATABASE_DOWN):
+        except (LeaseLostError, *DATABASE_DOWN):
             raise
         except Exception:
             # Another attempt would meet the same fault, and the verdicts would never be seen.

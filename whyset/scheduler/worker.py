@@ -1,6 +1,5 @@
 """A Celery worker on threads of this process, and the tasks that it runs."""
 
-import logging
 import secrets
 import threading
 import time
@@ -17,6 +16,7 @@ from kombu.asynchronous import set_event_loop
 from whyset.planner.repairs import draft_repairs
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.broker import Broker, Task
+from whyset.scheduler.faults import surviving
 from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.notifications.delivery import deliver_due
 from whyset.scheduler.retention import prune
@@ -29,7 +29,6 @@ SILENCE_SECONDS = 4
 # Sending, pruning and repairing take one each. The rest turn away what is not needed.
 _THREADS_FOR_CHORES = 6
 _STOP_SECONDS = 8
-logger = logging.getLogger(__name__)
 
 
 class Worker:
@@ -104,10 +103,8 @@ class Worker:
 
     def _keep_pulse(self) -> None:
         while not self._stopping.wait(PULSE_SECONDS):
-            try:
+            with surviving("Renewing leases"):
                 self._pulse()
-            except Exception:
-                logger.exception("Leases could not be renewed.")
 
     def _pulse(self) -> None:
         self._runner.renew_leases()
@@ -122,11 +119,9 @@ class Worker:
                 self._unprompted.append(_started(partial(self._perform, task), f"whyset-{task}"))
 
     def _perform(self, task: Task, *arguments: str) -> None:
-        try:
+        with surviving(f"The task “{task}”"):
             if not self._stopping.is_set():
                 self._tasks[task](*arguments)
-        except Exception:
-            logger.exception("The task “%s” failed. What it left undone is still in the database.", task)
 
 
 def _one_at_a_time(chore: Callable[..., object]) -> Callable[..., None]:

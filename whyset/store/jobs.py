@@ -7,7 +7,7 @@ that token, so one that has lost the job, to another worker or to a cancellation
 import secrets
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import (
@@ -36,6 +36,8 @@ from whyset.steps import Step
 from whyset.store.locking import END_IF_IDLE
 from whyset.store.runs import Request, Run, Trigger, facts, insert_run, record_result, run_from, runs, steps
 from whyset.store.schema import Moment, metadata
+
+_GIVING_WAY = timedelta(seconds=30)
 
 jobs = Table(
     "jobs",
@@ -117,14 +119,14 @@ class Jobs:
             return enqueue(connection, order)
 
     def claim(self, lease: timedelta) -> Claim | None:
-        """Take the job that has waited longest, alerts' and people's before schedules'."""
+        """Take the job that has waited longest. A schedule's gives way to alerts and people, but not for ever."""
         now, token = datetime.now(UTC), secrets.token_hex(16)
         ready = jobs.alias()
         first = (
             select(ready.c.run_id)
             .join(runs, runs.c.id == ready.c.run_id)
             .where(ready.c.ready_at <= now)
-            .order_by(runs.c.trigger == "schedule", runs.c.number)
+            .order_by((runs.c.trigger == "schedule") & (runs.c.due_at > now - _GIVING_WAY), runs.c.number)
             .limit(1)
             .with_for_update(skip_locked=True, of=ready)
         )
@@ -154,13 +156,15 @@ class Jobs:
         with self._holding(claim, usage=to_json(usage)) as connection:
             connection.execute(insert(facts), {"run_id": claim.run.id, "name": name, "body": to_json(fact)})
 
+    def amend(self, claim: Claim, request: Request) -> None:
+        with self._holding(claim) as connection:
+            connection.execute(update(runs).where(runs.c.id == claim.run.id).values(request=to_json(request)))
+
     def finish(self, claim: Claim, result: Result, also: Callable[[Connection, Run, Result], object]) -> Run:
         """What `also` writes is stored with the result, or neither is."""
         with self._holding(claim) as connection:
             connection.execute(delete(jobs).where(jobs.c.run_id == claim.run.id))
-            # An alert's labels become filters only as it runs.
-            request = to_json(replace(claim.run.request, where=result.where))
-            run = record_result(connection, claim.run.id, result, request=request)
+            run = record_result(connection, claim.run.id, result)
             also(connection, run, result)
             return run
 

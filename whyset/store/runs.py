@@ -79,10 +79,12 @@ class Alerted:
 
     keys: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)
-    """The values of each label that all of them carry. Those that name a dimension become filters."""
+    """The values of labels that all of them carry. Those that name a dimension become filters."""
     truncated: int = 0
     """How many alerts their sender left out."""
     names: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """About labels that could not become filters."""
 
 
 @dataclass(frozen=True)
@@ -225,7 +227,7 @@ def insert_run(
     return run_from(connection.execute(created.returning(runs)).one())
 
 
-def record_result(connection: Connection, run_id: str, result: Result, **columns: object) -> Run:
+def record_result(connection: Connection, run_id: str, result: Result) -> Run:
     summary = {
         "status": result.status,
         "key_count": len(result.verdicts),
@@ -233,7 +235,7 @@ def record_result(connection: Connection, run_id: str, result: Result, **columns
         "finished_at": datetime.now(UTC),
     }
     connection.execute(insert(results), {"run_id": run_id, "body": to_json(result)})
-    finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary, **columns)
+    finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary)
     return run_from(connection.execute(finished.returning(runs)).one())
 
 
