@@ -2,7 +2,6 @@ import json
 import logging
 from datetime import UTC, datetime
 
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from pydantic import SecretStr
 from sqlalchemy import event, update
@@ -34,7 +33,7 @@ def test_every_route_but_health_refuses_a_stranger_and_each_lesser_role(app, ano
             assert needed != "viewer" or method == "get" or path.endswith(("/check", "/preview")), (method, path)
             for role in ROLES[: ROLES.index(needed)]:
                 assert clients[role].request(method, path).status_code == 403, (method, path)
-    assert anonymous.post("/mcp", json={}).status_code == 401
+    assert (anonymous.post("/mcp", json={}).status_code, anonymous.get("/mcp").status_code) == (401, 401)
 
 
 def test_a_token_is_shown_once_stored_as_a_hash_and_ends_when_revoked_or_expired(admin, anonymous, workspace):
@@ -83,29 +82,33 @@ def test_a_body_over_the_limit_is_refused_whether_or_not_it_says_its_length(oper
     assert anonymous.post("/api/v1/runs", content=large, headers=JSON).status_code == 401
 
 
-@pytest.mark.parametrize(
-    ("content", "headers", "words"),
-    [
-        ('{"runbook": ', JSON, "body: This is not valid JSON"),
-        ('{"runbook": "drop"}', {}, "Content-Type: application/json"),
-        ('{"runbook": "drop", "start": NaN}', JSON, "start: This is not a finite number"),
-        ('{"runbook": "drop", "where": ' + "[" * 100 + "]" * 100 + "}", JSON, "where: This nests deeper"),
-        ("[" * 100_000, JSON, "body"),
-        ('{"runbook": ' + "9" * 5_000 + "}", JSON, "body"),
-        (b'{"runbook": "\xff"}', JSON, "body"),
-        ('{"runbook": ["hunter2-secret"]}', JSON, "runbook: Input should be a valid string"),
-    ],
-    ids=range(8),
-)
-def test_an_unreadable_body_gets_a_4xx_that_repeats_none_of_it(operator, content, headers, words):
-    reply = operator.post("/api/v1/runs", content=content, headers=headers)
-    assert (reply.status_code in (400, 422), words in reply.json()["error"]) == (True, True), reply.text
-    assert "hunter2" not in reply.text
+UNREADABLE = [
+    ('{"runbook": ', JSON, "body: This is not valid JSON"),
+    ('{"runbook": "drop"}', {}, "Content-Type: application/json"),
+    ('{"runbook": "drop", "start": NaN}', JSON, "start: This is not a finite number"),
+    ('{"runbook": "drop", "where": ' + "[" * 100 + "]" * 100 + "}", JSON, "where: This nests deeper"),
+    ("[" * 100_000, JSON, "body"),
+    ('{"runbook": ' + "9" * 5_000 + "}", JSON, "body"),
+    (b'{"runbook": "\xff"}', JSON, "body"),
+    ('{"runbook": ["hunter2-secret"]}', JSON, "runbook: Input should be a valid string"),
+]
+
+
+def test_an_unreadable_body_gets_a_4xx_that_repeats_none_of_it(operator):
+    for content, headers, words in UNREADABLE:
+        reply = operator.post("/api/v1/runs", content=content, headers=headers)
+        assert (reply.status_code in (400, 422), words in reply.json()["error"]) == (True, True), reply.text
+        assert "hunter2" not in reply.text
 
 
 def test_a_wrong_address_gets_a_4xx(viewer):
     for address in ("runs/%00", "runs?runbook=%00", f"runs?limit={10**30}", f"audit?after={10**30}", "runs?after=x"):
         assert viewer.get(f"/api/v1/{address}").status_code == 422, address
+
+
+def test_a_wrong_method_is_told_all_the_right_ones(viewer):
+    replies = [viewer.delete(address) for address in ("/api/v1/runs", "/api/v1/runbooks/drop", "/mcp")]
+    assert [reply.headers["allow"] for reply in replies] == ["GET, POST", "GET, PUT", "POST"]
 
 
 def test_while_the_state_database_is_down_callers_are_told_to_try_again(viewer, anonymous, workspace):

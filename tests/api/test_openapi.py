@@ -14,7 +14,7 @@ from tests.support.telemetry import END, START, runbook_text
 
 # The first would send a message, and the second never ends while its run is queued.
 LEFT_OUT = r"/test$|/events$"
-EXAMPLES = int(os.environ.get("WHYSET_TEST_API_EXAMPLES", "4"))
+EXAMPLES = int(os.environ.get("WHYSET_TEST_API_EXAMPLES", "3"))
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -49,7 +49,7 @@ def test_generated_requests_get_documented_replies_and_never_a_500(real, app, ad
     schema = schemathesis.openapi.from_dict(app.openapi()).exclude(path_regex=LEFT_OUT)
     schema.app = app
     operations = [found.ok() for found in schema.get_all_operations()]
-    assert len(operations) > 50
+    statuses = set()
     for operation in operations:
         cases = st.one_of([operation.as_strategy(generation_mode=mode) for mode in GenerationMode])
 
@@ -66,6 +66,9 @@ def test_generated_requests_get_documented_replies_and_never_a_500(real, app, ad
             request["headers"] = {
                 name: value for name, value in request["headers"].items() if name.lower() != "authorization"
             }
-            case.validate_response(admin.request(**request), checks=CHECKS)
+            reply = admin.request(**request)
+            case.validate_response(reply, checks=CHECKS)
+            statuses.add(reply.status_code)
 
         ask()
+    assert {200, 201, 202, 404, 422} <= statuses

@@ -131,25 +131,25 @@ def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, o
     assert causes(operator, done) == VERDICTS
 
 
-@pytest.mark.parametrize(
-    ("fields", "status", "words"),
-    [
-        ({"runbook": "dorp"}, 404, "Did you mean drop?"),
-        ({"start": "teatime"}, 422, "start: can't use"),
-        ({"end": 10**30}, 422, "end: can't use"),
-        ({"start": END, "end": START}, 422, "must come before"),
-        ({"were": {"isp": "移动"}}, 422, "were: Extra inputs"),
-        ({"where": {"ips": "移动"}}, 422, "where.ips: This is not a dimension of drop. Did you mean isp?"),
-        ({"exclude": {"isp": []}}, 422, "exclude.isp: Give at least one"),
-        ({"rules": "A: Alerting ∩ Los → X"}, 422, "Did you mean Loss?"),
-        ({"summary": True}, 422, "`summary` needs a model"),
-        ({"where": {"isp": ["a\0"]}}, 422, "where.isp.0: This holds a NUL"),
-        ({"rules": "\ud83d"}, 422, "rules: This holds half of a surrogate"),
-        ({"where": {"\ud83d": "a"}}, 422, "where: This holds half of a surrogate"),
-    ],
-)
-def test_a_wrong_request_names_its_fault_and_starts_nothing(operator, fields, status, words):
-    body = json.dumps({"runbook": "drop"} | fields)
-    reply = operator.post(RUNS, content=body, headers={"Content-Type": "application/json"})
-    assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
+WRONG = [
+    ({"runbook": "dorp"}, 404, "Did you mean drop?"),
+    ({"start": "teatime"}, 422, "start: can't use"),
+    ({"end": 10**30}, 422, "end: can't use"),
+    ({"start": END, "end": START}, 422, "must come before"),
+    ({"were": {"isp": "移动"}}, 422, "were: Extra inputs"),
+    ({"where": {"ips": "移动"}}, 422, "where.ips: This is not a dimension of drop. Did you mean isp?"),
+    ({"exclude": {"isp": []}}, 422, "exclude.isp: Give at least one"),
+    ({"rules": "A: Alerting ∩ Los → X"}, 422, "Did you mean Loss?"),
+    ({"summary": True}, 422, "`summary` needs a model"),
+    ({"where": {"isp": ["a\0"]}}, 422, "where.isp.0: This holds a NUL"),
+    ({"rules": "\ud83d"}, 422, "rules: This holds half of a surrogate"),
+    ({"where": {"\ud83d": "a"}}, 422, "where: This holds half of a surrogate"),
+]
+
+
+def test_a_wrong_request_names_its_fault_and_starts_nothing(operator):
+    for fields, status, words in WRONG:
+        body = json.dumps({"runbook": "drop"} | fields)
+        reply = operator.post(RUNS, content=body, headers={"Content-Type": "application/json"})
+        assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
     assert operator.get(RUNS).json()["items"] == []

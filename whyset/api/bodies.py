@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 
@@ -10,7 +10,7 @@ from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 class Body(BaseModel):
     """A misspelt field is refused: passed over, it would widen a run without a word."""
 
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid")
 
 
 RunbookName = Annotated[
@@ -24,8 +24,11 @@ Rules = Annotated[
     Field(min_length=1, max_length=MAX_RUNBOOK_BYTES, description="An operator's own prompt, in place of the rules."),
 ]
 RunbookText = Annotated[str, Field(min_length=1, max_length=MAX_RUNBOOK_BYTES, description="A runbook's Markdown.")]
+TextOrNumber = Annotated[
+    str, BeforeValidator(lambda value: str(value) if type(value) is int else value, json_schema_input_type=str | int)
+]
 Time = Annotated[
-    str,
+    TextOrNumber,
     Field(
         max_length=100,
         description="ISO 8601, Unix time, `now` or `2h ago`. Without an offset it is in the runbook's zone.",

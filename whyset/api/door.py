@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from whyset.api.access import SCOPE_KEY, Access
+from whyset.api.access import LOCAL, SCOPE_KEY, Access
 from whyset.api.errors import error_response, unauthorised
 from whyset.api.settings import ServiceSettings
 
@@ -28,7 +28,7 @@ class Door:
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"] != "/health":
+        if scope["type"] == "http" and scope["path"] != "/health" and not scope["path"].startswith("/static/"):
             request = Request(scope)
             try:
                 receive = await self._admit(request, receive)
@@ -39,7 +39,8 @@ class Door:
 
     async def _admit(self, request: Request, receive: Receive) -> Receive:
         caller = request.scope[SCOPE_KEY] = await self._access.identify(request)
-        self._count(f"token {caller.name}" if caller else f"address {request.client and request.client.host}")
+        if caller is not LOCAL:  # A backtest on this machine may well make thousands of queries a minute.
+            self._count(f"token {caller.name}" if caller else f"address {request.client and request.client.host}")
         limit = self._max_bytes if caller else _STRANGER_BYTES
         too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes (WHYSET_MAX_BODY_BYTES).")
         refusal = too_large if caller else unauthorised()

@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import DataError, InterfaceError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -52,7 +53,16 @@ def handle_errors(app: FastAPI) -> None:
 def error_response(request: Request, error: Exception) -> Response:
     status, failure = _explain(request, error)
     headers = error.headers if isinstance(error, HTTPException) else None
+    if status == 405 and (methods := _methods_at(request)):
+        headers = {"Allow": ", ".join(sorted(methods))}
     return Response(failure.model_dump_json(), status, headers, "application/json")
+
+
+def _methods_at(request: Request) -> set[str]:
+    """Starlette names only those of the first route that has the path."""
+    routes = [route for route in iter_route_contexts(request.app.routes) if route.methods]
+    path = next((route.path for route in routes if route.path_regex.match(request.scope["path"])), None)
+    return {method for route in routes if route.path == path for method in route.methods or ()}
 
 
 def _explain(request: Request, error: Exception) -> tuple[int, Failure]:

@@ -121,6 +121,8 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (caller := caller_in(scope)) is None:
             raise unauthorised()
+        if scope["method"] != "POST":
+            raise HTTPException(405, "This MCP server keeps no sessions, and takes POST only.", {"Allow": "POST"})
         headers = Request(scope).headers
         origin = headers.get("origin")
         if origin and origin not in self._origins and origin.partition("://")[2] != headers.get("host"):

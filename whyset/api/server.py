@@ -44,10 +44,10 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket) -> None:
-    """Until SIGINT or SIGTERM."""
-    host, port = listener.getsockname()[:2]
-    host = _ANY_ADDRESS.get(host, host)
+def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket, *, guest: str | None = None) -> None:
+    """Until SIGINT or SIGTERM. With a `guest`, it prints a link that signs in to the console under that name."""
+    bound, port = listener.getsockname()[:2]
+    host = _ANY_ADDRESS.get(bound, bound)
     url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     app = create_app(workspace, scheduler)
     with ExitStack() as started:
@@ -56,7 +56,9 @@ def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket) -
         started.enter_context(_watching(app.state.shelf))
         if not scheduler.is_distributed:
             started.enter_context(scheduler.embedded())
-        logger.info("Serving at %s", url, extra={"url": url, "is_distributed": scheduler.is_distributed})
+        logger.info("Serving at %s", url, extra={"listening_on": bound, "is_distributed": scheduler.is_distributed})
+        if guest:
+            print(f"\n  Open the console: {url}/signin#token={app.state.access.sign_ins.invite(guest)}\n", flush=True)
         # Uvicorn raises the signal again once it has stopped, and the worker has yet to hand back its runs.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

@@ -1,5 +1,6 @@
 """`whyset doctor`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -18,6 +19,8 @@ def doctor(
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.document import Paragraph, Tone
 
+    # Left to itself, the driver waits over two minutes for a host that drops packets.
+    os.environ.setdefault("PGCONNECT_TIMEOUT", "10")
     findings = check_parts(only or ())
     ok = all(finding.state != "failed" for finding in findings)
     if as_json:

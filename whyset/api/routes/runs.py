@@ -11,7 +11,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from whyset.api.bodies import Body, Rules, RunbookName, Time
+from whyset.api.bodies import Body, Rules, RunbookName, TextOrNumber, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, Viewer, WorkspaceDep
 from whyset.api.errors import wrong_field
 from whyset.errors import did_you_mean
@@ -28,7 +28,7 @@ from whyset.store.runs import Run, RunState, Trigger
 
 router = APIRouter(tags=["runs"])
 
-Filters = Annotated[dict[str, list[str] | str], Field(max_length=50, examples=[{"isp": ["移动"]}])]
+Filters = Annotated[dict[str, list[TextOrNumber] | TextOrNumber], Field(max_length=50, examples=[{"isp": ["移动"]}])]
 StepNumber = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
