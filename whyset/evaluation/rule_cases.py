@@ -20,7 +20,7 @@ class RulesCase(Case):
     """Names and descriptions, the main tag first."""
     key: str = Field(default="pop", pattern=r"^\w+$")
     dimensions: tuple[str, ...] = ()
-    keywords: dict[str, str] = {}
+    keywords: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _expectation_compiles(self) -> Self:

@@ -1,5 +1,6 @@
 """The model's answers are scripted here. How well a real one answers is what `whyset eval` measures."""
 
+import re
 import subprocess
 import sys
 
@@ -44,6 +45,8 @@ def answering(*answers):
 
     def reply(request):
         field, options = options_in(request)
+        if {"A", "not A"} <= set(answers) & set(options):
+            return {field: "not A" if re.search("not|不", request["messages"][-1]["content"]) else "A"}
         return {field: next((each for each in answers if each in options), options[-1])}
 
     return reply
@@ -79,39 +82,39 @@ async def errors(rules, *answers):
         ("Loss means Carrier, and HighCpu means Busy", ["Carrier", "Busy", "A"], "Loss → Carrier; HighCpu → Busy"),
         (
             "Loss is Carrier, otherwise Unknown",
-            ["Carrier", "Unknown", "A", "otherwise"],
+            ["Carrier", "Unknown", "A", "the rest"],
             "Loss → Carrier; else → Unknown",
         ),
         (
             "Maint means Planned. Otherwise, if in Loss, it is Carrier.",
-            ["Planned", "Carrier", "A", "otherwise"],
+            ["Planned", "Carrier", "A", "the rest"],
             "Maint → Planned; Loss - Maint → Carrier",
         ),
         (
             TWO_RULES + "Carrier takes priority over Overload.\nCarrier does not apply to POPs in Maint.",
-            ["priority", "X > Y", "exception", "A"],
+            ["one cause wins", "X > Y", "does not apply", "A"],
             "Loss - Maint → Carrier; HighCpu - (Loss - Maint) → Overload",
         ),
         (
             TWO_RULES + "a-01 is exempt from all rules.",
-            ["exception", "A"],
+            ["does not apply", "A"],
             'Loss - {"a-01"} → Carrier; HighCpu - {"a-01"} → Overload',
         ),
         (
             TWO_RULES + "Overload only applies to POPs in Maint.",
-            ["restriction", "A"],
+            ["only there", "A"],
             "HighCpu ∩ Maint → Overload; Loss → Carrier",
         ),
-        (TWO_RULES + "Use the first rule that matches.", ["first-match"], "A (first match):\n" + TWO_RULES),
+        (TWO_RULES + "Use the first rule that matches.", ["first rule wins"], "A (first match):\n" + TWO_RULES),
         (
             'If Alerting is empty, say "Fine" and then stop.\n' + TWO_RULES,
-            ["Fine", "stop"],
+            ["Fine", "stop if empty"],
             'if Alerting is empty, report "Fine" and stop\n' + TWO_RULES,
         ),
         (BLOCK + "  - POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "  - ∩ HighCpu → Busy"),
         (BLOCK + "POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "B: ∩ HighCpu → Busy"),
-        (BLOCK + "  - The rest are Odd", ["Odd", "otherwise"], BLOCK + "  - otherwise → Odd"),
-        (BLOCK + "The rest are Odd", ["Odd", "otherwise"], BLOCK + "B: otherwise → Odd"),
+        (BLOCK + "  - The rest are Odd", ["Odd", "the rest"], BLOCK + "  - otherwise → Odd"),
+        (BLOCK + "The rest are Odd", ["Odd", "the rest"], BLOCK + "B: otherwise → Odd"),
         (
             "For POPs not in Maint:\n- Loss means Carrier\nHighCpu means Busy",
             ["Carrier", "Busy", "A", "not A"],
@@ -140,7 +143,7 @@ async def test_prose_compiles_to_what_it_means(prose, answers, notation):
 async def test_notation_stays_as_written_and_every_other_line_is_marked():
     rules = BLOCK + "  - ∩HighCpu → Busy；∩丢包 → 链路\nBusy does not apply to a-01.\nPOPs in Maint are Planned."
 
-    result, _ = await translated(rules, answering("Planned", "exception", "A"))
+    result, _ = await translated(rules, answering("Planned", "does not apply", "A"))
 
     written, lines = dict(result.rules), result.translation.lines
     assert {number for number, text in lines if text != written[number]} == {4, 6}
@@ -181,12 +184,12 @@ async def test_each_call_is_journalled_with_its_prompt_version():
     assert result.translation.model == "scripted"
 
 
-async def test_a_dropped_negation_goes_back_to_the_model():
-    replies = [{"cause": "Carrier"}, {"when": "A and B"}, {"when": "A and not B"}]
+async def test_a_dropped_negation_goes_back_to_the_model_as_a_smaller_question():
+    replies = [{"cause": "Carrier"}, {"when": "A and B"}, {"when": "not A"}]
 
     result, requests = await translated("POPs in Loss but not in Maint are Carrier", *replies)
 
-    assert "negates B" in requests[-1]["messages"][-1]["content"]
+    assert requests[-1]["messages"][-1]["content"] == "Rule: not in A"
     assert "∉ Maint" in result.translation.sentences[0].notation
 
 
@@ -220,10 +223,10 @@ async def test_a_description_in_other_words_counts_if_the_model_can_also_say_non
     ("prose", "answers", "reading"),
     [
         ("POPs in Loss and HighCpu or Maint are Bad", ["Bad", "A and (B or C)"], "(pop ∈ Loss and pop ∈ HighCpu) or"),
-        (TWO_RULES + "a-01 is exempt.", ["exception", "A"], "all rules"),
+        (TWO_RULES + "a-01 is exempt.", ["does not apply", "A"], "all rules"),
         ("Loss means Carrier. Among these, HighCpu means Busy.", ["Carrier", "Busy", "A"], "all its conditions"),
         ("in Maint:\n∩ Loss → Carrier\nHighCpu means Busy", ["Busy", "A"], "indent it"),
-        (TWO_RULES + "Carrier overrides Overload. Overload overrides Carrier.", ["priority", "X > Y"], "order"),
+        (TWO_RULES + "Carrier overrides Overload. Overload overrides Carrier.", ["one cause wins", "X > Y"], "order"),
     ],
 )
 async def test_an_ambiguous_sentence_becomes_a_question(prose, answers, reading):
@@ -295,3 +298,19 @@ def test_asking_whether_a_model_is_needed_loads_no_client():
     code = "import sys, whyset.planner.prose; sys.exit(bool({'openai', 'mcp'} & set(sys.modules)))"
 
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+async def test_a_model_that_insists_against_the_wording_gets_the_sentence_refused():
+    (problem,) = await errors("POPs in Loss but not in Maint are Carrier", "Carrier", "A and B", "A")
+
+    assert "could not settle" in problem.message
+
+
+async def test_the_lints_finding_goes_back_to_the_model():
+    rules = BLOCK + "  - POPs spared Maint are Surprise"
+    replies = [{"cause": "Surprise"}, {"sort": "filler"}, {"when": "A"}, {"when": "not A"}]
+
+    result, requests = await translated(rules, *replies)
+
+    assert "can never fire" in requests[-1]["messages"][-1]["content"]
+    assert "∉ Maint" in result.translation.sentences[0].notation

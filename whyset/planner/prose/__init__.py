@@ -26,5 +26,6 @@ def comes_from_prose(problem: Problem) -> bool:
     if problem.code != "not-understood":
         return False
     if problem.message.startswith("The line ends too early"):
-        return not problem.fix.startswith(_UNFINISHED_NOTATION)
+        is_unclosed = problem.message.count("(") > problem.message.count(")")
+        return not (is_unclosed or problem.fix.startswith(_UNFINISHED_NOTATION))
     return bool(_UNREAD_WORDS.match(problem.message))

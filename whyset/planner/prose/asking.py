@@ -1,16 +1,11 @@
 """Puts one multiple-choice question to the model, and notes each call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelCall, ModelStop
 from whyset.steps import Journal
-
-REPAIRS = 2
-
-Objection = Callable[[str], str | None]
-"""Says what is wrong with an answer, if anything."""
 
 
 class Asker:
@@ -20,24 +15,9 @@ class Asker:
         self._answers: dict[tuple[str, ...], str] = {}
         self.calls: list[ModelCall] = []
 
-    async def choose(
-        self, prompt: str, field: str, options: Sequence[str], objection: Objection | None = None, **values: object
-    ) -> str | None:
-        """One of `options`. An answer that draws an objection is asked for again; None if that doesn't help."""
-        doubts: list[str] = []
-        for _ in range(REPAIRS + 1):
-            answer = await self._ask(prompt, field, options, {**values, "options": options, "doubts": doubts})
-            doubt = objection(answer) if objection else None
-            if not objection or not doubt:
-                return answer
-            doubts.append(doubt)
-            options = [option for option in options if objection(option) != doubt]
-            if len(options) < 2:
-                break
-        return None
-
-    async def _ask(self, name: str, field: str, options: Sequence[str], values: dict[str, object]) -> str:
-        prompt = self._model.prompts.render(name, **values)
+    async def choose(self, name: str, field: str, options: Sequence[str], **values: object) -> str:
+        """One of `options`. A question is put once, however many sentences raise it."""
+        prompt = self._model.prompts.render(name, options=options, **values)
         question = (prompt.text, *options)
         if question not in self._answers:
             properties = {field: {"type": "string", "enum": list(options)}}

@@ -38,7 +38,8 @@ def mark_known_causes(reading: Reading, causes: Iterable[str]) -> None:
 
 
 async def find_cause(reading: Reading, asker: Asker) -> None:
-    spans = dict(_spans(reading))
+    found = list(_spans(reading))
+    spans = {text: span for text, span in found if not any(_is_subject_of(reading, span, other) for _, other in found)}
     if not spans:
         return
     if len(spans) > _MAX_SPANS:
@@ -69,6 +70,15 @@ def _spans(reading: Reading) -> Iterator[tuple[str, Token]]:
                     reading.written(tokens[first], tokens[last]),
                     Token(tokens[first].start, tokens[last].end, "cause"),
                 )
+
+
+def _is_subject_of(reading: Reading, span: Token, other: Token) -> bool:
+    """As "Large POPs" is in "Large POPs in Rerouted are Overload"."""
+    between = [token for token in reading.tokens if span.end <= token.start and token.end <= other.start]
+    kinds = [token.kind for token in between]
+    if "mention" not in kinds or _is_led_up_to(reading, span) or _HEADING.match(reading.frame, span.start):
+        return False
+    return "link" not in kinds[: kinds.index("mention")] and _is_led_up_to(reading, other)
 
 
 def _can_start(reading: Reading, index: int) -> bool:

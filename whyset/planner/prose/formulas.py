@@ -1,9 +1,10 @@
 """Every way to join a sentence's mentions, in their order, with and, or and not."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import accumulate, product
 from typing import TypeAlias
 
 from whyset.rules.plan import AllOf, AnyOf, Expr, Not
@@ -23,6 +24,12 @@ class Formula:
     def joins(self) -> list[str]:
         """The word between each mention and the next."""
         return [word for word in str(self).split() if word in ("and", "or")]
+
+    @property
+    def depths(self) -> list[int]:
+        """How many parentheses each of those words stands in."""
+        pieces = re.split(" and | or ", str(self))[:-1]
+        return list(accumulate(piece.count("(") - piece.count(")") for piece in pieces))
 
     def __str__(self) -> str:
         def show(shape: _Shape, depth: int) -> str:

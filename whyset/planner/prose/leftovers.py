@@ -15,6 +15,10 @@ _NONE = "none"
 _SORTS = ("filler", "place", "time", "amount", "condition")
 _MAX_TAGS_OFFERED = 30
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_OPENS_A_CONDITION = re.compile(
+    r"(\b(in|on|with|without|from|under|whose|not|no)( an?| the)? |[在不无未非]|没有?)$", re.I
+)
+_DESCRIBES_A_KEY = re.compile(r"\s*的?\s*(节点|(pops?|nodes?|sites?|keys?)\b)", re.IGNORECASE)
 _A_NAME_OR_AMOUNT = re.compile(r"[\d<>≤≥\"“「]|(?<!^)\b[A-Z]")
 
 
@@ -27,6 +31,7 @@ async def account_for_leftovers(reading: Reading, lexicon: Lexicon, asker: Asker
             await _check_nothing_is_added(reading, run, tag, asker)
         elif not tags and await _is_filler(reading, whole, asker):
             reading.notes.append(f"“{phrase}” is read as stating no condition.")
+            reading.passed_over_words = True
             reading.mark(whole)
             continue
         elif tags or not (tag := await _tag_in_other_words(reading, run, lexicon, asker)):
@@ -67,6 +72,10 @@ def _alike(phrase: str, lexicon: Lexicon) -> list[Tag]:
 
 
 async def _tag_meant(reading: Reading, run: list[Token], tags: list[Tag], asker: Asker) -> Tag | None:
+    """ "CPU over 50%" is not a tag that says 90%, so such a tag is not offered."""
+    numbers = set(_NUMBER.findall(reading.written(run[0], run[-1])))
+    if not (tags := [tag for tag in tags if numbers <= set(_NUMBER.findall(_described(tag)))]):
+        return None
     listed = [{"name": tag.name, "description": " ".join(tag.description.split())[:200]} for tag in tags]
     options = [*(tag.name for tag in tags), _NONE]
     answer = await asker.choose("prose_tag", "tag", options, text=reading.written(run[0], run[-1]), tags=listed)
@@ -86,23 +95,38 @@ async def _tag_in_other_words(reading: Reading, run: list[Token], lexicon: Lexic
 
 
 async def _check_nothing_is_added(reading: Reading, run: list[Token], tag: Tag, asker: Asker) -> None:
-    """ "High CPU at night" is not the tag HighCpu, and nor is "CPU over 50%" if the tag says 90%."""
+    """ "High CPU at night" is not the tag HighCpu."""
     described, stems = _described(tag), _stems(_described(tag))
-    if set(_NUMBER.findall(reading.written(run[0], run[-1]))) - set(_NUMBER.findall(described)):
-        raise _uncovered(reading, reading.written(run[0], run[-1]), run[0].start)
+
+    # "The origin answers" shares its words with "the origin does not answer".
+    denied = [tag.description[found.end() :] for found in wording.NEGATION.finditer(tag.description)]
+    phrase = reading.written(run[0], run[-1])
+    if any(_stems(phrase) & _stems(each) for each in denied) and not wording.NEGATION.search(phrase):
+        raise _uncovered(reading, phrase, run[0].start)
 
     def is_covered(token: Token) -> bool:
         written = reading.written(token)
-        return bool(_stems(written) & stems) if written.isascii() else written in described
+        return bool(_stems(written) & stems) or written in described
 
     for extra in runs([replace(token, kind="glue") if is_covered(token) else token for token in run], within=()):
         phrase = reading.written(extra[0], extra[-1])
-        if len(phrase) > 1 and await _sort(phrase, asker) not in ("filler", "condition"):
+        is_a_limit = wording.LIMITING.search(phrase) or re.search(r"\b[A-Z][a-z]", phrase)
+        if is_a_limit or (len(phrase) > 1 and await _sort(phrase, asker) not in ("filler", "condition")):
             raise _uncovered(reading, phrase, extra[0].start)
 
 
 async def _is_filler(reading: Reading, whole: Token, asker: Asker) -> bool:
-    if _A_NAME_OR_AMOUNT.search(reading.text, whole.start, whole.end):
+    """The model's word is not taken for names, numbers, or words that stand where a condition or a cause would."""
+    before, after = reading.frame[: whole.start], reading.frame[whole.end :]
+    cause_end = max((token.end for token in reading.tokens if token.kind == "cause"), default=whole.end)
+    goes_on_from_cause = cause_end <= whole.start and re.fullmatch(r"\s*(and|or|与|和|或)?\s*", before[cause_end:])
+    if (
+        _A_NAME_OR_AMOUNT.search(reading.text, whole.start, whole.end)
+        or wording.LIMITING.search(reading.written(whole))
+        or _OPENS_A_CONDITION.search(before)
+        or _DESCRIBES_A_KEY.match(after)
+        or goes_on_from_cause
+    ):
         return False
     return await _sort(reading.written(whole), asker) == "filler"
 

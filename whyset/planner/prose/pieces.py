@@ -10,7 +10,7 @@ from whyset.planner.prose.tokens import QUOTED, Lexicon, runs
 from whyset.rules.layout import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import Place
-from whyset.rules.scanner import at, fold
+from whyset.rules.scanner import at, fold, step_name
 from whyset.rules.statements import Statements
 
 _SENTENCE_END = re.compile(
@@ -59,7 +59,10 @@ def _is_prose(place: Place, names: Names) -> bool:
     statements = Statements(names)
     statements.read(Line(place))
     is_broken_definition = re.match(r"(\S+:\s*)?\w+\s*=[^>]*[-∩∪][^>→]*$", fold(place.text))
-    return any(map(comes_from_prose, statements.problems)) and not is_broken_definition
+    # The grammar would take 不在维护中的节点： for a step's name, and so lose the condition.
+    heading = step_name(place.text) or ""
+    hides_a_scope = "的" in heading and any(name in heading for name in names.sets)
+    return hides_a_scope or (any(map(comes_from_prose, statements.problems)) and not is_broken_definition)
 
 
 def _sentences(place: Place) -> Iterator[Place]:

@@ -24,6 +24,10 @@ class Reading:
     """The causes of other rules that it names. For a priority, the highest first."""
     when: Expr | None = None
     notes: list[str] = field(default_factory=list)
+    objection: str = ""
+    """What the lint found wrong with the last reading of its condition."""
+    passed_over_words: bool = False
+    """Some of its wording is unknown to code, and may hold a negation."""
 
     @property
     def text(self) -> str:

@@ -6,12 +6,23 @@ from collections.abc import Sequence
 from whyset.planner.prose import wording
 from whyset.planner.prose.asking import Asker
 from whyset.planner.prose.causes import find_cause, mark_known_causes
-from whyset.planner.prose.conditions import masked
+from whyset.planner.prose.clauses import masked
 from whyset.planner.prose.reading import Reading, Role
 from whyset.planner.prose.tokens import Token, runs
 
 _UNLESS_ELSE = re.compile("除非.*(否则|不然)")
-_OTHER = "other"
+_WINNER_FIRST = re.compile(r"□\s*(takes \w+ over|overrides|outranks|beats|优先于|的?优先级?高于|>)\s*□")
+_WINNER_LAST = re.compile(r"\b(lower|below|yields?|overridden)\b|低于|让位|被", re.IGNORECASE)
+# Each role in words, and its opposite. Offered a plain "none", a small model takes it half the time.
+_MEANINGS: dict[Role, tuple[str, str]] = {
+    "rule": ("gives a cause", "withholds a cause"),
+    "otherwise": ("the rest", "all nodes"),
+    "exception": ("does not apply", "applies"),
+    "restriction": ("only there", "there too"),
+    "priority": ("one cause wins", "both causes stay"),
+    "first-match": ("first rule wins", "every rule counts"),
+    "stop": ("stop if empty", "carry on"),
+}
 _A_RULE = "Say which keys get which cause, such as: POPs in PacketLoss are “Carrier fault”."
 # "PacketLoss is not set" and "丢包未命中" are about the tag before them, not the cause after them.
 _ABOUT_A_TAG = re.compile(
@@ -29,11 +40,9 @@ async def find_role(reading: Reading, known_causes: Sequence[str], asker: Asker)
         await find_cause(reading, asker)
     roles = _possible_roles(reading, after_rules=bool(known_causes))
     if roles != ["rule"]:
-        text = masked(reading)
-        answer = roles and await asker.choose(
-            "prose_role", "kind", [*roles, _OTHER], text=text, chinese=reading.chinese
-        )
-        if not (chosen := [role for role in roles if role == answer]):
+        options = list(dict.fromkeys(meaning for role in roles for meaning in _MEANINGS[role]))
+        answer = roles and await asker.choose("prose_role", "meaning", options, text=masked(reading))
+        if not (chosen := [role for role in roles if _MEANINGS[role][0] == answer]):
             raise reading.not_understood("gives no cause, and changes no rule that stands before it.", _A_RULE)
         reading.role = chosen[0]
     await _settle(reading, asker)
@@ -122,19 +131,10 @@ async def _ranked(reading: Reading, asker: Asker) -> list[str]:
     if len(letters) < len(reading.about):
         raise reading.not_understood("ranks too many causes.", "Write a step with `(first match)`.")
     orders = {" > ".join(letters): reading.about, " > ".join(letters[::-1]): reading.about[::-1]}
-    # Small models favour the order of writing, whatever the verb.
-    is_reversed = reading.has(re.compile(r"\b(lower|below|yields?|overridden)\b|低于|让位|被", re.IGNORECASE))
-
-    def objection(answer: str) -> str | None:
-        is_plain = reading.has(re.compile(r"□\s*(takes \w+ over|overrides|outranks|优先于|的?优先级?高于|>)\s*□"))
-        if (is_reversed and answer.startswith("X")) or (is_plain and not is_reversed and answer.endswith("X")):
-            return "That is the wrong way round."
-        return None
-
     text = masked(reading)
-    answer = await asker.choose(
-        "prose_priority", "order", [*orders, "unclear"], objection, text=text, chinese=reading.chinese
-    )
-    if answer not in orders or reading.has(wording.NEGATION):
+    answer = await asker.choose("prose_priority", "order", [*orders, "unclear"], text=text, chinese=reading.chinese)
+    # Small models favour the order of writing, whatever the verb.
+    is_backwards = reading.has(_WINNER_LAST if answer.startswith("X") else _WINNER_FIRST)
+    if answer not in orders or is_backwards or reading.has(wording.NEGATION):
         raise reading.ambiguous("which cause wins?", *(" overrides ".join(order) for order in orders.values()))
     return orders[answer]

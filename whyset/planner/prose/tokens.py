@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 import sqlglot
@@ -60,7 +61,16 @@ class Lexicon:
                 continue
             tokens += self._dimension_test(text, position) or [self._token(folded, position)]
             position = tokens[-1].end
+        for index, (token, following) in enumerate(pairwise(tokens)):
+            if (token.kind, following.kind) == ("negation", "word") and self._describes(
+                text[token.start : following.end]
+            ):
+                tokens[index] = replace(token, kind="word")
         return _join_keys(folded, self._searched_words(text, tokens))
+
+    def _describes(self, words: str) -> bool:
+        """In "the origin does not answer", the negation is a part of what a tag means."""
+        return any(words.casefold() in tag.description.casefold() for tag in self.runbook.tags)
 
     def _token(self, text: str, start: int) -> Token:
         if quoted := QUOTED.match(text, start):

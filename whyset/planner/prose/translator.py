@@ -12,6 +12,7 @@ from whyset.planner.prose.asking import Asker
 from whyset.planner.prose.assembling import Written, assemble
 from whyset.planner.prose.conditions import find_condition
 from whyset.planner.prose.leftovers import account_for_leftovers
+from whyset.planner.prose.marking import marked_sentences
 from whyset.planner.prose.pieces import Source, split
 from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.roles import find_role
@@ -22,11 +23,14 @@ from whyset.rules.names import Names
 from whyset.rules.plan import Plan
 from whyset.rules.problems import NotationError, Problem
 from whyset.rules.statements import Statements
-from whyset.runbooks.model import Runbook, RunbookError, Sentence, Translation
+from whyset.runbooks.model import Runbook, RunbookError, Translation
 from whyset.steps import Journal
 
 MAX_SENTENCES = 100
 MAX_SENTENCE_CHARACTERS = 400
+LINT_REPAIRS = 1
+
+Stage = Callable[[Reading], Awaitable[None]]
 
 
 async def translate(runbook: Runbook, model: ModelClient, journal: Journal | None = None) -> Runbook:
@@ -50,23 +54,38 @@ async def translate(runbook: Runbook, model: ModelClient, journal: Journal | Non
     _refuse(runbook, [*_too_large(readings), *(each for each in notation.problems if each.code != "not-understood")])
 
     asker = Asker(model, journal)
-    _refuse(runbook, await _read(readings, notation.plan(), lexicon, asker))
+    _refuse(runbook, await _in_stages(readings, _stages(notation.plan(), lexicon, asker)))
+    for repairs_left in range(LINT_REPAIRS, -1, -1):
+        result = runbook.model_copy(update={"translation": _translation(runbook, sources, names, asker)})
+        faults = dict(_never_firing(compile_runbook(result).warnings, readings))
+        if not faults:
+            break
+        for reading, fault in faults.items():
+            reading.objection = fault.message
+        again: list[Stage] = [lambda reading: find_condition(reading, lexicon, asker)]
+        if not repairs_left or await _in_stages(list(faults), again):
+            why = "as it was read: {}".format
+            _refuse(
+                runbook, [each.not_understood(why(fault.message), fault.fix).problem for each, fault in faults.items()]
+            )
+    return result
+
+
+def _translation(runbook: Runbook, sources: Sequence[Source], names: Names, asker: Asker) -> Translation:
+    readings = [reading for source in sources for reading in source.readings]
     try:
-        translated = assemble(sources, names)
-        amendments = Amendments(_compiled(runbook, translated), translated)
+        lines = assemble(sources, names)
+        amendments = Amendments(_compiled(runbook, lines), lines)
         amendments.apply(readings)
     except NotationError as error:
         raise _error(runbook, [error.problem]) from None
     amendments.rewrite()
-    translation = Translation(
+    return Translation(
         model=", ".join(dict.fromkeys(call.model for call in asker.calls if not call.error)),
         prompts={call.prompt: call.prompt_version for call in asker.calls},
-        sentences=tuple(sorted(_sentences(readings, translated, amendments, written), key=lambda each: each.line)),
-        lines=tuple((line.number, line.text) for line in translated),
+        sentences=marked_sentences(readings, lines, amendments, dict(runbook.rules)),
+        lines=tuple((line.number, line.text) for line in lines),
     )
-    runbook = runbook.model_copy(update={"translation": translation})
-    _refuse(runbook, list(_never_firing(compile_runbook(runbook).warnings, readings)))
-    return runbook
 
 
 def _read_notation(sources: Sequence[Source], names: Names) -> Statements:
@@ -91,21 +110,24 @@ def _too_large(readings: Sequence[Reading]) -> Iterator[Problem]:
             yield Problem.error("limit", reading.place, message, "Split it into one sentence a rule.")
 
 
-async def _read(readings: Sequence[Reading], notation: Plan, lexicon: Lexicon, asker: Asker) -> list[Problem]:
-    """Questions of one kind go together, since a server can reuse its work on the start of the last prompt."""
+def _stages(notation: Plan, lexicon: Lexicon, asker: Asker) -> list[Stage]:
     causes = list(notation.causes)
-    problems: dict[Reading, Problem] = {}
 
     async def role(reading: Reading) -> None:
         await find_role(reading, causes, asker)
         if reading.role in ("rule", "otherwise"):
             causes.append(reading.cause)
 
-    stages: list[Callable[[Reading], Awaitable[None]]] = [
+    return [
         role,
         lambda reading: account_for_leftovers(reading, lexicon, asker),
         lambda reading: find_condition(reading, lexicon, asker),
     ]
+
+
+async def _in_stages(readings: Sequence[Reading], stages: Sequence[Stage]) -> list[Problem]:
+    """Questions of one kind go together, since a server can reuse its work on the start of the last prompt."""
+    problems: dict[Reading, Problem] = {}
     for stage in stages:
         # A priority may stand above the rules that it ranks.
         for reading in sorted(readings, key=lambda each: not each.mentions and each.has(wording.RANKING)):
@@ -130,47 +152,12 @@ def _compiled(runbook: Runbook, lines: Sequence[Written]) -> Plan:
     return compiled.plan
 
 
-def _sentences(
-    readings: Sequence[Reading], lines: Sequence[Written], amendments: Amendments, source: dict[int, str]
-) -> Iterator[Sentence]:
-    changers: dict[int, list[int]] = {}
-    for reading, indexes in amendments.changed_by.items():
-        for index in indexes:
-            if amendments.line_of(index).reading is not reading:
-                changers.setdefault(id(amendments.line_of(index)), []).append(reading.place.line)
-
-    def changed(line: Written) -> list[str]:
-        numbers = ", ".join(map(str, dict.fromkeys(changers.get(id(line), ()))))
-        return [f"Changed by line {numbers}."] if numbers else []
-
-    for reading in readings:
-        if own := next((line for line in lines if line.reading is reading), None):
-            notation, notes = _bare(own), changed(own)
-        else:
-            indexes = amendments.changed_by[reading]
-            numbers = ", ".join(dict.fromkeys(str(amendments.line_of(index).number) for index in indexes))
-            notation = "; ".join(map(amendments.notation, indexes))
-            notes = [f"Changes line {numbers}." if numbers else "Changes no rule."]
-        yield Sentence(
-            line=reading.place.line, text=reading.text, notation=notation, note=" ".join(reading.notes + notes)
-        )
-    for line in lines:
-        if line.reading is None and changed(line):
-            yield Sentence(
-                line=line.number, text=source[line.number].strip(), notation=_bare(line), note=changed(line)[0]
-            )
-
-
-def _bare(line: Written) -> str:
-    return lay_out([(line.number, line.text)]).rules[0].place.text
-
-
-def _never_firing(warnings: Sequence[Problem], readings: Sequence[Reading]) -> Iterator[Problem]:
+def _never_firing(warnings: Sequence[Problem], readings: Sequence[Reading]) -> Iterator[tuple[Reading, Problem]]:
     """From an operator that is a warning. From a model it is more likely a misreading."""
     for warning in warnings:
         given = (each for each in readings if each.place.line == warning.line and f"“{each.cause}”" in warning.message)
         if warning.code == "never-fires" and (reading := next(given, None)):
-            yield reading.not_understood(f"as it was read: {warning.message}", warning.fix).problem
+            yield reading, warning
 
 
 def _refuse(runbook: Runbook, problems: Sequence[Problem]) -> None:
