@@ -1,0 +1,1 @@
+"""Questions in plain Chinese and English: the router, threads and skills."""

@@ -1,0 +1,230 @@
+"""One question in, one reply out: the way through router, runbook, model and thread."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from whyset.assistant.diagnosing import answer_from_runbook, explain_verdict
+from whyset.assistant.drafting import Draft
+from whyset.assistant.exploring import explore
+from whyset.assistant.images import MAX_IMAGES
+from whyset.assistant.intent import Context, Doubt, Reading, Uncovered, WhyNot
+from whyset.assistant.memory import Memory, memory_of, recall
+from whyset.assistant.phrases import language_of
+from whyset.assistant.pieces import lower, tidy
+from whyset.assistant.reply import Listener
+from whyset.assistant.router import completed
+from whyset.assistant.settings import AssistantSettings
+from whyset.assistant.settling import settle
+from whyset.assistant.subjects import Subject
+from whyset.assistant.surveying import present, runnable, survey
+from whyset.assistant.toolbox import Effect
+from whyset.errors import ConflictError, InputError, NotFoundError, WhysetError
+from whyset.executor.asking import Asker
+from whyset.llm.client import ModelClient
+from whyset.llm.masking import Masker
+from whyset.llm.settings import ModelSettings
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.workspace import Workspace
+from whyset.prompts import Message
+from whyset.reports.document import Paragraph
+from whyset.serial import to_json
+from whyset.store.threads import Thread, Threads
+
+MAX_QUESTION = 2_000
+_KEYS_REMEMBERED = 50
+_DECISIONS = {"approve": True, "批准": True, "reject": False, "拒绝": False}
+
+
+def checked_question(question: str) -> str:
+    if len(question) > MAX_QUESTION:
+        raise InputError(f"The question is over the limit of {MAX_QUESTION:,} characters.")
+    if not (text := tidy(question.encode(errors="replace").decode())) or len(text) > 2 * MAX_QUESTION:
+        raise InputError("Ask a question, such as: why did traffic drop in the last hour?")
+    return text
+
+
+class Conversation:
+    """For one question or one decision. Its methods use the store, so give them an event loop of their own."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        thread: Thread | None = None,
+        *,
+        effects: Sequence[Effect] = (),
+        listener: Listener | None = None,
+        now: str | None = None,
+    ) -> None:
+        """With no thread nothing is remembered, and so nothing can wait for approval."""
+        self._workspace, self._thread, self._listener = workspace, thread, listener
+        self._threads = Threads(workspace.store.engine)
+        self._turns = self._threads.turns(thread.id) if thread else []
+        self._last = memory_of(self._turns[-1]) if self._turns else Memory()
+        self._effects = effects if thread else ()
+        self._given_now = now
+        self._now = datetime.now(UTC)
+
+    async def ask(self, question: str, images: Sequence[str] = ()) -> Draft:
+        """`images` are data URLs. They go to the model with this question, and are not kept."""
+        text = checked_question(question)
+        if len(images) > MAX_IMAGES:
+            raise InputError(f"At most {MAX_IMAGES} images can go with a question.")
+        word = lower(text).strip(" .。!“”\"'")
+        if word in _DECISIONS and self._turns and self._turns[-1].approval:
+            return await self.decide(self._turns[-1].number, _DECISIONS[word])
+        context = self._last.context
+        whole = completed(text, context)
+        draft = Draft(language_of(whole, self._last.language), self._listener)
+        runbooks, broken = runnable(self._workspace)
+        self._now = present(self._given_now, runbooks)
+        async with Asker(draft.journal) as asker:
+            with draft.stage("read"):
+                subjects = await survey(self._workspace, runbooks, whole, self._now, draft.journal, asker.masker)
+                if images and asker.configured:
+                    route: Reading | Doubt | WhyNot | Uncovered = Uncovered()
+                else:
+                    route = await settle(whole, subjects, self._now, context, asker)
+            if images and not asker.configured:
+                draft.limit("image-needs-model")
+            if broken:
+                draft.add(Paragraph(draft.say("broken", files=draft.say.join(broken)), "warning"))
+            messages: list[Message] = [{"role": "user", "content": asker.masker.text(whole)}]
+            if isinstance(route, Uncovered) and asker.configured:
+                messages += await self._explore(draft, runbooks, messages[0], images)
+                context = replace(context, doubt=None, is_open=True)
+            else:
+                context = await self._answer(route, subjects, asker, draft)
+                messages.append({"role": "assistant", "content": _gist(draft, asker.masker)})
+        return self._keep(question, draft, context, messages)
+
+    async def decide(self, turn: int, approved: bool) -> Draft:
+        """Settle the action that a turn proposed, once only, and let the model go on from there."""
+        if not self._thread or not 1 <= turn <= len(self._turns):
+            raise NotFoundError(f"The thread has no turn {turn}.")
+        memory = memory_of(self._turns[turn - 1])
+        effect = next((each for each in self._effects if memory.action and each.name == memory.action.name), None)
+        if memory.action and approved and not effect:
+            raise InputError(f"{memory.action.name} can't be done from here.")
+        if not memory.action or not self._threads.decide(self._thread.id, turn, approved):
+            raise ConflictError(f"Turn {turn} has no action that waits for approval.")
+        draft = Draft(memory.language, self._listener)
+        draft.reply.kind, said = "action", draft.say("rejected")
+        if approved and effect:
+            try:
+                said = draft.say("approved", outcome=effect.apply(memory.action.arguments))
+            except WhysetError as error:
+                draft.reply.kind, said = "failed", draft.say("action-failed", outcome=error)
+        draft.add(Paragraph(said))
+        messages: list[Message] = [{"role": "user", "content": f"{memory.action.name}: {said}"}]
+        if approved and draft.reply.kind == "action" and _has_model():
+            messages += await self._resume(draft, messages[0])
+        else:
+            messages.append({"role": "assistant", "content": said})
+        return self._keep("approve" if approved else "reject", draft, self._last.context, messages)
+
+    async def _resume(self, draft: Draft, outcome: Message) -> list[Message]:
+        """The action is done whatever becomes of this, and the reply must say so."""
+        try:
+            messages = await self._explore(draft, runnable(self._workspace)[0], outcome, ())
+        except WhysetError as error:
+            draft.add(Paragraph(draft.say("stopped", why=str(error).removesuffix(".")), "warning"))
+            messages = []
+        draft.reply.kind = "approval" if draft.reply.action else "action"
+        return messages
+
+    async def _answer(
+        self, route: Reading | Doubt | WhyNot | Uncovered, subjects: list[Subject], asker: Asker, draft: Draft
+    ) -> Context:
+        context, say = replace(self._last.context, doubt=None, is_open=False), draft.say
+        if isinstance(route, Reading):
+            compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
+            result = await answer_from_runbook(self._workspace, compiled, route, asker, draft)
+            return Context(route, result.run, list(result.verdicts)[:_KEYS_REMEMBERED])
+        if isinstance(route, WhyNot):
+            try:
+                explain_verdict(self._workspace, str(context.run), route, draft)
+            except NotFoundError as error:
+                draft.add(Paragraph(str(error), "warning"))
+                return context
+            return replace(context, keys=[route.key])
+        described = {each.runbook.name: each.runbook.description for each in subjects}
+        if isinstance(route, Uncovered):
+            draft.add(Paragraph(say("uncovered")))
+            listed = list(described)
+            draft.add(*[Paragraph(say("no-runbooks"))] * (not listed))
+        else:
+            draft.add(Paragraph(say(route.kind, words=route.words)))
+            listed = route.choices if route.kind == "runbook" else []
+            if route.choices and not listed:
+                is_reason = route.kind == "no-data"
+                draft.add(Paragraph(route.choices[0] if is_reason else say("choices", choices=say.join(route.choices))))
+            context = replace(context, doubt=route)
+        draft.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))
+        return context
+
+    async def _explore(
+        self, draft: Draft, runbooks: list[CompiledRunbook], asked: Message, images: Sequence[str]
+    ) -> list[Message]:
+        words = asked["content"]
+        if images:
+            parts = [{"type": "image_url", "image_url": {"url": url}} for url in images]
+            asked = {"role": "user", "content": [{"type": "text", "text": words}, *parts]}
+        async with ModelClient() as model:
+            summary, earlier = "", list[Message]()
+            if self._thread:
+                budget = AssistantSettings.load().history_tokens
+                summary, earlier = await recall(model, self._threads, self._thread, self._turns, budget)
+            about = " ".join([*(turn.question for turn in self._turns[-1:]), words])
+            history = [*earlier, asked]
+            tools = self._workspace.tools
+            return await explore(
+                model,
+                tools,
+                runbooks,
+                self._effects,
+                draft,
+                about=about,
+                now=self._now,
+                summary=summary,
+                history=history,
+            )
+
+    def _keep(self, question: str, draft: Draft, context: Context, messages: list[Message]) -> Draft:
+        if self._thread:
+            reply = draft.reply
+            memory = to_json(Memory(context, draft.say.language, messages, reply.action))
+            run = reply.result.run if reply.result else None
+            said = question.encode(errors="replace").decode()
+            reply.thread = self._thread.id
+            reply.turn = self._threads.add(
+                reply.thread, said, reply.answer, reply.kind, run, memory, bool(reply.action)
+            )
+        return draft
+
+
+def _has_model() -> bool:
+    try:
+        return ModelSettings.load().configured
+    except InputError:
+        return False
+
+
+def _gist(draft: Draft, masker: Masker) -> str:
+    """An answer as a model will see it later: short, and masked by column."""
+    intent, result = draft.reply.intent, draft.reply.result
+    if not (intent and result):
+        return "(I asked a question back.)" if draft.reply.kind == "question" else "(I explained one verdict.)"
+    gist = {
+        "runbook": intent.runbook,
+        "start": intent.start.isoformat(),
+        "end": intent.end.isoformat(),
+        "where": intent.where,
+        "exclude": intent.exclude,
+        "status": result.status,
+        "causes": {
+            cause: {"count": len(each.keys), result.key: each.keys[:10]} for cause, each in result.causes.items()
+        },
+    }
+    return json.dumps(masker.value(gist), ensure_ascii=False)

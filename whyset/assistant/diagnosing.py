@@ -1,0 +1,197 @@
+"""Answers from a runbook: its run, narrowed to the scenarios and conditions that were asked for."""
+
+from dataclasses import replace
+
+from whyset.assistant.drafting import Draft
+from whyset.assistant.intent import Condition, Filters, Reading, Scenario, WhyNot
+from whyset.assistant.reply import Event, ToolUse
+from whyset.assistant.settings import AssistantSettings
+from whyset.executor.asking import Asker
+from whyset.llm.records import ModelStop
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.describing import TagWriter
+from whyset.planner.gathering import Gatherer
+from whyset.planner.history import load_run
+from whyset.planner.recording import diagnose
+from whyset.planner.running import request_for
+from whyset.planner.workspace import Workspace
+from whyset.reports.diagnosis import diagnosis_report
+from whyset.reports.document import Code, Paragraph
+from whyset.reports.explanation import explanation_report
+from whyset.rules.facts import SKIPPED, Fact
+from whyset.rules.result import Result
+from whyset.runbooks.model import Tag
+from whyset.runbooks.times import Window
+
+
+async def answer_from_runbook(
+    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, draft: Draft
+) -> Result:
+    reply, say = draft.reply, draft.say
+    reply.kind, reply.intent = "diagnosis", reading.intent
+    _say_reading(reading, compiled.runbook.timezone, draft)
+    request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
+    with draft.stage("diagnose"):
+        whole = result = await diagnose(workspace, compiled, request, draft.emit)
+    draft.emit(_as_tool_use(reading, whole))
+    reply.checked = whole.status != "failed" and whole.check.ok
+    if not reply.checked:
+        result = _with_keys(whole, frozenset())
+        draft.add(Paragraph(say("unchecked", why=whole.message), "bad"))
+    else:
+        if whole.verdicts and (reading.scenarios or reading.conditions):
+            with draft.stage("narrow"):
+                kept = await _Narrower(workspace, compiled, reading, whole, asker, draft).keys()
+            if len(kept) < len(whole.verdicts):
+                result = _with_keys(whole, kept)
+                draft.add(Paragraph(say("narrowed", all=len(whole.verdicts), kept=len(kept))))
+        elif not asker.configured:
+            for condition in reading.conditions:
+                draft.limit("not-applied", what=condition, why=say("needs-model"))
+        # The reading has given the scope, and the intermediate sets are in the run.
+        shown = replace(
+            result, language="zh" if say.language == "zh" else "en", start=None, where={}, exclude={}, sets={}
+        )
+        draft.add(*diagnosis_report(shown, full=False)[1:])
+    _link(str(whole.run), draft)
+    reply.result = result
+    return result
+
+
+def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, draft: Draft) -> None:
+    stored = load_run(workspace.store, run)
+    draft.reply.kind, draft.reply.checked = "explanation", stored.rechecked().check.ok
+    if draft.reply.checked:
+        explanation = stored.explain(asked.key)
+        rules = [each for each in explanation.rules if each.outcome == "yes" or each.cause in asked.causes]
+        shown = replace(explanation, rules=rules) if asked.causes else explanation
+        draft.add(*explanation_report(shown, draft.say.language, full=False))
+    else:
+        draft.add(Paragraph(draft.say("unchecked", why=""), "bad"))
+    if asked.unused:
+        draft.limit("unused", words=draft.say.join([f"“{each}”" for each in asked.unused]))
+    _link(run, draft)
+
+
+def _say_reading(reading: Reading, zone: str, draft: Draft) -> None:
+    say = draft.say
+
+    def listed(filters: Filters) -> list[str]:
+        return [f"{name} = {' / '.join(values)}" for name, values in filters.items()]
+
+    others: list[Scenario | Condition] = [*reading.scenarios, *reading.conditions]
+    scope = ""
+    for phrase, side, filters in (("only", "where", reading.where), ("without", "exclude", reading.exclude)):
+        parts = [reading.spelled[side]] if side in reading.spelled else listed(filters)
+        parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (phrase == "only")]
+        scope += ("；" if say.language == "zh" else "; ") + say(phrase, what=say.join(parts)) if parts else ""
+    times = {name: f"{getattr(reading, name):%Y-%m-%d %H:%M:%S}".removesuffix(":00") for name in ("start", "end")}
+    draft.add(Paragraph(say("read", runbook=reading.runbook, window=say("window", zone=zone, **times), scope=scope)))
+    if not reading.has_time:
+        draft.add(Paragraph(say("no-time"), "quiet"))
+    for words, meaning in reading.settled.items():
+        draft.add(Paragraph(say("settled", words=words, meaning=meaning), "warning"))
+    if reading.unused:
+        draft.limit("unused", words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]))
+
+
+def _as_tool_use(reading: Reading, result: Result) -> Event:
+    arguments = {"runbook": reading.runbook, "start": reading.start.isoformat(), "end": reading.end.isoformat()}
+    filters = {"where": reading.where, "exclude": reading.exclude}
+    return ToolUse(
+        "diagnose", {**arguments, **filters}, f"Run {result.run}: {result.status}, {len(result.verdicts)} keys"
+    )
+
+
+def _link(run: str, draft: Draft) -> None:
+    base = AssistantSettings.load().public_url
+    link = f"{base.rstrip('/')}/runs/{run}" if base else f"whyset show {run} · /api/v1/runs/{run}"
+    draft.add(Paragraph(draft.say("link", run=run, link=link), "quiet"))
+
+
+class _Narrower:
+    """A key is left out only if it is known not to fit. The stored run stays whole, as the checker saw it."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        compiled: CompiledRunbook,
+        reading: Reading,
+        result: Result,
+        asker: Asker,
+        draft: Draft,
+    ) -> None:
+        runbook, tools = compiled.runbook, workspace.tools
+        self._runbook, self._reading, self._result, self._asker, self._draft = runbook, reading, result, asker, draft
+        self._facts = workspace.store.runs.facts(str(result.run))
+        self._gatherer = Gatherer(
+            runbook, Window(reading.start, reading.end), tools, draft.journal, masker=asker.masker
+        )
+        self._writer = TagWriter(runbook, self._gatherer, tools, asker)
+        self._all = frozenset(result.verdicts)
+
+    async def keys(self) -> frozenset[str]:
+        """Any of the wanted scenarios will do, and every condition must hold."""
+        kept, wanted = self._all, []
+        for scenario in self._reading.scenarios:
+            fitting = self._fitting(scenario, await self._scenario(scenario))
+            if scenario.wanted:
+                wanted.append(fitting)
+            else:
+                kept &= fitting
+        if wanted:
+            kept &= frozenset().union(*wanted)
+        for condition in self._reading.conditions:
+            kept &= self._fitting(condition, await self._condition(condition))
+        return kept
+
+    def _fitting(self, asked: Scenario | Condition, fact: Fact) -> frozenset[str]:
+        unknown = frozenset(key for key in self._all if not fact.covers(key))
+        if unknown == self._all:
+            self._draft.limit("not-applied", what=asked, why=fact.reason)
+        elif unknown:
+            self._draft.limit("kept-unknown", what=asked, count=len(unknown), why=fact.reason)
+        return unknown | {key for key in self._all if (key in fact.rows) == asked.wanted}
+
+    async def _scenario(self, scenario: Scenario) -> Fact:
+        result, name = self._result, scenario.name
+        if scenario.kind == "tag":
+            fact = self._facts.get(name, SKIPPED)
+            is_enough = all(map(fact.covers, self._all))
+            return fact if is_enough else await self._gatherer.tag(self._runbook.tag(name), self._all)
+        if scenario.kind == "set":
+            sure, unsure = result.sets.get(name, []), result.undecided.get(name, [])
+        else:
+            sure, unsure = (group.keys, group.possible) if (group := result.causes.get(name)) else ([], [])
+        return Fact("fetched", dict.fromkeys(sure, ""), self._all.difference(unsure))
+
+    async def _condition(self, condition: Condition) -> Fact:
+        say = self._draft.say
+        if not self._asker.configured:
+            return Fact.unknown(say("needs-model"))
+        try:
+            tag = await self._writer.write(Tag(name="Condition", description=condition.text), keys=self._all)
+        except ModelStop as stop:
+            return Fact.unknown(say("stopped", why=stop))
+        self._draft.reply.sql.append(str(tag.sql))
+        self._draft.add(Paragraph(say("model-sql", what=condition.text), "warning"), Code("SQL", str(tag.sql)))
+        return await self._gatherer.tag(tag, self._all)
+
+
+def _with_keys(result: Result, keys: frozenset[str]) -> Result:
+    def only(listed: list[str]) -> list[str]:
+        return [key for key in listed if key in keys]
+
+    causes = {}
+    for cause, group in result.causes.items():
+        impacts = [impact for key in only(group.keys) if (impact := result.verdicts[key].impact) is not None]
+        if only(group.keys) or only(group.possible):
+            total = round(sum(impacts), 6) if impacts else None
+            causes[cause] = replace(group, keys=only(group.keys), possible=only(group.possible), impact=total)
+    return replace(
+        result,
+        verdicts={key: verdict for key, verdict in result.verdicts.items() if key in keys},
+        causes=causes,
+        sets={name: only(listed) for name, listed in result.sets.items()},
+        undecided={name: only(listed) for name, listed in result.undecided.items()},
+    )

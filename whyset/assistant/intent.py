@@ -1,0 +1,117 @@
+"""What a question asks for, and the other things that the router can make of one."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Filters = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The keys that have a cause, or are in a tag or a named set."""
+
+    kind: Literal["cause", "tag", "set"]
+    name: str
+    wanted: bool = True
+
+    def __str__(self) -> str:
+        return self.name if self.wanted else f"not {self.name}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """In the asker's words. It takes a model to make a tag of it."""
+
+    text: str
+    wanted: bool = True
+
+    def __str__(self) -> str:
+        return self.text if self.wanted else f"not {self.text}"
+
+
+@dataclass(frozen=True)
+class Intent:
+    """The public JSON."""
+
+    runbook: str
+    start: datetime
+    end: datetime
+    where: Filters = field(default_factory=dict)
+    exclude: Filters = field(default_factory=dict)
+    scenarios: list[str] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A question that a runbook answers."""
+
+    runbook: str
+    start: datetime
+    end: datetime
+    where: Filters = field(default_factory=dict)
+    exclude: Filters = field(default_factory=dict)
+    scenarios: list[Scenario] = field(default_factory=list)
+    conditions: list[Condition] = field(default_factory=list)
+    has_time: bool = True
+    unused: list[str] = field(default_factory=list)
+    """Words that had no effect. The answer must say so."""
+    spelled: dict[str, str] = field(default_factory=dict)
+    """The asker's own terms for a `where` or an `exclude` that only a list of keys can express."""
+    settled: dict[str, str] = field(default_factory=dict)
+    """Words that a model read, and as what."""
+
+    @property
+    def intent(self) -> Intent:
+        scenarios, conditions = [*map(str, self.scenarios)], [*map(str, self.conditions)]
+        return Intent(self.runbook, self.start, self.end, self.where, self.exclude, scenarios, conditions)
+
+
+DoubtKind = Literal[
+    "name", "dimension", "runbook", "negation", "nothing", "no-data", "key", "time-unclear", "time-half", "time-future"
+]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A question back."""
+
+    kind: DoubtKind
+    words: str = ""
+    choices: list[str] = field(default_factory=list)
+    around: tuple[str, str] | None = None
+    """The question on either side of the gap that a short reply would fill."""
+
+
+@dataclass(frozen=True)
+class WhyNot:
+    """A question about one verdict of the thread's last run."""
+
+    key: str
+    causes: list[str]
+    unused: list[str]
+
+
+@dataclass(frozen=True)
+class Uncovered:
+    """No runbook answers it."""
+
+    wants_figures: bool = False
+    """It asks for a ranking, a number or an action, and not for a cause."""
+
+
+Route = Reading | Doubt | WhyNot | Uncovered
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a thread has settled so far."""
+
+    reading: Reading | None = None
+    run: str | None = None
+    keys: list[str] = field(default_factory=list)
+    """Those that “that one” may mean."""
+    doubt: Doubt | None = None
+    is_open: bool = False
+    """The last answer came from the model's own queries."""

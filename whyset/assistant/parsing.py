@@ -1,0 +1,178 @@
+"""One question as seen from one runbook: how well they fit, and which words are left over."""
+
+import re
+from difflib import get_close_matches
+from functools import cached_property, partial
+
+from whyset.assistant import clauses
+from whyset.assistant.intent import Doubt, DoubtKind
+from whyset.assistant.pieces import HAN, Piece, cut, lower, stems
+from whyset.assistant.subjects import Subject
+from whyset.assistant.time_phrases import find_phrases
+from whyset.assistant.wording import DIRECTIONS, OTHERS, SELECTIVE
+
+_MOST_CHOICES = 6
+
+
+class Parse:
+    def __init__(self, text: str, subject: Subject) -> None:
+        self.text, self.subject = text, subject
+        phrases = find_phrases(lower(text))
+        times = [Piece("when", each.start, each.end) for each in phrases]
+        pieces = cut(text, partial(subject.piece, text), times + clauses.thresholds(text, times))
+        kept = {each.start for each in pieces if each.role == "when"}
+        self.times = [each for each in phrases if each.start in kept]
+        """Without those that are part of a longer name."""
+        self._lost_times = [
+            each
+            for each in phrases
+            if each.start not in kept
+            and each.kind not in ("link", "since", "onwards", "before")
+            and not any(p.role != "plain" and p.start <= each.start and each.end <= p.end for p in pieces)
+        ]
+        self._topics = [each for each in pieces if each.role == "topic"]
+        pieces = clauses.with_conditions(text, clauses.with_runs_joined(text, pieces), subject)
+        self.pieces = clauses.with_scenarios(text, pieces, subject)
+        self.negated, self.idle_negations = clauses.negations(self.pieces)
+
+    def has(self, *roles: str) -> bool:
+        return any(each.role in roles for each in self.pieces)
+
+    @cached_property
+    def directions(self) -> frozenset[str]:
+        return frozenset(term for each in self.pieces for term in each.terms & DIRECTIONS)
+
+    @cached_property
+    def is_contrary(self) -> bool:
+        """It asks of a rise, and the runbook of a fall, or the other way round."""
+        own = self.subject.terms & DIRECTIONS
+        return bool(own and self.directions and not own & self.directions)
+
+    @cached_property
+    def fit(self) -> float:
+        """Above 0 if the question speaks of the runbook's topic."""
+        if self.has("runbook"):
+            return 100
+        subject = self.subject
+        topics = [each for each in self.pieces if each.role == "topic"]
+        # In “why did traffic fall by over 30%”, the topic is inside the condition.
+        topics = topics if any(each.terms - DIRECTIONS for each in topics) else self._topics
+        terms = {term for each in topics for term in each.terms}
+        things = terms - DIRECTIONS
+        literal = sum(any(f"={stem}" in subject.terms for stem in stems(lower(each.text))) for each in topics)
+        score = len(things & subject.terms) + 0.3 * len(things & subject.detail_terms)
+        if self.is_contrary or (things and not score and subject.has_topic):
+            return 0
+        return score + 0.4 * len(terms & DIRECTIONS & subject.terms) + 0.1 * literal * bool(score)
+
+    @cached_property
+    def leftovers(self) -> list[Piece]:
+        return [each for each in self.pieces if clauses.is_foreign(each, self.subject)]
+
+    @property
+    def unused(self) -> list[str]:
+        """Words that change nothing in the run, though they might have been meant to."""
+        subject = self.subject
+        return [
+            each.text
+            for each in self.pieces
+            if each in self.leftovers
+            or each.role in ("rank", "act")
+            or self._picks_some(each)
+            or (each.role == "topic" and (each.names or not each.terms <= subject.terms | DIRECTIONS))
+        ]
+
+    def _picks_some(self, piece: Piece) -> bool:
+        """“A big drop” is wording, but “big POPs” are only some. After an exclusion, “the others” are known."""
+        word = lower(piece.text)
+        if word not in SELECTIVE or (self.negated and word in OTHERS):
+            return False
+        rest = [each.role for each in self.pieces[self.pieces.index(piece) + 1 :] if each.text not in ("of", "的")]
+        return rest[:1] in (["thing"], ["dimension"], ["value"])
+
+    def time_doubt(self, reason: str = "unclear") -> Doubt:
+        spans = [each for each in self.pieces if each.role in ("when", "unit") or self._is_about_time(each)]
+        rest = "".join(" " if any(s.start <= at < s.end for s in spans) else c for at, c in enumerate(self.text))
+        words = self.text[spans[0].start : spans[-1].end] if spans else self.text
+        kinds: dict[str, DoubtKind] = {"half": "time-half", "future": "time-future"}
+        return Doubt(kinds.get(reason, "time-unclear"), words, around=("", f", {rest}"))
+
+    def doubt(self) -> Doubt | None:
+        """The first leftover that may narrow the question. To pass over it would be to answer a wider one."""
+        if self._lost_times or self.has("unit") or any(map(self._is_about_time, self.pieces)):
+            return self.time_doubt()
+        for piece in self.leftovers:
+            if self._may_narrow(piece):
+                piece = self._whole_name(piece)
+                if self.subject.fault:
+                    return Doubt("no-data", piece.text, [self.subject.fault])
+                around = self.text[: piece.start], self.text[piece.end :]
+                return Doubt("name", piece.text, self._like(piece.text), around)
+        if self.idle_negations:
+            return Doubt("negation", self.idle_negations[0].text)
+        return None
+
+    def _is_about_time(self, piece: Piece) -> bool:
+        index = self.pieces.index(piece)
+        before = self.pieces[index - 1].role if index else ""
+        if piece.role == "time":
+            return before in ("value", "unknown") and piece not in self.leftovers and self._ends_phrase(index)
+        if piece.role != "unknown":
+            return False
+        after = self.pieces[index + 1].role if index + 1 < len(self.pieces) else ""
+        is_zone = before == "when" and re.fullmatch(r"(?i)[a-z]{1,2}[sde]?t", piece.text)
+        return bool(is_zone or (after == "unit" and re.fullmatch(r"[\d.]+", piece.text)))
+
+    def _ends_phrase(self, index: int) -> bool:
+        """“Tokyo time” names a zone, and “handshake time” does not."""
+        return self.pieces[index - 1].role == "value" or self.pieces[index - 1].text[0].isupper()
+
+    def _may_narrow(self, piece: Piece) -> bool:
+        word, index = piece.text, self.pieces.index(piece)
+        if piece.role == "topic" or re.search(r"[\d_%<>]|\w-\w", word) or (piece.start and word[0].isupper()):
+            return True
+        earlier = [each for each in self.pieces[:index] if each.text.lower() not in ("the", "our", "all", '"', "“")]
+        before = earlier[-1].role if earlier else ""
+        after = self.pieces[index + 1].role if index + 1 < len(self.pieces) else ""
+        leading = [each.role for each in earlier if each.role != "plain"][-1:]
+        if word.isascii() and leading in (["in"], ["not"], ["only"]):
+            return True
+        if before in ("in", "not", "non", "only", "value", "dimension", "thing", "and", "or", "again", "because"):
+            return True
+        if after in ("value", "dimension", "thing", "of", "and", "or", "aside", "again", "causing", "not"):
+            return True
+        if HAN.search(word):
+            return self._may_be_a_chinese_name(index)
+        is_alone = before in ("", "comma", "stop", "when") and after in ("", "comma", "stop", "when")
+        return is_alone or (after == "topic" and not word.endswith("ly")) or bool(self._like(word))
+
+    def _may_be_a_chinese_name(self, index: int) -> bool:
+        """A name stands before what it qualifies, or in a clause of its own."""
+        breaks = [at for at, each in enumerate(self.pieces) if each.role in ("comma", "stop")]
+        first = max((at for at in breaks if at < index), default=0)
+        last = min((at for at in breaks if at > index), default=len(self.pieces))
+        if any(each.role in ("value", "thing") or each.terms - DIRECTIONS for each in self.pieces[index:last]):
+            return True
+        return not any(each.role in ("why", "topic") for each in self.pieces[first:last]) or bool(
+            self._like(self.pieces[index].text)
+        )
+
+    def _whole_name(self, piece: Piece) -> Piece:
+        """The 大 of 大连 has been taken for a word."""
+        start, end = piece.start, piece.end
+        if len(piece.text) == 1 and HAN.match(piece.text):
+            singles = [each for each in self.pieces if len(each.text) == 1 and HAN.match(each.text)]
+            singles = [each for each in singles if each.text not in "的了在和与及或是看查"]
+            if any(each.end == start for each in singles):
+                start -= 1
+            elif any(each.start == end for each in singles):
+                end += 1
+        return Piece("unknown", start, end, self.text[start:end])
+
+    def _like(self, word: str) -> list[str]:
+        subject, wanted = self.subject, lower(word)
+        known = {spelling: names[0][1] for spelling, names in subject.spellings.items()}
+        holding = [each for each in known if wanted in each and (len(wanted) > 3 or HAN.search(wanted))]
+        close = holding or get_close_matches(wanted, list(known)[:20_000], _MOST_CHOICES, 0.75)
+        scenarios = [name for _, name in subject.scenarios_like(word)]
+        return list(dict.fromkeys([*(known[each] for each in close), *scenarios]))[:_MOST_CHOICES]

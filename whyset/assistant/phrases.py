@@ -1,0 +1,123 @@
+"""The assistant's own sentences, in English and Chinese."""
+
+import re
+from dataclasses import dataclass
+
+from whyset.assistant.pieces import HAN, everyday_pieces
+
+_PHRASES = {
+    "read": ("I read this as: runbook {runbook}, {window}{scope}.", "我的理解：排查手册 {runbook}，{window}{scope}。"),
+    "window": ("{start} to {end} ({zone})", "{start} 至 {end}（{zone}）"),
+    "only": ("only {what}", "只看 {what}"),
+    "without": ("leaving out {what}", "排除 {what}"),
+    "no-time": (
+        "You gave no time, so this is the runbook's latest window.",
+        "你没有指定时间，因此使用手册最近的一个窗口。",
+    ),
+    "unused": (
+        "Not applied: {words}. The answer is not narrowed by these words.",
+        "未应用：{words}。结果没有按这些词筛选。",
+    ),
+    "settled": ("A model read “{words}” as {meaning}.", "模型将“{words}”理解为 {meaning}。"),
+    "not-applied": (
+        "Not applied: “{what}”. The answer is wider than your question. {why}",
+        "未应用条件“{what}”，结果范围比你的问题更宽。{why}",
+    ),
+    "needs-model": (
+        "A condition in words needs a model: set LLM_BASE_URL and LLM_MODEL.",
+        "文字条件需要模型：请设置 LLM_BASE_URL 和 LLM_MODEL。",
+    ),
+    "kept-unknown": (
+        "“{what}” could not be told for {count} keys, so they stay in the answer. {why}",
+        "有 {count} 个对象无法判断“{what}”，仍保留在结果中。{why}",
+    ),
+    "model-sql": (
+        "A model wrote the SQL for “{what}”, and no person has checked it.",
+        "条件“{what}”的 SQL 由模型编写，未经人工审核。",
+    ),
+    "narrowed": (
+        "{all} alerted; {kept} fit your question. The run has them all.",
+        "共 {all} 个告警，其中 {kept} 个符合你的问题。运行记录中包含全部告警。",
+    ),
+    "unchecked": (
+        "The run failed or the checker did not confirm it, so I name no cause. {why}",
+        "运行失败或未通过独立校验，因此不给出原因。{why}",
+    ),
+    "link": ("Run {run}: {link}", "运行 {run}：{link}"),
+    "name": (
+        "I don't know “{words}” as a place, a name or a scenario here. What do you mean by it?",
+        "我不认识“{words}”：它不是已知的地点、名称或场景。你指的是什么？",
+    ),
+    "dimension": ("“{words}” can mean several things. Which one?", "“{words}”有多种含义，你指的是哪一个？"),
+    "runbook": ("More than one runbook fits. Which one?", "有多个排查手册都符合，你要用哪一个？"),
+    "negation": (
+        "I can't tell what “{words}” applies to. What should be left out?",
+        "我无法确定“{words}”针对什么。你想排除哪些？",
+    ),
+    "nothing": ("Nothing matches {words} all at once. Which did you mean?", "没有对象同时符合 {words}。你指的是哪些？"),
+    "no-data": (
+        "I can't look up “{words}”, because the runbook's dimensions can't be read. Can you ask without it?",
+        "无法读取手册的维度，因此查不到“{words}”。可以去掉它再问吗？",
+    ),
+    "key": ("Which of the keys that alerted do you mean?", "你指的是哪一个告警对象？"),
+    "time-unclear": (
+        "I can't tell the time from “{words}”. Which window do you mean? For example: yesterday 3pm to 4pm.",
+        "我无法从“{words}”确定时间。你指的是哪个时间段？例如：昨天下午3点到4点。",
+    ),
+    "time-half": (
+        "Is “{words}” before or after noon? Give the whole time again, such as: yesterday 3pm to 4pm.",
+        "“{words}”是上午还是下午？请给出完整时间，例如：昨天下午3点到4点。",
+    ),
+    "time-future": (
+        "“{words}” has not begun yet. Which window do you mean?",
+        "“{words}”还没有到。你指的是哪个时间段？",
+    ),
+    "choices": ("Perhaps: {choices}", "可选：{choices}"),
+    "uncovered": (
+        "No runbook covers this question, and to query the data freely I need a model (LLM_BASE_URL, LLM_MODEL). "
+        "Did you mean one of these runbooks?",
+        "没有排查手册能回答这个问题；自由查询数据需要模型（LLM_BASE_URL、LLM_MODEL）。你想问的是下面某个手册吗？",
+    ),
+    "no-runbooks": ("There are none yet: see WHYSET_RUNBOOKS.", "目前还没有排查手册，请检查 WHYSET_RUNBOOKS。"),
+    "broken": ("These runbook files have errors, and were not used: {files}", "这些手册文件有错误，未被使用：{files}"),
+    "image-needs-model": ("I can't look at an image without a model.", "没有配置模型，无法查看图片。"),
+    "open": (
+        "Not checked by a runbook: a model wrote this answer and its SQL.",
+        "未经排查手册校验：以下回答及 SQL 由模型生成。",
+    ),
+    "no-query": ("No query succeeded, so nothing here rests on the data.", "没有成功的查询，以上内容没有数据支撑。"),
+    "stopped": ("I found no answer: {why}.", "没有得到答案：{why}。"),
+    "query": ("Query {number}", "查询 {number}"),
+    "failed-query": ("Query {number}, which failed", "查询 {number}（失败）"),
+    "rows": ("Rows of the last query ({shown} of {all})", "最后一次查询的结果（{shown}/{all} 行）"),
+    "approval": (
+        "Nothing is changed yet. Reply “approve” to {action} as below, or “reject”.",
+        "尚未做任何更改。回复“批准”即按以下内容执行 {action}，或回复“拒绝”。",
+    ),
+    "rejected": ("Rejected. Nothing was changed.", "已拒绝，未做任何更改。"),
+    "approved": ("Approved. {outcome}", "已批准。{outcome}"),
+    "action-failed": ("Approved, but it failed. {outcome}", "已批准，但执行失败。{outcome}"),
+}
+
+
+@dataclass(frozen=True)
+class Say:
+    language: str
+
+    def __call__(self, phrase: str, /, **values: object) -> str:
+        return _PHRASES[phrase][self.language == "zh"].format(**values).strip()
+
+    def join(self, items: list[str]) -> str:
+        return ("，" if self.language == "zh" else ", ").join(items)
+
+
+def language_of(question: str, otherwise: str = "") -> str:
+    """By its everyday words, not its names: “why did 福建移动 drop?” is English."""
+    words = [each.text for each in everyday_pieces(question) if each.role != "unknown" and each.text[0].isalpha()]
+    chinese = sum(bool(HAN.match(word)) for word in words)
+    english = (
+        sum(word.lower() not in ("pop", "pops") and bool(re.match("[A-Za-z]", word)) for word in words) - chinese * 0.5
+    )
+    if chinese or english > 0:
+        return "zh" if chinese >= english else "en"
+    return otherwise or ("zh" if HAN.search(question) else "en")

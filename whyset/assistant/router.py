@@ -1,0 +1,194 @@
+"""Reads a question with no model and no I/O. Every word is grounded, asked about, or reported as unused."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from whyset.assistant.filters import Selection, is_empty, select
+from whyset.assistant.intent import Condition, Context, Doubt, Reading, Route, Scenario, Uncovered, WhyNot
+from whyset.assistant.parsing import Parse
+from whyset.assistant.pieces import everyday_pieces, lower, tidy
+from whyset.assistant.subjects import Subject
+from whyset.assistant.windows import UnclearTime, window_of
+
+# Less than this between the two best runbooks is no reason to prefer one.
+_CLEAR_LEAD = 0.35
+_WHY_NOT = re.compile(
+    r"why (?:not|(?:is|was)(?:n't| not)|(?:is|was) \S+ not)|how come .*\bnot\b|(?:为什么|为啥|为何|怎么)不[是算]"
+)
+_THAT_ONE = re.compile(
+    r"\b(?:that|this|first) (?:one|key|verdict)\b|\bexplain\b|\bevidence\b|[这那]个|第一个|它|解释|依据"
+)
+_SAME_TIME = re.compile(r"\b(?:same (?:time|window|period)|that time|then)\b|当时|那时|同一?时|[那这]段时间")
+_ASKS_FOR_A_VALUE = re.compile(r"^what(?:'s| is| was| are| were) (?:the|our)\b|^list\b|^列出")
+_REPEATS = re.compile(r"\bevery \d+ ?[a-z]+|\bevery (?:minute|hour|morning)|每 ?[\d一二两三五十半]+ ?个?(?:分钟|小时)")
+
+
+def completed(question: str, context: Context) -> str:
+    """A short reply to a question back, put into the question that it was about."""
+    text = tidy(question)
+    if not (context.doubt and context.doubt.around):
+        return text
+    roles = {each.role for each in everyday_pieces(text)}
+    if roles & {"why", "rank", "again"} or ("topic" in roles and context.doubt.kind != "runbook"):
+        return text
+    before, after = context.doubt.around
+    reply = re.sub(r"(?i)^(?:i meant?|我说的是|我是说|是)", "", text).strip(" .。!?")
+    return tidy(f"{before} {reply} {after}")
+
+
+def route(question: str, subjects: Sequence[Subject], now: datetime, context: Context | None = None) -> Route:
+    context = context or Context()
+    text = tidy(question)
+    parses = [Parse(text, subject) for subject in subjects]
+    earlier = context.reading
+    same = next((each for each in parses if earlier and each.subject.runbook.name == earlier.runbook), None)
+    if same and context.run and (about_verdict := _why_not(same, context)):
+        return about_verdict
+    if not isinstance(parse := _choose(parses, same, context), Parse):
+        return parse
+    continues = parse.has("again") or not parse.fit or _SAME_TIME.search(lower(text)) or lower(text).startswith("and ")
+    return read(parse, now, earlier if continues else None)
+
+
+def _choose(parses: list[Parse], same: Parse | None, context: Context) -> Parse | Doubt | Uncovered:
+    ranked = sorted(parses, key=_merit, reverse=True)
+    if not ranked:
+        return Uncovered()
+    best = ranked[0]
+    if _wants_figures(best):
+        return Uncovered(wants_figures=True)
+    if best.fit:
+        rivals = [each for each in ranked if each.fit and _merit(best) - _merit(each) < _CLEAR_LEAD]
+    elif context.is_open:
+        return Uncovered(wants_figures=True)
+    elif same and not same.is_contrary and not any(each.role == "topic" for each in same.leftovers):
+        return same if same.has("value", "when", "scenario", "condition", "again", "only", "not") else Uncovered()
+    elif any(_speaks_of_something_else(each) for each in ranked):
+        return Uncovered()
+    else:
+        rivals = [each for each in ranked if len(each.leftovers) == len(best.leftovers)]
+    if same in rivals and same and same.has("again"):
+        return same
+    if len(rivals) > 1:
+        return Doubt("runbook", choices=[each.subject.runbook.name for each in rivals], around=(f"{best.text} ,", ""))
+    return rivals[0]
+
+
+def _merit(parse: Parse) -> float:
+    return parse.fit + 10 * bool(parse.fit) - 0.4 * len(parse.leftovers)
+
+
+def _wants_figures(parse: Parse) -> bool:
+    text = lower(parse.text)
+    if _REPEATS.search(text) or (parse.has("act") and not parse.has("why")):
+        return True
+    if parse.has("why", "runbook"):
+        return False
+    is_about_alerts = parse.directions or parse.has("trouble")
+    return parse.has("rank") or (not is_about_alerts and (parse.has("count") or bool(_ASKS_FOR_A_VALUE.match(text))))
+
+
+def _speaks_of_something_else(parse: Parse) -> bool:
+    """For a question with no word of any runbook's topic. “What happened in Spain?” may still mean the only one."""
+    names_a_symptom = any(each.role == "scenario" and each not in parse.negated for each in parse.pieces)
+    if parse.is_contrary or any(each.role == "topic" for each in parse.leftovers):
+        return True
+    if names_a_symptom and not parse.has("trouble", "only", "because", "causing"):
+        return True
+    return not parse.has("why", "trouble", "value") or (bool(parse.leftovers) and not parse.has("in", "value", "of"))
+
+
+def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading | Doubt:
+    """The question as one for this runbook. It keeps from `earlier` whatever it does not change."""
+    subject, runbook = parse.subject, parse.subject.runbook
+    if doubt := parse.doubt():
+        return doubt
+    try:
+        window = window_of(parse.times, now, runbook.zone, runbook.window, runbook.delay)
+    except UnclearTime as reason:
+        return parse.time_doubt(str(reason))
+    chosen: Selection | Doubt = Selection({}, {}, {})
+    if subject.dimensions:
+        chosen = select(parse.text, parse.pieces, parse.negated, subject.dimensions, runbook.key)
+    if isinstance(chosen, Doubt):
+        return chosen
+    scenarios = [
+        Scenario(each.names[0][0], each.names[0][1], each not in parse.negated)  # type: ignore[arg-type]
+        for each in parse.pieces
+        if each.role == "scenario"
+    ]
+    conditions = [Condition(each.text, each not in parse.negated) for each in parse.pieces if each.role == "condition"]
+    reading = Reading(
+        runbook.name,
+        window.start.astimezone(runbook.zone),
+        window.end.astimezone(runbook.zone),
+        chosen.where,
+        chosen.exclude,
+        list(dict.fromkeys(scenarios)),
+        conditions,
+        has_time=bool(parse.times),
+        unused=parse.unused,
+        spelled=chosen.spelled,
+    )
+    if earlier:
+        reading = _following(earlier, reading, subject)
+    if subject.dimensions and is_empty(subject.dimensions, reading.where, reading.exclude):
+        values = (value for each in (reading.where, reading.exclude) for values in each.values() for value in values)
+        return Doubt("nothing", ", ".join(dict.fromkeys(values)))
+    return reading
+
+
+def _following(earlier: Reading, new: Reading, subject: Subject) -> Reading:
+    """An earlier filter gives way where it would leave nothing: “and Japan?” after a question on Europe."""
+    where, exclude, spelled = dict(new.where), dict(new.exclude), dict(new.spelled)
+    unused = list(new.unused)
+    for side, kept, old in (("where", where, earlier.where), ("exclude", exclude, earlier.exclude)):
+        for name, values in old.items():
+            if not (subject.dimensions and set(values) <= set(subject.values.get(name, ()))):
+                unused.append(f"{name} = {'/'.join(values)}")
+            elif side == "exclude" or name not in kept:
+                trial = kept | {name: list(dict.fromkeys([*values, *kept.get(name, ())]))}
+                if not is_empty(subject.dimensions, *((trial, exclude) if side == "where" else (where, trial))):
+                    kept.update(trial)
+                    spelled.pop(side, None)
+        if kept == old and side in earlier.spelled:
+            spelled[side] = earlier.spelled[side]
+    inherited = [each for each in earlier.scenarios if all(each.name != other.name for other in new.scenarios)]
+    inherited = [each for each in inherited if not (each.wanted and any(other.wanted for other in new.scenarios))]
+    unused += [str(each) for each in inherited if (each.kind, each.name) not in subject.scenarios]
+    timed = new if new.has_time else earlier
+    return replace(
+        new,
+        start=timed.start.astimezone(subject.runbook.zone),
+        end=timed.end.astimezone(subject.runbook.zone),
+        has_time=True,
+        where=where,
+        exclude=exclude,
+        scenarios=[*(each for each in inherited if (each.kind, each.name) in subject.scenarios), *new.scenarios],
+        conditions=new.conditions or earlier.conditions,
+        unused=unused,
+        spelled=spelled,
+    )
+
+
+def _why_not(parse: Parse, context: Context) -> WhyNot | Doubt | None:
+    text, subject = lower(parse.text), parse.subject
+    values = [each.names[0] for each in parse.pieces if each.role == "value"]
+    keys = [value for name, value in values if name == subject.runbook.key]
+    keys = keys or [key for key in context.keys if any(lower(each.text) == lower(key) for each in parse.leftovers)]
+    asks_why = _WHY_NOT.search(text) or (parse.has("why") and not parse.fit and (keys or _THAT_ONE.search(text)))
+    if not asks_why or parse.times or len(values) > len(keys):
+        return None
+    leftovers = [each for each in parse.leftovers if each.text not in keys and lower(each.text) != "first"]
+    if named := next((each for each in leftovers if re.search(r"\d", each.text) and "-" in each.text), None):
+        return Doubt("key", named.text, context.keys[:8])
+    if not keys and (len(context.keys) == 1 or re.search("first|第一", text)):
+        keys = context.keys[:1]
+    if len(keys) != 1:
+        return Doubt("key", choices=context.keys[:8], around=(f"{parse.text} ,", ""))
+    spoken = [each.text for each in parse.pieces if each.role == "scenario" or each in leftovers]
+    causes = [name for words in spoken for kind, name in subject.scenarios_like(words) if kind == "cause"]
+    causes += [each.names[0][1] for each in parse.pieces if each.role == "scenario" and each.names[0][0] == "cause"]
+    return WhyNot(keys[0], list(dict.fromkeys(causes)), [] if causes else spoken)

@@ -1,0 +1,139 @@
+"""The tools of a question that no runbook covers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from whyset.assistant.reply import Action
+from whyset.assistant.skills import Skills
+from whyset.errors import NotFoundError, WhysetError, did_you_mean
+from whyset.executor.exploring import MAX_COLUMNS_SHOWN, Explorer, likeliest
+from whyset.executor.privacy import masked_error
+from whyset.executor.tools import ClickHouseTools
+from whyset.llm.masking import Masker, Sample
+from whyset.llm.records import ModelStop
+from whyset.llm.structured import Schema
+from whyset.llm.tools import Tool
+from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.planner.compiling import CompiledRunbook
+from whyset.steps import Journal
+
+_ROWS_SHOWN = 30
+_TEXT = {"type": "string"}
+Arguments = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Something that changes state. A model can only propose it."""
+
+    name: str
+    description: str
+    parameters: Schema
+    prepare: Callable[[Arguments], Arguments]
+    """Checks the arguments, changing nothing, and returns them as the person should see them. Raises WhysetError."""
+    apply: Callable[[Arguments], str]
+    """Takes what `prepare` returned, and says what was done."""
+
+
+class Paused(ModelStop):
+    """An action waits for a person."""
+
+
+@dataclass(frozen=True)
+class Query:
+    sql: str
+    rows: Sample | None
+    """None if it failed."""
+
+
+def closed(*optional: str, **properties: object) -> Schema:
+    required = [name for name in properties if name not in optional]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+class Toolbox:
+    def __init__(
+        self,
+        data: ClickHouseTools,
+        masker: Masker,
+        skills: Skills,
+        runbooks: Sequence[CompiledRunbook],
+        effects: Sequence[Effect],
+    ) -> None:
+        self._data, self._masker, self._skills, self._effects = data, masker, skills, effects
+        self._runbooks = {each.runbook.name: each.runbook for each in runbooks}
+        self.explorer = Explorer(data, masker, Journal())
+        self.queries: list[Query] = []
+        self.proposed: Action | None = None
+
+    def tools(self) -> list[Tool]:
+        skill = {"type": "string", "enum": [*self._skills.all]}
+        tools = [
+            Tool("run_query", "Run one read-only ClickHouse SELECT.", closed(query=_TEXT), self._run_query),
+            Tool("describe_table", "A table's columns, with sample values.", closed(table=_TEXT), self._describe),
+            Tool("list_tables", "The tables that best match some words.", closed(about=_TEXT), self._list_tables),
+            Tool(
+                "load_skill",
+                "A skill's instructions, or one of its files.",
+                closed("file", name=skill, file=_TEXT),
+                self._load,
+            ),
+        ]
+        if any(each.may_run for each in self._skills.all.values()):
+            parameters = closed(name=skill, script=_TEXT, arguments={"type": "array", "items": _TEXT, "maxItems": 200})
+            tools.append(Tool("run_skill_script", "Run a script of a skill.", parameters, self._run_script))
+        if self._runbooks:
+            parameters = closed(name={"type": "string", "enum": [*self._runbooks]})
+            tools.append(Tool("read_runbook", "A runbook's text.", parameters, self._read_runbook))
+        return tools + [self._proposing(effect) for effect in self._effects]
+
+    async def _run_query(self, arguments: Arguments) -> object:
+        sql = arguments["query"]
+        try:
+            found = await self._data.call("run_query", {"query": sql})
+        except QueryError as error:
+            self.queries.append(Query(sql, None))
+            raise WhysetError(masked_error(self._masker, sql, str(error))) from error
+        rows = self._masker.sample(found["columns"], found["rows"], sql=sql, max_rows=_ROWS_SHOWN)
+        self.queries.append(Query(sql, rows))
+        return f"{rows}\nThe query has more rows than these. {found['note']}" if found.get("truncated") else rows
+
+    async def _describe(self, arguments: Arguments) -> object:
+        sources = await self.explorer.sources("question")
+        name = arguments["table"]
+        if not (source := next((each for each in sources if name in (each.name, each.table)), None)):
+            raise NotFoundError(f"No table is named {name}. {did_you_mean(name, (each.name for each in sources))}")
+        columns = (await self.explorer.with_samples("question", source)).columns
+        lines = [f"{each.name} {each.type} {each.comment} {list(each.samples) or ''}" for each in columns]
+        more = [f"… and {len(lines) - MAX_COLUMNS_SHOWN} more"] * (len(lines) > MAX_COLUMNS_SHOWN)
+        return "\n".join([f"{source.name}: {source.comment}", *lines[:MAX_COLUMNS_SHOWN], *more])
+
+    async def _list_tables(self, arguments: Arguments) -> object:
+        sources = await self.explorer.sources("question")
+        best = likeliest(sources, arguments["about"], ())
+        return "\n".join(
+            [*(f"{each.name}: {each.comment}" for each in best), f"({len(best)} of {len(sources)} tables)"]
+        )
+
+    async def _load(self, arguments: Arguments) -> object:
+        skill = self._skills.named(arguments["name"])
+        if arguments.get("file"):
+            return skill.read(arguments["file"])
+        scripts = "Its scripts may run." if skill.may_run else "Its scripts may not run here."
+        return f"{skill.body}\n\nFiles: {', '.join(skill.files()) or 'none'}. {scripts}"
+
+    async def _run_script(self, arguments: Arguments) -> object:
+        return await self._skills.run(arguments["name"], arguments["script"], arguments["arguments"])
+
+    async def _read_runbook(self, arguments: Arguments) -> object:
+        return self._runbooks[arguments["name"]].text
+
+    def _proposing(self, effect: Effect) -> Tool:
+        async def propose(arguments: Arguments) -> object:
+            if self.proposed:
+                raise WhysetError("Another action waits for approval. Propose this one after that.")
+            self.proposed = Action(effect.name, effect.prepare(arguments))
+            raise Paused("Not done yet: it waits for the person's approval.")
+
+        return Tool(effect.name, f"{effect.description} The person is asked to approve it.", effect.parameters, propose)
