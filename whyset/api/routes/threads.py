@@ -1,0 +1,113 @@
+"""Threads of questions. Each is private to the token's name: not even an admin sees another's."""
+
+import asyncio
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query
+from pydantic import BaseModel, Field
+
+from whyset.api.bodies import Body
+from whyset.api.dependencies import Operator, Viewer, WorkspaceDep
+from whyset.api.routes.questions import DeskDep, Question
+from whyset.assistant.memory import memory_of
+from whyset.assistant.reply import Action, Reply
+from whyset.store.threads import Approval, Thread, Threads
+
+router = APIRouter(prefix="/threads", tags=["questions"])
+
+Id = Annotated[str, Path(max_length=100)]
+TurnNumber = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class ThreadSummary(BaseModel):
+    id: str
+    title: str
+    forked_from: str | None
+    updated_at: datetime
+
+
+class ThreadTurn(BaseModel):
+    number: int
+    question: str
+    answer: str
+    kind: str
+    run: str | None
+    action: Action | None
+    approval: Approval | None
+    at: datetime
+
+
+class ThreadDetail(ThreadSummary):
+    turns: list[ThreadTurn]
+
+
+class ThreadList(BaseModel):
+    items: list[ThreadSummary]
+    next: int | None = Field(description="The `offset` of the next page.")
+
+
+class Fork(Body):
+    turn: TurnNumber = Field(description="The last turn to keep.")
+
+
+class Decision(Body):
+    turn: TurnNumber = Field(description="The turn that proposed the action.")
+    approve: bool = Field(strict=True)
+
+
+@router.get("")
+def list_threads(
+    caller: Viewer,
+    workspace: WorkspaceDep,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+) -> ThreadList:
+    found = Threads(workspace.store.engine).of(caller.name, limit + 1, offset)
+    items = [ThreadSummary.model_validate(vars(each)) for each in found[:limit]]
+    return ThreadList(items=items, next=offset + limit if len(found) > limit else None)
+
+
+@router.post("", status_code=201)
+def create_thread(caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
+    threads = Threads(workspace.store.engine)
+    return _detail(threads, threads.create(caller.name))
+
+
+@router.get("/{id}")
+def get_thread(id: Id, caller: Viewer, workspace: WorkspaceDep) -> ThreadDetail:
+    threads = Threads(workspace.store.engine)
+    return _detail(threads, threads.get(caller.name, id))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_thread(id: Id, caller: Operator, workspace: WorkspaceDep) -> None:
+    """Its runs and its forks stay."""
+    threads = Threads(workspace.store.engine)
+    threads.remove(threads.get(caller.name, id))
+
+
+@router.post("/{id}/turns")
+async def ask_in_thread(id: Id, question: Question, desk: DeskDep) -> Reply:
+    return await desk.ask(question, await asyncio.to_thread(desk.threads.get, desk.caller, id))
+
+
+@router.post("/{id}/fork", status_code=201)
+def fork_thread(id: Id, fork: Fork, caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
+    """A new thread that goes on from an earlier turn."""
+    threads = Threads(workspace.store.engine)
+    return _detail(threads, threads.fork(threads.get(caller.name, id), fork.turn))
+
+
+@router.post("/{id}/decision")
+async def decide_action(id: Id, decision: Decision, desk: DeskDep) -> Reply:
+    """Approve or reject an action that waits. A second decision gets 409."""
+    thread = await asyncio.to_thread(desk.threads.get, desk.caller, id)
+    return await desk.start(lambda conversation: conversation.decide(decision.turn, decision.approve), thread)
+
+
+def _detail(threads: Threads, thread: Thread) -> ThreadDetail:
+    turns = [
+        ThreadTurn.model_validate(vars(each) | {"action": memory_of(each).action}) for each in threads.turns(thread.id)
+    ]
+    return ThreadDetail.model_validate(vars(thread) | {"turns": turns})
