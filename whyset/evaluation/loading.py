@@ -8,13 +8,14 @@ from pydantic import ValidationError
 
 from whyset.errors import InputError, did_you_mean
 from whyset.evaluation.case import Case
+from whyset.evaluation.question_cases import QuestionCase
 from whyset.evaluation.rule_cases import RulesCase
 from whyset.runbooks.files import read_text
 
 SHIPPED = Path(__file__).parent / "cases"
 MAX_FILE_BYTES = 20_000_000
 
-KINDS: dict[str, type[Case]] = {"rules": RulesCase}
+KINDS: dict[str, type[Case]] = {"rules": RulesCase, "question": QuestionCase}
 
 
 def load_cases(files: Sequence[Path] = ()) -> list[Case]:

@@ -1,0 +1,141 @@
+from collections import Counter
+from datetime import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.telemetry import runbook_text
+from whyset.assistant import wording
+from whyset.assistant.intent import Context, Doubt, Reading
+from whyset.assistant.phrases import language_of
+from whyset.assistant.router import completed, route
+from whyset.evaluation.loading import load_cases
+from whyset.evaluation.question_cases import Network
+
+NOW = datetime.fromisoformat("2026-03-02T16:30Z")
+SUBJECTS = Network(
+    runbooks=[runbook_text(front="description: Why a POP's traffic fell. 节点带宽突降的根因。")],
+    dimensions=[
+        ["pop", "isp", "province", "country"],
+        ["a-1", "中国移动", "吉林", "CN"],
+        ["a-2", "电信", "吉林", "CN"],
+        ["b-1", "电信", "广东", "CN"],
+        ["b-2", "中国移动", "广东", "CN"],
+        ["c-1", "Jio", "Goa", "IN"],
+        ["d-1", "Magti", "Tbilisi", "Georgia"],
+        ["e-1", "Zayo", "Georgia", "USA"],
+    ],
+).subjects()
+
+
+def read(question, context=None):
+    return route(question, SUBJECTS, NOW, context)
+
+
+@pytest.mark.anyio
+async def test_the_shipped_questions_are_read_with_no_model_and_none_is_misread():
+    outcomes = [(case.topic, (await case.score(None)).outcome) for case in load_cases() if case.kind == "question"]
+    plain = Counter(outcome for topic, outcome in outcomes if topic == "plain")
+    assert plain["right"] >= 0.9 * plain.total() >= 54
+    assert [each for each in outcomes if each[1] == "wrong"] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "where", "exclude"),
+    [
+        ("吉林省移动带宽为什么掉了", {"province": ["吉林"], "isp": ["中国移动"]}, {}),
+        ("除了吉林，广东带宽为什么掉了", {"province": ["广东"]}, {"province": ["吉林"]}),
+        ("带宽为什么掉了，不看吉林移动", {}, {"pop": ["a-1"]}),
+        ("吉林移动和广东电信带宽为什么掉了", {"pop": ["a-1", "b-1"]}, {}),
+        ("why did traffic drop in IN", {"country": ["IN"]}, {}),
+        ("why did traffic drop in GOA", {"province": ["Goa"]}, {}),
+        ("why did traffic drop in the country Georgia", {"country": ["Georgia"]}, {}),
+        ("why did traffic drop, except Jio, Zayo and Magti", {}, {"isp": ["Jio", "Zayo", "Magti"]}),
+    ],
+)
+def test_values_become_exactly_the_filter_that_was_meant(question, where, exclude):
+    reading = read(question)
+    assert (reading.where, reading.exclude, reading.unused) == (where, exclude, [])
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "words"),
+    [
+        ("南非电信带宽为什么掉了", "name", "南非"),
+        ("大连带宽为什么掉了", "name", "大连"),
+        ("why did traffic drop in the US", "name", "US"),
+        ("why did traffic drop in north Goa", "name", "north"),
+        ("why did traffic drop at a-10", "name", "a-10"),
+        ("why did traffic drop in Georgia", "dimension", "Georgia"),
+        ("why did traffic drop on Jio in Tbilisi", "nothing", "Jio + Tbilisi"),
+        ("why did traffic drop, not only in Goa", "negation", "not"),
+        ("why did traffic drop at 3pm Goa time", "time-unclear", "3pm Goa time"),
+    ],
+)
+def test_what_may_narrow_the_question_is_asked_about(question, kind, words):
+    doubt = read(question)
+    assert (doubt.kind, doubt.words) == (kind, words)
+
+
+def test_a_word_that_has_no_effect_is_reported():
+    assert read("why did traffic drop on big POPs").unused == ["big"]
+    assert read("why did traffic drop for the top POPs").unused == ["top"]
+
+
+def test_a_threshold_is_a_condition_even_where_a_tag_has_its_name():
+    intent = read("why did traffic drop, only where loss is above 5%").intent
+    assert (intent.scenarios, intent.conditions) == ([], ["loss is above 5%"])
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [("why did traffic drop in Gao yesterday", "Goa"), ("why did traffic drop in Goa recently", "yesterday")],
+)
+def test_a_short_reply_fills_the_gap_that_was_asked_about(question, reply):
+    reading = read(completed(reply, Context(doubt=read(question))))
+    assert (reading.where, reading.start.day) == ({"province": ["Goa"]}, 1)
+
+
+def test_the_language_is_that_of_the_wording_and_not_of_the_names():
+    assert [language_of(each) for each in ("why did 福建移动 drop?", "Europe 的 POP 为什么掉量")] == ["en", "zh"]
+    assert language_of("fj-1", "zh") == "zh"
+
+
+@given(
+    st.sampled_from(["Xanadu", "qwghlm", "蓬莱", "鄯善"]),
+    st.sampled_from(["why did traffic drop in Goa since 9am", "昨天 吉林 带宽 为什么 掉了"]),
+    st.integers(0, 8),
+)
+def test_an_unknown_word_is_never_passed_over_wherever_it_stands(word, question, place):
+    words = question.split()
+    outcome = read(" ".join([*words[:place], word, *words[place:]]))
+    assert isinstance(outcome, Doubt) or word in " ".join(outcome.unused)
+
+
+WORDS = [word for words in wording.ROLES.values() for word in words[:6]]
+WORDS += [
+    "吉林",
+    "Goa",
+    "traffic",
+    "掉",
+    "loss",
+    "above 5%",
+    "3pm",
+    "to",
+    "昨天",
+    "3点",
+    "半小时前",
+    "last",
+    "-",
+    "0",
+    "1st",
+    "noon",
+] * 4
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), min_size=1, max_size=9), st.sampled_from(["", " "]))
+def test_no_jumble_of_words_breaks_the_router_or_reaches_into_the_future(words, space):
+    outcome = read(f"why traffic drop {space.join(words)}")
+    assert not isinstance(outcome, Reading) or outcome.start < outcome.end <= NOW
