@@ -30,7 +30,8 @@ class StoredRun:
             main = self.compiled.plan.main
             hint = did_you_mean(key, self.result.verdicts) if self.result.verdicts else ""
             raise NotFoundError(f"{key} is not in {main} in run {self.run.id}, so it has no verdict. {hint}".strip())
-        return explain(self.compiled.plan, self.facts, key)
+        verdict = self.result.verdicts.get(key)
+        return replace(explain(self.compiled.plan, self.facts, key), provisional=bool(verdict and verdict.provisional))
 
 
 def load_version(store: Store, version: str) -> CompiledRunbook:

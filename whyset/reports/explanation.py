@@ -1,5 +1,6 @@
 """Lays out why one key got each of its causes, and why not the others."""
 
+from whyset.reports.diagnosis import marked
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph
 from whyset.reports.words import Words
 from whyset.rules.explain import Explanation, Reason
@@ -26,7 +27,8 @@ def explanation_report(explanation: Explanation, language: str, *, full: bool = 
     """A brief report has the SQL only of the tags behind the causes that the key got, or may have."""
     words = Words(language)
     causes = list(dict.fromkeys(rule.cause for rule in explanation.rules if rule.outcome == "yes"))
-    blocks: list[Block] = [Heading(f"{explanation.key}: {words.join(causes) or words('no cause')}", level=1)]
+    verdict = marked(words.join(causes) or words("no cause"), explanation.provisional, words)
+    blocks: list[Block] = [Heading(f"{explanation.key}: {verdict}", level=1)]
     if explanation.in_main == "yes":
         blocks.append(Paragraph(reason_text(Reason("tag", explanation.main, "yes", detail=explanation.detail), words)))
     else:

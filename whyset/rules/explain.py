@@ -62,6 +62,8 @@ class Explanation:
     rules: list[RuleOutcome]
     sql: dict[str, str]
     """The SQL of each tag that a reason names."""
+    provisional: bool = False
+    """The verdict rests on a model's work that no person had approved."""
 
 
 def explain(plan: Plan, facts: Facts, key: str) -> Explanation:
