@@ -9,6 +9,7 @@ from starlette.types import Scope
 
 from whyset.planner.workspace import Workspace
 from whyset.store.tokens import ROLES, Role, Tokens, new_secret
+from whyset.web.signing_in import COOKIE, SignIns
 
 SCOPE_KEY = "whyset.access"
 
@@ -31,6 +32,7 @@ LOCAL = Caller("local", "operator")
 class Access:
     def __init__(self, workspace: Workspace) -> None:
         self.tokens = Tokens(workspace.store.engine)
+        self.sign_ins = SignIns(workspace)
         self.local_secret = new_secret()
         """For commands on this machine that can read `WHYSET_HOME`. It opens only `/mcp`, and ends with the process."""
         self._api_token = workspace.settings.api_token
@@ -38,13 +40,20 @@ class Access:
     async def identify(self, request: Request) -> Caller | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (secret := secret.strip()):
-            return None
+            return await self._signed_in(request)
         if self._api_token and _is_same(secret, self._api_token.get_secret_value().strip()):
             return Caller("admin", "admin")
         if request.scope["path"] == "/mcp" and _is_same(secret, self.local_secret):
             return LOCAL
         token = await run_in_threadpool(self.tokens.verify, secret)
         return Caller(token.name, token.role) if token else None
+
+    async def _signed_in(self, request: Request) -> Caller | None:
+        """The console's cookie. Signing in replaces it, and so can't depend on it."""
+        if COOKIE not in request.cookies or request.scope["path"] in ("/mcp", "/signin"):
+            return None
+        visitor = await run_in_threadpool(self.sign_ins.visitor, request)
+        return Caller(visitor.name, visitor.role) if visitor else None
 
 
 def caller_in(scope: Scope) -> Caller | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import Column, Engine, String, Table, Text, insert, or_, select, update
+from sqlalchemy import Column, ColumnElement, Engine, String, Table, Text, insert, or_, select, update
 
 from whyset.errors import InputError, NotFoundError
 from whyset.store.schema import Moment, metadata
@@ -76,8 +76,15 @@ class Tokens:
 
     def verify(self, secret: str) -> Token | None:
         """The token with this secret, if it is valid now."""
+        return self._used(tokens.c.digest == _digest(secret))
+
+    def valid(self, token_id: str) -> Token | None:
+        """For a caller who has shown the secret before."""
+        return self._used(tokens.c.id == token_id)
+
+    def _used(self, meant: ColumnElement[bool]) -> Token | None:
         with self._engine.connect() as connection:
-            row = connection.execute(select(*_SHOWN).where(tokens.c.digest == _digest(secret))).first()
+            row = connection.execute(select(*_SHOWN).where(meant)).first()
         if row is None or not (token := Token(**row._asdict())).is_valid:
             return None
         now = datetime.now(UTC)

@@ -1,0 +1,121 @@
+"""The real service on loopback, and Chromium in front of it.
+
+Both last for a module: Playwright keeps an event loop running in this thread, which other tests must not meet.
+"""
+
+import threading
+from contextlib import ExitStack
+
+import httpx2
+import pytest
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.scripted_model import ScriptedModel
+from tests.support.telemetry import END, START, runbook_text
+from whyset.api.app import create_app
+from whyset.api.server import listen
+from whyset.api.settings import ServiceSettings
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.service import Scheduler
+from whyset.scheduler.settings import SchedulerSettings
+from whyset.settings import Settings
+from whyset.store.tokens import Tokens
+
+PATIENCE_MS = 60_000
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+class Service:
+    def __init__(self, url, workspace, scheduler):
+        self.url, self.workspace, self.scheduler = url, workspace, scheduler
+        self.api = httpx2.Client(
+            base_url=f"{url}/api/v1",
+            headers={"Authorization": f"Bearer {self.token('setup', 'admin')}"},
+            timeout=PATIENCE_MS / 1000,
+            trust_env=False,
+        )
+
+    def token(self, name, role):
+        return Tokens(self.workspace.store.engine).create(name, role, "test")[1]
+
+    def runbook(self, name, *args, **kwargs):
+        """Saves the runbook that `runbook_text` gives, under this name. Returns its text."""
+        text = runbook_text(*args, **kwargs).replace("name: drop", f"name: {name}", 1)
+        self.api.put(f"/runbooks/{name}", json={"text": text}).raise_for_status()
+        return text
+
+    def start(self, runbook):
+        return self.api.post("/runs", json={"runbook": runbook, "start": START, "end": END}).json()["id"]
+
+    def finish(self, *runs):
+        """A worker lives only here, so that a test decides when its runs are taken."""
+        with self.scheduler.worker():
+            for run in runs:
+                self.api.get(f"/runs/{run}/events")
+        return runs[0]
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory, chdb_path, database):
+    home = tmp_path_factory.mktemp("console")
+    settings = Settings.model_construct(home=home, runbooks=home / "runbooks")
+    data = ClickHouseSettings(chdb_data_path=chdb_path, database=database, host=None, _env_file=None)
+    with Workspace(settings, clickhouse=data) as workspace, listen("127.0.0.1", 0) as listener:
+        scheduler = Scheduler(workspace, SchedulerSettings.model_construct())
+        app = create_app(workspace, scheduler, ServiceSettings.model_construct())
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5))
+        started = Service(f"http://127.0.0.1:{listener.getsockname()[1]}", workspace, scheduler)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with started.api:
+                started.runbook("drop", front="alerts: [{alertname: Drop}]")
+                yield started
+        finally:
+            app.state.is_stopping = server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(service, browser):
+    """Opens a page as a new person. Any script error, or any breach of the security policy, fails the test."""
+    contexts, faults = [], []
+
+    def open_page(path, role="operator", name="li", **options):
+        context = browser.new_context(base_url=service.url, **{"locale": "en-GB", "timezone_id": "UTC", **options})
+        context.set_default_timeout(PATIENCE_MS)
+        contexts.append(context)
+        if role:
+            assert context.request.post("/signin", data={"token": service.token(name, role)}).ok
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ExitStack() as servers:
+
+        def script(*replies):
+            for name, value in servers.enter_context(ScriptedModel(*replies)).env.items():
+                monkeypatch.setenv(name, value)
+
+        yield script

@@ -1,0 +1,64 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from tests.support.telemetry import run, runbook_text
+from whyset.planner.history import load_run
+from whyset.planner.rows import Dimensions
+from whyset.store.runs import Request
+from whyset.web.figures import heat_map_of, trend_of
+from whyset.web.flow import flow_of
+from whyset.web.markdown import markdown_tree
+
+
+def links_of(workspace, text):
+    stored = load_run(workspace.store, run(workspace, text).run)
+    return {(link.source, link.target): link.keys for link in flow_of(stored.compiled.plan, stored.result).links}
+
+
+def test_keys_flow_through_the_set_that_each_rule_stands_in(workspace):
+    assert links_of(workspace, runbook_text()) == {
+        ("main", "set:unplanned"): 3,
+        ("main", "set:planned"): 1,
+        ("set:unplanned", "cause:Packet loss"): 2,
+        ("set:unplanned", "cause:Overload"): 1,
+        ("set:planned", "cause:Planned upgrade"): 1,
+        ("main", "cause:Manual review"): 1,
+    }
+
+
+def test_keys_with_no_sure_cause_stay_in_the_flow(workspace):
+    text = runbook_text("A: lossy = Alerting ∩ Loss\n  in lossy:\n  - ∩ Cpu → Overload\n", Cpu="SELECT * FROM nowhere")
+    assert links_of(workspace, text) == {("main", "set:lossy"): 3, ("main", "open"): 3, ("main", "none"): 1}
+
+
+def test_a_period_counts_its_worst_unattended_run_once_and_shows_a_failure(workspace):
+    result, runs, end = run(workspace), workspace.store.runs, datetime.now(UTC) - timedelta(hours=5)
+    smaller = replace(result, verdicts={"fj-1": result.verdicts["fj-1"]})
+    ids = []
+    for each, unattended in (
+        (result, True),
+        (smaller, True),
+        (replace(smaller, status="failed"), True),
+        (result, False),
+    ):
+        ids.append(
+            runs.create("drop", result.version, Request(end - timedelta(minutes=5), end, unattended=unattended)).id
+        )
+        runs.finish(ids[-1], each)
+    (period,) = [each for each in trend_of(runs, timedelta(hours=48)).periods if each.runs]
+    assert period.start <= end < period.start + timedelta(hours=1)
+    assert (period.runs, period.incomplete, period.unexplained, period.worst_run) == (3, 1, 1, ids[0])
+    assert period.causes == {"Packet loss": 2, "Overload": 1, "Planned upgrade": 1}
+
+
+def test_the_heat_map_takes_any_two_dimensions_and_counts_the_keys_it_cannot_place():
+    dimensions = Dimensions("host", ["host", "rack", "os"], [["a", "r1", "x"], ["b", "r1", "x"], ["c", "r2", "x"]])
+    found = heat_map_of(dimensions, "host", {"a", "stray"}, "os", "no-such")
+    assert (found.rows, found.columns, found.unplaced) == ("os", "rack", 1)
+    assert [(cell.column, cell.total, cell.keys) for cell in found.cells] == [("r1", 2, ["a"]), ("r2", 1, [])]
+    assert heat_map_of(Dimensions("host", ["host", "rack"], [["a", "r1"]]), "host", {"a"}).cells == []
+
+
+def test_markdown_keeps_emphasis_and_leaves_html_links_and_images_as_text():
+    plain = "<b>x</b> [a](/b) ![c](/d) <https://example.com>"
+    assert markdown_tree(f"`k` *e* {plain}") == [["p", ["code", "k"], " ", ["em", "e"], f" {plain}"]]

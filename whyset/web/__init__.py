@@ -1,0 +1,1 @@
+"""The web console: its pages, its static files and signing in to it."""

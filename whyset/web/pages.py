@@ -1,0 +1,96 @@
+"""The console's addresses. Each serves the same frame, which a page's module fills from the REST API."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from whyset.web.assets import FOLDER, Assets
+from whyset.web.signing_in import COOKIE, LIFETIME, SignIns, Visitor
+
+# Address: the module in static/js/pages, and the entry of the menu that it belongs to.
+PAGES = {
+    "/": ("overview", "/"),
+    "/runs": ("runs", "/runs"),
+    "/runs/{subject}": ("run", "/runs"),
+    "/runbooks": ("runbooks", "/runbooks"),
+    "/runbooks/{subject}": ("editor", "/runbooks"),
+    "/new-runbook": ("editor", "/runbooks"),
+    "/ask": ("ask", "/ask"),
+    "/schedules": ("schedules", "/schedules"),
+    "/alerts": ("alerts", "/alerts"),
+    "/destinations": ("destinations", "/destinations"),
+    "/tokens": ("tokens", "/tokens"),
+}
+# Trusted types with no policy: the browser itself refuses to parse a string as HTML.
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+
+
+class Console:
+    def __init__(self, sign_ins: SignIns) -> None:
+        self._sign_ins, self._assets = sign_ins, Assets()
+        self._templates = Environment(loader=PackageLoader("whyset.web"), autoescape=True, undefined=StrictUndefined)
+        self._chinese: dict[str, str] = json.loads((FOLDER / "zh.json").read_text(encoding="utf-8"))
+
+    def add_to(self, app: FastAPI) -> None:
+        router = APIRouter(include_in_schema=False)
+        for address, (module, section) in PAGES.items():
+            router.add_api_route(address, self._page(module, section), name=f"page_{module}")
+        router.add_api_route("/signin", self.page_signin)
+        router.add_api_route("/signin", self.sign_in, methods=["POST"])
+        router.add_api_route("/signout", self.sign_out, methods=["POST"])
+        app.include_router(router)
+        app.mount(self._assets.address, self._assets, name="static")
+
+    def page_signin(self, request: Request) -> Response:
+        return self._render(request, "signin.html", None, module="signin")
+
+    def sign_in(self, request: Request, token: Annotated[str, Body(embed=True, max_length=2_000)]) -> Response:
+        """The body is JSON, which no other site can make a browser send."""
+        if (secret := self._sign_ins.open(token.strip())) is None:
+            raise HTTPException(401, "That token is wrong, expired or revoked.")
+        self._sign_ins.close(request)
+        response = Response(status_code=204)
+        # A proxy that ends TLS may not say so, but the browser does.
+        secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
+        # Lax, so that a link in a chat message opens signed in.
+        response.set_cookie(COOKIE, secret, int(LIFETIME.total_seconds()), secure=secure, httponly=True, samesite="lax")
+        return response
+
+    def sign_out(self, request: Request) -> Response:
+        response = Response(status_code=204)
+        if self._sign_ins.visitor(request):
+            self._sign_ins.close(request)
+            response.delete_cookie(COOKIE)
+        return response
+
+    def _page(self, module: str, section: str) -> Callable[[Request], Response]:
+        def page(request: Request) -> Response:
+            if (visitor := self._sign_ins.visitor(request)) is None:
+                wanted = f"{quote(request.scope['path'])}?{request.url.query}".removesuffix("?")
+                return RedirectResponse(f"/signin?{urlencode({'next': wanted})}", 303)
+            subject = request.path_params.get("subject", "")
+            return self._render(request, "console.html", visitor, module=module, section=section, subject=subject)
+
+        return page
+
+    def _render(self, request: Request, template: str, visitor: Visitor | None, **values: str) -> Response:
+        wanted = request.cookies.get("whyset_language") or request.headers.get("accept-language", "")
+        language, words = ("zh", self._chinese) if wanted.lower().startswith("zh") else ("en", {})
+        html = self._templates.get_template(template).render(
+            t=lambda text: words.get(text, text),
+            language=language,
+            theme=request.cookies.get("whyset_theme"),
+            static=self._assets.address,
+            visitor=visitor,
+            **values,
+        )
+        return HTMLResponse(html, headers=_HEADERS)

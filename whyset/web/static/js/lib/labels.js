@@ -1,0 +1,67 @@
+// The API's fixed words, each with its text and its colour.
+import { h } from "./dom.js";
+import { t } from "./page.js";
+
+const LABELS = {
+  normal: [t("Normal"), "good"],
+  diagnosed: [t("Diagnosed"), "good"],
+  partial: [t("Partial"), "warn"],
+  failed: [t("Failed"), "bad"],
+  queued: [t("Queued"), "plain"],
+  running: [t("Running"), "info"],
+  cancelled: [t("Cancelled"), "plain"],
+  waiting: [t("Waiting"), "plain"],
+  done: [t("Done"), "good"],
+  unknown: [t("Unknown"), "warn"],
+  skipped: [t("Not needed"), "plain"],
+  new: [t("Not run yet"), "plain"],
+  ok: [t("Healthy"), "good"],
+  failing: [t("Failing"), "bad"],
+  late: [t("Late"), "bad"],
+  paused: [t("Paused"), "plain"],
+  enabled: [t("Enabled"), "good"],
+  firing: [t("Firing"), "bad"],
+  resolved: [t("Resolved"), "good"],
+  flapping: [t("Flapping"), "warn"],
+  not_reproduced: [t("Not reproduced"), "warn"],
+  silenced: [t("Silenced"), "plain"],
+  pending: [t("Waiting"), "info"],
+  sent: [t("Sent"), "good"],
+  live: [t("Live"), "good"],
+  approved: [t("Earlier"), "plain"],
+  draft: [t("Draft"), "draft"],
+  provisional: [t("Provisional"), "draft"],
+  rejected: [t("Rejected"), "plain"],
+  retired: [t("Not live"), "plain"],
+  confirmed: [t("Confirmed"), "good"],
+  corrected: [t("Corrected"), "warn"],
+  valid: [t("Valid"), "good"],
+  expired: [t("Expired"), "plain"],
+  revoked: [t("Revoked"), "plain"],
+  viewer: [t("Viewer")],
+  operator: [t("Operator")],
+  admin: [t("Admin")],
+  cli: [t("Command")],
+  api: [t("Request")],
+  schedule: [t("Schedule")],
+  alert: [t("Alert")],
+  planner: [t("Planner")],
+  executor: [t("Executor")],
+  think: [t("Think")],
+  act: [t("Act")],
+  changed: [t("Change")],
+  recovered: [t("Recovery")],
+  report: [t("Report")],
+  test: [t("Test")],
+  dingtalk: [t("DingTalk")],
+  feishu: [t("Feishu")],
+  wecom: [t("WeCom")],
+  slack: ["Slack"],
+  webhook: ["Webhook"],
+};
+
+export const label = (word) => LABELS[word]?.[0] ?? word;
+export const tone = (word) => LABELS[word]?.[1] ?? "plain";
+export const badge = (word, text = label(word)) => h("span.badge", { class: tone(word) }, text);
+export const runBadge = (run) => badge(run.state === "done" ? run.status : run.state);
+export const choices = (...words) => words.map((word) => [word, label(word)]);

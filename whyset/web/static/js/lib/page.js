@@ -1,0 +1,26 @@
+// What the server said about this page and its visitor, and the words of the visitor's language.
+
+export const visitor = { ...document.body.dataset };
+export const subject = document.body.dataset.subject;
+export const language = document.documentElement.lang.startsWith("zh") ? "zh" : "en";
+
+const ROLES = ["viewer", "operator", "admin"];
+export const may = (role) => ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
+
+const chinese = async () => (await fetch(new URL("../../zh.json", import.meta.url))).json();
+const words = language === "zh" ? await chinese() : {};
+
+/** The English text is its own key in zh.json. */
+export function t(text, values = {}) {
+  return (words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString() ?? "");
+}
+
+export const parameter = (name) => new URLSearchParams(location.search).get(name) ?? "";
+
+/** Keeps a choice in the address, so that a reload or a shared link shows the same. */
+export function setParameter(name, value) {
+  const address = new URL(location);
+  if (value) address.searchParams.set(name, value);
+  else address.searchParams.delete(name);
+  history.replaceState(null, "", address);
+}
