@@ -1,11 +1,13 @@
 """`whyset serve --demo`: the demo's data and runbooks in one process, whatever the settings say of other places."""
 
 import json
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from string import Template
 
 from whyset.demo import telemetry
+from whyset.demo.populate import populated
 from whyset.demo.workspace import Demo
 from whyset.errors import InputError
 from whyset.mcp_servers.clickhouse.connection import open_embedded
@@ -18,13 +20,17 @@ from whyset.settings import Settings
 AHEAD = timedelta(days=1)
 
 
-def open_demo() -> tuple[Workspace, Scheduler]:
+@contextmanager
+def open_demo() -> Iterator[tuple[Workspace, Scheduler]]:
     demo = Demo()
     own = {"runbooks": demo.runbooks, "database_url": None, "mcp_url": None}
-    workspace = Workspace(Settings.load().model_copy(update=own), clickhouse=ClickHouseSettings.embedded(demo.data))
-    _refuse_real_schedules(workspace)
-    _run_on(demo, demo.load())
-    return workspace, Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
+    settings = Settings.load().model_copy(update=own)
+    with Workspace(settings, clickhouse=ClickHouseSettings.embedded(demo.data)) as workspace:
+        _refuse_real_schedules(workspace)
+        _run_on(demo, end := demo.load())
+        scheduler = Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
+        with populated(workspace, scheduler, end):
+            yield workspace, scheduler
 
 
 def _refuse_real_schedules(workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="Port. 0 takes a free one.")] = 8000,
     demo: Annotated[bool, typer.Option("--demo", help="Load the demo's data, and serve its runbooks.")] = False,
 ) -> None:
-    """Run the service: REST, MCP and metrics, with a worker and a beat unless WHYSET_REDIS_URL is set."""
+    """Run the service: the console, REST, MCP and metrics. Without WHYSET_REDIS_URL, a worker and a beat too."""
     # After a crash, runs wait for these imports. What they make lives for ever, so it needs no search for garbage.
     gc.disable()
     from whyset.api import server
@@ -28,9 +28,8 @@ def serve(
         if demo:
             from whyset.api.demo import open_demo
 
-            workspace, scheduler = open_demo()
+            with open_demo() as (workspace, scheduler):
+                server.serve(workspace, scheduler, listener, guest="demo")
         else:
-            workspace = Workspace()
-            scheduler = Scheduler(workspace)
-        with workspace:
-            server.serve(workspace, scheduler, listener)
+            with Workspace() as workspace:
+                server.serve(workspace, Scheduler(workspace), listener)

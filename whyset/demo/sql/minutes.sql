@@ -10,10 +10,11 @@ JSONExtract(
 spans AS (
     WITH
         arrayFilter(i -> has(i.pops, pop), incidents) AS own,
-        arraySort(arrayConcat(
+        -- An incident may begin before the first minute, whose rows must not be made a second time.
+        arraySort(arrayMap(cut -> greatest(cut, {first:UInt32}), arrayConcat(
             [{first:UInt32}, {last:UInt32} + 60],
             arrayMap(i -> i.start, own),
-            arrayMap(i -> least(i.stop, {last:UInt32} + 60), own))) AS cuts
+            arrayMap(i -> least(i.stop, {last:UInt32} + 60), own)))) AS cuts
     SELECT
         pop, isp, province, servers, uplinks, capacity_gbps, utc_offset, span_start, span_stop,
         cityHash64(pop) AS character,
