@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import approving, asking, authoring, backtesting, diagnosing, doctor, localizing, mcp, records, serving, tokens
+from whyset.cli import (
+    approving,
+    asking,
+    authoring,
+    backtesting,
+    diagnosing,
+    doctor,
+    evaluating,
+    jobs,
+    localizing,
+    mcp,
+    records,
+    serving,
+    tokens,
+)
 from whyset.errors import InputError, WhysetError
 
 app = typer.Typer(
@@ -42,9 +56,12 @@ for command in (
     backtesting.keep,
     mcp.mcp,
     serving.serve,
+    jobs.worker,
+    jobs.beat,
     doctor.doctor,
 ):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
 app.add_typer(tokens.app, name="token")
 
 
