@@ -63,3 +63,13 @@ def test_a_storm_too_large_to_narrow_is_still_diagnosed(chdb_path, database):
     with workspace_on(chdb_path, database) as workspace:
         result = run(workspace, runbook_text("∩ Probe → hit", **tags))
     assert (result.status, len(result.verdicts), len(result.causes["hit"].keys)) == ("diagnosed", 100_000, 10_000)
+
+
+@pytest.mark.parametrize(("max_rows", "queries"), [(10_000, 1), (1_000, 3)])
+def test_many_keys_are_narrowed_to_only_when_a_limit_calls_for_it(chdb_path, database, max_rows, queries):
+    tags = {"Alerting": "SELECT number FROM numbers(600)", "Probe": "SELECT number * 2 FROM numbers(5000)"}
+    steps = []
+    with workspace_on(chdb_path, database, tag_max_rows=max_rows) as workspace:
+        result = run(workspace, runbook_text("∩ Probe → hit", **tags), on_step=steps.append)
+    assert (result.status, len(result.causes["hit"].keys)) == ("diagnosed", 300)
+    assert sum(step.subtask == "Probe" and "sql" in step.data for step in steps) == queries

@@ -11,6 +11,8 @@ from whyset.mcp_servers.clickhouse.errors import QueryError
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
 # The SQL is right and the account may not read its data. No model is asked to find a way round that.
+# In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.
+MANY_KEYS = 500
 _DENIALS = ("allowlist", "grants")
 
 
@@ -57,9 +59,15 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
             return Query("Run the SQL as written.", "whole", subtask.sql)
         if reason := reason_not_to_narrow(subtask.sql, subtask.keys):
             return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
-        return Query("Find the key column, to narrow on it.", "shape", f"DESCRIBE {as_subquery(subtask.sql)}")
+        if len(subtask.keys) > MANY_KEYS:
+            return Query(f"Run it for all keys: a filter on {len(subtask.keys):,} may not pay.", "whole", subtask.sql)
+        return _find_key_column(subtask.sql)
 
     query, outcome = attempts[-1].query, attempts[-1].outcome
+    met_a_limit = outcome.kind in ("limit", "timeout") if isinstance(outcome, QueryError) else outcome.truncated
+    is_untried = all(attempt.query.purpose == "whole" for attempt in attempts)
+    if met_a_limit and is_untried and subtask.keys and not reason_not_to_narrow(subtask.sql, subtask.keys):
+        return _find_key_column(subtask.sql)
     if isinstance(outcome, QueryError):
         return _after_failure(subtask.sql, query, outcome, _can_shrink(subtask, query))
     if outcome.truncated:
@@ -71,6 +79,10 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
     if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
         return Query(f"Narrow it to {len(keys):,} keys.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys})
     return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
+
+
+def _find_key_column(sql: str) -> Query:
+    return Query("Find the key column, to narrow on it.", "shape", f"DESCRIBE {as_subquery(sql)}")
 
 
 def _can_shrink(subtask: Subtask, query: Query) -> bool:
