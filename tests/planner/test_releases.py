@@ -66,10 +66,11 @@ def test_the_latest_act_decides_and_a_restart_changes_nothing(releases):
         live_causes(releases)
 
 
-def test_a_broken_edit_is_reported_and_keeps_the_last_good_version(releases):
+def test_a_broken_edit_is_reported_and_keeps_the_last_good_version(workspace, releases):
     edit(releases, "∩ Loss → a")
     (fault,) = edit(releases, "∩ Los → b").values()
     assert "Did you mean Loss?" in str(fault)
+    assert anyio.run(lambda: prepare(workspace, "drop", paths=False)).plan.causes == ("a",)
     assert live_causes(releases) == ("a",)
 
 

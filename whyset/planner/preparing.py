@@ -59,11 +59,15 @@ async def prepare(
 ) -> CompiledRunbook:
     """A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
 
-    Remote callers pass `paths=False`.
+    Remote callers pass `paths=False`. They can't mend a file, so they get the live version whenever there is one.
     """
     from whyset.planner.releases import Releases
 
     releases = Releases(workspace)
+    if not paths and rules is None:
+        releases.sync()
+        if releases.lineage(str(reference)).live:
+            return releases.live(str(reference))
     if paths and is_path(reference):
         runbook = workspace.library.find(reference)
     else:
