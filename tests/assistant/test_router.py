@@ -97,8 +97,15 @@ def test_a_short_reply_fills_the_gap_that_was_asked_about(question, reply):
     assert (reading.where, reading.start.day) == ({"province": ["Goa"]}, 1)
 
 
+def test_a_whole_new_question_keeps_no_filter_of_the_last():
+    context = Context(read("吉林移动带宽为什么掉了"))
+    assert read("广东带宽为什么掉了呢", context).where == {"province": ["广东"]}
+    assert read("那广东呢", context).where == {"province": ["广东"], "isp": ["中国移动"]}
+
+
 def test_the_language_is_that_of_the_wording_and_not_of_the_names():
     assert [language_of(each) for each in ("why did 福建移动 drop?", "Europe 的 POP 为什么掉量")] == ["en", "zh"]
+    assert language_of("why not 节点过载?") == "en"
     assert language_of("fj-1", "zh") == "zh"
 
 

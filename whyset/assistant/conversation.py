@@ -9,7 +9,7 @@ from whyset.assistant.diagnosing import answer_from_runbook, explain_verdict
 from whyset.assistant.drafting import Draft
 from whyset.assistant.exploring import explore
 from whyset.assistant.images import MAX_IMAGES
-from whyset.assistant.intent import Context, Doubt, Reading, Uncovered, WhyNot
+from whyset.assistant.intent import Context, Reading, Route, Uncovered, WhyNot
 from whyset.assistant.memory import Memory, memory_of, recall
 from whyset.assistant.phrases import language_of
 from whyset.assistant.pieces import lower, tidy
@@ -83,7 +83,7 @@ class Conversation:
             with draft.stage("read"):
                 subjects = await survey(self._workspace, runbooks, whole, self._now, draft.journal, asker.masker)
                 if images and asker.configured:
-                    route: Reading | Doubt | WhyNot | Uncovered = Uncovered()
+                    route: Route = Uncovered()
                 else:
                     route = await settle(whole, subjects, self._now, context, asker)
             if images and not asker.configured:
@@ -134,9 +134,7 @@ class Conversation:
         draft.reply.kind = "approval" if draft.reply.action else "action"
         return messages
 
-    async def _answer(
-        self, route: Reading | Doubt | WhyNot | Uncovered, subjects: list[Subject], asker: Asker, draft: Draft
-    ) -> Context:
+    async def _answer(self, route: Route, subjects: list[Subject], asker: Asker, draft: Draft) -> Context:
         context, say = replace(self._last.context, doubt=None, is_open=False), draft.say
         if isinstance(route, Reading):
             compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)

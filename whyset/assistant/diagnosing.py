@@ -37,7 +37,7 @@ async def answer_from_runbook(
     reply.checked = whole.status != "failed" and whole.check.ok
     if not reply.checked:
         result = _with_keys(whole, frozenset())
-        draft.add(Paragraph(say("unchecked", why=whole.message), "bad"))
+        draft.add(Paragraph(say("unchecked", why="" if whole.verdicts else whole.message), "bad"))
     else:
         if whole.verdicts and (reading.scenarios or reading.conditions):
             with draft.stage("narrow"):
@@ -192,6 +192,7 @@ def _with_keys(result: Result, keys: frozenset[str]) -> Result:
         result,
         verdicts={key: verdict for key, verdict in result.verdicts.items() if key in keys},
         causes=causes,
+        leads=[lead for lead in result.leads if only(lead.keys)],
         sets={name: only(listed) for name, listed in result.sets.items()},
         undecided={name: only(listed) for name, listed in result.undecided.items()},
     )

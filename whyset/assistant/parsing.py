@@ -12,6 +12,7 @@ from whyset.assistant.time_phrases import find_phrases
 from whyset.assistant.wording import DIRECTIONS, OTHERS, SELECTIVE
 
 _MOST_CHOICES = 6
+_MOST_UNUSED = 5
 
 
 class Parse:
@@ -102,7 +103,7 @@ class Parse:
         if self._lost_times or self.has("unit") or any(map(self._is_about_time, self.pieces)):
             return self.time_doubt()
         for piece in self.leftovers:
-            if self._may_narrow(piece):
+            if len(self.leftovers) > _MOST_UNUSED or self._may_narrow(piece):
                 piece = self._whole_name(piece)
                 if self.subject.fault:
                     return Doubt("no-data", piece.text, [self.subject.fault])

@@ -1,6 +1,5 @@
 """The assistant's own sentences, in English and Chinese."""
 
-import re
 from dataclasses import dataclass
 
 from whyset.assistant.pieces import HAN, everyday_pieces
@@ -113,11 +112,8 @@ class Say:
 
 def language_of(question: str, otherwise: str = "") -> str:
     """By its everyday words, not its names: “why did 福建移动 drop?” is English."""
-    words = [each.text for each in everyday_pieces(question) if each.role != "unknown" and each.text[0].isalpha()]
-    chinese = sum(bool(HAN.match(word)) for word in words)
-    english = (
-        sum(word.lower() not in ("pop", "pops") and bool(re.match("[A-Za-z]", word)) for word in words) - chinese * 0.5
-    )
-    if chinese or english > 0:
-        return "zh" if chinese >= english else "en"
-    return otherwise or ("zh" if HAN.search(question) else "en")
+    pieces = [each for each in everyday_pieces(question) if each.role != "unknown" and each.text[0].isalpha()]
+    grammar = [each for each in pieces if each.role not in ("topic", "thing", "dimension")]
+    if not (words := grammar or [each for each in pieces if each.role == "topic"]):
+        return otherwise or ("zh" if HAN.search(question) else "en")
+    return "zh" if 2 * sum(bool(HAN.match(each.text)) for each in words) >= len(words) else "en"

@@ -48,8 +48,14 @@ def route(question: str, subjects: Sequence[Subject], now: datetime, context: Co
         return about_verdict
     if not isinstance(parse := _choose(parses, same, context), Parse):
         return parse
-    continues = parse.has("again") or not parse.fit or _SAME_TIME.search(lower(text)) or lower(text).startswith("and ")
-    return read(parse, now, earlier if continues else None)
+    return read(parse, now, earlier if _continues(parse) else None)
+
+
+def _continues(parse: Parse) -> bool:
+    """A question that names its own topic starts afresh, unless it refers back. 呢 also ends any “why”."""
+    text = lower(parse.text)
+    links = [each for each in parse.pieces if each.role == "again" and not (each.text == "呢" and parse.has("why"))]
+    return bool(links or not parse.fit or _SAME_TIME.search(text) or text.startswith("and "))
 
 
 def _choose(parses: list[Parse], same: Parse | None, context: Context) -> Parse | Doubt | Uncovered:

@@ -55,6 +55,10 @@ class Subject:
         return found | {("set", name): [name] for name in plan.definitions if not everyday(spaced(name))}
 
     @cached_property
+    def _dimension_names(self) -> dict[str, str]:
+        return {spelling: name for name in (*self.values, self.runbook.key) for spelling in (lower(name), spaced(name))}
+
+    @cached_property
     def _scenario_names(self) -> dict[str, Name]:
         # Where a tag and a cause share a name, the cause is what the checker passed.
         ordered = sorted(self.scenarios.items(), key=lambda item: item[0][0] == "cause")
@@ -95,11 +99,9 @@ class Subject:
         scenario = next((self._scenario_names[stem] for stem in stems(word) if stem in self._scenario_names), None)
         if scenario and not (common and common.role != "topic"):
             return Piece("scenario", names=(scenario,))
-        if dimension := next((name for name in self.values if spaced(name) in stems(spaced(word))), None):
-            if word == word.strip("-_ ") and not own:
-                return Piece("thing" if dimension == self.runbook.key else "dimension", names=((dimension, ""),))
-        elif spaced(self.runbook.key) in stems(word) and not own:
-            return Piece("thing")
+        dimension = next((self._dimension_names[stem] for stem in stems(word) if stem in self._dimension_names), None)
+        if dimension and not own:
+            return Piece("thing" if dimension == self.runbook.key else "dimension", names=((dimension, ""),))
         if common and common.role == "plain" and not own and _is_written_as_a_name(text, start, end):
             return None
         if common and not (own and common.role != "topic"):

@@ -14,12 +14,14 @@ from whyset.llm.masking import Masker, Sample
 from whyset.llm.records import ModelStop
 from whyset.llm.structured import Schema
 from whyset.llm.tools import Tool
+from whyset.localize.measure import Measure
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.compiling import CompiledRunbook
 from whyset.steps import Journal
 
 _ROWS_SHOWN = 30
 _TEXT = {"type": "string"}
+_METRIC_COLUMNS = ("actual", "expected", "numerator", "denominator", "time")
 Arguments = dict[str, Any]
 
 
@@ -71,6 +73,13 @@ class Toolbox:
         skill = {"type": "string", "enum": [*self._skills.all]}
         tools = [
             Tool("run_query", "Run one read-only ClickHouse SELECT.", closed(query=_TEXT), self._run_query),
+            Tool(
+                "localize",
+                "The slices, by the query's other columns, that explain a metric's anomaly. Name the columns: "
+                "actual, with expected or time; or numerator and denominator.",
+                closed(*_METRIC_COLUMNS, query=_TEXT, **dict.fromkeys(_METRIC_COLUMNS, _TEXT)),
+                self._localize,
+            ),
             Tool("describe_table", "A table's columns, with sample values.", closed(table=_TEXT), self._describe),
             Tool("list_tables", "The tables that best match some words.", closed(about=_TEXT), self._list_tables),
             Tool(
@@ -98,6 +107,28 @@ class Toolbox:
         rows = self._masker.sample(found["columns"], found["rows"], sql=sql, max_rows=_ROWS_SHOWN)
         self.queries.append(Query(sql, rows))
         return f"{rows}\nThe query has more rows than these. {found['note']}" if found.get("truncated") else rows
+
+    async def _localize(self, arguments: Arguments) -> object:
+        from whyset.planner.drilling import localize_query
+
+        sql, measure = arguments["query"], Measure(*(arguments.get(name) or None for name in _METRIC_COLUMNS))
+        try:
+            found = await localize_query(self._data, sql, measure, (), None, None)
+        except WhysetError as error:
+            self.queries.append(Query(sql, None))
+            raise WhysetError(masked_error(self._masker, sql, str(error))) from error
+        slices = found.explanations[0] if found.causes else []
+        # As rows under the query's own column names, so that a masked column stays masked.
+        names = list(dict.fromkeys(name for each in slices for name in each.where))
+        cells = [
+            [*(each.where.get(name, "*") for name in names), each.actual, each.expected, each.share] for each in slices
+        ]
+        columns = [*names, measure.amounts[0], measure.expected or "expected", "lead's share of the change"]
+        rows = self._masker.sample(columns, cells, sql=sql, max_rows=_ROWS_SHOWN)
+        self.queries.append(Query(sql, rows))
+        if not slices:
+            return f"No slice stands out. Everything together moved by {found.common_change:+.0%}."
+        return f"{rows}\nThese are statistical leads, not checked causes. Say so."
 
     async def _describe(self, arguments: Arguments) -> object:
         sources = await self.explorer.sources("question")

@@ -77,7 +77,7 @@ ROLES = {
         有些 有所 为止 一段 这段 那段 这种 那种 这么大 原来 方便 辛苦 给出 给我 进行 调查 搞 弄 清楚 整 不了 较
         更加 总是 老是 连续 频繁 急剧 剧烈 显著 幅度 非常 多 这么多 不少 好像 似乎 有点 出现 发生 出 存在 产生
         变 来 起来 下来 开始 情况 状况 状态 现象 结果 数据 指标 率 量 数 比例 占比 期间 之间 间 时候 时段 时间段
-        这段时间 那段时间 时 左右 前后 大概 大约 地区 区域 一带 范围 省 市 各 所有 全部 全网 全国 整体 整个 全天
+        这段时间 那段时间 时 左右 前后 大概 大约 地区 区 区域 一带 范围 省 市 各 所有 全部 全网 全国 整体 整个 全天
         其他 其它 其余 别的 剩下 两 两个 分别 线路 网络 业务 服务 正常 用户 客户 反馈 投诉 收到 处于 正在 受
         受到 为 所 向"""
     ),
@@ -91,8 +91,8 @@ DIRECTIONS = {"down", "up"}
 MEANINGS = {
     "down": _words(
         """down drop fall fell fallen dip decline decrease plunge plummet tank crash collapse slump sink sank
-        sag shrink lower low lose lost reduce reduction dive nosedive crater 掉 跌 降 低 少 下降 下跌 下滑 降低
-        突降 骤降 陡降 暴跌 大跌 跌落 掉落 减少 走低 偏低 跳水 掉坑 腰斩 跌零 掉底 回落 锐减"""
+        sag shrink less fewer lower low lose lost reduce reduction dive nosedive crater 掉 跌 降 低 少 下降 下跌
+        下滑 降低 突降 骤降 陡降 暴跌 大跌 跌落 掉落 减少 走低 偏低 跳水 掉坑 腰斩 跌零 掉底 回落 锐减"""
     ),
     "up": _words(
         """up rise rose risen spike surge jump increase climb soar grow grew growth high higher elevated shoot
@@ -120,7 +120,7 @@ MEANINGS = {
     "certificate": _words("certificate cert 证书"),
     "attack": _words("attack ddos 攻击"),
     "stall": _words("stall buffering rebuffering stutter 卡顿"),
-    "maintenance": _words("maintenance planned_work 维护 维修 检修"),
+    "maintenance": _words("maintenance planned_maintenance scheduled_maintenance planned_work 维护 维修 检修"),
     "upgrade": _words("upgrade 升级"),
     "release": _words("release deploy deployment rollout 发布 发版"),
 }

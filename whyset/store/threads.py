@@ -1,6 +1,7 @@
 """Threads of questions and answers. Each is found only through its owner."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -94,13 +95,12 @@ class Threads:
 
     def labelled(self, owner: str, label: str) -> Thread:
         """The owner's thread with this label, made on first use."""
-        try:
-            with self._engine.begin() as connection:
-                return _create(connection, owner=owner, label=label)
-        except IntegrityError:
-            with self._engine.connect() as connection:
-                found = select(threads).where(threads.c.owner == owner, threads.c.label == label)
-                return Thread(**connection.execute(found).one()._asdict())
+        found = select(threads).where(threads.c.owner == owner, threads.c.label == label)
+        with suppress(IntegrityError), self._engine.begin() as connection:
+            if connection.execute(found).first() is None:
+                _create(connection, owner=owner, label=label)
+        with self._engine.connect() as connection:
+            return Thread(**connection.execute(found).one()._asdict())
 
     def get(self, owner: str, thread_id: str) -> Thread:
         """Another's thread is as good as absent."""
