@@ -18,7 +18,7 @@ def test_a_query_and_a_file_give_the_slice(operator, source):
         (TOTAL, "Give either"),
         ({"csv": CSV}, "Name the metric's columns"),
         ({"query": QUERY, "actual": "nwo", "expected": "usual"}, "no column “nwo”"),
-        ({"query": QUERY.replace("5, 1,", "5 AND number < 12, -1,"), **TOTAL}, "Where pop=5: now is -1"),
+        ({"query": QUERY.replace("5, 1,", "5 AND number < 12, -1,"), **TOTAL}, "In a row of the query: now is -1"),
         ({"query": "SELECT * FROM nowhere", **TOTAL}, "nowhere"),
     ],
 )

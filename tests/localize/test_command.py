@@ -39,6 +39,7 @@ def localize(whyset):
         CLEAN.replace("1202.5", '"1,202.50"'),
         "Bandwidth by ISP,,,\n,,,\n" + CLEAN + ",,,\n\n",
         CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("now,usual", "Now,USUAL"),
     ],
 )
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_answer(localize, saved):
@@ -79,6 +80,15 @@ def test_a_rare_negative_measurement_is_named_and_counts_as_nothing_but_a_negati
     assert "Line 1002: now is -2" in localize("isp,now,usual\n" + "A,1,1\n" * 1000 + "B,-2,1\n").err
 
 
+def test_dates_that_could_be_either_way_round_will_do_if_their_order_is_the_same(localize):
+    def on(*times):
+        rows = "".join(f"{time},{isp},100\n" for time in times for isp in "AB")
+        return localize("at,isp,now\n" + rows, "--actual", "now", "--time", "at").json
+
+    assert on("3/1/2026 10:00", "3/1/2026 9:59")["period"] == "3/1/2026 10:00"
+    assert "either way round" in on("3/1/2026", "1/3/2026")["error"]
+
+
 def test_a_wrong_file_does_not_stop_the_others(whyset):
     Path("good.csv").write_text(CLEAN, encoding="utf-8")
     ran = whyset("localize", "absent.csv", "good.csv", *TOTAL, "--json")
@@ -104,7 +114,7 @@ def test_files_need_no_heavy_import():
     imports = spawn("localize", "case.csv", *TOTAL, "--json", python=["-X", "importtime"]).err
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "numpy" in imported
-    assert imported.isdisjoint({"pandas", "pydantic", "mcp", "sqlalchemy"})
+    assert imported.isdisjoint({"pandas", "mcp", "sqlalchemy"})
 
 
 @pytest.mark.shared

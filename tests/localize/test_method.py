@@ -124,7 +124,9 @@ def test_availability_is_judged_by_its_failures():
 
 
 def test_without_history_a_ratio_is_compared_among_slices():
-    assert of_ratio(factors(({"isp": "D"}, 6)), minutes=1).causes == [{"isp": "D"}]
+    found = of_ratio(factors(({"isp": "D"}, 6)), minutes=1)
+    assert found.causes == [{"isp": "D"}]
+    assert found.expected == pytest.approx(0.01, rel=0.1)
 
 
 def test_rows_that_vanish_are_a_fall():

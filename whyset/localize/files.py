@@ -47,8 +47,15 @@ def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
 
 def _header(text: str, measure: Measure) -> tuple[int, str, list[str]]:
     """The first line that names the most of the metric's columns. A title may stand above it."""
+    asked = {name.casefold(): name for name in measure.columns}
+
+    def names(line: str, delimiter: str) -> list[str]:
+        cells = [cell.strip() for cell in next(csv.reader([line], **_dialect(delimiter)), [])]
+        # ERRORS is the column errors, unless there is one of each.
+        return [cell if (name := asked.get(cell.casefold(), cell)) in cells else name for cell in cells]
+
     readings = [
-        (number, delimiter, [cell.strip() for cell in next(csv.reader([line], **_dialect(delimiter)), [])])
+        (number, delimiter, names(line, delimiter))
         for number, line in enumerate(islice(io.StringIO(text[:65_536], newline=""), _LINES_BEFORE_HEADER), 1)
         for delimiter in ",;\t|"
         if delimiter in line or delimiter == ","

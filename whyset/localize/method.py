@@ -33,6 +33,9 @@ def localize(table: Table) -> Localization:
         factor, noise = _background(leaves, lattice)
         best, rivals = improve(_search(leaves, factor, noise, lattice[1:]))
         found = [best, *rivals]
+        if leaves.denominator is not None and not leaves.history:
+            # With nothing else to go by, the rate outside the causes is the expected one.
+            leaves, factor = replace(leaves, expected=leaves.expected * factor), 1.0
     explainer = Explainer(table, leaves, factor)
     explanations = explainer.explanations(found)[: MAX_ALTERNATIVES + 1]
     causes, *alternatives = [[each.where for each in slices] for slices in explanations] or [[]]

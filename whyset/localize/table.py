@@ -1,5 +1,6 @@
 """A metric's rows as columns, checked."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC
@@ -110,4 +111,25 @@ def _moments(name: str, texts: Sequence[str]) -> list[float]:
     except ValueError:
         from whyset.runbooks.times import parse_time
 
-        return [parse_time(text, UTC, name).timestamp() for text in texts]
+        try:
+            return [parse_time(text, UTC, name).timestamp() for text in texts]
+        except InputError:
+            if moments := _in_either_reading(texts):
+                return moments
+            raise
+
+
+def _in_either_reading(texts: Sequence[str]) -> list[float] | None:
+    """Only the order matters, so 1/3/2026 will do if that is the same whichever number is the month."""
+    from dateutil import parser
+
+    if not all(re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{2,4}[ \d:.,APMapm]*", text) for text in texts):
+        return None
+    try:
+        first, second = (
+            [parser.parse(text, dayfirst=dayfirst).replace(tzinfo=UTC).timestamp() for text in texts]
+            for dayfirst in (False, True)
+        )
+    except (ValueError, OverflowError):
+        return None
+    return first if np.array_equal(np.argsort(first), np.argsort(second)) else None

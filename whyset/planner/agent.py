@@ -77,6 +77,7 @@ class PlanningAgent:
             await self._gather()
             result = self._conclude()
             await self._consult(result)
+            await self._add_leads(result)
         budget = self._asker.budget
         result.usage = replace(
             self._gatherer.usage,
@@ -223,6 +224,14 @@ class PlanningAgent:
         if request.summary:
             dimensions = await self._gatherer.dimensions()
             await summarise(self._compiled, result, asker, () if isinstance(dimensions, Stuck) else dimensions.keys)
+
+    async def _add_leads(self, result: Result) -> None:
+        runbook = self._compiled.runbook
+        if runbook.metric and result.check.ok and any(verdict.unexplained for verdict in result.verdicts.values()):
+            from whyset.planner.leads import LeadFinder  # Most runs need no NumPy.
+
+            finder = LeadFinder(runbook, self._gatherer, self._journal, self._facts[self._plan.main], result)
+            await finder.add_leads(runbook.metric)
 
     def _think(self, text: str, wave: list[str]) -> None:
         self._journal.note("planner", "think", "plan", text, data={"wave": [*wave]})

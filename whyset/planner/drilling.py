@@ -39,11 +39,8 @@ async def summed(run: RunQuery, sql: str, measure: Measure, only: Sequence[str] 
 
 
 def localize_rows(table: Table, measure: Measure, only: Sequence[str] = ()) -> Localization:
-    def place(index: int) -> str:
-        cells = zip(table.columns, table.rows[index], strict=True)
-        return "Where " + ", ".join(f"{name}={value}" for name, value in cells if name not in measure.amounts)
-
-    return localize(table_from_rows(measure, table.columns, table.rows, only, place))
+    # No dimension value is quoted: the message may reach a model, and the column may be masked.
+    return localize(table_from_rows(measure, table.columns, table.rows, only, lambda _: "In a row of the query"))
 
 
 async def localize_query(

@@ -9,6 +9,7 @@ from whyset.executor.tools import ClickHouseTools
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.compiling import CompiledRunbook, problem_with
 from whyset.planner.gathering import Gatherer
+from whyset.planner.leads import metric_rows
 from whyset.planner.rows import Dimensions
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, DimensionIn, Expr, KeyIn, Place, Plan, Statement, expressions, walk
@@ -52,6 +53,13 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     if isinstance(impacts, Stuck):
         message = f"The impact query fails. {impacts.reason}"
         problems.append(Problem.error("dry-run", runbook.place_of("impact"), message, _FIX_SQL))
+    if runbook.metric:
+        try:
+            await metric_rows(gatherer, runbook.key, runbook.metric)
+        except WhysetError as error:
+            problems.append(
+                Problem.error("dry-run", runbook.place_of("metric"), f"The metric fails. {error}", _FIX_SQL)
+            )
     return problems
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
+from whyset.reports.leads import lead_blocks
 from whyset.reports.words import Words
 from whyset.rules.result import Evidence, Result, Verdict
 
@@ -80,6 +81,7 @@ class _Report:
         if result.verdicts:
             yield from self._by_cause()
             yield from self._by_key()
+            yield from lead_blocks(result, full=self._full)
             yield from self._sets()
         if result.summary:
             yield Heading(words("Summary, written by a model"))

@@ -4,6 +4,7 @@ import csv
 import io
 
 from whyset.reports.diagnosis import evidence_text, rule_text, sql_title
+from whyset.reports.leads import leads_of_key
 from whyset.reports.words import Words
 from whyset.rules.result import Result
 
@@ -21,6 +22,7 @@ _COLUMNS = (
     "sql",
     "provisional",
     "review",
+    "leads",
 )
 
 
@@ -46,6 +48,7 @@ def to_csv(result: Result) -> str:
             "\n".join(f"/* {sql_title(result, tag, words)} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
             str(verdict.provisional).lower(),
             f"whyset review {result.draft_version}" if verdict.provisional and result.draft_version else "",
+            "\n".join(leads_of_key(result, key)),
         )
         writer.writerow(map(_inert, cells))
     return output.getvalue()

@@ -73,6 +73,17 @@ _CHINESE = {
     "Rules that a model wrote": "模型翻译的规则",
     "The checker confirms the set logic, not what the model wrote": "独立校验只确认集合运算，不确认模型生成的内容",
     "{count} tokens": "{count} 个 token",
+    "Leads (not verdicts)": "线索（非结论）",
+    "Lead": "线索",
+    "Statistical hints for the keys left to a person. No rule or checker confirms them.": (
+        "针对待人工确认对象的统计线索，未经规则或独立校验确认。"
+    ),
+    "{count} of the {left} left have it, against {healthy} of {total} healthy; p = {p:.2g}": (
+        "待确认的 {left} 个中有 {count} 个具备，正常的 {total} 个中有 {healthy} 个；p = {p:.2g}"
+    ),
+    "{metric} {actual}, expected {expected}; {share:.0%} of the unexplained change": (
+        "{metric} {actual}，预期 {expected}；占未归因变化的 {share:.0%}"
+    ),
     "Why these causes": "命中的原因",
     "Can't tell": "无法判断",
     "Why not the others": "未命中的原因",

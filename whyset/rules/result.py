@@ -97,6 +97,28 @@ class Proposal:
     differences: list[Difference] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Lead:
+    """A statistical hint for keys that are left to a person. It is no verdict, and no checker confirms it."""
+
+    kind: Literal["shared", "slice"]
+    """Values that the keys share against healthy keys, or a slice that explains the runbook's metric."""
+    where: dict[str, str]
+    keys: list[str]
+    left_total: int
+    """How many keys are left in all."""
+    healthy: int | None = None
+    """How many of `healthy_total` healthy keys have the shared values too."""
+    healthy_total: int | None = None
+    p_value: float | None = None
+    metric: str = ""
+    actual: float | None = None
+    expected: float | None = None
+    share: float | None = None
+    """Of the change that no rule explains."""
+    ratio: bool = False
+
+
 @dataclass
 class Result:
     status: Status
@@ -133,6 +155,7 @@ class Result:
     """Written by a model."""
     not_reproduced: list[str] = field(default_factory=list)
     """Keys that alerted but are not in the main tag. For alerts that name no key, the alerts' names."""
+    leads: list[Lead] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from whyset.errors import InputError, did_you_mean
 from whyset.rules.layout import Passage, numbered
@@ -82,6 +82,24 @@ class Impact(_Strict):
     unit: str = ""
 
 
+class Metric(_Strict):
+    """What to drill into for the keys that no rule explains. The other fields name columns of `sql`."""
+
+    sql: Sql
+    name: str = ""
+    actual: str | None = None
+    expected: str | None = None
+    numerator: str | None = None
+    denominator: str | None = None
+    time: str | None = None
+
+    @model_validator(mode="after")
+    def _names_its_columns(self) -> Self:
+        if not ((self.actual and (self.expected or self.time)) or (self.numerator and self.denominator)):
+            raise ValueError("Name its columns: actual, with expected or time; or numerator and denominator.")
+        return self
+
+
 class Sentence(_Strict):
     """A piece of prose among the rules, and what a model made of it."""
 
@@ -120,6 +138,7 @@ class FrontMatter(_Strict):
     alerts: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] = ()
     causes: dict[str, Cause] = {}
     impact: Annotated[Impact | None, BeforeValidator(lambda sql: {"sql": sql} if isinstance(sql, str) else sql)] = None
+    metric: Metric | None = None
 
 
 class Runbook(FrontMatter):
