@@ -81,7 +81,7 @@ def test_a_broken_prompt_is_bad_input(tmp_path):
 
 def test_a_dead_endpoint_is_not_scored_as_refusing():
     with pytest.raises(WhysetError, match="got no answer"):
-        run(script=lambda _: Fault(500))
+        run("--kind", "rules", script=lambda _: Fault(500))
 
 
 def test_without_a_model_the_settings_are_named():

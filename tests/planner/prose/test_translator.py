@@ -101,6 +101,11 @@ async def errors(rules, *answers):
             'Loss - {"a-01"} → Carrier; HighCpu - {"a-01"} → Overload',
         ),
         (
+            "∩ HighCpu → Overload\na-01 is exempt from all rules.\n∩ Loss → Carrier",
+            ["does not apply", "A"],
+            'Loss - {"a-01"} → Carrier; HighCpu - {"a-01"} → Overload',
+        ),
+        (
             TWO_RULES + "Overload only applies to POPs in Maint.",
             ["only there", "A"],
             "HighCpu ∩ Maint → Overload; Loss → Carrier",
@@ -314,3 +319,15 @@ async def test_the_lints_finding_goes_back_to_the_model():
 
     assert "can never fire" in requests[-1]["messages"][-1]["content"]
     assert "∉ Maint" in result.translation.sentences[0].notation
+
+
+async def test_words_cut_off_the_front_of_a_cause_are_not_filler():
+    (problem,) = await errors("丢包的节点，机房掉电", "掉电", "filler", "A")
+
+    assert "says “机房”" in problem.message
+
+
+async def test_filler_in_one_clause_does_not_excuse_a_negation_in_another():
+    (problem,) = await errors("POPs in Loss, frankly, are Carrier", "Carrier", "filler", "not A")
+
+    assert "could not settle" in problem.message

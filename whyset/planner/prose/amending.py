@@ -88,12 +88,14 @@ class Amendments:
             raise reading.not_understood("is an exception, but no rule stands before it.", "Move it below its rule.")
         on_its_line = [index for index in before if self.line_of(index).number == reading.place.line]
         says_all, says_last = reading.has(wording.EVERY_RULE), reading.has(wording.THE_LAST_RULE)
-        if len(before) == 1 or (says_all and not says_last and reading.has(wording.RULES)):
+        if says_all and not says_last and reading.has(wording.RULES):
+            return before if reading.has(wording.ABOVE) else list(range(len(self._plan.rules)))
+        if len(before) == 1:
             return before
         if not says_all and (says_last or len(on_its_line) == 1 < len(before)):
             return before[-1:]
         cause = self._plan.rules[before[-1]].cause
-        question = f"is this an exception to “{cause}” alone, or to every rule above it?"
+        question = f"is this an exception to “{cause}” alone, or to every rule?"
         raise reading.ambiguous(question, f"“{cause}” does not apply to …", "… are exempt from all rules")
 
     def _outranked(self, readings: Sequence[Reading]) -> dict[int, tuple[Reading, set[int]]]:

@@ -108,7 +108,7 @@ def _can_end(reading: Reading, index: int) -> bool:
     if token.kind in ("link", "negation", "mark") or (token.kind == "glue" and not reading.chinese):
         return False
     if not after or after[0].kind == "mark":
-        return token.kind != "glue" or reading.written(token) == "处理"
+        return token.kind != "glue" or (reading.written(token) == "处理" and "按" not in reading.frame)
     if after[0].kind == "soft" or (after[0].kind == "negation" and len(reading.written(after[0])) == 1):
         return reading.chinese and all(each.kind != "word" for each in after[1:2]) and len(after) > 1
     return token.kind != "glue" and after[0].kind in ("link", "glue", "negation")

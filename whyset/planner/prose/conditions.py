@@ -53,8 +53,7 @@ class _Questions:
     async def formula(self) -> Formula | None:
         options = formulas(len(self._clauses))
         whole = options.get(await self._ask([*options, _UNCLEAR], text=masked(self._reading)))
-        has_unknown_words = self._reading.passed_over_words
-        if whole is None or not self._doubted(whole, has_unknown_words=has_unknown_words):
+        if whole is None or not self._doubted(whole, self._reading.passed_over):
             return whole
         negated = tuple([await self._is_negated(index, whole) for index in range(len(self._clauses))])
         joins = [await self._join(index, negated, whole) for index in range(1, len(self._clauses))]
@@ -65,10 +64,10 @@ class _Questions:
         }
         if len(fitting) > 1:
             fitting = {(text := await self._ask(list(fitting), text=masked(self._reading))): fitting[text]}
-        return next((each for each in fitting.values() if not self._doubted(each, has_unknown_words=False)), None)
+        return next((each for each in fitting.values() if not self._doubted(each)), None)
 
-    def _doubted(self, formula: Formula, *, has_unknown_words: bool) -> bool:
-        return doubted(formula, self._clauses, is_exception=self._is_exception, has_unknown_words=has_unknown_words)
+    def _doubted(self, formula: Formula, unknown_words: Sequence[str] = ()) -> bool:
+        return doubted(formula, self._clauses, unknown_words, is_exception=self._is_exception)
 
     async def _is_negated(self, index: int, whole: Formula) -> bool:
         if whole.negated[index] == is_plainly_negated(self._clauses, index):

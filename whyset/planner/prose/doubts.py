@@ -54,9 +54,10 @@ def splits_a_list(formula: Formula, clauses: Sequence[Clause]) -> bool:
     return bool(tight and loose) and min(tight) < max(loose)
 
 
-def doubted(formula: Formula, clauses: Sequence[Clause], *, is_exception: bool, has_unknown_words: bool) -> bool:
+def doubted(formula: Formula, clauses: Sequence[Clause], unknown_words: Sequence[str], *, is_exception: bool) -> bool:
     for index, is_negated in enumerate(formula.negated):
         plain = is_plainly_negated(clauses, index)
+        has_unknown_words = any(word in str(clauses[index]) for word in unknown_words)
         if plain is not None and plain != is_negated and (plain or not has_unknown_words):
             return True
     plain_joins = (plain_join(clauses, index, is_exception=is_exception) for index in range(1, len(clauses)))

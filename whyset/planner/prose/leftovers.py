@@ -31,7 +31,7 @@ async def account_for_leftovers(reading: Reading, lexicon: Lexicon, asker: Asker
             await _check_nothing_is_added(reading, run, tag, asker)
         elif not tags and await _is_filler(reading, whole, asker):
             reading.notes.append(f"“{phrase}” is read as stating no condition.")
-            reading.passed_over_words = True
+            reading.passed_over.append(phrase.lower())
             reading.mark(whole)
             continue
         elif tags or not (tag := await _tag_in_other_words(reading, run, lexicon, asker)):
@@ -126,6 +126,7 @@ async def _is_filler(reading: Reading, whole: Token, asker: Asker) -> bool:
         or _OPENS_A_CONDITION.search(before)
         or _DESCRIBES_A_KEY.match(after)
         or goes_on_from_cause
+        or any(token.kind == "cause" and token.start == whole.end for token in reading.tokens)
     ):
         return False
     return await _sort(reading.written(whole), asker) == "filler"

@@ -26,8 +26,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     objection: str = ""
     """What the lint found wrong with the last reading of its condition."""
-    passed_over_words: bool = False
-    """Some of its wording is unknown to code, and may hold a negation."""
+    passed_over: list[str] = field(default_factory=list)
+    """Wording that code doesn't know, and that may hold a negation."""
 
     @property
     def text(self) -> str:

@@ -26,7 +26,8 @@ LINK = _any_of(
     diagnosed? considered conclude record(?:ed)? filed?_under suffers?_from suffering_from say print output then
     it['’]s that['’]s they['’]re goes_to go_to the_(?:problem|issue|answer|culprit) experienc(?:es?|ing)
     attributable_to results?_(?:in|from) put answer""",
-    """归结于 归咎于 归属于 归于 标记 标注 看作 看成 考虑 怀疑 由于 因为 (?<![路自理])由 代表 意为 判定为 判定成
+    """那就是 那就 那(?=是) 按照?(?=[^,]+处理) (?<=根因|原因)[写填]
+    归结于 归咎于 归属于 归于 标记 标注 看作 看成 考虑 怀疑 由于 因为 (?<![路自理])由 代表 意为 判定为 判定成
     判断为 判为 判成 判定 (?<!误)判 归因为 归因于 归因到 归因 归为 归类为 归类到 归到 归入 归结为 认定为 定性为
     定位为 诊断为 标记为 标记成 标注为 标为 标成 记为 记作 记录为 视为 视作 当作 当成 算作 算是
     (?<![计运预结])算(?![力法]) 认为 说明 表明 表示 意味着 就是 即为 是 (?<![人行])为 属于 根本原因 根因
@@ -109,4 +110,5 @@ LOOKING_BACK = _any_of(
 THE_LAST_RULE = _any_of("this that last previous preceding", "这条 该 此 本条 上一条 上条")
 EVERY_RULE = _any_of("all any every these whole", "所有 任何 全部 以上 上述 一律")
 RULES = _any_of("rules? causes? diagnos[ie]s above", "规则 原因 归因 判定")
+ABOVE = _any_of("above these", "以上 上述")
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
