@@ -60,5 +60,6 @@ def test_the_heat_map_takes_any_two_dimensions_and_counts_the_keys_it_cannot_pla
 
 
 def test_markdown_keeps_emphasis_and_leaves_html_links_and_images_as_text():
-    plain = "<b>x</b> [a](/b) ![c](/d) <https://example.com>"
-    assert markdown_tree(f"`k` *e* {plain}") == [["p", ["code", "k"], " ", ["em", "e"], f" {plain}"]]
+    plain = "<div>x</div> [a](/b) ![c](/d) <https://example.com> "
+    ((name, *text, code, line_break, emphasis),) = markdown_tree(f"{plain}`k`<br>*e*")
+    assert (name, "".join(text), code, line_break, emphasis) == ("p", plain, ["code", "k"], ["br"], ["em", "e"])

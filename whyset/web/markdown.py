@@ -5,7 +5,7 @@ from markdown_it.tree import SyntaxTreeNode
 from pydantic import JsonValue
 
 # An address in a model's reply may come from the data, and following it could carry other data away.
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "image", "autolink", "reference"])
+_PARSER = MarkdownIt("commonmark").enable("table").disable(["link", "image", "autolink", "reference", "html_block"])
 
 
 def markdown_tree(text: str) -> list[JsonValue]:
@@ -16,10 +16,11 @@ def markdown_tree(text: str) -> list[JsonValue]:
 def _children(parent: SyntaxTreeNode) -> list[JsonValue]:
     items: list[JsonValue] = []
     for node in parent.children:
-        if node.type == "text":
-            items.append(node.content)
-        elif node.type in ("softbreak", "hardbreak"):
+        # A table's cell has no other way to break a line than the tag.
+        if node.type in ("softbreak", "hardbreak") or (node.type, node.content) == ("html_inline", "<br>"):
             items.append(["br"])
+        elif node.type in ("text", "html_inline"):
+            items.append(node.content)
         elif node.type in ("code_inline", "code_block", "fence"):
             items.append(["code" if node.type == "code_inline" else "pre", node.content])
         elif node.type == "inline":

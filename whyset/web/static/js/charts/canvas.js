@@ -29,7 +29,10 @@ export function clipped(text, width, size = 12) {
 }
 
 export const legend = (entries) =>
-  h(".legend", entries.map(([series, text]) => h("span", { class: series }, h("i"), text)));
+  h(
+    ".legend",
+    entries.map(([series, text]) => h("span", { class: series }, h("i"), text)),
+  );
 
 /** The attributes that make an SVG shape a button. */
 export const pressable = (name, onclick) => ({

@@ -4,7 +4,7 @@ import { number } from "../lib/format.js";
 import { t } from "../lib/page.js";
 import { clipped, legend, pressable, responsive, sum, textWidth } from "./canvas.js";
 
-const [BAR, GAP, LINE, CAPTION] = [6, 5, 15, 22];
+const [BAR, GAP, LINE, CAPTION, BANDS, HEIGHT] = [6, 5, 15, 22, 180, 290];
 const STYLES = { main: "series-other", set: "series-other", cause: "series-0" };
 const styleOf = (node) => STYLES[node.kind] ?? "series-manual";
 const isEnd = (node) => node.kind !== "main" && node.kind !== "set";
@@ -32,15 +32,18 @@ function layOut(flow) {
   const last = Math.max(...inner.map((node) => node.depth)) + 1;
   const keysOn = (links) => sum(links.map((link) => link.keys));
   const load = (node) => Math.max(keysOn(node.into), keysOn(node.from));
-  const scale = Math.min(24, 190 / Math.max(sum(ends.map(load)), ...inner.map(load)));
+  const scale = Math.min(24, BANDS / Math.max(sum(ends.map(load)), ...inner.map(load)));
   const thickness = (link) => Math.max(1, link.keys * scale);
   for (const node of ordered) node.height = Math.max(sum(node.into.map(thickness)), sum(node.from.map(thickness)));
 
+  // With few causes they are spread out, to stand as tall as the sets and their captions.
+  const spare = HEIGHT - CAPTION - sum(ends.map((node) => Math.max(node.height, LINE)));
+  const gap = Math.min(4 * GAP, Math.max(GAP, spare / ends.length));
   let height = CAPTION;
   for (const node of ends) {
     const room = Math.max(node.height, LINE);
     Object.assign(node, { depth: last, y: height + (room - node.height) / 2 });
-    height += room + GAP;
+    height += room + gap;
   }
   for (let depth = last - 1; depth >= 0; depth--) {
     let free = CAPTION;
@@ -52,7 +55,10 @@ function layOut(flow) {
     }
   }
   for (const node of ordered) {
-    for (const [links, other, end] of [[node.from, "target", "y0"], [node.into, "source", "y1"]]) {
+    for (const [links, other, end] of [
+      [node.from, "target", "y0"],
+      [node.into, "source", "y1"],
+    ]) {
       let y = node.y + (node.height - sum(links.map(thickness))) / 2;
       for (const link of links.sort((a, b) => a[other].y - b[other].y)) {
         Object.assign(link, { [end]: y, thickness: thickness(link) });
@@ -75,9 +81,14 @@ export function flowChart(flow, onPick) {
       // It bends early and then runs level, to pass beside the sets in between.
       const bent = x0 + step - BAR;
       const [middle, low0, low1] = [(x0 + bent) / 2, y0 + thickness, y1 + thickness];
-      const d = `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${bent},${y1}H${x1}V${low1}H${bent}` +
+      const d =
+        `M${x0},${y0}C${middle},${y0} ${middle},${y1} ${bent},${y1}H${x1}V${low1}H${bent}` +
         `C${middle},${low1} ${middle},${low0} ${x0},${low0}Z`;
-      return svg("path.band", { d, class: styleOf(target) }, svg("title", `${nameOf(source)} → ${nameOf(target)}: ${keys}`));
+      return svg(
+        "path.band",
+        { d, class: styleOf(target) },
+        svg("title", `${nameOf(source)} → ${nameOf(target)}: ${keys}`),
+      );
     }
 
     function bar(node) {
@@ -94,9 +105,18 @@ export function flowChart(flow, onPick) {
     }
 
     const bands = nodes.flatMap((node) => node.from).map(band);
-    return svg("svg.flow", { width, height, role: "group", "aria-label": t("From keys to causes") }, bands, nodes.map(bar));
+    return svg(
+      "svg.flow",
+      { width, height, role: "group", "aria-label": t("From keys to causes") },
+      bands,
+      nodes.map(bar),
+    );
   }
 
-  const entries = [["series-other", t("Set")], ["series-0", t("Cause")], ["series-manual", t("Needs a person")]];
+  const entries = [
+    ["series-other", t("Set")],
+    ["series-0", t("Cause")],
+    ["series-manual", t("Needs a person")],
+  ];
   return [responsive(draw, 160 + 90 * last), legend(entries)];
 }

@@ -40,7 +40,8 @@ export function trendChart({ periods, seconds }) {
   function draw(width) {
     const step = (width - LEFT) / periods.length;
     const perLabel = [2, 4, 6, 8, 12, 24].find((count) => count * step >= (seconds > 7200 ? 110 : 64)) ?? 24;
-    const isLabelled = (start) => Math.floor((start / 1000 - start.getTimezoneOffset() * 60) / seconds) % perLabel === 0;
+    const isLabelled = (start) =>
+      Math.floor((start / 1000 - start.getTimezoneOffset() * 60) / seconds) % perLabel === 0;
     const name = (start) => (seconds > 7200 || clock(start) === "00:00" ? day(start) : clock(start));
     return svg(
       "svg",

@@ -2,7 +2,11 @@
 import { field } from "./dialog.js";
 import { t } from "./page.js";
 
-export const listOf = (text) => text.split(/[,，、]/).map((each) => each.trim()).filter(Boolean);
+export const listOf = (text) =>
+  text
+    .split(/[,，、]/)
+    .map((each) => each.trim())
+    .filter(Boolean);
 
 export function parseFilters(text) {
   const filters = { where: {}, exclude: {} };

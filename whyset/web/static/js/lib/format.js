@@ -9,7 +9,12 @@ const formatter = (options) => {
 };
 const CLOCK = { hour: "2-digit", minute: "2-digit" };
 const DAY = { month: "short", day: "numeric" };
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
 const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "short" });
 const inFull = formatter({ dateStyle: "medium", timeStyle: "long" });
 const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 2 });

@@ -24,7 +24,11 @@ export const stat = (name, figure, note, tone) =>
 export const runLink = (id, text = id) => h("a.mono", { href: path`/runs/${id}` }, text);
 export const keyLink = (run, key) => h("a.mono", { href: path`/runs/${run}?key=${key}` }, key);
 export const runbookLink = (name) => h("a", { href: path`/runbooks/${name}` }, name);
-export const chips = (items) => h(".row.tight", items.map((item) => h("span.chip", item)));
+export const chips = (items) =>
+  h(
+    ".row.tight",
+    items.map((item) => h("span.chip", item)),
+  );
 export const disclosure = (title, ...body) => h("details", h("summary", title), body);
 
 export function causeChips({ causes, possible = [], unexplained }) {

@@ -9,7 +9,11 @@ const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - 
 
 export function table(columns, rows, header = (column) => h("th", { class: column.class }, column.title)) {
   const shown = columns.filter(Boolean);
-  const line = (row) => h("tr", shown.map((column) => h("td", { class: column.class }, [column.cell(row)])));
+  const line = (row) =>
+    h(
+      "tr",
+      shown.map((column) => h("td", { class: column.class }, [column.cell(row)])),
+    );
   return h(".scroll", h("table", h("thead", h("tr", shown.map(header))), h("tbody", rows.map(line))));
 }
 

@@ -8,15 +8,19 @@ import { serverTable } from "../lib/table.js";
 
 function started({ runs }) {
   const links = Object.entries(runs).map(([runbook, id]) => h("p.nowrap", runLink(id, runbook)));
-  return links.length ? links : h("span.muted", t("No run. A runbook claims an alert under alerts in its front matter."));
+  return links.length
+    ? links
+    : h("span.muted", t("No run. A runbook claims an alert under alerts in its front matter."));
 }
 
 const COLUMNS = [
   {
     title: t("Alert"),
     class: "prose",
-    cell: ({ labels: { alertname, ...others } }) =>
-      [h("b", alertname), chips(Object.entries(others).map(([name, value]) => `${name}=${value.slice(0, 200)}`))],
+    cell: ({ labels: { alertname, ...others } }) => [
+      h("b", alertname),
+      chips(Object.entries(others).map(([name, value]) => `${name}=${value.slice(0, 200)}`)),
+    ],
   },
   { title: t("Status"), cell: (alert) => badge(alert.status) },
   { title: t("What it started"), cell: started },

@@ -16,12 +16,16 @@ export default async function (main) {
   const composer = h("form.composer", input, submit);
   const said = (text) => h("p.said.text", text);
 
-  const threads = region(async () => {
-    const chats = (await get("/console/chats")).filter((chat) => chat.title);
-    const link = ({ thread_id: id, title }) =>
-      h("a", { href: path`/ask?thread=${id}`, title, "aria-current": id === threadId && "page" }, title);
-    return chats.length ? h(".list", chats.map(link)) : empty("", t("Your threads appear here. Only you see them."));
-  }, 0, h(".threads"));
+  const threads = region(
+    async () => {
+      const chats = (await get("/console/chats")).filter((chat) => chat.title);
+      const link = ({ thread_id: id, title }) =>
+        h("a", { href: path`/ask?thread=${id}`, title, "aria-current": id === threadId && "page" }, title);
+      return chats.length ? h(".list", chats.map(link)) : empty("", t("Your threads appear here. Only you see them."));
+    },
+    0,
+    h(".threads"),
+  );
 
   /** Resolves to whether there was an answer. */
   async function exchange(text, request) {
@@ -73,12 +77,23 @@ export default async function (main) {
     reply.show(turn, turn.approval === "waiting" && `turn-${turn.number}`);
     return { question: said(turn.question), reply };
   });
-  const advice = t("Name a symptom, and if you like a time and a place. Then ask why a key got its cause, or why not another.");
-  fill(messages, turns.length ? earlier.map((each) => [each.question, each.reply.element]) : empty(t("Ask about your network"), advice));
+  const advice = t(
+    "Name a symptom, and if you like a time and a place. Then ask why a key got its cause, or why not another.",
+  );
+  fill(
+    messages,
+    turns.length
+      ? earlier.map((each) => [each.question, each.reply.element])
+      : empty(t("Ask about your network"), advice),
+  );
   const refusal = empty("", t("Questions run queries, so they need the operator role."));
   fill(
     main,
-    heading(t("Ask"), t("In Chinese or English. Answers from a runbook are checked."), h("a.button", { href: "/ask" }, t("New thread"))),
+    heading(
+      t("Ask"),
+      t("In Chinese or English. Answers from a runbook are checked."),
+      h("a.button", { href: "/ask" }, t("New thread")),
+    ),
     h(".chat", card(t("Threads"), {}, threads), h(".card", messages, may("operator") ? composer : refusal)),
   );
   input.focus({ preventScroll: true });

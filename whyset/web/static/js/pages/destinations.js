@@ -50,14 +50,19 @@ function destinationList(log) {
   }
   const erase = ({ id, name }) =>
     openConfirmation(name, t("Messages that wait for it are given up."), t("Delete"), () =>
-      remove(path`/destinations/${id}`).then(list.reload));
+      remove(path`/destinations/${id}`).then(list.reload),
+    );
   const all = (names) => (names.length ? chips(names) : h("span.muted", t("All")));
   const columns = [
     { title: t("Name"), class: "key", cell: (each) => h("b", each.name) },
     { title: t("Service"), class: "nowrap", cell: (each) => label(each.kind) },
     { title: t("Status"), cell: (each) => badge(each.enabled ? "enabled" : "paused") },
     { title: t("Runbooks"), class: "wide", cell: (each) => all(each.runbooks) },
-    { title: t("Owners"), class: "wide", cell: (each) => all([...each.owners, ...(each.default ? [t("the rest")] : [])]) },
+    {
+      title: t("Owners"),
+      class: "wide",
+      cell: (each) => all([...each.owners, ...(each.default ? [t("the rest")] : [])]),
+    },
     {
       title: "",
       class: "number",

@@ -21,6 +21,7 @@ export default async function (main) {
   let saved = await fetchSaved();
   // `base` is the live version that the text was edited from. The server refuses to save over any other.
   let { text, base } = (canEdit && unsaved.read()) || { text: saved.text, base: saved.version };
+  if (text === saved.text) base = saved.version;
   let timer = 0;
   const source = sourceField(text, { readonly: !canEdit, oninput: edited });
   const [state, conflict] = [h(".row"), h("div")];
@@ -59,7 +60,8 @@ export default async function (main) {
 
   function drawState() {
     const isDirty = text !== saved.text;
-    const discard = () => openConfirmation(t("Discard"), t("Your unsaved text will be lost."), t("Discard"), adoptSaved);
+    const discard = () =>
+      openConfirmation(t("Discard"), t("Your unsaved text will be lost."), t("Discard"), adoptSaved);
     refill(
       state,
       saved.version && badge("live", `${t("Live")} ${short(saved.version)}`),
@@ -70,16 +72,21 @@ export default async function (main) {
       edited(text);
     };
     const theirs = () =>
-      openDialog(t("Their change"), [
-        base && saved.version && comparison(base, saved.version),
-        disclosure(t("Text"), h("pre", saved.text)),
-      ], { drawer: true });
-    refill(conflict, base !== saved.version && notice(
-      "warn",
-      t("Someone changed this runbook while you were editing"),
-      h("p", t("Nothing was overwritten. Bring their change into your text, or discard yours.")),
-      h(".row", button(t("See their change"), theirs), button(t("My text should replace theirs"), keepMine)),
-    ));
+      openDialog(
+        t("Their change"),
+        [base && saved.version && comparison(base, saved.version), disclosure(t("Text"), h("pre", saved.text))],
+        { drawer: true },
+      );
+    refill(
+      conflict,
+      base !== saved.version &&
+        notice(
+          "warn",
+          t("Someone changed this runbook while you were editing"),
+          h("p", t("Nothing was overwritten. Bring their change into your text, or discard yours.")),
+          h(".row", button(t("See their change"), theirs), button(t("My text should replace theirs"), keepMine)),
+        ),
+    );
   }
 
   async function save({ note }) {
@@ -111,10 +118,15 @@ export default async function (main) {
   }
 
   const askToSave = () =>
-    openForm(t("Save"), [
-      h("p.muted", t("Notation goes live at once. Prose becomes a draft, which someone must approve.")),
-      field(t("Note"), "note", { maxlength: 2000 }),
-    ], t("Save"), save);
+    openForm(
+      t("Save"),
+      [
+        h("p.muted", t("Notation goes live at once. Prose becomes a draft, which someone must approve.")),
+        field(t("Note"), "note", { maxlength: 2000 }),
+      ],
+      t("Save"),
+      save,
+    );
 
   const [tags, backtest] = [tagPanel(asked, source), backtestPanel(asked)];
   const panels = tabs({
@@ -123,7 +135,10 @@ export default async function (main) {
     ...(may("operator") && subject && { backtest: [t("Backtest"), () => backtest] }),
     ...(subject && { versions: [t("Versions"), () => versions] }),
   });
-  const ownPrompt = may("operator") && saved.version && !isVariant &&
+  const ownPrompt =
+    may("operator") &&
+    saved.version &&
+    !isVariant &&
     h("a.button", { href: path`/runbooks/${`${subject}@${visitor.name}`}` }, t("Use my own prompt"));
   fill(
     main,

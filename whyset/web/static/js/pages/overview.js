@@ -3,13 +3,12 @@ import { ranked } from "../charts/canvas.js";
 import { heatMap } from "../charts/heat.js";
 import { trendChart } from "../charts/trend.js";
 import { get } from "../lib/api.js";
-import { openDialog } from "../lib/dialog.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { empty, notice, region } from "../lib/feedback.js";
 import { newRunButton } from "../lib/new-run.js";
 import { parameter, setParameter, t } from "../lib/page.js";
 import { card, heading, select } from "../lib/parts.js";
-import { causeList, figures, keyTable, reviewQueue, scheduleList, troubles } from "./overview/now.js";
+import { causeList, figures, keyTable, openKeys, reviewQueue, scheduleList, troubles } from "./overview/now.js";
 
 const REFRESH_SECONDS = 10;
 const MOST_KEYS = 10000;
@@ -34,11 +33,14 @@ async function heat(runbook, keys, showAxes) {
   if (!runbook) return empty(t("No runbook is live"), h("a", { href: "/new-runbook" }, t("Write a runbook")));
   const map = await get("/console/heat-map", { runbook, rows: parameter("rows"), columns: parameter("columns") });
   if (!map.cells.length) {
-    return empty(t("Nothing to map"), t("Give {runbook} a dimensions query with two columns besides the key.", { runbook }));
+    return empty(
+      t("Nothing to map"),
+      t("Give {runbook} a dimensions query with two columns besides the key.", { runbook }),
+    );
   }
   function pick(cell) {
     const inCell = keys.filter((each) => each.runbook === runbook && cell.keys.includes(each.key));
-    openDialog(`${cell.row} · ${cell.column}`, keyTable(inCell), { drawer: true });
+    openKeys(`${cell.row} · ${cell.column}`, inCell);
   }
   const unplaced = map.unplaced > 0 && t("Wrong, but not in the dimensions: {count}", { count: map.unplaced });
   showAxes(map);
@@ -50,8 +52,10 @@ export default async function (main) {
   const names = runbooks.items.filter((each) => each.version && !each.name.includes("@")).map((each) => each.name);
   const [causes, queue, schedules, axes] = [h("div"), h("div"), h("div"), h(".row")];
   const table = keyTable([], () => top.reload());
+  // Until there is an answer, an empty table would read as "all is well".
+  table.hidden = true;
   const chart = region(trend, 3 * REFRESH_SECONDS);
-  let [keys, seen] = [null, ""];
+  let [keys, seen, wasBusy] = [null, "", false];
 
   const choice = (title, name, options, value, ...regions) =>
     select(title, options, value, (chosen) => {
@@ -72,26 +76,37 @@ export default async function (main) {
     );
   });
 
-  const top = region(async () => {
-    const runbook = parameter("runbook");
-    const [now, all, status] = await Promise.all([wrongKeys(runbook), get("/schedules"), get("/status")]);
-    const own = all.items.filter((each) => !runbook || each.runbook.split("@")[0] === runbook);
-    keys = now.items;
-    table.show(keys, { keepPage: true });
-    refill(causes, causeList(keys));
-    refill(queue, reviewQueue(keys));
-    refill(schedules, scheduleList(own));
-    // The map costs a query, so it is drawn again only when the keys change.
-    const signature = JSON.stringify([runbook, keys.map((each) => each.key).sort()]);
-    if (signature !== seen) {
-      if (seen) chart.reload();
-      seen = signature;
-      map.reload();
-    }
-    return [troubles(now, status, own), figures(now, status, own)];
-  }, REFRESH_SECONDS, h(".stack"));
+  const top = region(
+    async () => {
+      const runbook = parameter("runbook");
+      const [now, all, status] = await Promise.all([wrongKeys(runbook), get("/schedules"), get("/status")]);
+      const own = all.items.filter((each) => !runbook || each.runbook.split("@")[0] === runbook);
+      keys = now.items;
+      table.show(keys, { keepPage: true });
+      table.hidden = false;
+      refill(causes, causeList(keys));
+      refill(queue, reviewQueue(keys));
+      refill(schedules, scheduleList(own));
+      // The map costs a query, so it is drawn again only when the keys change.
+      const signature = JSON.stringify([runbook, keys.map((each) => each.key).sort()]);
+      if (signature !== seen) {
+        seen = signature;
+        map.reload();
+      }
+      if (wasBusy) chart.reload();
+      wasBusy = status.scheduler.running + status.scheduler.queued > 0;
+      return [troubles(now, status, own), figures(now, status, own)];
+    },
+    REFRESH_SECONDS,
+    h(".stack"),
+  );
 
-  const lengths = [["12", t("12 hours")], ["48", t("2 days")], ["192", t("8 days")], ["576", t("24 days")]];
+  const lengths = [
+    ["12", t("12 hours")],
+    ["48", t("2 days")],
+    ["192", t("8 days")],
+    ["576", t("24 days")],
+  ];
   const length = choice(t("Period"), "hours", lengths, parameter("hours") || "48", chart);
   fill(
     main,

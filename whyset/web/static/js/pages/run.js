@@ -5,6 +5,7 @@ import { fill, h, refill } from "../lib/dom.js";
 import { failure, notice } from "../lib/feedback.js";
 import { parameter, subject, t } from "../lib/page.js";
 import { card } from "../lib/parts.js";
+import { leadsCard } from "./run/leads.js";
 import { planGraph } from "./run/plan.js";
 import { figures, header, notices } from "./run/summary.js";
 import { trace } from "./run/trace.js";
@@ -15,7 +16,7 @@ const RECONNECT_MS = 3000;
 export default async function (main) {
   let [run, plan] = await Promise.all([get(path`/runs/${subject}`), get(path`/console/runs/${subject}/plan`)]);
   const steps = [];
-  const [top, connection, graph, flow, outcome] = [h(".stack"), h("div"), h("div"), h("div"), h("div")];
+  const [top, connection, graph, flow, outcome] = [h(".stack"), h("div"), h("div"), h("div"), h(".stack")];
   const history = trace(steps);
   fill(main, top, connection, h(".pictures", graph, flow), outcome, history.element);
 
@@ -32,7 +33,7 @@ export default async function (main) {
       const table = verdicts(run, plan, (await get(path`/runs/${run.id}/feedback`)).items);
       const picture = h(".pad", flowChart(plan.flow, table.narrowTo));
       fill(flow, card(t("From keys to causes"), { note: t("Click to filter the verdicts") }, picture));
-      fill(outcome, table.element);
+      fill(outcome, table.element, leadsCard(run.result, table.open));
       if (parameter("key")) table.open(parameter("key"));
     } catch (error) {
       fill(outcome, failure(error, drawResult));

@@ -10,7 +10,11 @@ import { may, t } from "../lib/page.js";
 import { button, filterTexts, heading, runbookLink, select } from "../lib/parts.js";
 import { table } from "../lib/table.js";
 
-const MISSED = [["latest", t("Run the latest")], ["all", t("Run them all")], ["skip", t("Skip them")]];
+const MISSED = [
+  ["latest", t("Run the latest")],
+  ["all", t("Run them all")],
+  ["skip", t("Skip them")],
+];
 
 async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
   const names = [...new Set([...(await liveRunbooks()), schedule.runbook].filter(Boolean))];
@@ -21,14 +25,18 @@ async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
     enabled: schedule.enabled,
   });
   const optional = (title, name) => field(title, name, { value: schedule[name], placeholder: t("as in the runbook") });
-  const preview = region(async () => {
-    try {
-      const { next_times: times } = await post("/schedules/preview", definition(valuesOf(form)));
-      return [t("Next runs"), ": ", times.slice(0, 3).map(zoned).join("; ")];
-    } catch (error) {
-      return error.message;
-    }
-  }, 0, h(".notice.plain", { role: "status" }));
+  const preview = region(
+    async () => {
+      try {
+        const { next_times: times } = await post("/schedules/preview", definition(valuesOf(form)));
+        return [t("Next runs"), ": ", times.slice(0, 3).map(zoned).join("; ")];
+      } catch (error) {
+        return error.message;
+      }
+    },
+    0,
+    h(".notice.plain", { role: "status" }),
+  );
   const timing = { value: schedule.cron ?? schedule.every, required: true };
   const fields = [
     field(t("Runbook"), "runbook", select(t("Runbook"), names, schedule.runbook)),
@@ -36,12 +44,17 @@ async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
     field(t("When"), "timing", timing, t("An interval such as 5m, or cron such as 0 9 * * 1-5.")),
     preview,
     h(".pair", optional(t("Time zone"), "timezone"), optional(t("Window"), "window")),
-    h(".pair", optional(t("Wait for late data"), "delay"),
-      field(t("Slots missed in an outage"), "missed", select(null, MISSED, schedule.missed))),
+    h(
+      ".pair",
+      optional(t("Wait for late data"), "delay"),
+      field(t("Slots missed in an outage"), "missed", select(null, MISSED, schedule.missed)),
+    ),
     filtersField(schedule),
   ];
   const form = openForm(schedule.id ? t("Edit") : t("New schedule"), fields, t("Save"), async (values) => {
-    await (schedule.id ? put(path`/schedules/${schedule.id}`, definition(values)) : post("/schedules", definition(values)));
+    await (schedule.id
+      ? put(path`/schedules/${schedule.id}`, definition(values))
+      : post("/schedules", definition(values)));
     onSaved();
   });
   let timer = 0;
@@ -56,7 +69,8 @@ function controls(schedule, reload) {
   const toggle = () => patch(address, { enabled: !schedule.enabled }).then(reload);
   const erase = () =>
     openConfirmation(schedule.name || schedule.runbook, t("It stops for good. Its runs stay."), t("Delete"), () =>
-      remove(address).then(reload));
+      remove(address).then(reload),
+    );
   return [
     button(schedule.enabled ? t("Pause") : t("Resume"), toggle, "quiet"),
     button(t("Edit"), () => edit(reload, schedule), "quiet"),
@@ -68,13 +82,19 @@ export default function (main) {
   const columns = [
     {
       title: t("Schedule"),
-      cell: (each) => [h("p", h("b", each.name)), h("span.nowrap", runbookLink(each.runbook)),
-        h("p.muted.small", filterTexts(each).join("; "))],
+      cell: (each) => [
+        h("p", h("b", each.name)),
+        h("span.nowrap", runbookLink(each.runbook)),
+        h("p.muted.small", filterTexts(each).join("; ")),
+      ],
     },
     {
       title: t("Health"),
-      cell: ({ health }) => [badge(health.state), h("p.muted.small.text", health.reason),
-        health.missed_slots > 0 && h("p.muted.small", t("Slots missed: {count}", { count: health.missed_slots }))],
+      cell: ({ health }) => [
+        badge(health.state),
+        h("p.muted.small.text", health.reason),
+        health.missed_slots > 0 && h("p.muted.small", t("Slots missed: {count}", { count: health.missed_slots })),
+      ],
     },
     {
       title: t("When"),
@@ -84,15 +104,20 @@ export default function (main) {
     {
       title: t("Next runs"),
       class: "nowrap",
-      cell: ({ next_times: [first, ...later] }) =>
-        [time(first), h("p.muted.small", { title: later.map(zoned).join("\n") }, following(first, later))],
+      cell: ({ next_times: [first, ...later] }) => [
+        time(first),
+        h("p.muted.small", { title: later.map(zoned).join("\n") }, following(first, later)),
+      ],
     },
     {
       title: t("Last run"),
-      cell: ({ id, health }) => health.last_run
-        ? [h("a", { href: path`/runs/${health.last_run}` }, badge(health.last_status)),
-          h("p.small.nowrap", h("a", { href: path`/runs?schedule_id=${id}` }, t("All its runs")))]
-        : "–",
+      cell: ({ id, health }) =>
+        health.last_run
+          ? [
+              h("a", { href: path`/runs/${health.last_run}` }, badge(health.last_status)),
+              h("p.small.nowrap", h("a", { href: path`/runs?schedule_id=${id}` }, t("All its runs"))),
+            ]
+          : "–",
     },
     may("operator") && { title: "", class: "number", cell: (each) => controls(each, list.reload) },
   ];
@@ -105,4 +130,7 @@ export default function (main) {
 }
 
 const following = (first, later) =>
-  later.slice(0, 2).map((each) => (day(each) === day(first) ? clock(each) : dayAndClock(each))).join(", ");
+  later
+    .slice(0, 2)
+    .map((each) => (day(each) === day(first) ? clock(each) : dayAndClock(each)))
+    .join(", ");

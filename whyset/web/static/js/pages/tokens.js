@@ -31,7 +31,8 @@ function create(onMade) {
 export default function (main) {
   const revoke = ({ id, name }) =>
     openConfirmation(name, t("It stops working at once, and whoever used it is signed out."), t("Revoke"), () =>
-      remove(path`/tokens/${id}`).then(list.reload));
+      remove(path`/tokens/${id}`).then(list.reload),
+    );
   const columns = [
     { title: t("Name"), class: "key", cell: (token) => h("b", token.name) },
     { title: t("Role"), class: "nowrap", cell: (token) => label(token.role) },
@@ -47,7 +48,9 @@ export default function (main) {
   ];
   const list = region(async () => {
     const { items } = await get("/tokens");
-    return items.length ? table(columns, items) : empty(t("No tokens yet"), t("Give each person and program their own."));
+    return items.length
+      ? table(columns, items)
+      : empty(t("No tokens yet"), t("Give each person and program their own."));
   });
   const add = may("admin") && button(t("New token"), () => create(list.reload), "primary");
   fill(main, heading(t("Tokens"), t("For signing in here, and for the API."), add), h(".card", list));

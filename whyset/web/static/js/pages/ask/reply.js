@@ -7,6 +7,7 @@ import { may, t } from "../../lib/page.js";
 import { button, disclosure } from "../../lib/parts.js";
 
 const ELEMENTS = new Set("p h3 ul ol li strong em code pre br hr blockquote table thead tbody tr th td".split(" "));
+const SHORT_CELL = 20;
 const STAGES = {
   read: t("Read the question"),
   diagnose: t("Run the runbook"),
@@ -18,6 +19,7 @@ function build(node) {
   if (typeof node === "string") return node;
   const [name, ...children] = node;
   const element = h(ELEMENTS.has(name) ? name : "span", children.map(build));
+  if (name === "td" && element.textContent.length <= SHORT_CELL) element.className = "nowrap";
   return name === "table" ? h(".card.scroll", element) : element;
 }
 
@@ -28,9 +30,19 @@ function approval({ name, arguments: given }, onDecide) {
     t("The model proposes {name}", { name }),
     h(
       ".stack.tight",
-      h("pre", Object.entries(given).map(([field, value]) => `${field}: ${shown(value)}`).join("\n")),
-      onDecide && may("operator") &&
-        h(".row.decision", button(t("Approve"), () => onDecide(true), "primary"), button(t("Reject"), () => onDecide(false))),
+      h(
+        "pre",
+        Object.entries(given)
+          .map(([field, value]) => `${field}: ${shown(value)}`)
+          .join("\n"),
+      ),
+      onDecide &&
+        may("operator") &&
+        h(
+          ".row.decision",
+          button(t("Approve"), () => onDecide(true), "primary"),
+          button(t("Reject"), () => onDecide(false)),
+        ),
     ),
   );
 }
@@ -62,7 +74,10 @@ export function replyView(decide) {
       ),
     );
     // Should this fail, the plain text stays, and it is the whole answer.
-    rendering = post("/console/markdown", { text: answer }).then((tree) => fill(text, tree.map(build)), () => {});
+    rendering = post("/console/markdown", { text: answer }).then(
+      (tree) => fill(text, tree.map(build)),
+      () => {},
+    );
   }
 
   const HANDLERS = {

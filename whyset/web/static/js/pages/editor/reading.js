@@ -61,7 +61,10 @@ export async function readingOf(asked, source, onTranslated) {
       ),
       verdict,
       plan.not_enforced.length > 0 &&
-        disclosure(t("Text that is not enforced"), plan.not_enforced.map(({ line, text }) => h("p.text", `${line}: ${text}`))),
+        disclosure(
+          t("Text that is not enforced"),
+          plan.not_enforced.map(({ line, text }) => h("p.text", `${line}: ${text}`)),
+        ),
     ),
     lines.length > 0 && sideBySide(lines, source),
   ];

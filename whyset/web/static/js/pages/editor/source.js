@@ -9,7 +9,11 @@ export function sourceField(text, { readonly, oninput }) {
 
   function draw() {
     const [written, drawn] = [input.value.split("\n"), [...lines.children]];
-    if (written.length !== drawn.length) return fill(lines, written.map((line) => h("div", line)));
+    if (written.length !== drawn.length)
+      return fill(
+        lines,
+        written.map((line) => h("div", line)),
+      );
     written.forEach((line, index) => drawn[index].textContent === line || fill(drawn[index], line));
   }
 

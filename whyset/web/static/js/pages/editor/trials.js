@@ -12,7 +12,11 @@ import { lintBody, problemList } from "./reading.js";
 /** A form with a window, and under it the outcome of whichever trial was last asked for. */
 function trialPanel(hint, startHint, controls) {
   const outcome = h("div", empty("", hint));
-  const run = (trial) => () => fill(outcome, region(() => trial(given(valuesOf(form)))));
+  const run = (trial) => () =>
+    fill(
+      outcome,
+      region(() => trial(given(valuesOf(form)))),
+    );
   const form = h(
     "form.pad.stack",
     { onsubmit: (event) => event.preventDefault() },
@@ -47,11 +51,11 @@ export function tagPanel(asked, source) {
     return h(".pad.stack.tight", problems.length ? problemList(problems, source) : passed);
   }
 
-  const panel = trialPanel(t("Both use the text as it stands, saved or not."), t("one window before the end"), (run) => [
-    chooser,
-    button(t("Preview rows"), run(preview)),
-    button(t("Dry run"), run(dryRun)),
-  ]);
+  const panel = trialPanel(
+    t("Both use the text as it stands, saved or not."),
+    t("one window before the end"),
+    (run) => [chooser, button(t("Preview rows"), run(preview)), button(t("Dry run"), run(dryRun))],
+  );
   const shown = () => {
     names.reload();
     return panel;
@@ -66,7 +70,8 @@ export function backtestPanel(asked) {
 }
 
 export function backtestReport({ old, new: edited, windows, changed, changes, gaps }) {
-  const causes = (names) => (names === null ? h("span.muted", t("Not alerting")) : names.length ? chips(names) : t("No cause"));
+  const causes = (names) =>
+    names === null ? h("span.muted", t("Not alerting")) : names.length ? chips(names) : t("No cause");
   const scores = [
     { title: "", class: "nowrap", cell: (score) => (score === old ? t("Live") : t("This text")) },
     { title: t("Verdicts"), class: "number", cell: (score) => number(score.keys) },
@@ -86,10 +91,16 @@ export function backtestReport({ old, new: edited, windows, changed, changes, ga
       ".pad.stack.tight",
       notice(tone, null, t("Windows replayed: {windows}. Verdicts that change: {changed}.", { windows, changed })),
       gaps.length > 0 &&
-        notice("warn", t("Some windows could not be replayed in full"), gaps.slice(0, 5).map((gap) =>
-          h("p", period(gap.start, gap.end), " ", gap.reason))),
+        notice(
+          "warn",
+          t("Some windows could not be replayed in full"),
+          gaps.slice(0, 5).map((gap) => h("p", period(gap.start, gap.end), " ", gap.reason)),
+        ),
       edited.never_fired.length > 0 &&
-        disclosure(t("Rules that never fired"), edited.never_fired.map(({ line, rule }) => h("p.mono", `${line}: ${rule}`))),
+        disclosure(
+          t("Rules that never fired"),
+          edited.never_fired.map(({ line, rule }) => h("p.mono", `${line}: ${rule}`)),
+        ),
     ),
     table(scores, [old, edited]),
     pagedTable(columns, changes, { size: 20 }),

@@ -1,6 +1,6 @@
 // A runbook's versions: compare, review, approve, reject and roll back.
 import { get, path, post } from "../../lib/api.js";
-import { field, openDialog, openForm } from "../../lib/dialog.js";
+import { checkbox, field, openDialog, openForm } from "../../lib/dialog.js";
 import { fill, h } from "../../lib/dom.js";
 import { empty, region } from "../../lib/feedback.js";
 import { dayAndClock, short, time } from "../../lib/format.js";
@@ -13,14 +13,22 @@ import { backtestReport } from "./trials.js";
 
 const diffView = (diff) =>
   diff
-    ? h("pre.diff", diff.split("\n").slice(2).map((line) => h("div", { class: { "+": "good", "-": "bad", "@": "muted" }[line[0]] }, line)))
+    ? h(
+        "pre.diff",
+        diff
+          .split("\n")
+          .slice(2)
+          .map((line) => h("div", { class: { "+": "good", "-": "bad", "@": "muted" }[line[0]] }, line)),
+      )
     : h("p.muted", t("They have the same settings, SQL and rules."));
 
-export const comparison = (old, other) => region(async () => diffView((await get("/console/diff", { old, new: other })).diff));
+export const comparison = (old, other) =>
+  region(async () => diffView((await get("/console/diff", { old, new: other })).diff));
 
 function decide(verb, text, address, body, then) {
-  openForm(verb, [h("p", text), field(t("Note"), "note", { maxlength: 2000 })], verb, async ({ note }) => {
-    await post(address, { ...body, note });
+  const fields = [h(".stack.tight", text), field(t("Note"), "note", { maxlength: 2000 })];
+  openForm(verb, fields, verb, async ({ note, force }) => {
+    await post(address, { ...body, note, force: force && true });
     await then();
   });
 }
@@ -31,33 +39,45 @@ export function openReview(version, onChange) {
     await onChange();
     dialog.close();
   };
-  const content = region(async () => {
-    const { text, review } = await get(path`/versions/${version}`);
-    const approve = () =>
-      decide(t("Approve"), t("Schedules and alerts will run this version."), path`/versions/${version}/approve`, {}, decided);
-    const reject = () =>
-      decide(t("Reject"), t("This draft won't be used again."), path`/versions/${version}/reject`, {}, decided);
-    const examples = [
-      { title: t("In these tags"), cell: (each) => chips(Object.keys(each.facts)) },
-      review.examples.some((each) => each.live_causes) && { title: t("Live"), cell: (each) => chips(each.live_causes) },
-      { title: t("This text"), cell: (each) => chips(each.causes) },
-    ];
-    const canDecide = review.state === "draft" && may("operator");
-    return [
-      h(
-        ".head",
-        h(".row", badge(review.state), h("span.muted", review.runbook)),
-        canDecide && h(".row", button(t("Reject"), reject), button(t("Approve"), approve, "primary")),
-      ),
-      problemList(review.warnings),
-      review.diff && section(t("Against the live version"), diffView(review.diff)),
-      review.sql.map(({ tag, model, sql }) => section(t("SQL for {tag}, written by {model}", { tag, model }), h("pre", sql))),
-      section(t("Rules"), sideBySide(review.lines)),
-      review.backtest && section(t("Backtest"), backtestReport(review.backtest)),
-      disclosure(t("Made-up keys and their verdicts"), pagedTable(examples, review.examples)),
-      disclosure(t("Text"), h("pre", text)),
-    ];
-  }, 0, h(".stack"));
+  const content = region(
+    async () => {
+      const { text, review } = await get(path`/versions/${version}`);
+      const approve = () => {
+        const force = checkbox(t("Force it, even over later edits of the runbook"), "force");
+        const text = [h("p", t("Schedules and alerts will run this version.")), force];
+        decide(t("Approve"), text, path`/versions/${version}/approve`, {}, decided);
+      };
+      const reject = () =>
+        decide(t("Reject"), t("This draft won't be used again."), path`/versions/${version}/reject`, {}, decided);
+      const examples = [
+        { title: t("In these tags"), cell: (each) => chips(Object.keys(each.facts)) },
+        review.examples.some((each) => each.live_causes) && {
+          title: t("Live"),
+          cell: (each) => chips(each.live_causes),
+        },
+        { title: t("This text"), cell: (each) => chips(each.causes) },
+      ];
+      const canDecide = review.state === "draft" && may("operator");
+      return [
+        h(
+          ".head",
+          h(".row", badge(review.state), h("span.muted", review.runbook)),
+          canDecide && h(".row", button(t("Reject"), reject), button(t("Approve"), approve, "primary")),
+        ),
+        problemList(review.warnings),
+        review.diff && section(t("Against the live version"), diffView(review.diff)),
+        review.sql.map(({ tag, model, sql }) =>
+          section(t("SQL for {tag}, written by {model}", { tag, model }), h("pre", sql)),
+        ),
+        section(t("Rules"), sideBySide(review.lines)),
+        review.backtest && section(t("Backtest"), backtestReport(review.backtest)),
+        disclosure(t("Made-up keys and their verdicts"), pagedTable(examples, review.examples)),
+        disclosure(t("Text"), h("pre", text)),
+      ];
+    },
+    0,
+    h(".stack"),
+  );
   const title = `${t("Version")} ${short(version)}`;
   const dialog = openDialog(title, content, { drawer: true, onclose: () => setParameter("version", "") });
 }
@@ -66,7 +86,10 @@ function comparer(items) {
   const options = items.map((each) => [each.version, `${short(each.version)} · ${dayAndClock(each.created_at)}`]);
   const outcome = h("div");
   const compare = () => fill(outcome, comparison(old.value, other.value));
-  const [old, other] = [select(t("From"), options, options[1][0], compare), select(t("To"), options, options[0][0], compare)];
+  const [old, other] = [
+    select(t("From"), options, options[1][0], compare),
+    select(t("To"), options, options[0][0], compare),
+  ];
   compare();
   return h(".pad.stack.tight", h("h3", t("Compare")), h(".row", old, "→", other), outcome);
 }
@@ -78,14 +101,18 @@ export function versionsPanel(saved, onChange) {
     decide(t("Roll back"), text, path`/runbooks/${subject}/rollback`, body, onChange);
   }
   const columns = [
-    { title: t("Version"), cell: ({ version }) => button(short(version), () => openReview(version, onChange), "link mono") },
+    {
+      title: t("Version"),
+      cell: ({ version }) => button(short(version), () => openReview(version, onChange), "link mono"),
+    },
     { title: t("Status"), cell: (each) => badge(each.state) },
     { title: t("Author"), class: "text", cell: (each) => each.author },
     { title: t("Created"), class: "muted", cell: (each) => time(each.created_at) },
     {
       title: "",
       class: "number",
-      cell: ({ version, state }) => state === "approved" && may("operator") && button(t("Roll back"), () => rollBack(version)),
+      cell: ({ version, state }) =>
+        state === "approved" && may("operator") && button(t("Roll back"), () => rollBack(version)),
     },
   ];
   return region(async () => {

@@ -1,6 +1,7 @@
 // The overview's lists and figures, from the keys that are wrong now.
 import { ranked } from "../../charts/canvas.js";
 import { path, post, remove } from "../../lib/api.js";
+import { openDialog } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
 import { empty, notice } from "../../lib/feedback.js";
 import { ago, number, percent } from "../../lib/format.js";
@@ -12,19 +13,38 @@ import { pagedTable } from "../../lib/table.js";
 const SHOWN = 8;
 const isTroubled = (schedule) => ["failing", "late"].includes(schedule.health.state);
 const needsReview = (each) => each.unexplained && !each.acknowledged;
-const more = (total) => total > SHOWN && h("p.muted.small", t("and {count} more", { count: total - SHOWN }));
+export const openKeys = (title, keys) => openDialog(title, h(".card", keyTable(keys)), { drawer: true });
+
+/** The first few lines, and a way to see them all. */
+function shortList(title, items, line) {
+  const showAll = () => openDialog(title, h(".card", h(".list", items.map(line))), { drawer: true });
+  const more = items.length > SHOWN && t("and {count} more", { count: items.length - SHOWN });
+  return h(".list", items.slice(0, SHOWN).map(line), more && h("div", button(more, showAll, "link small")));
+}
 
 /** Whatever makes an empty page no proof that all is well. */
 export function troubles(now, { scheduler, broken_runbook_files: broken }, schedules) {
   const isWatched = schedules.some((each) => each.enabled);
   return [
     !scheduler.ok &&
-      notice("bad", t("No worker or no beat is running"), t("This page may be out of date. Run whyset doctor on the server.")),
+      notice(
+        "bad",
+        t("No worker or no beat is running"),
+        t("This page may be out of date. Run whyset doctor on the server."),
+      ),
     now.failing.map(({ runbook, reason, run }) =>
-      notice("bad", t("Runs of {runbook} are failing, so its keys are out of date", { runbook }), reason, " ", runLink(run)),
+      notice(
+        "bad",
+        t("Runs of {runbook} are failing, so its keys are out of date", { runbook }),
+        reason,
+        " ",
+        runLink(run),
+      ),
     ),
-    broken > 0 && notice("warn", t("A runbook file can't go live"), h("a", { href: "/runbooks" }, t("See what is wrong"))),
-    !isWatched && !now.total &&
+    broken > 0 &&
+      notice("warn", t("A runbook file can't go live"), h("a", { href: "/runbooks" }, t("See what is wrong"))),
+    !isWatched &&
+      !now.total &&
       notice("info", t("No schedule is watching"), h("a", { href: "/schedules" }, t("Add a schedule"))),
   ];
 }
@@ -34,7 +54,10 @@ export function figures({ items, total }, { scheduler }, schedules) {
   const review = items.filter(needsReview).length;
   const active = schedules.filter((each) => each.enabled);
   const troubled = active.filter(isTroubled).length;
-  const seen = items.map((each) => each.seen_at).sort().at(-1);
+  const seen = items
+    .map((each) => each.seen_at)
+    .sort()
+    .at(-1);
   const queue = t("Running {running} · queued {queued}", scheduler);
   return stats(
     stat(t("Wrong now"), number(total), seen && [t("Last seen"), " ", ago(seen)], total && "bad"),
@@ -51,21 +74,26 @@ export function causeList(keys) {
   if (!counts.length) return empty(t("No causes now"));
   const line = ([cause, count]) => {
     const { owner, action } = found.find((each) => each.cause === cause);
+    const show = () =>
+      openKeys(
+        cause,
+        keys.filter((each) => each.causes.some((its) => its.cause === cause)),
+      );
     return h(
       "div",
       { title: action },
-      h(".head", h(".row", h("span.text", cause), h("span.muted.small", owner)), h("b", number(count))),
+      h(".head", h(".row", button(cause, show, "link"), h("span.muted.small", owner)), h("b", number(count))),
       h(".share.series-0", h("i", { style: { width: `${(100 * count) / counts[0][1]}%` } })),
     );
   };
-  return h(".list", counts.slice(0, SHOWN).map(line), more(counts.length));
+  return shortList(t("Causes now"), counts, line);
 }
 
 export function reviewQueue(keys) {
   const waiting = keys.filter(needsReview);
   if (!waiting.length) return empty(t("Nothing waits for review"));
   const line = (each) => h(".head", h("span.text", keyLink(each.run, each.key)), h("span.muted.small", each.runbook));
-  return h(".list", waiting.slice(0, SHOWN).map(line), more(waiting.length));
+  return shortList(t("Manual review"), waiting, line);
 }
 
 export function scheduleList(schedules) {
@@ -77,7 +105,7 @@ export function scheduleList(schedules) {
       h("p.muted.small.text", health.reason || (next && [t("Next run"), " ", ago(next)])),
     );
   const worstFirst = [...schedules].sort((a, b) => isTroubled(b) - isTroubled(a));
-  return h(".list", worstFirst.slice(0, SHOWN).map(line), more(schedules.length));
+  return shortList(t("Schedules"), worstFirst, line);
 }
 
 /** With `onChange`, an operator can take a key or give it back. */

@@ -7,6 +7,7 @@ import { ago, number } from "../../lib/format.js";
 import { badge, label, tone } from "../../lib/labels.js";
 import { may, setParameter, t } from "../../lib/page.js";
 import { button, causeChips, disclosure } from "../../lib/parts.js";
+import { leadsOfKey } from "./leads.js";
 
 const SIGNS = { yes: ["✓", "good"], no: ["✕", "plain"], unknown: ["?", "warn"] };
 // For each kind of reason, its wording when it holds and when it doesn't.
@@ -21,20 +22,28 @@ const WORDINGS = {
   stopped: (it) => [t("The rules stopped: {name}", it)],
 };
 
-function reasonLine(reason) {
-  const [[sign, colour], [holds, fails]] = [SIGNS[reason.holds], WORDINGS[reason.kind](reason)];
+/** The sign says what the fact did to the rule: "not in Maintenance" can be the very reason that one fired. */
+function reasonLine(reason, outcome) {
+  const [sign, colour] = SIGNS[outcome === "unknown" && reason.holds !== "unknown" ? "yes" : outcome];
+  const [holds, fails] = WORDINGS[reason.kind](reason);
   const text = { yes: holds, no: fails, unknown: t("Unknown: {fact}", { fact: holds }) }[reason.holds];
   const detail = reason.detail && [" ", h("span.muted.text", reason.detail)];
   return h("li", h("span.sign", { class: colour, "aria-hidden": "true" }, sign), h("span", text, detail));
 }
 
+const reasons = (rule) =>
+  h(
+    "ul",
+    rule.reasons.map((reason) => reasonLine(reason, rule.outcome)),
+  );
+
 function ruleBox(rule, result) {
-  const advice = rule.outcome !== "no" && result.causes[rule.cause];
+  const advice = result.causes[rule.cause];
   return h(
     ".rule",
     h(".head", h("b", rule.cause), h("span.muted.small", t("Step {step}, line {line}", rule))),
     h("code.muted", rule.rule),
-    h("ul", rule.reasons.map(reasonLine)),
+    reasons(rule),
     (advice?.owner || advice?.action) && notice("info", advice.owner, advice.action),
   );
 }
@@ -43,12 +52,16 @@ async function explanation(run, key) {
   const { rules, sql } = await get(path`/runs/${run.id}/explain`, { key });
   const section = (title, items) => items.length > 0 && h("section.stack.tight", h("h3", title), items);
   const boxes = (outcome) => rules.filter((rule) => rule.outcome === outcome).map((rule) => ruleBox(rule, run.result));
-  const whyNot = (rule) => h(".rule", h("b", rule.cause), h("ul", rule.reasons.map(reasonLine)));
+  const whyNot = (rule) => h(".rule.missed", h("span", { title: rule.rule }, rule.cause), reasons(rule));
   return [
     section(t("Why"), boxes("yes")),
     section(t("Can't tell"), boxes("unknown")),
+    leadsOfKey(run.result, key),
     section(t("Why not"), rules.filter((rule) => rule.outcome === "no").map(whyNot)),
-    section("SQL", Object.entries(sql).map(([tag, text]) => disclosure(tag, h("pre", text)))),
+    section(
+      "SQL",
+      Object.entries(sql).map(([tag, text]) => disclosure(tag, h("pre", text))),
+    ),
   ];
 }
 
@@ -63,7 +76,10 @@ function judging(run, plan, key, standing, onJudged) {
     const current = standing?.causes ?? run.result.verdicts[key].causes;
     const causes = [...new Set([...plan.causes, ...current])];
     const fields = [
-      h(".stack.tight", causes.map((cause) => checkbox(cause, "cause", current.includes(cause), cause))),
+      h(
+        ".stack.tight",
+        causes.map((cause) => checkbox(cause, "cause", current.includes(cause), cause)),
+      ),
       field(t("Another cause"), "other", { maxlength: 500 }),
       field(t("Note"), "note", { maxlength: 2000 }),
     ];
@@ -76,7 +92,12 @@ function judging(run, plan, key, standing, onJudged) {
     refill(
       element,
       standing && notice(tone(standing.kind), [label(standing.kind), ` · ${standing.actor}, `, ago(standing.at)], said),
-      may("operator") && h(".row", button(t("Confirm"), () => judge({})), button(t("Correct"), correct)),
+      may("operator") &&
+        h(
+          ".row",
+          button(t("Confirm"), () => judge({})),
+          button(t("Change the causes"), correct),
+        ),
     );
   }
   draw();
@@ -89,8 +110,12 @@ export function openKey(run, plan, key, judgement, onJudged) {
   const content = [
     verdict && [
       h(".row", causeChips(verdict), verdict.provisional && badge("provisional")),
-      h("p.text", [verdict.detail, verdict.impact != null && `${t("Impact")} ${number(verdict.impact)} ${unit}`]
-        .filter(Boolean).join(" · ")),
+      h(
+        "p.text",
+        [verdict.detail, verdict.impact != null && `${t("Impact")} ${number(verdict.impact)} ${unit}`]
+          .filter(Boolean)
+          .join(" · "),
+      ),
       judging(run, plan, key, judgement, onJudged),
     ],
     region(() => explanation(run, key), 0, h(".stack")),

@@ -43,10 +43,22 @@ export function planGraph(plan, steps, run) {
   return [
     h(
       ".waves",
-      waves.map((wave, index) => column(t("Wave {number}", { number: index + 1 }), wave.map((name) => subtask(name)))),
-      held.length > 0 && column(t("Held back"), held.map((name) => subtask(name))),
+      waves.map((wave, index) =>
+        column(
+          t("Wave {number}", { number: index + 1 }),
+          wave.map((name) => subtask(name)),
+        ),
+      ),
+      held.length > 0 &&
+        column(
+          t("Held back"),
+          held.map((name) => subtask(name)),
+        ),
       column("", subtask("grouping", check, t("Check"))),
     ),
-    h(".legend", states.map((state) => h("span", h("span.dot", { class: tone(state) }), label(state)))),
+    h(
+      ".legend",
+      states.map((state) => h("span", h("span.dot", { class: tone(state) }), label(state))),
+    ),
   ];
 }

@@ -8,7 +8,12 @@ import { may, t } from "../../lib/page.js";
 import { button, filterTexts, stat, stats } from "../../lib/parts.js";
 
 const versionLink = (run, version, text) => h("a", { href: path`/runbooks/${run.runbook}?version=${version}` }, text);
-const bullets = (items) => h("ul", items.slice(0, 20).map((item) => h("li", item)), items.length > 20 && h("li", "…"));
+const bullets = (items) =>
+  h(
+    "ul",
+    items.slice(0, 20).map((item) => h("li", item)),
+    items.length > 20 && h("li", "…"),
+  );
 
 export function header(run) {
   document.title = `${run.runbook} · ${label(run.status ?? run.state)} · whyset`;
@@ -25,7 +30,14 @@ export function header(run) {
   ];
   return h(
     "header.head",
-    h("div", h(".row", h("h1", run.runbook), runBadge(run)), h(".row.facts", facts.map((fact) => h("span", fact)))),
+    h(
+      "div",
+      h(".row", h("h1", run.runbook), runBadge(run)),
+      h(
+        ".row.facts",
+        facts.map((fact) => h("span", fact)),
+      ),
+    ),
     h(
       ".row",
       run.result && [report("csv", "CSV"), report("markdown", "Markdown"), report("json", "JSON")],
@@ -37,9 +49,10 @@ export function header(run) {
 export function notices(run) {
   if (run.state === "cancelled") return notice("plain", null, t("This run was cancelled, so it has no verdicts."));
   if (run.state === "queued") {
-    const text = new Date(run.due_at) > Date.now()
-      ? t("It starts at {time}, once late data has arrived.", { time: zoned(run.due_at) })
-      : t("Waiting for a worker. If this lasts, run whyset doctor on the server.");
+    const text =
+      new Date(run.due_at) > Date.now()
+        ? t("It starts at {time}, once late data has arrived.", { time: zoned(run.due_at) })
+        : t("Waiting for a worker. If this lasts, run whyset doctor on the server.");
     return notice("plain", null, text);
   }
   return run.result && resultNotices(run, run.result);

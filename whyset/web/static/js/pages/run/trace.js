@@ -30,7 +30,10 @@ export function trace(steps) {
   function span(step) {
     const start = endOf(steps[0]) - steps[0].seconds;
     const share = (seconds) => `${Math.max(0, (98 * seconds) / (endOf(steps.at(-1)) - start || 1))}%`;
-    return h(".span", h("i", { style: { left: share(endOf(step) - step.seconds - start), width: share(step.seconds) } }));
+    return h(
+      ".span",
+      h("i", { style: { left: share(endOf(step) - step.seconds - start), width: share(step.seconds) } }),
+    );
   }
   const columns = [
     { title: "#", class: "muted", cell: (step) => step.number, order: (step) => step.number },

@@ -17,10 +17,16 @@ function groupsOf(result, rows) {
     ["unexplained", t("Unexplained"), where((row) => row.unexplained)],
     ["open", nameOf({ kind: "open" }), where((row) => !row.causes.length && row.possible.length)],
     ["none", nameOf({ kind: "none" }), where((row) => !row.causes.length && !row.possible.length)],
-    ...Object.entries(result.causes).map(([name, group]) => [`cause:${name}`, name, [...group.keys, ...group.possible]]),
+    ...Object.entries(result.causes).map(([name, group]) => [
+      `cause:${name}`,
+      name,
+      [...group.keys, ...group.possible],
+    ]),
     ...Object.entries(result.sets).map(([name, keys]) => [`set:${name}`, `${t("Set")}: ${name}`, keys]),
   ];
-  return new Map(groups.filter(([, , keys]) => keys.length).map(([id, name, keys]) => [id, { name, keys: new Set(keys) }]));
+  return new Map(
+    groups.filter(([, , keys]) => keys.length).map(([id, name, keys]) => [id, { name, keys: new Set(keys) }]),
+  );
 }
 
 export function verdicts(run, plan, judgements) {
@@ -41,8 +47,10 @@ export function verdicts(run, plan, judgements) {
     });
   }
 
-  const evidence = (row) => [...new Set(row.evidence.flatMap((each) => Object.values(each.rows)))]
-    .filter((text) => text && text !== row.detail);
+  const evidence = (row) =>
+    [...new Set(row.evidence.flatMap((each) => Object.values(each.rows)))].filter(
+      (text) => text && text !== row.detail,
+    );
   const columns = [
     {
       title: result.key,
@@ -70,7 +78,9 @@ export function verdicts(run, plan, judgements) {
       cell: (row) => [row.provisional && badge("provisional"), judged.has(row.key) && badge(judged.get(row.key).kind)],
     },
   ];
-  const list = pagedTable(columns, rows, { none: empty(t("No verdict matches"), t("Change the search or the filter.")) });
+  const list = pagedTable(columns, rows, {
+    none: empty(t("No verdict matches"), t("Change the search or the filter.")),
+  });
   const search = h("input", { type: "search", placeholder: t("Search"), "aria-label": t("Search") });
   const options = [...groups].map(([id, { name, keys }]) => [id, `${name} (${number(keys.size)})`]);
   const filter = select(t("Filter"), options, "main", () => apply());
@@ -78,7 +88,10 @@ export function verdicts(run, plan, judgements) {
 
   function apply(how) {
     const [wanted, { keys }] = [search.value.trim().toLowerCase(), groups.get(filter.value)];
-    list.show(rows.filter((row) => keys.has(row.key) && row.words.includes(wanted)), how);
+    list.show(
+      rows.filter((row) => keys.has(row.key) && row.words.includes(wanted)),
+      how,
+    );
   }
 
   function narrowTo(node) {
