@@ -86,7 +86,7 @@ class Replay:
         return self._tools
 
     def _fetched(self, compiled: CompiledRunbook, known: Facts, tools: ClickHouseTools) -> Result:
-        verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None}))
+        verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
         agent = PlanningAgent(verdicts_only, self._request, tools, Journal(), lambda name, fact: None)
         result = anyio.run(agent.run, known)
         self.queries += result.usage.queries
