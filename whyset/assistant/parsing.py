@@ -20,7 +20,7 @@ class Parse:
         self.text, self.subject = text, subject
         phrases = find_phrases(lower(text))
         times = [Piece("when", each.start, each.end) for each in phrases]
-        pieces = cut(text, partial(subject.piece, text), times + clauses.thresholds(text, times))
+        pieces = cut(text, partial(subject.piece, text), times + clauses.thresholds(text, times), subject.longest_name)
         kept = {each.start for each in pieces if each.role == "when"}
         self.times = [each for each in phrases if each.start in kept]
         """Without those that are part of a longer name."""

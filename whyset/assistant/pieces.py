@@ -10,6 +10,7 @@ from whyset.assistant import wording
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 _LONGEST_NAME = 80
+_LONGEST_WORDING = 24
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def everyday(word: str) -> Piece | None:
     return next((_everyday()[stem] for stem in stems(word) if stem in _everyday()), None)
 
 
-def cut(text: str, lookup: Lookup, fixed: list[Piece] | None = None) -> list[Piece]:
+def cut(text: str, lookup: Lookup, fixed: list[Piece] | None = None, longest: int = _LONGEST_WORDING) -> list[Piece]:
     """The cut with the fewest unknown characters, then the fewest pieces. `fixed` are further pieces to choose from."""
     folded, size = lower(text), len(text)
     edges = [at for at in range(size + 1) if not (0 < at < size and _is_latin(text[at - 1]) and _is_latin(text[at]))]
@@ -83,7 +84,7 @@ def cut(text: str, lookup: Lookup, fixed: list[Piece] | None = None) -> list[Pie
         for end in edges[index + 1 : index + 1 + _LONGEST_NAME]:
             if piece := given.get((start, end)):
                 options.append((best[end][0] + 0.1, piece, end))
-            elif end - start <= _LONGEST_NAME and (piece := lookup(folded[start:end], start, end)):
+            elif end - start <= max(longest, _LONGEST_WORDING) and (piece := lookup(folded[start:end], start, end)):
                 options.append((best[end][0] + (0.9 if piece.role == "value" else 1), piece, end))
         best[start] = min(options, key=lambda option: (round(option[0], 3), -option[2]))
     pieces: list[Piece] = []

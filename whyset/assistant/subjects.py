@@ -55,6 +55,10 @@ class Subject:
         return found | {("set", name): [name] for name in plan.definitions if not everyday(spaced(name))}
 
     @cached_property
+    def longest_name(self) -> int:
+        return max(map(len, [self.runbook.name, *self.spellings, *self._scenario_names, *self._dimension_names])) + 2
+
+    @cached_property
     def _dimension_names(self) -> dict[str, str]:
         return {spelling: name for name in (*self.values, self.runbook.key) for spelling in (lower(name), spaced(name))}
 
