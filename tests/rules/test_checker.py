@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from tests.support.notation import checked, facts_of, plan_of
 from whyset.rules.checker import check_grouping, check_result
 from whyset.rules.grouping import group
@@ -60,3 +62,10 @@ def test_evidence_names_the_line_and_the_rows():
     (evidence,) = checked(PLAN, facts_of(Main={"a": "down"}, Loss={"a": "8%"})).verdicts["a"].evidence
     assert (evidence.line, evidence.rule) == (3, "∩ Loss → lossy")
     assert (evidence.rows, evidence.absent) == ({"Main": "down", "Loss": "8%"}, ["Maint"])
+
+
+def test_an_alert_that_is_not_reproduced_can_not_be_normal():
+    facts = facts_of()
+    result = replace(group(PLAN, facts), not_reproduced=["a"])
+    assert not check_result(PLAN, facts, result).ok
+    assert check_result(PLAN, facts, replace(result, status="partial")).ok

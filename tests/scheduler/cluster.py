@@ -91,6 +91,6 @@ class Cluster:
 
     def _arguments(self, part):
         if part in ("worker", "beat"):
-            return ["-c", f"from whyset.cli.jobs import {part}; {part}()"]
+            return ["-m", "whyset", part]
         options = ["--transport", "http", "--clickhouse-only"] if part == "mcp" else []
         return ["-m", "whyset", part, "--port", str(self._ports[part]), *options]

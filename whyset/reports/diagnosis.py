@@ -94,10 +94,8 @@ class _Report:
 
     def _summary(self) -> Iterator[Block]:
         result, words = self._result, self._words
-        scope = [f"{name}={'|'.join(values)}" for name, values in result.where.items()]
-        scope += [
-            words("without {filter}", filter=f"{name}={'|'.join(values)}") for name, values in result.exclude.items()
-        ]
+        scope = [_filter(name, values) for name, values in result.where.items()]
+        scope += [words("without {filter}", filter=_filter(name, values)) for name, values in result.exclude.items()]
         if result.start and result.end:
             scope.insert(0, f"{result.start:%Y-%m-%d %H:%M:%S} → {result.end:%Y-%m-%d %H:%M:%S %z}")
         if scope:
@@ -252,6 +250,11 @@ class _Report:
 
         perhaps = self._words("perhaps {keys}", keys=listed(unsure)) if unsure else ""
         return "\n".join(filter(None, [listed(sure), perhaps]))
+
+
+def _filter(name: str, values: list[str]) -> str:
+    """An alert's run is filtered by every key that alerted."""
+    return f"{name}={'|'.join(values[:8])}" + (f"|… ({len(values):,})" if values[8:] else "")
 
 
 def _number(value: float | None) -> str:

@@ -50,7 +50,7 @@ def _check(plan: Plan, facts: Facts, grouping: Grouping, result: Result | None) 
                 members[name, answer].append(key)
     if result:
         found += _compare_sets(members, result)
-        if (result.status == "normal") == bool(main.rows or main.incomplete):
+        if (result.status == "normal") == bool(main.rows or main.incomplete or result.not_reproduced):
             found.append(Difference("state", None, None, f"The status can't be {result.status}."))
     return Check(not found, _with_misplacements(found))
 
