@@ -74,6 +74,7 @@ async def errors(rules, *answers):
         ),
         ("丢包但不在维护中的节点判为运营商丢包。", ["运营商丢包", "A and not B"], "丢包 - 维护中 → 运营商丢包"),
         ("除非在维护中，否则丢包的节点是链路中断", ["链路中断", "not A and B"], "丢包 - 维护中 → 链路中断"),
+        ("除了维护中的节点以外，丢包的都是链路中断", ["链路中断", "not A and B"], "丢包 - 维护中 → 链路中断"),
         ("high CPU or loss means “Busy; or lossy”", ["Busy; or lossy", "A or B"], "HighCpu ∪ Loss → “Busy; or lossy”"),
         ("Loss is Carrier, except a-01 and b-02", ["Carrier", "A and not B"], 'Loss - {"a-01", "b-02"} → Carrier'),
         ("If a change ticket is open, it is Planned", ["Planned", "Maint", "A"], "Maint → Planned"),

@@ -95,7 +95,7 @@ def _divide(gap: str) -> tuple[str, str]:
 
 def _first_part(gap: str) -> str:
     part = _JOINT.split(_A_VERDICT.sub("", gap))[0].strip()
-    return part if EXCEPTING.search(part) else re.sub("(?<=的节点).*", "", part)
+    return part if re.search("除|[例以之]外", part) else re.sub("(?<=的节点).*", "", part)
 
 
 def _last_part(gap: str) -> str:
