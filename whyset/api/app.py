@@ -73,7 +73,8 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
-    for module in (runs, verdicts, runbooks, versions, backtests, localize, schedules, notifications, threads, tokens, status):
+    diagnosing = (runs, verdicts, runbooks, versions, backtests, localize)
+    for module in (*diagnosing, schedules, notifications, threads, tokens, status):
         app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
     for module in (questions, agui):

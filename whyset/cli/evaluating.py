@@ -46,8 +46,9 @@ def evaluate(
     configured = ModelSettings.load()
     models = [configured.model_copy(update={"model": name}) for name in model or ()] or [configured]
     folders = [Prompts(SHIPPED if str(folder) == "shipped" else folder) for folder in prompts or ()] or [Prompts()]
-    for settings in models:
-        settings.require("`whyset eval`")
+    if model or any(case.kind != "question" for case in cases):
+        for settings in models:
+            settings.require("`whyset eval`")
 
     def show(scored: Scored) -> None:
         console(stderr=True).print(plain(f"{scored.id}: {scored.outcome}", "quiet"))

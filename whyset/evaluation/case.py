@@ -31,5 +31,5 @@ class Case(BaseModel):
     split: str = "tuning"
 
     @abstractmethod
-    async def score(self, model: ModelClient) -> Score:
+    async def score(self, model: ModelClient | None) -> Score:
         """Do the product's own work on the case, and judge the answer by its meaning."""

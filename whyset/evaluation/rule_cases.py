@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from whyset.errors import InputError
 from whyset.evaluation.case import Case, Score
 from whyset.evaluation.meaning import difference
 from whyset.llm.client import ModelClient
@@ -32,7 +33,9 @@ class RulesCase(Case):
             raise ValueError(f"expect is not valid notation. {fault.message} {fault.fix}") from None
         return self
 
-    async def score(self, model: ModelClient) -> Score:
+    async def score(self, model: ModelClient | None) -> Score:
+        if model is None:
+            raise InputError("Cases of the kind `rules` need a model. Set LLM_BASE_URL and LLM_MODEL.")
         try:
             compiled = compile_runbook(await translate(self._runbook(self.text), model))
         except RunbookError as error:

@@ -3,12 +3,14 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import anyio
 
 from whyset.errors import WhysetError
 from whyset.evaluation.case import Case, Outcome, Score
+from whyset.llm.budget import Budget
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelStop
 from whyset.llm.settings import ModelSettings
@@ -94,7 +96,7 @@ async def run_trial(
     async def work() -> None:
         for case in waiting:
             started = time.monotonic()
-            async with ModelClient(settings, prompts=prompts) as model:
+            async with ModelClient(settings, prompts=prompts) if settings.configured else nullcontext() as model:
                 try:
                     score = await case.score(model)
                 except ModelStop as stop:
@@ -103,7 +105,7 @@ async def run_trial(
                     faults.append(error)
                     group.cancel_scope.cancel()
                     return
-            spent = model.budget
+            spent = model.budget if model else Budget()
             versions.update({call.prompt: call.prompt_version for call in spent.calls})
             results[case.id] = Scored(
                 **case.model_dump(include=set(Case.model_fields)),
@@ -126,7 +128,7 @@ async def run_trial(
     scored = [results[case.id] for case in cases]
     by = {field: _tallies(scored, field) for field in ("kind", "split", "language", "topic")}
     by["topic and language"] = _tallies(scored, "topic", "language")
-    return Trial(settings.model or "", dict(sorted(versions.items())), Tally.of(scored), by, scored)
+    return Trial(settings.model or "no model", dict(sorted(versions.items())), Tally.of(scored), by, scored)
 
 
 def _is_hopeless(results: Sequence[Scored]) -> bool:
