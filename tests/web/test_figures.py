@@ -34,16 +34,9 @@ def test_keys_with_no_sure_cause_stay_in_the_flow(workspace):
 def test_a_period_counts_its_worst_unattended_run_once_and_shows_a_failure(workspace):
     result, runs, end = run(workspace), workspace.store.runs, datetime.now(UTC) - timedelta(hours=5)
     smaller = replace(result, verdicts={"fj-1": result.verdicts["fj-1"]})
-    ids = []
-    for each, unattended in (
-        (result, True),
-        (smaller, True),
-        (replace(smaller, status="failed"), True),
-        (result, False),
-    ):
-        ids.append(
-            runs.create("drop", result.version, Request(end - timedelta(minutes=5), end, unattended=unattended)).id
-        )
+    request, failed, ids = Request(end - timedelta(minutes=5), end), replace(smaller, status="failed"), []
+    for each, trigger in ((result, "schedule"), (smaller, "alert"), (failed, "schedule"), (result, "api")):
+        ids.append(runs.create("drop", result.version, request, trigger).id)
         runs.finish(ids[-1], each)
     (period,) = [each for each in trend_of(runs, timedelta(hours=48)).periods if each.runs]
     assert period.start <= end < period.start + timedelta(hours=1)

@@ -60,7 +60,7 @@ def trend_of(runs: Runs, length: timedelta, runbook: str | None = None) -> Trend
     found, more = runs.page(_MAX_RUNS, runbook=runbook, state="done", since=first)
     worst: dict[tuple[int, str], Run] = {}
     for run in sorted(found, key=lambda run: run.key_count or 0):
-        if run.request.unattended and 0 <= (index := (run.request.end - first) // step) < PERIODS:
+        if run.trigger in ("schedule", "alert") and 0 <= (index := (run.request.end - first) // step) < PERIODS:
             periods[index].runs += 1
             periods[index].incomplete += run.status in ("failed", "partial")
             periods[index].worst_run = run.id

@@ -3,7 +3,7 @@ import { get, path, post } from "../../lib/api.js";
 import { checkbox, field, openDialog, openForm } from "../../lib/dialog.js";
 import { h, refill } from "../../lib/dom.js";
 import { notice, region } from "../../lib/feedback.js";
-import { ago, number } from "../../lib/format.js";
+import { number, time } from "../../lib/format.js";
 import { badge, label, tone } from "../../lib/labels.js";
 import { may, setParameter, t } from "../../lib/page.js";
 import { button, causeChips, disclosure } from "../../lib/parts.js";
@@ -91,7 +91,7 @@ function judging(run, plan, key, standing, onJudged) {
     const said = standing && [standing.causes.join(", ") || t("No cause"), h("p.text", standing.note)];
     refill(
       element,
-      standing && notice(tone(standing.kind), [label(standing.kind), ` · ${standing.actor}, `, ago(standing.at)], said),
+      standing && notice(tone(standing.kind), [label(standing.kind), ` · ${standing.actor}, `, time(standing.at)], said),
       may("operator") &&
         h(
           ".row",

@@ -2,7 +2,7 @@
 import { path, post } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { notice } from "../../lib/feedback.js";
-import { ago, duration, number, period, short, some, zoned } from "../../lib/format.js";
+import { duration, number, period, short, some, time, zoned } from "../../lib/format.js";
 import { label, runBadge } from "../../lib/labels.js";
 import { may, t } from "../../lib/page.js";
 import { button, filterTexts, stat, stats } from "../../lib/parts.js";
@@ -24,7 +24,7 @@ export function header(run) {
   const facts = [
     period(run.request.start, run.request.end),
     ...filterTexts(run.request),
-    [label(run.trigger), run.actor && ` (${run.actor})`, ", ", ago(run.created_at)],
+    [label(run.trigger), run.actor && ` (${run.actor})`, ", ", time(run.created_at)],
     versionLink(run, run.version, t("version {version}", { version: short(run.version) })),
     h("span.mono", run.id),
   ];
