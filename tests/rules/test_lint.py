@@ -40,6 +40,7 @@ CATCH_ALL = "\nZ: otherwise → manual"
         ("∩ Loss → 原因1 - Maint", "not-understood", 1, 13, "- Maint"),
         ("& Loss => a & Cpu => b", "not-understood", 1, 19, "=> b"),
         ("∩ Loss → a\n```维护除外", "not-understood", 2, 8, "维护除外"),
+        ("不在维护中的节点：\n∩ Loss → a", "not-understood", 1, 1, "condition"),
         ("除福建外：\n∩ Loss → a", "not-understood", 1, 1, "condition"),
         ("Loss 中每个福建节点 → a", "not-understood", 1, 9, "福建节点"),
         ("∩ Loss → a\n− Cpu → b", "not-understood", 2, 1, "Cpu"),

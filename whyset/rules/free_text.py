@@ -9,7 +9,7 @@ from whyset.rules.problems import NotationError
 
 _CONDITION_IN_LABEL = re.compile(
     r"^(除|仅|只|若|如果|但|否则|注意|备注|例外|针对|对于|对.+(节点|POP)$|当.+时$|(if|except\w*|unless|only|else|notes?)$)"
-    r"|[除以之]外$|^otherwise$|...者$",
+    r"|.的.|[除以之]外$|^otherwise$|...者$",
     re.IGNORECASE,
 )
 _CONDITION_IN_CAUSE = (
