@@ -85,6 +85,7 @@ def test_an_unknown_tag_spares_the_keys_that_do_not_depend_on_it(workspace, loss
     result = run(workspace, runbook_text(Loss=loss))
     assert (result.status, result.check.ok) == ("partial", True)
     assert said in result.tags["Loss"].reason
+    assert "describe_table" not in result.tags["Loss"].reason
     assert {key: (each.causes, each.possible, each.unknown) for key, each in result.verdicts.items()} == {
         "fj-1": ([], ["Packet loss", "Manual review"], ["Loss"]),
         "fj-2": (["Overload"], ["Packet loss"], ["Loss"]),

@@ -32,7 +32,7 @@ async def answer_from_runbook(
     _say_reading(reading, compiled.runbook.timezone, draft)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
     with draft.stage("diagnose"):
-        whole = result = await diagnose(workspace, compiled, request, draft.emit)
+        whole = result = await diagnose(workspace, compiled, request, draft.emit, "question")
     draft.emit(_as_tool_use(reading, whole))
     reply.checked = whole.status != "failed" and whole.check.ok
     if not reply.checked:

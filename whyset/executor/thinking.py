@@ -101,7 +101,7 @@ def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) 
     if is_about_the_sql and query.purpose != "whole":
         return Query("The wrapping may be at fault: run the SQL as written.", "whole", sql)
     return Stuck(
-        str(error),
+        error.for_a_person,
         needs_sql=is_about_the_sql and error.policy not in _DENIALS,
         needs_fewer_keys=can_shrink and error.kind in ("limit", "timeout"),
     )

@@ -32,7 +32,7 @@ from whyset.steps import Step
 from whyset.store.schema import Moment, metadata
 
 RunState = Literal["queued", "running", "done", "cancelled"]
-Trigger = Literal["cli", "api", "schedule", "alert"]
+Trigger = Literal["cli", "api", "mcp", "question", "schedule", "alert"]
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 

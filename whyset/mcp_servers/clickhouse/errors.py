@@ -47,6 +47,11 @@ class QueryError(WhysetError):
         self.policy = policy
         self.code = code
 
+    @property
+    def for_a_person(self) -> str:
+        """Without the advice on which tool a model should call next."""
+        return re.sub(r" Call (describe_table|list_databases|list_tables)\b[^.]*\.$", "", str(self))
+
     def as_json(self) -> dict[str, str]:
         return {"kind": self.kind, "message": str(self)} | ({"policy": self.policy} if self.policy else {})
 

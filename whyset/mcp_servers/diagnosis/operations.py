@@ -66,7 +66,7 @@ class Operations:
     ) -> BoundedResult:
         compiled = anyio.from_thread.run(lambda: prepare(self._workspace, name, rules=rules, paths=False))
         request = request_for(compiled.runbook, start, end, where, exclude)
-        return _bounded(anyio.from_thread.run(diagnose, self._workspace, compiled, request), max_keys)
+        return _bounded(anyio.from_thread.run(diagnose, self._workspace, compiled, request, None, "mcp"), max_keys)
 
     def check_grouping(
         self, grouping: Mapping[str, list[str]], run: str | None, name: str | None, facts: object

@@ -43,6 +43,8 @@ const LABELS = {
   admin: [t("Admin")],
   cli: [t("Command")],
   api: [t("Request")],
+  mcp: ["MCP"],
+  question: [t("Question")],
   schedule: [t("Schedule")],
   alert: [t("Alert")],
   planner: [t("Planner")],
