@@ -45,7 +45,10 @@ def compile_runbook(runbook: Runbook) -> CompiledRunbook:
         runbook.translation.lines if runbook.translation else runbook.rules, vocabulary_of(runbook)
     )
     problems = [replace(problem, file=runbook.rules_file) for problem in compiled.problems]
-    problems += passage_warnings([*(lay_out(runbook.rules).passages if runbook.translation else ()), *runbook.notes])
+    # A translation holds only rules, so the text around them is found in what the operator wrote.
+    passages = lay_out(runbook.rules).passages if runbook.translation else compiled.not_enforced
+    not_enforced = (*passages, *runbook.notes)
+    problems += passage_warnings(not_enforced if runbook.translation else runbook.notes)
     if (plan := compiled.plan) is None:
         raise RunbookError(runbook.file, problems)
     problems += _unused_warnings(runbook, plan)
@@ -53,7 +56,6 @@ def compile_runbook(runbook: Runbook) -> CompiledRunbook:
     tags = tuple(tag for tag in runbook.tags if not tag.catalogue or tag.name in plan.tags)
     aliases = {alias: name for alias, name in runbook.aliases.items() if any(tag.name == name for tag in tags)}
     pruned = runbook.model_copy(update={"tags": tags, "aliases": aliases})
-    not_enforced = (*lay_out(runbook.rules).passages, *runbook.notes)
     return CompiledRunbook(pruned, plan, tuple(problems), not_enforced, runbook.has_model_work)
 
 
