@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime, timedelta
-from string import Template
+from datetime import timedelta
 
 from whyset.demo import telemetry
 from whyset.demo.populate import populated
@@ -27,7 +26,9 @@ def open_demo() -> Iterator[tuple[Workspace, Scheduler]]:
     settings = Settings.load().model_copy(update=own)
     with Workspace(settings, clickhouse=ClickHouseSettings.embedded(demo.data)) as workspace:
         _refuse_real_schedules(workspace)
-        _run_on(demo, end := demo.load())
+        end = demo.load()
+        with closing(open_embedded(demo.data)) as client:
+            telemetry.run_on(client, end, AHEAD)
         scheduler = Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
         with populated(workspace, scheduler, end):
             yield workspace, scheduler
@@ -39,15 +40,3 @@ def _refuse_real_schedules(workspace: Workspace) -> None:
     for schedule in workspace.store.schedules.all():
         if schedule.next_slot and (name := json.loads(schedule.definition)["runbook"]).partition("@")[0] not in own:
             raise InputError(f"This WHYSET_HOME has a schedule for {name}. Give the demo a WHYSET_HOME of its own.")
-
-
-def _run_on(demo: Demo, end: datetime) -> None:
-    """Metrics for the day to come, in which the storm plays out. Without them "now" would be stale in two minutes."""
-    first, last = int(end.timestamp()) + 60, int((end + AHEAD).timestamp())
-    parameters = {"first": first, "last": last, "changes": telemetry._changes(end)}
-    minutes = "\n" + telemetry._read("minutes")
-    with closing(open_embedded(demo.data)) as client:
-        for script in telemetry._SCRIPTS:
-            for statement in telemetry._read(script).removesuffix(";\n").split(";\n"):
-                if "$minutes" in statement:
-                    client.command(Template(statement).substitute(minutes=minutes), parameters=parameters)

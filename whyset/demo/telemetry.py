@@ -36,6 +36,16 @@ def load(client: Client, end: datetime) -> None:
     _insert_events(client, end)
 
 
+def run_on(client: Client, end: datetime, ahead: timedelta) -> None:
+    """Metrics for the time to come, in which the storm plays out. Without them "now" is stale in two minutes."""
+    parameters = {"first": _epoch(end) + 60, "last": _epoch(end + ahead), "changes": _changes(end)}
+    minutes = "\n" + _read("minutes")
+    for script in _SCRIPTS:
+        for statement in _read(script).removesuffix(";\n").split(";\n"):
+            if "$minutes" in statement:
+                client.command(Template(statement).substitute(minutes=minutes), parameters=parameters)
+
+
 def _read(script: str) -> str:
     return (files("whyset.demo") / "sql" / f"{script}.sql").read_text(encoding="utf-8")
 
