@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import asdict
 from typing import Literal
 
@@ -155,6 +156,22 @@ async def test_a_refused_parameter_is_refused_once_even_across_runs(prompt, para
                 assert (await model.text(prompt, on_text=Fragments())).value == expected
     assert [parameter in request for request in server.requests] == [True, False, False]
     assert {"max_tokens", "max_completion_tokens"} & set(server.requests[-1])
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+async def test_agents_that_start_together_meet_one_refusal_between_them(scripted, prompt, is_slow):
+    fault = Fault(400, "not allowed", param="temperature", code="unsupported_value")
+    everyone = threading.Barrier(4 if is_slow else 1, timeout=30)
+
+    def answer(_):
+        everyone.wait()
+        return "ok"
+
+    model, server = await scripted(answer, refuse=lambda request: "temperature" in request and fault)
+    async with anyio.create_task_group() as group:
+        for _ in range(4):
+            group.start_soon(model.text, prompt)
+    assert ["temperature" in request for request in server.requests] == [True] + [False] * 4
 
 
 @pytest.mark.parametrize(

@@ -122,9 +122,10 @@ async def test_ever_rising_limits_stop_the_loop_with_its_evidence(scripted, prom
     assert outcome.history[-1]["role"] == "tool"
 
 
-async def test_streamed_fragments_join_into_one_call(scripted, prompt):
+@pytest.mark.parametrize("nothing", [None, "null"])
+async def test_streamed_fragments_join_into_one_call(scripted, prompt, nothing):
     fragments = [
-        {"index": 0, "id": "c1", "function": {"name": "query", "arguments": None}},
+        {"index": 0, "id": "c1", "function": {"name": "query", "arguments": nothing}},
         {"index": 0, "id": None, "function": {"name": None, "arguments": '{"sql":"SEL'}},
         {"index": 0, "function": {"arguments": 'ECT 1"}'}},
     ]

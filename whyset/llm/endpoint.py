@@ -1,10 +1,10 @@
 """One model at one endpoint, through the `openai` SDK, which retries 408, 409, 429, 5xx and lost connections."""
 
 import os
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+import anyio
 import openai
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
@@ -17,7 +17,9 @@ from whyset.llm.settings import ModelSettings, Target
 from whyset.llm.streaming import TextStream
 
 # Kept for the life of the process, so that a refusal is paid for once and not once a run.
-_LEARNED: defaultdict[tuple[str, str, str], set[Quirk]] = defaultdict(set)
+_LEARNED: dict[tuple[str, str, str], set[Quirk]] = {}
+# A refusal comes at once, so a request that has met none by now was taken.
+_REFUSAL_SECONDS = 2
 # llama.cpp refuses a parameter with a 500.
 _REFUSALS = (400, 404, 422, 500, 501)
 _HINTS = {401: "API_KEY", 403: "API_KEY", 404: "BASE_URL and {prefix}MODEL"}
@@ -33,7 +35,10 @@ class Endpoint:
         self._settings = settings
         self._masker = masker
         self._prefix = "LLM_FALLBACK_" if is_fallback else "LLM_"
-        self._learned = _LEARNED[target.base_url, target.model, repr(target.extra_body)]
+        self._name = target.base_url, target.model, repr(target.extra_body)
+        self._first_request: anyio.Event | None = None
+        self._guesses: set[Quirk] = set()
+        """Those of the first request, while it is under way."""
         key = target.api_key.get_secret_value() if target.api_key else "none"
         # The SDK would add headers from OPENAI_* variables, which were meant for another service.
         ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
@@ -53,8 +58,27 @@ class Endpoint:
 
     async def ask(self, request: Request, stream: TextStream) -> tuple[Reply, bool]:
         """The reply, and whether the endpoint made the tool calls itself. Raises `ModelUnavailable`."""
-        quirks = set(self._learned)
-        lasting = set()
+        if self._name in _LEARNED:
+            return await self._adapting(request, stream, set())
+        # Agents that start together would each meet the same refusal, so one goes ahead.
+        if self._first_request:
+            with anyio.move_on_after(_REFUSAL_SECONDS):
+                await self._first_request.wait()
+            return await self._adapting(request, stream, set(self._guesses))
+        self._first_request = anyio.Event()
+        try:
+            return await self._adapting(request, stream, self._guesses)
+        finally:
+            self._guesses.clear()
+            self._first_request.set()
+
+    @property
+    def _learned(self) -> set[Quirk]:
+        return _LEARNED.get(self._name, set())
+
+    async def _adapting(self, request: Request, stream: TextStream, lasting: set[Quirk]) -> tuple[Reply, bool]:
+        """Adds to `lasting` each quirk that should hold for other requests too."""
+        quirks = self._learned | lasting
         while True:
             body = request.body(quirks)
             # An action is JSON, not text to show as it comes.
@@ -79,7 +103,8 @@ class Endpoint:
                 raise self._unavailable(*error.args) from None
             else:
                 # Only a guess that led to a reply is remembered.
-                self._learned |= lasting | ({Quirk.THINKS_UNOPENED} if reply.thinks_unopened else set())
+                learned = _LEARNED.setdefault(self._name, set())
+                learned |= lasting | ({Quirk.THINKS_UNOPENED} if reply.thinks_unopened else set())
                 return reply, "tools" in body
 
     async def _retrying(self, body: dict[str, Any], stream: TextStream) -> Reply:
