@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.clickhouse_http import PASSWORD, ClickHouseFront
+from whyset.mcp_servers.clickhouse.results import CUT_MARK
 
 pytestmark = pytest.mark.anyio
 
@@ -18,8 +19,18 @@ SUM = "SELECT count() FROM numbers(1000000) WHERE number >= 0 AND NOT ignore(num
 async def test_every_readonly_level_works_and_keeps_the_row_limit(serving, front, user, level):
     async with serving(**front.settings(user), max_rows=100) as tools:
         assert await tools.rows("SELECT getSetting('readonly'), 0/0") == [[level, "NaN"]]
-        reply = await tools.call("run_query", query="SELECT number FROM numbers(200000)")
+        assert await tools.rows("SELECT 1") == [[1]]
+        queries = (
+            "SELECT number FROM numbers(200000)",
+            "SELECT number FROM numbers(100)",
+            "SELECT repeat('x', 900000)",
+        )
+        reply, whole, wide = [await tools.call("run_query", query=query) for query in queries]
     assert (len(reply["rows"]), reply["truncated"]) == (100, True)
+    assert (len(whole["rows"]), "truncated" in whole) == (100, False)
+    ((cell,),) = wide["rows"]
+    assert (cell.lstrip("x"), wide["truncated"]) == (CUT_MARK, True)
+    assert 250_000 < len(cell.encode()) <= 256 * 1024
     unapplied = ["The account's profile doesn't let us apply max_execution_time, max_memory_usage."]
     assert reply.get("warnings") == (unapplied if user == "readonly1" else None)
 

@@ -154,8 +154,9 @@ async def test_a_querys_settings_do_not_outlast_it(tools):
 
 async def test_a_full_rights_account_loses_no_table_and_is_read_only_beneath_the_guard(tools, backend, database):
     backend.admin.command(f"CREATE TABLE {database}.orders ENGINE = Memory AS SELECT 1 AS id")
-    await tools.error(f"DROP TABLE {database}.orders")
-    await tools.error(f"SELECT 1; DROP TABLE {database}.orders")
+    for tool in ("run_query", "run_select_query", "run_tag_query"):
+        for sql in (f"DROP TABLE {database}.orders", f"SELECT 1; DROP TABLE {database}.orders"):
+            assert (await tools.error(sql, tool))["kind"] == "refused"
     assert await tools.rows(f"SELECT id, getSetting('readonly') FROM {database}.orders") == [[1, 1]]
     assert "CREATE TABLE" in (await tools.rows(f"SHOW CREATE TABLE {database}.orders"))[0][0]
 

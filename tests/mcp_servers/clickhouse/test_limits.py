@@ -22,7 +22,11 @@ def endless():
 
 async def test_the_row_limit_is_marked_only_when_rows_are_left_out(connect):
     async with connect(max_rows=100) as tools:
-        for sql in ("SELECT number FROM numbers(101)", "SELECT * FROM numbers(70) UNION ALL SELECT * FROM numbers(70)"):
+        for sql in (
+            "SELECT number FROM numbers(101)",
+            "SELECT number FROM numbers(200000)",
+            "SELECT * FROM numbers(70) UNION ALL SELECT * FROM numbers(70)",
+        ):
             reply = await tools.call("run_query", query=sql)
             assert (len(reply["rows"]), reply["truncated"]) == (100, True)
         whole = await tools.call("run_query", query="SELECT number FROM numbers(100)")

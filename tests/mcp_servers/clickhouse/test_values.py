@@ -80,6 +80,7 @@ async def test_a_time_with_an_offset_is_that_instant_in_any_zone(tools, kind):
     sql = f"""SELECT count() FROM (SELECT toDateTime(1772323200, 'Asia/Shanghai') AS ts)
         WHERE ts >= {{start:{kind}}} AND ts < {{end:{kind}}}"""
     assert await tools.rows(sql, start="2026-03-01T08:00:00+08:00", end="2026-03-01T08:01:00+08:00") == [[1]]
+    assert await tools.rows(sql, start="2026-03-01T00:00:00Z", end="2026-03-01T00:01:00Z") == [[1]]
     assert await tools.rows(sql, start="2026-03-01T00:00:00Z", end="2026-03-01T00:00:00.001Z") == [[1]]
     assert await tools.rows(sql, start="2026-03-01T00:00:00.001Z", end="2026-03-01T00:01:00Z") == [[0]]
 

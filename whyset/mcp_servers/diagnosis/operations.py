@@ -128,7 +128,8 @@ def _bounded(result: Result, max_keys: int) -> BoundedResult:
             cause: replace(group, keys=group.keys[:max_keys], possible=group.possible[:max_keys])
             for cause, group in result.causes.items()
         },
+        not_reproduced=result.not_reproduced[:max_keys],
         leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],
         check=replace(result.check, problems=result.check.problems[:max_keys]),
     )
-    return BoundedResult(**vars(cut), total_keys=len(result.verdicts), truncated=len(result.verdicts) > max_keys)
+    return BoundedResult(**vars(cut), total_keys=len(result.verdicts), truncated=cut != result)
