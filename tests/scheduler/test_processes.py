@@ -1,6 +1,7 @@
 """Real processes, really killed, and a real Alertmanager."""
 
 import subprocess
+from itertools import pairwise
 
 import httpx2
 import pytest
@@ -10,6 +11,9 @@ from tests.scheduler.bench import ON_ALERT
 from tests.scheduler.cluster import TOKEN, Cluster
 from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, runbook_text
+from whyset.planner.workspace import Workspace
+from whyset.scheduler.definitions import Definition
+from whyset.scheduler.service import Scheduler
 from whyset.settings import Settings
 from whyset.store.store import Store
 
@@ -74,3 +78,23 @@ def test_alertmanagers_group_is_one_run_whatever_it_repeats(single, program, tmp
     }
     assert [key for result in results for key in result.not_reproduced] == ["bj-1"]
     assert sum(len(run.request.alerted.keys) for run in runs()) == 4
+
+
+def test_when_one_of_two_beats_is_killed_no_slot_is_missed_or_run_twice(tmp_path, postgres_url, redis_url):
+    with (
+        Cluster(tmp_path, runbook_text(), postgres_url, redis_url) as cluster,
+        Workspace(Settings(database_url=postgres_url, runbooks=tmp_path / "runbooks")) as workspace,
+    ):
+        cluster.start("beat-1", "beat-2")
+        cluster.wait_until_ready("beat-1", "beat-2")
+        schedules = Scheduler(workspace).schedules
+        schedule = schedules.create(Definition(runbook="drop", every="1s", delay="1h")).id
+
+        def slots():
+            return sorted(run.slot.timestamp() for run in workspace.store.runs.page(500, schedule_id=schedule)[0])
+
+        wait_for(lambda: len(slots()) >= 2)
+        cluster.kill("beat-1")
+        before = len(slots())
+        wait_for(lambda: len(slots()) >= before + 3)
+        assert {later - earlier for earlier, later in pairwise(slots())} == {1}

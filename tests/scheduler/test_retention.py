@@ -1,11 +1,12 @@
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from tests.scheduler.bench import on_both
 from whyset.scheduler.retention import prune
 from whyset.store.feedback import Feedback
 from whyset.store.runs import steps
+from whyset.store.threads import Threads, threads
 
 WEEK = timedelta(days=7)
 
@@ -32,3 +33,15 @@ def test_an_alert_that_outlasts_its_run_is_still_a_repeat(bench):
     bench.alert("fj-1", now=later)
     prune(bench.store, WEEK, later)
     assert (bench.store.runs.latest(10), bench.alert("fj-1", now=later).runs) == ([], [])
+
+
+@on_both
+def test_a_thread_goes_with_its_turns_once_nobody_has_used_it(bench):
+    kept = Threads(bench.store.engine)
+    old, used = kept.create("li"), kept.create("li")
+    kept.add(old.id, "why?", "loss", "open", None, "{}", False)
+    with bench.store.engine.begin() as connection:
+        connection.execute(update(threads).values(updated_at=datetime.now(UTC) - 2 * WEEK))
+    kept.add(used.id, "and now?", "normal", "open", None, "{}", False)
+    prune(bench.store, WEEK)
+    assert ([thread.id for thread in kept.of("li", 10)], kept.turns(old.id)) == ([used.id], [])

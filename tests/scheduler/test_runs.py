@@ -1,18 +1,23 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Semaphore
 
 import pytest
 from redis import Redis
 
 from tests.scheduler.bench import on_both
+from tests.support.chat_mocks import ChatMock
+from tests.support.notifying import Desk
 from tests.support.services import wait_for
 from tests.support.telemetry import TAGS, VERDICTS, causes_of, runbook_text
 from whyset.errors import ConflictError, InputError
 from whyset.executor import thinking
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.scheduler import runner, worker
+from whyset.scheduler.broker import Broker
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
+from whyset.store.outbox import Outbox
 
 EXPIRED = timedelta(0)
 OUTAGE = QueryError("transient", "The MCP server can't be reached.")
@@ -44,16 +49,28 @@ def test_a_crash_ends_the_run_as_failed_without_showing_its_text(bench):
 
 
 @on_both
-def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench):
-    gate, run = bench.hold(TAGS["Alerting"]), bench.submit()
-    with ThreadPoolExecutor() as threads:
-        first = threads.submit(bench.runner().work)
+def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench, monkeypatch, request):
+    if bench.workspace.settings.database_url:
+        monkeypatch.setenv("WHYSET_REDIS_URL", request.getfixturevalue("redis_url"))
+    handled, work = Semaphore(0), runner.Runner.work
+    monkeypatch.setattr(runner.Runner, "work", lambda self: (work(self), handled.release()))
+    monkeypatch.setattr(worker, "SILENCE_SECONDS", 3600)
+    bench.scheduler = Scheduler(bench.workspace)
+    broker, gate = bench.scheduler._broker, bench.hold(TAGS["Alerting"])
+    with ChatMock("webhook") as hook, bench.scheduler.worker():
+        Desk(bench.workspace).destination("hook", hook, every_run=True)
+        assert handled.acquire(timeout=30)  # A worker looks for work as it starts.
+        (run,) = bench.alert(*VERDICTS).runs
         assert gate.reached.wait(30)
-        bench.runner().work()
+        broker.nudge("work")
+        assert handled.acquire(timeout=30)
         gate.opened.set()
-        first.result()
-    assert causes_of(bench.worked(run.id)) == VERDICTS
-    assert bench.asked(TAGS["Alerting"]) == 1
+        assert handled.acquire(timeout=30)
+        broker.nudge("work")
+        assert handled.acquire(timeout=30)
+        wait_for(lambda: Outbox(bench.store.engine).counts() == {"sent": 1})
+    assert causes_of(bench.result(run)) == VERDICTS
+    assert (len(bench.store.runs.latest(10)), bench.asked(TAGS["Alerting"]), hook.requests) == (1, 1, 1)
 
 
 @on_both
@@ -154,6 +171,36 @@ def test_broken_sql_in_an_unattended_run_queues_a_repair(bench, monkeypatch):
         (run,) = bench.alert("fj-2", whyset_runbook="drop").runs
         assert bench.result(run).status == "partial"
         assert wait_for(lambda: repaired) == [run]
+
+
+@pytest.mark.parametrize(("rest", "tries"), [(3600, 1), (0, 2)])
+def test_a_repair_that_failed_rests_before_the_model_is_asked_again(bench, monkeypatch, rest, tries):
+    tried, handled, repair = [], Semaphore(0), worker.Worker._perform
+
+    async def draft_repairs(_, run_id):
+        tried.append(run_id)
+
+    def perform(self, task, *arguments):
+        repair(self, task, *arguments)
+        if task == "repair":
+            handled.release()
+
+    monkeypatch.setattr(worker, "draft_repairs", draft_repairs)
+    monkeypatch.setattr(worker, "REPAIR_REST_SECONDS", rest)
+    monkeypatch.setattr(worker.Worker, "_perform", perform)
+    bench.write(runbook_text(Cpu="SELECT no_such_column FROM metrics"))
+    with bench.scheduler.worker():
+        for pop in ("fj-1", "fj-2"):
+            bench.alert(pop, whyset_runbook="drop")
+            assert handled.acquire(timeout=30)
+    assert len(tried) == tries
+
+
+def test_another_programs_broker_is_left_alone(monkeypatch):
+    monkeypatch.setenv("CELERY_BROKER_URL", "filesystem://")
+    app = Broker(SchedulerSettings()).app
+    with app.connection_for_read() as reading, app.connection_for_write() as writing:
+        assert {reading.transport_cls, writing.transport_cls} == {"memory"}
 
 
 @pytest.mark.parametrize("bench", ["postgres"], indirect=True)

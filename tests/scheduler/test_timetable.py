@@ -4,12 +4,17 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.scheduler.bench import on_both
+from tests.support.notifying import Desk, listed
 from tests.support.services import wait_for
 from tests.support.telemetry import RULES, VERDICTS, causes_of, runbook_text
 from whyset.errors import InputError
+from whyset.planner.compiling import compile_runbook
 from whyset.planner.releases import Releases
+from whyset.runbooks.reader import parse_runbook
 from whyset.scheduler.definitions import Definition
+from whyset.scheduler.notifications.message import Style, render
 from whyset.scheduler.service import Scheduler
+from whyset.store.silences import Silence
 
 
 def at(time):
@@ -123,6 +128,43 @@ def test_a_retired_runbook_is_not_run_and_its_schedule_can_still_be_paused(bench
     assert schedules.edit(schedule, {"enabled": False}).health.state == "paused"
     with pytest.raises(InputError, match="no live version"):
         create(bench, every="1d")
+
+
+@on_both
+def test_a_schedule_that_has_lost_its_runbook_says_so_once_each_time(bench, told):
+    bench.write(runbook_text(front="language: zh"))
+    releases = Releases(bench.workspace)
+    create(bench, every="15m", name="Edge")
+    bench.worked(fire(bench, "08:15")[0].id)
+    told()
+    releases.retire("drop", "ops")
+    assert fire(bench, "08:30") == fire(bench, "08:45") == []
+    (notice,) = told()
+    assert (notice.event, notice.runbook, notice.language) == ("failed", "drop", "zh")
+    assert all(words in render(notice, Style(4096), None) for words in ("no live version", "“Edge”", "请勿视为正常"))
+    releases.roll_back("drop", "ops")
+    bench.scheduler.cancel(fire(bench, "09:00")[0].id)
+    releases.retire("drop", "ops")
+    assert (fire(bench, "09:15"), len(told())) == ([], 1)
+
+
+def test_a_variant_and_its_runbook_do_not_contradict_each_other(bench):
+    desk = Desk(bench.workspace)
+    desk.destination(runbooks=["drop"])
+    always = runbook_text(Alerting="SELECT 'fj-1'", Loss="SELECT 'fj-1'")
+    bench.write(always)
+    variant = parse_runbook(always).with_rules(RULES.replace("Packet loss", "Carrier"), variant="li")
+    create(bench, every="5m", missed="all")
+    Releases(bench.workspace).save(compile_runbook(variant), "li")
+    bench.scheduler.schedules.create(Definition(runbook="drop@li", every="5m", missed="all"), "li", at("08:01"))
+    assert len(fire(bench, "08:15")) == 6
+    bench.runner().work()
+    assert sorted((notice.runbook, *listed(notice)) for _, notice in desk.queued()) == [
+        ("drop", "Packet loss"),
+        ("drop@li", "Carrier"),
+    ]
+    assert Silence(at("09:00"), "ops", "drop").covers("drop@li")
+    assert not Silence(at("09:00"), "ops", "drop@li").covers("drop")
 
 
 def test_a_running_beat_fires_a_schedule_made_after_it_started(bench):

@@ -28,6 +28,8 @@ from whyset.store.runs import Request
 class Attempt:
     def __init__(self, workspace: Workspace, claim: Claim) -> None:
         self.claim = claim
+        self.runbook = claim.run.runbook
+        """With its variant, once its version is loaded."""
         self._workspace = workspace
         self._jobs = workspace.store.jobs
         self.journal = Journal([partial(self._jobs.add_step, claim)], claim.last_step)

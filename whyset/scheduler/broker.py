@@ -21,9 +21,13 @@ class Broker:
     def __init__(self, settings: SchedulerSettings) -> None:
         url = settings.redis_url
         on_redis = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
+        address = url.get_secret_value() if url else "memory://localhost"
         self.app = Celery("whyset", set_as_current=False, fixups=[])
         self.app.conf.update(
-            broker_url=url.get_secret_value() if url else "memory://localhost",
+            broker_url=address,
+            # That alone would give way to a CELERY_BROKER_URL that is meant for another program.
+            broker_read_url=address,
+            broker_write_url=address,
             broker_transport_options=on_redis if url else {"polling_interval": 0.02},
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,

@@ -8,7 +8,8 @@ from whyset.planner.workspace import Workspace
 from whyset.runbooks.model import Runbook
 from whyset.scheduler.broker import Broker
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.webhooks import KEY_LABEL, RUNBOOK_LABEL, PlainAlert, Webhook
+from whyset.scheduler.notifications.resolving import enqueue_resolved
+from whyset.scheduler.webhooks import RUNBOOK_LABEL, PlainAlert, Webhook, key_named
 from whyset.store.alerts import Episode
 from whyset.store.jobs import Order
 from whyset.store.runs import Alerted, Request
@@ -49,15 +50,19 @@ class Intake:
         with self._workspace.store.alerts.receiving() as receiving:
             now = now or datetime.now(UTC)
             alerts = body.to_alerts(now)
-            firing = receiving.record(alerts, source, now)
+            firing, ended = receiving.record(alerts, source, now)
             for name, runbook in live.items():
                 episodes = [each for each in firing if _is_for(runbook, each.labels)]
                 matched.update(each.number for each in episodes)
                 for together in _incidents([each for each in episodes if name not in each.runs], now):
                     started.append(receiving.start(_order(runbook, together, truncated, actor, now), name, together).id)
                     new.update(each.number for each in together)
+            for name in (ending := {name for each in ended for name in each.runs}):
+                enqueue_resolved(receiving.connection, name, [each for each in ended if name in each.runs], now)
         for _ in started:
             self._broker.nudge("work")
+        if ending:
+            self._broker.nudge("deliver")
         resolved = sum(alert.resolved_at is not None for alert in alerts)
         return Receipt(started, len(alerts), resolved, len(matched - new), len(firing) - len(matched))
 
@@ -91,7 +96,7 @@ def _order(runbook: Runbook, episodes: list[Episode], truncated: int, actor: str
     """What made an alert fire lies before its start, so the window ends there."""
     start, end = _anchor(episodes[0], now) - runbook.window, _anchor(episodes[-1], now)
     all_labels = [episode.labels for episode in episodes]
-    named = [labels.get(KEY_LABEL) or labels.get(runbook.key) for labels in all_labels]
+    named = [key_named(labels, runbook.key) for labels in all_labels]
     keys = sorted({key for key in named if key})
     names = sorted({labels.get("alertname") or runbook.name for labels in all_labels})
     # The keys say all that other labels could. And the alerts that a sender cut off may be about any key.

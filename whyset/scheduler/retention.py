@@ -4,7 +4,7 @@ import logging
 from datetime import UTC, datetime, timedelta
 
 from whyset.scheduler.notifications import outbox
-from whyset.store.retention import prune_alerts, prune_runs
+from whyset.store.retention import prune_alerts, prune_runs, prune_threads
 from whyset.store.store import Store
 
 _SHARED_ROWS_LAST = timedelta(minutes=15)
@@ -20,6 +20,7 @@ def prune(store: Store, retention: timedelta, now: datetime | None = None) -> No
     if retention:
         before = now - retention
         outbox.prune(store.engine, before)
-        runs, alerts = prune_runs(store.engine, before), prune_alerts(store.engine, before)
-        if runs or alerts:
-            logger.info("Removed %d runs and %d alerts from before %s.", runs, alerts, f"{before:%Y-%m-%d %H:%M} UTC")
+        counts = [each(store.engine, before) for each in (prune_runs, prune_alerts, prune_threads)]
+        if any(counts):
+            when = f"{before:%Y-%m-%d %H:%M} UTC"
+            logger.info("Removed %d runs, %d alerts and %d threads from before %s.", *counts, when)

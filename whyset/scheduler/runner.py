@@ -2,7 +2,10 @@
 
 import logging
 import threading
+from dataclasses import replace
 from datetime import timedelta
+
+from sqlalchemy import Connection
 
 from whyset.errors import WhysetError
 from whyset.planner.compiling import CompiledRunbook
@@ -15,6 +18,7 @@ from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.notifications.outbox import enqueue_for_run
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.store.jobs import Claim, LeaseLostError
+from whyset.store.runs import Run
 
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=2), timedelta(minutes=2)
 logger = logging.getLogger(__name__)
@@ -73,6 +77,7 @@ class Runner:
         claim, compiled = attempt.claim, None
         try:
             compiled = self._runbooks.stored(claim.run.version, draft=claim.draft)
+            attempt.runbook = compiled.runbook.full_name
             if claim.attempts > self._settings.max_attempts:
                 raise WhysetError(f"Its worker was lost {claim.attempts - 1} times, so the run was given up.")
             return attempt.run(compiled)
@@ -95,12 +100,17 @@ class Runner:
             attempt.journal.note("planner", "think", "plan", text)
             self._jobs.put_back(claim, wait)
         else:
-            self._record(claim, result)
+            self._record(claim, attempt.runbook, result)
 
-    def _record(self, claim: Claim, result: Result) -> None:
+    def _record(self, claim: Claim, runbook: str, result: Result) -> None:
         run = claim.run
+
+        def notify(connection: Connection, done: Run, _: Result) -> None:
+            # A variant has causes of its own. Tracked with its runbook's, each run would contradict the last.
+            enqueue_for_run(connection, replace(done, runbook=runbook), result)
+
         try:
-            self._jobs.finish(claim, result, enqueue_for_run)
+            self._jobs.finish(claim, result, notify)
         except (LeaseLostError, *DATABASE_DOWN):
             raise
         except Exception:

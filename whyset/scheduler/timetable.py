@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection
 
 from whyset.errors import InputError
 from whyset.planner.workspace import Workspace
@@ -13,6 +14,7 @@ from whyset.rules.result import Status
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.firing import GRACE, firing_of
 from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.notifications.outbox import enqueue_stoppage
 from whyset.store.runs import Run
 from whyset.store.schedules import Revision, StoredSchedule
 
@@ -91,7 +93,7 @@ class Timetable:
         if not schedules.any_due(now):
             return []
         live = self._runbooks.all()
-        return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now))
+        return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now), _tell_of_stoppage)
 
     def _shown(self, stored: StoredSchedule) -> Schedule:
         definition = _definition(stored)
@@ -125,6 +127,12 @@ class Timetable:
 
 def next_times(definition: Definition) -> list[datetime]:
     return [slot.astimezone(definition.zone) for slot in islice(definition.slots(datetime.now(UTC)), _TIMES_SHOWN)]
+
+
+def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
+    definition = _definition(stored)
+    advice = f"Restore the runbook, or pause or delete the schedule “{definition.name or stored.id}”."
+    enqueue_stoppage(connection, definition.runbook, f"{error} {advice}")
 
 
 def _first_slot(definition: Definition, now: datetime | None = None) -> datetime | None:

@@ -1,5 +1,6 @@
 """The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
@@ -77,6 +78,11 @@ class PlainAlert(BaseModel):
         each_key = [labels | {KEY_LABEL: key} for key in self.keys] or [labels]
         resolved_at = now if self.status == "resolved" else None
         return [Alert(_without_empty(each), self.starts_at, resolved_at) for each in each_key]
+
+
+def key_named(labels: Mapping[str, str], key: str) -> str | None:
+    """What an alert is about, for a runbook with this key."""
+    return labels.get(KEY_LABEL) or labels.get(key)
 
 
 def _without_empty(labels: dict[str, str]) -> dict[str, str]:

@@ -26,6 +26,7 @@ from whyset.scheduler.settings import SchedulerSettings
 PULSE_SECONDS = 0.5
 HEARTBEAT_SECONDS = 2
 SILENCE_SECONDS = 4
+REPAIR_REST_SECONDS = 3600
 # Sending, pruning and repairing take one each. The rest turn away what is not needed.
 _THREADS_FOR_CHORES = 6
 _STOP_SECONDS = 8
@@ -44,12 +45,13 @@ class Worker:
         self._nudged_at = time.monotonic()
         self._marked_at = 0.0
         self._unprompted: list[threading.Thread] = []
+        self._repairs_rest_until: dict[tuple[str, ...], float] = {}
         self._tasks: dict[Task, Callable[..., None]] = {
             "work": self._runner.work,
             "deliver": _one_at_a_time(lambda: deliver_due(workspace)),
             "prune": _one_at_a_time(lambda: prune(workspace.store, settings.retention)),
             # One that is turned away is asked for again by the next run that lacks the SQL.
-            "repair": _one_at_a_time(lambda run_id: anyio.run(draft_repairs, workspace, run_id)),
+            "repair": _one_at_a_time(self._repair),
         }
 
     @contextmanager
@@ -117,6 +119,15 @@ class Worker:
             self._unprompted = [thread for thread in self._unprompted if thread.is_alive()]
             for task in ("work", "deliver"):
                 self._unprompted.append(_started(partial(self._perform, task), f"whyset-{task}"))
+
+    def _repair(self, run_id: str) -> None:
+        """Each run with the same fault asks for this, and what the model can't mend now it can't a minute later."""
+        if not (result := self._workspace.store.runs.result(run_id)):
+            return
+        fault = (result.version, *(name for name, tag in result.tags.items() if tag.needs_sql))
+        if time.monotonic() >= self._repairs_rest_until.get(fault, 0):
+            self._repairs_rest_until[fault] = time.monotonic() + REPAIR_REST_SECONDS
+            anyio.run(draft_repairs, self._workspace, run_id)
 
     def _perform(self, task: Task, *arguments: str) -> None:
         with surviving(f"The task “{task}”"):

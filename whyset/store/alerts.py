@@ -22,6 +22,8 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     bindparam,
+    delete,
+    exists,
     insert,
     select,
     update,
@@ -37,6 +39,8 @@ Source = Literal["alertmanager", "grafana", "plain"]
 
 UNDATED_EPISODE_GAP = timedelta(hours=1)
 """An alert that gives no start is a repeat, unless it was resolved or has been quiet for this long."""
+_COPIES_WITHIN = timedelta(minutes=2)
+"""A cluster's copy of a firing alert may trail its resolution by so much. Any later, the alert is firing again."""
 
 alerts = Table(
     "alerts",
@@ -61,6 +65,12 @@ alert_runs = Table(
     Column("alert", ForeignKey("alerts.number", ondelete="CASCADE"), primary_key=True, autoincrement=False),
     Column("runbook", String(100), primary_key=True),
     Column("run_id", String(32), nullable=False, index=True),
+)
+
+# A sender has one episode of an alert at a time, so a newer one ends the last even if its resolution was lost.
+_newer = alerts.alias()
+_IS_OVER = alerts.c.resolved_at.is_not(None) | exists().where(
+    _newer.c.fingerprint == alerts.c.fingerprint, _newer.c.number > alerts.c.number
 )
 
 
@@ -124,45 +134,56 @@ class Receiving:
     """The alerts of one webhook and their runs are stored together, or not at all."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
 
-    def record(self, given: Sequence[Alert], source: Source, now: datetime) -> list[Episode]:
-        """Returns the episodes of the alerts that are firing."""
+    def record(self, given: Sequence[Alert], source: Source, now: datetime) -> tuple[list[Episode], list[Episode]]:
+        """Returns the episodes of the alerts that were sent as firing, and of those sent as resolved."""
         dated = self._dated(given, now)
         if not dated:
-            return []
+            return [], []
         matching = select(alerts).where(
             alerts.c.fingerprint.in_({fingerprint for fingerprint, _ in dated}),
             alerts.c.starts_at.in_({starts_at for _, starts_at in dated}),
         )
-        known = {(row.fingerprint, row.starts_at): row for row in self._connection.execute(matching)}
+        known = {(row.fingerprint, row.starts_at): row for row in self.connection.execute(matching)}
         fresh = {"source": source, "first_seen": now, "last_seen": now, "times_seen": 1}
-        added, repeated = [], []
+        added, repeated, reopened = [], [], []
         for (fingerprint, starts_at), alert in dated.items():
             if row := known.get((fingerprint, starts_at)):
-                repeated.append({"episode": row.number, "resolved_at": row.resolved_at or alert.resolved_at})
+                resolved_at = row.resolved_at or alert.resolved_at
+                # Alertmanager resolves what Prometheus stops sending, and it comes back with the same start.
+                if resolved_at and not alert.resolved_at and now - row.last_seen > _COPIES_WITHIN:
+                    resolved_at = None
+                    reopened.append(row.number)
+                repeated.append({"episode": row.number, "resolved_at": resolved_at})
             else:
                 about = {"fingerprint": fingerprint, "starts_at": starts_at, "resolved_at": alert.resolved_at}
                 added.append({**about, **fresh, "labels": json.dumps(alert.labels, ensure_ascii=False)})
         if added:
-            self._connection.execute(insert(alerts), added)
+            self.connection.execute(insert(alerts), added)
         if repeated:
             again = update(alerts).values(last_seen=now, times_seen=alerts.c.times_seen + 1)
-            self._connection.execute(again.where(alerts.c.number == bindparam("episode")), repeated)
-        firing = {episode for episode, alert in dated.items() if alert.resolved_at is None}
-        return [each for each in _episodes(self._connection, matching) if (each.fingerprint, each.starts_at) in firing]
+            self.connection.execute(again.where(alerts.c.number == bindparam("episode")), repeated)
+        if reopened:
+            self.connection.execute(delete(alert_runs).where(alert_runs.c.alert.in_(reopened)))
+        firing: list[Episode] = []
+        resolved: list[Episode] = []
+        for episode in _episodes(self.connection, matching):
+            if sent := dated.get((episode.fingerprint, episode.starts_at)):
+                (resolved if sent.resolved_at else firing).append(episode)
+        return firing, resolved
 
     def start(self, order: Order, runbook: str, episodes: Collection[Episode]) -> Run:
-        run = enqueue(self._connection, order)
+        run = enqueue(self.connection, order)
         links = [{"alert": episode.number, "runbook": runbook, "run_id": run.id} for episode in episodes]
-        self._connection.execute(insert(alert_runs), links)
+        self.connection.execute(insert(alert_runs), links)
         return run
 
     def _dated(self, given: Sequence[Alert], now: datetime) -> dict[tuple[str, datetime], Alert]:
         open_episodes = {}
         if undated := {alert.fingerprint for alert in given if alert.starts_at is None}:
             query = select(alerts).where(alerts.c.fingerprint.in_(undated), alerts.c.resolved_at.is_(None))
-            open_episodes = {row.fingerprint: row for row in self._connection.execute(query.order_by("number"))}
+            open_episodes = {row.fingerprint: row for row in self.connection.execute(query.order_by("number"))}
         dated = {}
         for alert in given:
             starts_at, row = alert.starts_at, open_episodes.get(alert.fingerprint)
@@ -170,6 +191,19 @@ class Receiving:
                 starts_at = row.starts_at
             dated[alert.fingerprint, starts_at or now] = alert
         return dated
+
+
+def ended_episodes(connection: Connection, runbook: str, runs: Collection[str]) -> list[Episode]:
+    """Of those that started these runs."""
+    return _episodes(connection, _diagnosed_by(runbook).where(alert_runs.c.run_id.in_(runs), _IS_OVER))
+
+
+def firing_episodes(connection: Connection, runbook: str, heard_since: datetime) -> list[Episode]:
+    return _episodes(connection, _diagnosed_by(runbook).where(alerts.c.last_seen >= heard_since, ~_IS_OVER))
+
+
+def _diagnosed_by(runbook: str) -> Select[Any]:
+    return select(alerts).join(alert_runs).where(alert_runs.c.runbook == runbook)
 
 
 def _episodes(connection: Connection, query: Select[Any]) -> list[Episode]:

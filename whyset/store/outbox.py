@@ -129,7 +129,7 @@ class Outbox:
 
     def due(self, now: datetime) -> list[Delivery]:
         """Each destination's oldest waiting message, so that a recovery never overtakes its alert. Tests go apart."""
-        queues = (deliveries.c.destination, deliveries.c.run.is_(None))
+        queues = (deliveries.c.destination, deliveries.c.event == "test")
         heads = select(func.min(deliveries.c.number)).where(_PENDING).group_by(*queues)
         query = select(*_ENTRY).where(deliveries.c.number.in_(heads), deliveries.c.due_at <= now)
         with self._engine.connect() as connection:

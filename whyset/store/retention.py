@@ -1,6 +1,7 @@
 """Removes what is older than the retention, a little at a time so that no lock is held for long."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Engine, delete, exists, select
 
@@ -8,6 +9,7 @@ from whyset.store.alerts import alerts
 from whyset.store.feedback import feedback
 from whyset.store.jobs import jobs
 from whyset.store.runs import runs
+from whyset.store.threads import threads
 
 _BATCH = 200
 
@@ -23,10 +25,16 @@ def prune_alerts(engine: Engine, before: datetime) -> int:
     return _prune(engine, alerts.c.number, alerts.c.last_seen < before)
 
 
-def _prune(engine: Engine, number: Column[int], is_old: ColumnElement[bool]) -> int:
+def prune_threads(engine: Engine, before: datetime) -> int:
+    """With their turns, by when each was last used."""
+    return _prune(engine, threads.c.id, threads.c.updated_at < before)
+
+
+def _prune(engine: Engine, key: Column[Any], is_old: ColumnElement[bool]) -> int:
     removed = 0
     while True:
         with engine.begin() as connection:
-            if not (batch := connection.scalars(select(number).where(is_old).limit(_BATCH)).all()):
+            if not (batch := connection.scalars(select(key).where(is_old).limit(_BATCH)).all()):
                 return removed
-            removed += connection.execute(delete(number.table).where(number.in_(batch))).rowcount
+            # A row may have come into use again since it was chosen.
+            removed += connection.execute(delete(key.table).where(key.in_(batch), is_old)).rowcount

@@ -88,7 +88,13 @@ class Schedules:
         with self._engine.connect() as connection:
             return bool(connection.scalar(select(exists().where(schedules.c.next_slot <= now))))
 
-    def fire(self, now: datetime, overdue: datetime, decide: Callable[[StoredSchedule], Firing]) -> list[Run]:
+    def fire(
+        self,
+        now: datetime,
+        overdue: datetime,
+        decide: Callable[[StoredSchedule], Firing],
+        on_new_error: Callable[[Connection, StoredSchedule, str], None],
+    ) -> list[Run]:
         """All in one transaction, so that runs of one slot appear together and can share their queries.
 
         A schedule waits while a run of its own that was due before `overdue` has found no worker.
@@ -100,9 +106,15 @@ class Schedules:
             for schedule in [StoredSchedule(*row) for row in connection.execute(due)]:
                 firing = decide(schedule)
                 queued += [enqueue(connection, order) for order in firing.orders if not _has_run(connection, order)]
+                if firing.error and firing.error != schedule.error:
+                    on_new_error(connection, schedule, firing.error)
                 moved = {"next_slot": firing.next_slot, "missed": schedule.missed + firing.missed}
                 connection.execute(update(schedules).filter_by(id=schedule.id).values(**moved, error=firing.error))
         return queued
+
+
+def definitions_due(connection: Connection, by: datetime) -> list[str]:
+    return list(connection.scalars(select(schedules.c.definition).where(schedules.c.next_slot <= by)))
 
 
 def _has_run(connection: Connection, order: Order) -> bool:

@@ -21,7 +21,7 @@ silences = Table(
 
 @dataclass(frozen=True)
 class Silence:
-    """It covers what matches all of the fields that it gives."""
+    """It covers what matches all of the fields that it gives. A runbook's name covers its variants."""
 
     until: datetime
     actor: str
@@ -34,7 +34,7 @@ class Silence:
 
     def covers(self, runbook: str, key: str | None = None, cause: str | None = None) -> bool:
         return (
-            self.runbook in (None, runbook)
+            self.runbook in (None, runbook, runbook.partition("@")[0])
             and (not self.keys or key in self.keys)
             and (not self.causes or cause in self.causes)
         )

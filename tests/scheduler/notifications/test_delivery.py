@@ -70,7 +70,11 @@ def test_a_wrong_secret_fails_at_once_with_its_reason(desk, waiting, deliver, ki
     ("kind", "reply", "state", "reason"),
     [
         ("wecom", Reply(200, {"errcode": 40058, "errmsg": "too long"}), "failed", "40058"),
-        ("wecom", Reply(200, {"errcode": 12345, "errmsg": f"bad key={TOKEN}"}), "pending", "12345"),
+        ("wecom", Reply(200, {"errcode": 12345, "errmsg": f"bad key={TOKEN}"}), "failed", "12345"),
+        ("wecom", Reply(200, {"errcode": -1}), "pending", "busy"),
+        ("wecom", Reply(200, {"errcode": 45009}), "pending", "45009"),
+        ("dingtalk", Reply(200, {"errcode": "300001"}), "failed", "300001"),
+        ("feishu", Reply(503, {"code": 12345}), "pending", "12345"),
         ("wecom", Reply(200, "<html>Sign in</html>"), "pending", "not one of wecom's"),
         ("dingtalk", Reply(200, [0]), "pending", "not one of dingtalk's"),
         ("feishu", Reply(400, {"code": 9499}), "failed", "9499"),
@@ -90,6 +94,22 @@ def test_a_refusal_is_recorded_in_our_own_words(desk, waiting, deliver, caplog, 
     assert entry.state == state
     assert reason in entry.error
     assert TOKEN not in entry.error + caplog.text
+
+
+def test_a_zero_sent_as_text_is_not_answered_with_the_message_again(desk, waiting, deliver):
+    waiting("dingtalk", Reply(200, {"errcode": "0", "errmsg": "ok"}))
+    assert (deliver(), deliver(600), log(desk)[0].state) == (1, 0, "sent")
+
+
+def test_a_cause_too_long_for_wecom_arrives_cut_with_its_link(desk, chat, deliver):
+    desk.destination("wecom", mock := chat("wecom"))
+    run, result = desk.prepare(0, {"fj-1": "Loss"})
+    result.verdicts["fj-1"].causes = ["支" * 1500]
+    desk.finish(run, result)
+    deliver()
+    assert (log(desk)[0].state, mock.refusals) == ("sent", [])
+    assert "支支…" in mock.texts[0]
+    assert mock.texts[0].endswith(f"(https://whyset.example/runs/{run.id})")
 
 
 def test_a_redirect_is_not_followed(desk, chat, waiting, deliver):

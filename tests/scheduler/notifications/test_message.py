@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.chat_mocks import ChatMock
 from whyset.scheduler.notifications.message import Style, inert, render
-from whyset.scheduler.notifications.notice import CauseNews, Notice
+from whyset.scheduler.notifications.notice import CauseNews, LeadNews, Notice
 from whyset.scheduler.notifications.sending import send
 from whyset.scheduler.notifications.services import SERVICES, Letter
 from whyset.store.destinations import Destination
@@ -37,6 +37,8 @@ def everywhere(text, language="en", event="changed"):
         possible={text: [text]},
         no_longer={text: ["另一个"]},
         recovered=[text],
+        resolved=[text],
+        leads=[LeadNews({text: text}, [text])],
         flapping=[text],
         not_reproduced=[text],
         since_cleared=[text],
@@ -79,6 +81,7 @@ def test_a_message_says_what_to_do_and_what_is_unknown():
         causes=[CauseNews("Packet loss", "Network", "Call the carrier", ["fj_1", "fj_2"])],
         possible={"Overload": ["fj_2"]},
         unknown={"Cpu": "timed out"},
+        leads=[LeadNews({"isp": "移动", "model": "x9"}, ["fj_1"])],
     )
     assert render(notice, Style(4096), LINK).splitlines() == [
         "whyset · drop · 2 alerting, partial result",
@@ -89,6 +92,7 @@ def test_a_message_says_what_to_do_and_what_is_unknown():
         "Owner: Network",
         "Next action: Call the carrier",
         "Can't tell if Overload: fj_2",
+        "Lead, not a verdict: isp=移动 & model=x9 for fj_1",
         f"Open the report: {LINK}",
     ]
     assert render(notice, Style(4096), None).endswith("whyset show 0123456789ab")

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.notifying import EIGHT, listed
+from whyset.rules.result import Lead
+from whyset.scheduler.notifications.notice import LeadNews
 from whyset.scheduler.notifications.outbox import enqueue_for_run, prune
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox
@@ -186,6 +188,17 @@ def test_each_owner_hears_of_its_causes_and_the_default_of_the_rest(desk):
     moved = desk.run(1, {"a": "Cpu", "b": "Cpu", "c": ""})
     assert (moved["network"].no_longer, moved["network"].recovered) == ({"Packet loss": ["a"]}, [])
     assert list(desk.run(2, {})) == list(desk.run(3, {}, unknown=["Alerting"])) == ["default"]
+
+
+def test_a_lead_goes_to_those_who_hear_of_its_keys(desk):
+    desk.destination("network", owners=["network"])
+    desk.destination("default", default=True)
+    silence(desk, keys=["c"])
+    run, result = desk.prepare(0, {"a": "Loss", "b": "", "c": ""})
+    result.leads = [Lead(kind, {"isp": "移动"}, ["b", "c"], 2) for kind in ("shared", "slice")]
+    desk.finish(run, result)
+    leads = {name: notice.leads for name, notice in desk.queued()}
+    assert leads == {"network": [], "default": [LeadNews({"isp": "移动"}, ["b"])]}
 
 
 def test_a_new_destination_hears_what_is_wrong_and_no_recovery_from_before(desk):

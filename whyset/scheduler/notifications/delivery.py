@@ -85,9 +85,10 @@ class Courier:
 
     def _send(self, claim: Claim, destination: Destination) -> Refusal | None:
         delivery, base = claim.delivery, self._settings.public_url
-        link = f"{base.rstrip('/')}/runs/{delivery.run}" if base and delivery.run else None
         try:
-            letter = Letter(delivery.id, destination, from_json(Notice, claim.body), link, self._clock())
+            notice = from_json(Notice, claim.body)
+            link = f"{base.rstrip('/')}/runs/{notice.run}" if base and notice.run else None
+            letter = Letter(delivery.id, destination, notice, link, self._clock())
             return send(letter, self._settings.notify_timeout_seconds)
         except Exception as error:  # noqa: BLE001 - A worker's top level; the error's text may hold the URL.
             return Refusal(f"Could not send ({type(error).__name__}). Check the URL and any proxy settings.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from whyset.reports.slices import where_text
 from whyset.scheduler.notifications.notice import Notice
 
 _CHINESE = {
@@ -14,6 +15,7 @@ _CHINESE = {
     "{count} alerting": "{count} 个告警",
     "{count} with other causes now": "{count} 个原因已变",
     "{count} recovered": "{count} 个已恢复",
+    "{count} resolved": "{count} 个告警已解除",
     "{count} flapping": "{count} 个反复波动",
     "{count} not reproduced": "{count} 个未复现",
     "all normal": "一切正常",
@@ -35,6 +37,8 @@ _CHINESE = {
     "Can't tell if {cause}: {keys}": "无法判断是否为{cause}：{keys}",
     "Still alerting, but no longer {cause}: {keys}": "仍在告警，但原因已不是{cause}：{keys}",
     "Recovered: {keys}": "已恢复：{keys}",
+    "Alert resolved, not checked against the data: {keys}": "告警已解除，未经数据核实：{keys}",
+    "Lead, not a verdict: {where} for {keys}": "线索（并非结论）：{where}，涉及 {keys}",
     "Flapping, so held until steady: {keys}": "反复波动，稳定后再通知：{keys}",
     "Alerted, but not reproduced in the data: {keys}": "有告警，但数据中未复现：{keys}",
     "Clear in a later window: {keys}": "在之后的时段已不再告警：{keys}",
@@ -53,6 +57,7 @@ _BREAKS_AND_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u20
 
 # Keys in a list, and characters in a field. Each step is tried before any line is dropped.
 _BREVITY = ((20, 500), (8, 200), (3, 80), (2, 40))
+_MOST_LEADS = 3
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,7 @@ class _Message:
             "{count} flapping": len(notice.flapping),
             "{count} not reproduced": len(notice.not_reproduced),
             "{count} recovered": len(notice.recovered),
+            "{count} resolved": len(notice.resolved),
         }
         flags = {
             "test message": notice.event == "test",
@@ -150,6 +156,11 @@ class _Message:
         yield from self._causes()
         if notice.recovered:
             yield say("Recovered: {keys}", keys=self._list(notice.recovered))
+        if notice.resolved:
+            yield say("Alert resolved, not checked against the data: {keys}", keys=self._list(notice.resolved))
+        for lead in notice.leads[:_MOST_LEADS]:
+            where = self._text(where_text(lead.where), 120)
+            yield say("Lead, not a verdict: {where} for {keys}", where=where, keys=self._list(lead.keys))
         if notice.unchanged:
             yield say("{count} more still alerting, as told before.", count=notice.unchanged)
 

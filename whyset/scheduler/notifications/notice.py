@@ -19,6 +19,14 @@ class CauseNews:
 
 
 @dataclass
+class LeadNews:
+    """A statistical hint for keys that the rules left to a person. It is no verdict."""
+
+    where: dict[str, str]
+    keys: list[str]
+
+
+@dataclass
 class Notice:
     event: Event
     runbook: str = ""
@@ -36,10 +44,13 @@ class Notice:
     no_longer: dict[str, list[str]] = field(default_factory=dict)
     """Causes told before, with the keys that still alert but have lost them."""
     recovered: list[str] = field(default_factory=list)
+    resolved: list[str] = field(default_factory=list)
+    """Keys whose alerts are over, by their sender's word. No run has confirmed it."""
     flapping: list[str] = field(default_factory=list)
     not_reproduced: list[str] = field(default_factory=list)
     since_cleared: list[str] = field(default_factory=list)
     """Keys in `causes` that a run of a later window has already found clear."""
+    leads: list[LeadNews] = field(default_factory=list)
     unchanged: int = 0
     """How many other keys still alert, as this destination was told before."""
     unknown: dict[str, str] = field(default_factory=dict)

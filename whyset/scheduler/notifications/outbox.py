@@ -1,16 +1,19 @@
 """Turns a finished run into waiting messages, in the transaction that stores its result."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, select
 
 from whyset.rules.result import Result
 from whyset.scheduler.notifications.looking import Look, is_complete, look_of
 from whyset.scheduler.notifications.notice import Notice
+from whyset.scheduler.notifications.resolving import enqueue_resolved
 from whyset.scheduler.notifications.routing import Briefing, routes_for
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.notifications.tracking import Findings, track_failure, track_keys
-from whyset.serial import to_json
+from whyset.serial import from_json, to_json
+from whyset.store.alerts import ended_episodes
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.key_states import (
     KeyState,
@@ -21,7 +24,7 @@ from whyset.store.key_states import (
     write_runbook,
 )
 from whyset.store.outbox import Outbox, add_delivery, failed_among, has_deliveries, new_delivery_id
-from whyset.store.runs import Run
+from whyset.store.runs import Run, results, runs
 from whyset.store.silences import Silences, read_silences
 
 
@@ -69,6 +72,21 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
     touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
     write_keys(connection, touched.values())
     write_runbook(connection, run.runbook, book)
+    # A short alert is over before its run is.
+    if run.trigger == "alert" and (ended := ended_episodes(connection, run.runbook, [run.id])):
+        enqueue_resolved(connection, run.runbook, ended, now)
+
+
+def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
+    """A schedule can't run at all. Its silence would otherwise pass for good news."""
+    now = datetime.now(UTC)
+    if any(silence.covers(runbook) for silence in read_silences(connection, now)):
+        return
+    notice = Notice("failed", runbook, status="failed", language=_last_language(connection, runbook), failure=reason)
+    for route in routes_for(runbook, read_destinations(connection)):
+        if route.takes(None) or route.destination.every_run:
+            about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
+            add_delivery(connection, new_delivery_id(), route.destination, run=None, **about, now=now)
 
 
 def enqueue_test(engine: Engine, destination: Destination, notice: Notice) -> str:
@@ -100,6 +118,12 @@ def _brief(
     for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
         briefing.not_reproduced(states[key])
     briefing.finish(look.result)
+
+
+def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
+    latest = select(results.c.body).join(runs).where(runs.c.runbook == runbook.partition("@")[0])
+    body = connection.scalar(latest.order_by(runs.c.number.desc()).limit(1))
+    return from_json(Result, body).language if body else "en"
 
 
 def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from whyset.rules.result import Result
-from whyset.scheduler.notifications.notice import CauseNews, Notice
+from whyset.scheduler.notifications.notice import CauseNews, LeadNews, Notice
 from whyset.store.destinations import Destination
 from whyset.store.key_states import Advice, KeyState, Told
 from whyset.store.silences import Silence
@@ -26,7 +26,9 @@ class Route:
 
 
 def routes_for(runbook: str, destinations: list[Destination]) -> list[Route]:
-    listening = [each for each in destinations if each.enabled and (not each.runbooks or runbook in each.runbooks)]
+    """One that lists a runbook hears of its variants too."""
+    names = {runbook, runbook.partition("@")[0]}
+    listening = [each for each in destinations if each.enabled and (not each.runbooks or names & {*each.runbooks})]
     claimed = frozenset(_folded(owner) for each in listening for owner in each.owners)
     return [Route(each, claimed) for each in listening]
 
@@ -82,11 +84,16 @@ class Briefing:
             self._notice.not_reproduced.append(state.key)
 
     def finish(self, result: Result) -> None:
-        """Puts the causes in the result's order: worst first."""
+        """Puts the causes in the result's order, worst first, and adds the leads for the keys that are listed."""
         rank = {cause: place for place, cause in enumerate(result.causes)}
         self._notice.causes = [
             self._groups[cause] for cause in sorted(self._groups, key=lambda c: rank.get(c, len(rank)))
         ]
+        listed = {key for group in self._groups.values() for key in group.keys}
+        for lead in result.leads:
+            news = LeadNews(lead.where, [key for key in lead.keys if key in listed])
+            if news.keys and news not in self._notice.leads:
+                self._notice.leads.append(news)
 
     def _consider_flapping(self, state: KeyState, heard: list[str], gained: list[str], announced: bool) -> None:
         """Said once. After that, only a cause that is new since then gets through."""

@@ -70,8 +70,8 @@ async def _exchange(post: Post, timeout: float) -> tuple[httpx2.Response, bytes]
 
 def _code(service: Service, body: bytes) -> int | None:
     with suppress(ValueError, TypeError, KeyError, RecursionError):
-        if service.code_field and type(code := json.loads(body)[service.code_field]) is int:
-            return code
+        if service.code_field:
+            return int(str(json.loads(body)[service.code_field]))  # Also where it is sent as text.
     return None
 
 
@@ -83,7 +83,7 @@ def _confirms(letter: Letter, service: Service, body: bytes) -> bool:
 
 def _refusal_in_body(service: Service, body: bytes) -> Refusal | None:
     if code := _code(service, body):
-        refusal = service.codes.get(code, Refusal("The service refused the message."))
+        refusal = service.codes.get(code, Refusal("The service refused the message.", final=True))
         return replace(refusal, reason=f"{service.code_field} {code}: {refusal.reason}")
     word = body.decode(errors="replace").strip()
     return replace(known, reason=f"{word}: {known.reason}") if (known := service.codes.get(word)) else None

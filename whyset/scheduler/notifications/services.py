@@ -107,6 +107,7 @@ def _webhook(letter: Letter) -> Post:
 
 
 _TOO_LONG = Refusal("The message is too long.", final=True)
+_BUSY = Refusal("The service is busy.")
 _TOO_FAST = Refusal("Too many messages.", wait=60)
 
 SERVICES: dict[Kind, Service] = {
@@ -115,6 +116,7 @@ SERVICES: dict[Kind, Service] = {
         3.1,
         "errcode",
         {
+            -1: _BUSY,
             310000: Refusal("Check the secret, this machine's clock, and the bot's keywords and IP list.", final=True),
             460101: _TOO_LONG,
             410100: Refusal("Too many messages: the bot is blocked for ten minutes.", wait=600),
@@ -138,7 +140,7 @@ SERVICES: dict[Kind, Service] = {
         _wecom,
         3.1,
         "errcode",
-        {40058: _TOO_LONG, 45009: _TOO_FAST, 93000: Refusal("The key in the URL is wrong.", final=True)},
+        {-1: _BUSY, 40058: _TOO_LONG, 45009: _TOO_FAST, 93000: Refusal("The key in the URL is wrong.", final=True)},
     ),
     "slack": Service(
         _slack,

@@ -1,7 +1,7 @@
 """How a run's result changes the state of keys and of failures. It decides what is true, not who hears of it."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from whyset.rules.result import Verdict
@@ -35,7 +35,7 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
         findings.current.append(state)
     for key, state in states.items():
         if (state.wrong or state.told) and key not in verdicts and state.seen < look.sighting and look.clears(key):
-            _damp(state, _clear(state, look), look.sighting, settings)
+            _damp(state, _clear(state, look.sighting.at), look.sighting, settings)
             if not state.flapping:
                 state.acknowledged = None
             findings.current.append(state)
@@ -71,6 +71,12 @@ def track_failure(
     return None
 
 
+def resolve(state: KeyState, at: datetime) -> None:
+    """Its alerts are over. It is not damped, as no run would come to end the flapping."""
+    _clear(state, at)
+    state.flapping, state.changes, state.acknowledged = False, [], None
+
+
 def _fresh(key: str, look: Look) -> KeyState:
     return KeyState(look.runbook, key, look.sighting, look.sighting.at)
 
@@ -95,10 +101,10 @@ def _take_verdict(state: KeyState, verdict: Verdict, look: Look) -> bool:
     return changed
 
 
-def _clear(state: KeyState, look: Look) -> bool:
+def _clear(state: KeyState, at: datetime) -> bool:
     was_alerting = state.alerting
     if was_alerting:
-        state.since = look.sighting.at
+        state.since = at
     state.alerting, state.unexplained, state.not_reproduced_at, state.impact = False, False, None, None
     state.causes, state.possible, state.unknown = {}, [], []
     return was_alerting
