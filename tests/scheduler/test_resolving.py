@@ -103,6 +103,13 @@ def test_an_episode_whose_resolution_was_lost_does_not_hold_its_key_for_ever(ben
     assert resolved(told()) == [["fj-1"]]
 
 
+def test_the_end_of_an_earlier_episode_that_comes_last_ends_nothing(bench, told):
+    bench.alert("fj-1", at=LATER)
+    resolve(bench, "fj-1")
+    bench.runner().work()
+    assert (resolved(told()), wrong_now(bench)) == ([], ["fj-1"])
+
+
 def test_an_unreproduced_alert_ends_without_a_word(bench, told):
     fire(bench, at="2026-03-01T07:30:00Z")
     assert (len(told()), wrong_now(bench)) == (1, ["Drop"])

@@ -70,7 +70,7 @@ alert_runs = Table(
 # A sender has one episode of an alert at a time, so a newer one ends the last even if its resolution was lost.
 _newer = alerts.alias()
 _IS_OVER = alerts.c.resolved_at.is_not(None) | exists().where(
-    _newer.c.fingerprint == alerts.c.fingerprint, _newer.c.number > alerts.c.number
+    _newer.c.fingerprint == alerts.c.fingerprint, _newer.c.starts_at > alerts.c.starts_at
 )
 
 
