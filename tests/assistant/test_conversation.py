@@ -68,9 +68,9 @@ def test_a_model_turns_a_condition_into_a_tag(ask, model, database):
 
 def test_a_models_translation_counts_only_if_the_data_has_it(ask, model):
     model({"name": "福建省"}, {"name": "亚特兰蒂斯"})
-    reply = ask("why did traffic drop in Fujian?")
+    reply = ask("why did traffic drop in Hokkien?")
     assert reply.intent.where == {"province": ["福建"]}
-    assert "A model read “Fujian” as 福建省" in reply.answer
+    assert "A model read “Hokkien” as 福建省" in reply.answer
     assert ask("why did traffic drop in Atlantis?").intent is None
 
 

@@ -146,3 +146,23 @@ WORDS += [
 def test_no_jumble_of_words_breaks_the_router_or_reaches_into_the_future(words, space):
     outcome = read(f"why traffic drop {space.join(words)}")
     assert not isinstance(outcome, Reading) or outcome.start < outcome.end <= NOW
+
+
+@pytest.mark.parametrize(
+    ("question", "where"),
+    [
+        ("why did traffic drop in Guangdong?", {"province": ["广东"]}),
+        ("why did traffic drop on dianxin in jilin?", {"isp": ["电信"], "province": ["吉林"]}),
+    ],
+)
+def test_a_name_is_known_in_the_other_language(question, where):
+    assert read(question).where == where
+
+
+def test_a_country_is_known_in_chinese_and_a_translation_that_two_values_share_is_asked_back():
+    rows = [["pop", "place"], ["a", "Japan"], ["b", "苏州"], ["c", "宿州"], ["d", "陕西"]]
+    subjects = Network(runbooks=[SUBJECTS[0].runbook.text], dimensions=rows).subjects()
+    assert route("日本的带宽为什么掉了", subjects, NOW).where == {"place": ["Japan"]}
+    assert route("why did traffic drop in Shaanxi", subjects, NOW).where == {"place": ["陕西"]}
+    for place in ("Suzhou", "Shanxi"):
+        assert isinstance(route(f"why did traffic drop in {place}", subjects, NOW), Doubt)

@@ -14,6 +14,7 @@ _THRESHOLD = re.compile(
     r"(?:\b(?:above|below|over|under|exceed\w*|beyond|at least|at most"
     r"|(?:more|less|greater|fewer|higher|lower) than|by)"
     rf"|[<>≥≤]=?|不?(?:超过|超出|大于|小于|高于|低于|多于|少于)(?:等于)?了?|不足|不到|至少|达到) ?{_NUMBER}{_UNIT}"
+    r"(?!\d*xx)"
     rf"|{_NUMBER}{_UNIT} ?(?:以上|以下|or more|or less|or higher|or above)"
 )
 TARGETS = ("value", "scenario", "condition")

@@ -1,16 +1,15 @@
 """One question in, one reply out: the way through router, runbook, model and thread."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from whyset.assistant.diagnosing import answer_from_runbook, explain_verdict
 from whyset.assistant.drafting import Draft
-from whyset.assistant.exploring import explore
 from whyset.assistant.images import MAX_IMAGES
-from whyset.assistant.intent import Context, Reading, Route, Uncovered, WhyNot
-from whyset.assistant.memory import Memory, memory_of, recall
+from whyset.assistant.intent import Context, Reading, Route, Tally, Uncovered, WhyNot
+from whyset.assistant.memory import Memory, gist_of, memory_of, recall
+from whyset.assistant.open_questions import OpenQuestion, Past
 from whyset.assistant.phrases import language_of
 from whyset.assistant.pieces import lower, tidy
 from whyset.assistant.reply import Listener
@@ -25,7 +24,6 @@ from whyset.executor.asking import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker
 from whyset.llm.settings import ModelSettings
-from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.workspace import Workspace
 from whyset.prompts import Message
 from whyset.reports.document import Paragraph
@@ -90,14 +88,21 @@ class Conversation:
                 draft.limit("image-needs-model")
             if broken:
                 draft.add(Paragraph(draft.say("broken", files=draft.say.join(broken)), "warning"))
-            messages: list[Message] = [{"role": "user", "content": asker.masker.text(whole)}]
-            if isinstance(route, Uncovered) and asker.configured:
-                messages += await self._explore(draft, runbooks, messages[0], images)
-                context = replace(context, doubt=None, is_open=True)
-            else:
-                context = await self._answer(route, subjects, asker, draft)
-                messages.append({"role": "assistant", "content": _gist(draft, asker.masker)})
-        return self._keep(question, draft, context, messages)
+            asked: Message = {"role": "user", "content": asker.masker.text(whole)}
+            if isinstance(route, Uncovered):
+                uncovered = OpenQuestion(whole, subjects, self._now, self._workspace.tools, asker.masker, draft)
+                if not images:
+                    await uncovered.read_as_tally(context.tally)
+                if asker.configured and (said := await self._explore(uncovered, asked, images)) is not None:
+                    context = replace(context, doubt=None, is_open=True, tally=None)
+                    return self._keep(question, draft, context, [asked, *said])
+                if isinstance(uncovered.tally, Tally):
+                    await uncovered.answer_by_tally(uncovered.tally)
+                    context = replace(context, doubt=None, is_open=True, tally=uncovered.tally)
+                    return self._keep(question, draft, context, [asked, gist_of(draft.reply, asker.masker)])
+                route = uncovered.tally or route
+            context = await self._answer(route, subjects, asker, draft)
+        return self._keep(question, draft, context, [asked, gist_of(draft.reply, asker.masker)])
 
     async def decide(self, turn: int, approved: bool) -> Draft:
         """Settle the action that a turn proposed, once only, and let the model go on from there."""
@@ -127,7 +132,10 @@ class Conversation:
     async def _resume(self, draft: Draft, outcome: Message) -> list[Message]:
         """The action is done whatever becomes of this, and the reply must say so."""
         try:
-            messages = await self._explore(draft, runnable(self._workspace)[0], outcome, ())
+            subjects = [Subject(each) for each in runnable(self._workspace)[0]]
+            masker = Masker.from_settings(ModelSettings.load())
+            going_on = OpenQuestion("", subjects, self._now, self._workspace.tools, masker, draft)
+            messages = await self._explore(going_on, outcome, ()) or []
         except WhysetError as error:
             draft.add(Paragraph(draft.say("stopped", why=str(error).removesuffix(".")), "warning"))
             messages = []
@@ -135,7 +143,7 @@ class Conversation:
         return messages
 
     async def _answer(self, route: Route, subjects: list[Subject], asker: Asker, draft: Draft) -> Context:
-        context, say = replace(self._last.context, doubt=None, is_open=False), draft.say
+        context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), draft.say
         if isinstance(route, Reading):
             compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
             result = await answer_from_runbook(self._workspace, compiled, route, asker, draft)
@@ -162,32 +170,17 @@ class Conversation:
         draft.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))
         return context
 
-    async def _explore(
-        self, draft: Draft, runbooks: list[CompiledRunbook], asked: Message, images: Sequence[str]
-    ) -> list[Message]:
-        words = asked["content"]
+    async def _explore(self, question: OpenQuestion, asked: Message, images: Sequence[str]) -> list[Message] | None:
         if images:
             parts = [{"type": "image_url", "image_url": {"url": url}} for url in images]
-            asked = {"role": "user", "content": [{"type": "text", "text": words}, *parts]}
+            asked = {"role": "user", "content": [{"type": "text", "text": asked["content"]}, *parts]}
         async with ModelClient() as model:
             summary, earlier = "", list[Message]()
             if self._thread:
                 budget = AssistantSettings.load().history_tokens
                 summary, earlier = await recall(model, self._threads, self._thread, self._turns, budget)
-            about = " ".join([*(turn.question for turn in self._turns[-1:]), words])
-            history = [*earlier, asked]
-            tools = self._workspace.tools
-            return await explore(
-                model,
-                tools,
-                runbooks,
-                self._effects,
-                draft,
-                about=about,
-                now=self._now,
-                summary=summary,
-                history=history,
-            )
+            past = Past(summary, [*earlier, asked], self._turns[-1].question if self._turns else "")
+            return await question.answer_by_model(model, self._effects, past)
 
     def _keep(self, question: str, draft: Draft, context: Context, messages: list[Message]) -> Draft:
         if self._thread:
@@ -207,22 +200,3 @@ def _has_model() -> bool:
         return ModelSettings.load().configured
     except InputError:
         return False
-
-
-def _gist(draft: Draft, masker: Masker) -> str:
-    """An answer as a model will see it later: short, and masked by column."""
-    intent, result = draft.reply.intent, draft.reply.result
-    if not (intent and result):
-        return "(I asked a question back.)" if draft.reply.kind == "question" else "(I explained one verdict.)"
-    gist = {
-        "runbook": intent.runbook,
-        "start": intent.start.isoformat(),
-        "end": intent.end.isoformat(),
-        "where": intent.where,
-        "exclude": intent.exclude,
-        "status": result.status,
-        "causes": {
-            cause: {"count": len(each.keys), result.key: each.keys[:10]} for cause, each in result.causes.items()
-        },
-    }
-    return json.dumps(masker.value(gist), ensure_ascii=False)

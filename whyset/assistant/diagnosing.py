@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from whyset.assistant.drafting import Draft
-from whyset.assistant.intent import Condition, Filters, Reading, Scenario, WhyNot
+from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.reply import Event, ToolUse
 from whyset.assistant.settings import AssistantSettings
 from whyset.executor.asking import Asker
@@ -29,7 +29,7 @@ async def answer_from_runbook(
 ) -> Result:
     reply, say = draft.reply, draft.say
     reply.kind, reply.intent = "diagnosis", reading.intent
-    _say_reading(reading, compiled.runbook.timezone, draft)
+    draft.read_as(say("runbook-named", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
     with draft.stage("diagnose"):
         whole = result = await diagnose(workspace, compiled, request, draft.emit, "question")
@@ -71,28 +71,6 @@ def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, draft: Draft)
     if asked.unused:
         draft.limit("unused", words=draft.say.join([f"“{each}”" for each in asked.unused]))
     _link(run, draft)
-
-
-def _say_reading(reading: Reading, zone: str, draft: Draft) -> None:
-    say = draft.say
-
-    def listed(filters: Filters) -> list[str]:
-        return [f"{name} = {' / '.join(values)}" for name, values in filters.items()]
-
-    others: list[Scenario | Condition] = [*reading.scenarios, *reading.conditions]
-    scope = ""
-    for phrase, side, filters in (("only", "where", reading.where), ("without", "exclude", reading.exclude)):
-        parts = [reading.spelled[side]] if side in reading.spelled else listed(filters)
-        parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (phrase == "only")]
-        scope += ("；" if say.language == "zh" else "; ") + say(phrase, what=say.join(parts)) if parts else ""
-    times = {name: f"{getattr(reading, name):%Y-%m-%d %H:%M:%S}".removesuffix(":00") for name in ("start", "end")}
-    draft.add(Paragraph(say("read", runbook=reading.runbook, window=say("window", zone=zone, **times), scope=scope)))
-    if not reading.has_time:
-        draft.add(Paragraph(say("no-time"), "quiet"))
-    for words, meaning in reading.settled.items():
-        draft.add(Paragraph(say("settled", words=words, meaning=meaning), "warning"))
-    if reading.unused:
-        draft.limit("unused", words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]))
 
 
 def _as_tool_use(reading: Reading, result: Result) -> Event:
@@ -169,8 +147,9 @@ class _Narrower:
         say = self._draft.say
         if not self._asker.configured:
             return Fact.unknown(say("needs-model"))
+        words = self._asker.masker.text(condition.text)
         try:
-            tag = await self._writer.write(Tag(name="Condition", description=condition.text), keys=self._all)
+            tag = await self._writer.write(Tag(name="Condition", description=words), keys=self._all)
         except ModelStop as stop:
             return Fact.unknown(say("stopped", why=stop))
         self._draft.reply.sql.append(str(tag.sql))

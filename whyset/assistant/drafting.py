@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
+from whyset.assistant.intent import Condition, Filters, Reading, Scenario
 from whyset.assistant.phrases import Say
 from whyset.assistant.reply import Listener, Reply, Stage, Text
 from whyset.reports.document import Block, Paragraph
@@ -28,6 +30,29 @@ class Draft:
     def limit(self, phrase: str, /, **values: object) -> None:
         self.reply.limits.append(text := self.say(phrase, **values))
         self.add(Paragraph(text, "warning"))
+
+    def read_as(self, what: str, reading: Reading) -> None:
+        """Say how the question was read, and which of its words had no effect."""
+        say = self.say
+
+        def listed(filters: Filters) -> list[str]:
+            return [f"{name} = {' / '.join(values)}" for name, values in filters.items()]
+
+        others: list[Scenario | Condition] = [*reading.scenarios, *reading.conditions]
+        scope = ""
+        for phrase, side, filters in (("only", "where", reading.where), ("without", "exclude", reading.exclude)):
+            parts = [reading.spelled[side]] if side in reading.spelled else listed(filters)
+            parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (phrase == "only")]
+            scope += ("；" if say.language == "zh" else "; ") + say(phrase, what=say.join(parts)) if parts else ""
+        times = {name: f"{getattr(reading, name):%Y-%m-%d %H:%M:%S}".removesuffix(":00") for name in ("start", "end")}
+        window = say("window", zone=reading.start.tzinfo, **times)
+        self.add(Paragraph(say("read", what=what, window=window, scope=scope)))
+        if not reading.has_time:
+            self.add(Paragraph(say("no-time"), "quiet"))
+        for words, meaning in reading.settled.items():
+            self.add(Paragraph(say("settled", words=words, meaning=meaning), "warning"))
+        if reading.unused:
+            self.limit("unused", words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]))
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

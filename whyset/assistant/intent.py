@@ -68,6 +68,19 @@ class Reading:
         return Intent(self.runbook, self.start, self.end, self.where, self.exclude, scenarios, conditions)
 
 
+@dataclass(frozen=True)
+class Tally:
+    """A question for one column's figures. Its scope's runbook only lends the zone and the dimensions."""
+
+    scope: Reading
+    table: str
+    column: str
+    how: Literal["sum", "avg", "max", "min"]
+    by: str | None = None
+    descending: bool = True
+    limit: int | None = None
+
+
 DoubtKind = Literal[
     "name", "dimension", "runbook", "negation", "nothing", "no-data", "key", "time-unclear", "time-half", "time-future"
 ]
@@ -114,4 +127,5 @@ class Context:
     """Those that “that one” may mean."""
     doubt: Doubt | None = None
     is_open: bool = False
-    """The last answer came from the model's own queries."""
+    """The last answer came from queries that no runbook holds."""
+    tally: Tally | None = None

@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pydantic import ValidationError
+
 from whyset.assistant.intent import Context
-from whyset.assistant.reply import Action
+from whyset.assistant.reply import Action, Reply
 from whyset.llm.client import ModelClient
-from whyset.llm.masking import cut
+from whyset.llm.masking import Masker, cut
 from whyset.llm.records import ModelStop
 from whyset.llm.request import estimate_tokens
 from whyset.prompts import Message
@@ -27,7 +29,26 @@ class Memory:
 
 
 def memory_of(turn: Turn) -> Memory:
-    return from_json(Memory, turn.memory)
+    """A turn that this release can't read keeps its question and answer, and only follow-ups to it start afresh."""
+    try:
+        return from_json(Memory, turn.memory)
+    except ValidationError:
+        return Memory(messages=[{"role": "assistant", "content": "(An earlier answer.)"}])
+
+
+def gist_of(reply: Reply, masker: Masker) -> Message:
+    """An answer as a model will see it later: short, and masked by column."""
+    intent, result = reply.intent, reply.result
+    if intent and result:
+        causes = {name: {"count": len(each.keys), result.key: each.keys[:10]} for name, each in result.causes.items()}
+        window = {"start": intent.start.isoformat(), "end": intent.end.isoformat()}
+        gist = {"runbook": intent.runbook, **window, "where": intent.where, "exclude": intent.exclude}
+        text = json.dumps(masker.value({**gist, "status": result.status, "causes": causes}), ensure_ascii=False)
+    elif reply.sql:
+        text = f"(I showed the rows of: {masker.text(reply.sql[-1])})"
+    else:
+        text = "(I explained one verdict.)" if reply.kind == "explanation" else "(I gave no answer.)"
+    return {"role": "assistant", "content": text}
 
 
 async def recall(

@@ -91,27 +91,39 @@ class Parse:
         rest = [each.role for each in self.pieces[self.pieces.index(piece) + 1 :] if each.text not in ("of", "的")]
         return rest[:1] in (["thing"], ["dimension"], ["value"])
 
-    def time_doubt(self, reason: str = "unclear") -> Doubt:
+    @property
+    def has_stray_time(self) -> bool:
+        """Some words speak of time and are in no time phrase."""
+        return bool(self._lost_times or self.has("unit") or any(map(self._is_about_time, self.pieces)))
+
+    def time_doubt(self, reason: DoubtKind = "time-unclear") -> Doubt:
         spans = [each for each in self.pieces if each.role in ("when", "unit") or self._is_about_time(each)]
         rest = "".join(" " if any(s.start <= at < s.end for s in spans) else c for at, c in enumerate(self.text))
         words = self.text[spans[0].start : spans[-1].end] if spans else self.text
-        kinds: dict[str, DoubtKind] = {"half": "time-half", "future": "time-future"}
-        return Doubt(kinds.get(reason, "time-unclear"), words, around=("", f", {rest}"))
+        return Doubt(reason, words, around=("", f", {rest}"))
 
     def doubt(self) -> Doubt | None:
         """The first leftover that may narrow the question. To pass over it would be to answer a wider one."""
-        if self._lost_times or self.has("unit") or any(map(self._is_about_time, self.pieces)):
+        if self.has_stray_time:
             return self.time_doubt()
         for piece in self.leftovers:
             if len(self.leftovers) > _MOST_UNUSED or self._may_narrow(piece):
-                piece = self._whole_name(piece)
-                if self.subject.fault:
-                    return Doubt("no-data", piece.text, [self.subject.fault])
-                around = self.text[: piece.start], self.text[piece.end :]
-                return Doubt("name", piece.text, self._like(piece.text), around)
+                return self.name_doubt(self._whole_name(piece))
         if self.idle_negations:
             return Doubt("negation", self.idle_negations[0].text)
         return None
+
+    def name_doubt(self, piece: Piece) -> Doubt:
+        if self.subject.fault:
+            return Doubt("no-data", piece.text, [self.subject.fault])
+        return Doubt("name", piece.text, self._like(piece.text), (self.text[: piece.start], self.text[piece.end :]))
+
+    def is_unknown_place(self, piece: Piece) -> bool:
+        """As in “5xx in Atlantis”. A question for figures has other unknown words too: those for what to measure."""
+        before = self.pieces[: self.pieces.index(piece)][-1:]
+        return piece.role == "unknown" and any(
+            each.role == "not" or lower(each.text) in ("in", "在") for each in before
+        )
 
     def _is_about_time(self, piece: Piece) -> bool:
         index = self.pieces.index(piece)

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from whyset.assistant.pieces import HAN, everyday_pieces
 
 _PHRASES = {
-    "read": ("I read this as: runbook {runbook}, {window}{scope}.", "我的理解：排查手册 {runbook}，{window}{scope}。"),
+    "read": ("I read this as: {what}, {window}{scope}.", "我的理解：{what}，{window}{scope}。"),
+    "runbook-named": ("runbook {runbook}", "排查手册 {runbook}"),
+    "tally-sum": ("the sum of {column} in {table}", "{table} 中 {column} 的总和"),
+    "tally-avg": ("the average of {column} over the rows of {table}", "{table} 各行 {column} 的平均值"),
+    "tally-max": ("the largest {column} in one row of {table}", "{table} 中单行 {column} 的最大值"),
+    "tally-min": ("the smallest {column} in one row of {table}", "{table} 中单行 {column} 的最小值"),
+    "tally-by": ("{figure} for each {by}, {order}", "{figure}，按 {by} 分组，{order}"),
+    "highest": ("highest first", "从高到低"),
+    "lowest": ("lowest first", "从低到高"),
+    "highest-few": ("the highest {count}", "取最高的 {count} 个"),
+    "lowest-few": ("the lowest {count}", "取最低的 {count} 个"),
     "window": ("{start} to {end} ({zone})", "{start} 至 {end}（{zone}）"),
     "only": ("only {what}", "只看 {what}"),
     "without": ("leaving out {what}", "排除 {what}"),
@@ -84,11 +94,22 @@ _PHRASES = {
         "Not checked by a runbook: a model wrote this answer and its SQL.",
         "未经排查手册校验：以下回答及 SQL 由模型生成。",
     ),
+    "tallied": (
+        "Not checked by a runbook: these are figures from one query, and name no cause.",
+        "未经排查手册校验：以下是一次查询得到的数字，不代表根因。",
+    ),
+    "no-rows": ("{table} has no such rows, so the figure is unknown.", "{table} 中没有符合条件的数据，结果未知。"),
+    "rows-span": ("The rows counted run from {first} to {last}.", "参与统计的数据从 {first} 到 {last}。"),
+    "model-stopped": ("The model found no answer: {why}.", "模型没有得到答案：{why}。"),
+    "not-in-sql": (
+        "No query below has {words}, so the answer may be wider than your question.",
+        "下面的查询都没有用到 {words}，结果范围可能比你的问题更宽。",
+    ),
     "no-query": ("No query succeeded, so nothing here rests on the data.", "没有成功的查询，以上内容没有数据支撑。"),
     "stopped": ("I found no answer: {why}.", "没有得到答案：{why}。"),
     "query": ("Query {number}", "查询 {number}"),
     "failed-query": ("Query {number}, which failed", "查询 {number}（失败）"),
-    "rows": ("Rows of the last query ({shown} of {all})", "最后一次查询的结果（{shown}/{all} 行）"),
+    "rows": ("Rows ({shown} of {all})", "查询结果（{shown}/{all} 行）"),
     "approval": (
         "Nothing is changed yet. Reply “approve” to {action} as below, or “reject”.",
         "尚未做任何更改。回复“批准”即按以下内容执行 {action}，或回复“拒绝”。",

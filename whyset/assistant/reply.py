@@ -33,7 +33,7 @@ class Reply:
     limits: list[str] = field(default_factory=list)
     """Each way in which the answer is wider than the question."""
     sql: list[str] = field(default_factory=list)
-    """What a model wrote for this answer."""
+    """The queries behind the answer that no runbook holds."""
     action: Action | None = None
     """It waits for approval."""
     thread: str | None = None

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from whyset.assistant.filters import Selection, is_empty, select
 from whyset.assistant.intent import Condition, Context, Doubt, Reading, Route, Scenario, Uncovered, WhyNot
 from whyset.assistant.parsing import Parse
 from whyset.assistant.pieces import everyday_pieces, lower, tidy
+from whyset.assistant.scope import in_context, scope_of
 from whyset.assistant.subjects import Subject
-from whyset.assistant.windows import UnclearTime, window_of
 
 # Less than this between the two best runbooks is no reason to prefer one.
 _CLEAR_LEAD = 0.35
@@ -21,7 +20,9 @@ _THAT_ONE = re.compile(
     r"\b(?:that|this|first) (?:one|key|verdict)\b|\bexplain\b|\bevidence\b|[这那]个|第一个|它|解释|依据"
 )
 _SAME_TIME = re.compile(r"\b(?:same (?:time|window|period)|that time|then)\b|当时|那时|同一?时|[那这]段时间")
-_ASKS_FOR_A_VALUE = re.compile(r"^what(?:'s| is| was| are| were) (?:the|our)\b|^list\b|^列出")
+_ASKS_FOR_A_VALUE = re.compile(
+    r"^what(?:'s| is| was| are| were) (?:the|our)\b|^list\b|^列出|\b(?:per|each)\b|各(?![位种])|每个"
+)
 _REPEATS = re.compile(r"\bevery \d+ ?[a-z]+|\bevery (?:minute|hour|morning)|每 ?[\d一二两三五十半]+ ?个?(?:分钟|小时)")
 
 
@@ -31,7 +32,8 @@ def completed(question: str, context: Context) -> str:
     if not (context.doubt and context.doubt.around):
         return text
     roles = {each.role for each in everyday_pieces(text)}
-    if roles & {"why", "rank", "again"} or ("topic" in roles and context.doubt.kind != "runbook"):
+    is_new = roles & {"why", "rank", "again"} or ("topic" in roles and context.doubt.kind != "runbook")
+    if is_new and not any(lower(text) in lower(choice) for choice in context.doubt.choices):
         return text
     before, after = context.doubt.around
     reply = re.sub(r"(?i)^(?:i meant?|我说的是|我是说|是)", "", text).strip(" .。!?")
@@ -93,7 +95,8 @@ def _wants_figures(parse: Parse) -> bool:
     if parse.has("why", "runbook"):
         return False
     is_about_alerts = parse.directions or parse.has("trouble")
-    return parse.has("rank") or (not is_about_alerts and (parse.has("count") or bool(_ASKS_FOR_A_VALUE.match(text))))
+    asks_for_values = parse.has("count") or bool(_ASKS_FOR_A_VALUE.search(text))
+    return parse.has("rank") or (asks_for_values and not is_about_alerts)
 
 
 def _speaks_of_something_else(parse: Parse) -> bool:
@@ -108,75 +111,18 @@ def _speaks_of_something_else(parse: Parse) -> bool:
 
 def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading | Doubt:
     """The question as one for this runbook. It keeps from `earlier` whatever it does not change."""
-    subject, runbook = parse.subject, parse.subject.runbook
     if doubt := parse.doubt():
         return doubt
-    try:
-        window = window_of(parse.times, now, runbook.zone, runbook.window, runbook.delay)
-    except UnclearTime as reason:
-        return parse.time_doubt(str(reason))
-    chosen: Selection | Doubt = Selection({}, {}, {})
-    if subject.dimensions:
-        chosen = select(parse.text, parse.pieces, parse.negated, subject.dimensions, runbook.key)
-    if isinstance(chosen, Doubt):
-        return chosen
+    if isinstance(scope := scope_of(parse, now), Doubt):
+        return scope
     scenarios = [
         Scenario(each.names[0][0], each.names[0][1], each not in parse.negated)  # type: ignore[arg-type]
         for each in parse.pieces
         if each.role == "scenario"
     ]
     conditions = [Condition(each.text, each not in parse.negated) for each in parse.pieces if each.role == "condition"]
-    reading = Reading(
-        runbook.name,
-        window.start.astimezone(runbook.zone),
-        window.end.astimezone(runbook.zone),
-        chosen.where,
-        chosen.exclude,
-        list(dict.fromkeys(scenarios)),
-        conditions,
-        has_time=bool(parse.times),
-        unused=parse.unused,
-        spelled=chosen.spelled,
-    )
-    if earlier:
-        reading = _following(earlier, reading, subject)
-    if subject.dimensions and is_empty(subject.dimensions, reading.where, reading.exclude):
-        values = (value for each in (reading.where, reading.exclude) for values in each.values() for value in values)
-        return Doubt("nothing", ", ".join(dict.fromkeys(values)))
-    return reading
-
-
-def _following(earlier: Reading, new: Reading, subject: Subject) -> Reading:
-    """An earlier filter gives way where it would leave nothing: “and Japan?” after a question on Europe."""
-    where, exclude, spelled = dict(new.where), dict(new.exclude), dict(new.spelled)
-    unused = list(new.unused)
-    for side, kept, old in (("where", where, earlier.where), ("exclude", exclude, earlier.exclude)):
-        for name, values in old.items():
-            if not (subject.dimensions and set(values) <= set(subject.values.get(name, ()))):
-                unused.append(f"{name} = {'/'.join(values)}")
-            elif side == "exclude" or name not in kept:
-                trial = kept | {name: list(dict.fromkeys([*values, *kept.get(name, ())]))}
-                if not is_empty(subject.dimensions, *((trial, exclude) if side == "where" else (where, trial))):
-                    kept.update(trial)
-                    spelled.pop(side, None)
-        if kept == old and side in earlier.spelled:
-            spelled[side] = earlier.spelled[side]
-    inherited = [each for each in earlier.scenarios if all(each.name != other.name for other in new.scenarios)]
-    inherited = [each for each in inherited if not (each.wanted and any(other.wanted for other in new.scenarios))]
-    unused += [str(each) for each in inherited if (each.kind, each.name) not in subject.scenarios]
-    timed = new if new.has_time else earlier
-    return replace(
-        new,
-        start=timed.start.astimezone(subject.runbook.zone),
-        end=timed.end.astimezone(subject.runbook.zone),
-        has_time=True,
-        where=where,
-        exclude=exclude,
-        scenarios=[*(each for each in inherited if (each.kind, each.name) in subject.scenarios), *new.scenarios],
-        conditions=new.conditions or earlier.conditions,
-        unused=unused,
-        spelled=spelled,
-    )
+    reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions, unused=parse.unused)
+    return in_context(reading, earlier, parse.subject)
 
 
 def _why_not(parse: Parse, context: Context) -> WhyNot | Doubt | None:

@@ -46,7 +46,7 @@ async def settle(text: str, subjects: Sequence[Subject], now: datetime, context:
 
 async def _translated(words: str, subjects: Sequence[Subject], asker: Asker) -> str | None:
     """The model never sees the values: offered a list, a weak one finds Atlantis in it."""
-    if re.search(r"\d", words):
+    if re.search(r"\d", words) or asker.masker.text(words) != words:
         return None
     language = "English" if HAN.search(words) else "Chinese"
     text = f"Ask what “{words}” is in {language}."
@@ -72,7 +72,7 @@ async def _runbook(text: str, subjects: Sequence[Subject], asker: Asker) -> tupl
         "Ask which runbook fits.",
         "router-runbook",
         fields,
-        question=text,
+        question=asker.masker.text(text),
         runbooks=listed,
         none=_NONE,
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from whyset.assistant import wording
 from whyset.assistant.pieces import HAN, Piece, everyday, everyday_pieces, lower, spaced, stems, terms_of, tidy
+from whyset.assistant.translations import translated
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.rows import Dimensions
 
@@ -35,7 +36,8 @@ class Subject:
 
     @cached_property
     def spellings(self) -> dict[str, list[Name]]:
-        """A value's own spelling hides another's variant."""
+        """A value's own spelling hides another's variant. A translation that two values share is of neither."""
+        foreign: defaultdict[str | None, list[Name]] = defaultdict(list)
         exact: defaultdict[str, list[Name]] = defaultdict(list)
         variants: defaultdict[str, list[Name]] = defaultdict(list)
         for dimension, values in self.values.items():
@@ -43,7 +45,9 @@ class Subject:
                 exact[written := lower(tidy(value))].append((dimension, value))
                 for variant in {re.sub("[-_]", " ", written), written.replace(" ", "-"), _bare(written)} - {written}:
                     variants[variant].append((dimension, value))
-        return variants | exact
+                foreign[translated(_bare(written))].append((dimension, value))
+        sure = {word: names for word, names in foreign.items() if word and len({value for _, value in names}) == 1}
+        return sure | variants | exact
 
     @cached_property
     def scenarios(self) -> dict[Name, list[str]]:

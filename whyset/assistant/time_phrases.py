@@ -76,7 +76,7 @@ _PHRASE = re.compile(
         for kind, pattern in _KINDS.items()
     )
 )
-_ANCHORS = {"date", "weekday", "period", "day", "part", "clock", "ago", "now", "zone"}
+_ANCHORS = {"date", "weekday", "period", "day", "part", "clock", "ago", "count", "now", "zone"}
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,10 @@ def find_phrases(text: str) -> list[Phrase]:
         return found[other].kind if text[first.end : second.start].strip() in ("", "the", "about", "around") else ""
 
     for index, each in enumerate(found):
-        if each.kind == "number" and (
+        if each.kind == "number" and beside(index, 1) == "link" and beside(index + 1, 1) == "ago":
+            if each.text.isdigit() and found[index + 2].text[0].isdigit():
+                found[index] = Phrase("count", each.text, each.start, each.end)
+        elif each.kind == "number" and (
             any(beside(index, step) == "link" and beside(index + step, step) == "clock" for step in (1, -1))
             or re.search(r"\b(?:at|since|between|from|around) $", text[: each.start])
         ):

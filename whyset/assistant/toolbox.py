@@ -1,25 +1,21 @@
 """The tools of a question that no runbook covers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from whyset.assistant.querying import ROWS_SHOWN, Queries, Query
 from whyset.assistant.reply import Action
 from whyset.assistant.skills import Skills
 from whyset.errors import NotFoundError, WhysetError, did_you_mean
 from whyset.executor.exploring import MAX_COLUMNS_SHOWN, Explorer, likeliest
-from whyset.executor.privacy import masked_error
-from whyset.executor.tools import ClickHouseTools
-from whyset.llm.masking import Masker, Sample
+from whyset.executor.sql_text import from_reply, placeholders
 from whyset.llm.records import ModelStop
 from whyset.llm.structured import Schema
 from whyset.llm.tools import Tool
 from whyset.localize.measure import Measure
-from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.planner.compiling import CompiledRunbook
-from whyset.steps import Journal
+from whyset.runbooks.model import Runbook
 
-_ROWS_SHOWN = 30
 _TEXT = {"type": "string"}
 _METRIC_COLUMNS = ("actual", "expected", "numerator", "denominator", "time")
 Arguments = dict[str, Any]
@@ -42,13 +38,6 @@ class Paused(ModelStop):
     """An action waits for a person."""
 
 
-@dataclass(frozen=True)
-class Query:
-    sql: str
-    rows: Sample | None
-    """None if it failed."""
-
-
 def closed(*optional: str, **properties: object) -> Schema:
     required = [name for name in properties if name not in optional]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
@@ -57,16 +46,17 @@ def closed(*optional: str, **properties: object) -> Schema:
 class Toolbox:
     def __init__(
         self,
-        data: ClickHouseTools,
-        masker: Masker,
+        queries: Queries,
+        explorer: Explorer,
         skills: Skills,
-        runbooks: Sequence[CompiledRunbook],
+        runbooks: Sequence[Runbook],
         effects: Sequence[Effect],
+        window: Mapping[str, str],
     ) -> None:
-        self._data, self._masker, self._skills, self._effects = data, masker, skills, effects
-        self._runbooks = {each.runbook.name: each.runbook for each in runbooks}
-        self.explorer = Explorer(data, masker, Journal())
-        self.queries: list[Query] = []
+        """`window` holds the question's `start` and `end`, if it has any."""
+        self._queries, self._explorer, self._skills, self._effects = queries, explorer, skills, effects
+        self._runbooks = {each.name: each for each in runbooks}
+        self._window = window
         self.proposed: Action | None = None
 
     def tools(self) -> list[Tool]:
@@ -98,25 +88,17 @@ class Toolbox:
         return tools + [self._proposing(effect) for effect in self._effects]
 
     async def _run_query(self, arguments: Arguments) -> object:
-        sql = arguments["query"]
-        try:
-            found = await self._data.call("run_query", {"query": sql})
-        except QueryError as error:
-            self.queries.append(Query(sql, None))
-            raise WhysetError(masked_error(self._masker, sql, str(error))) from error
-        rows = self._masker.sample(found["columns"], found["rows"], sql=sql, max_rows=_ROWS_SHOWN)
-        self.queries.append(Query(sql, rows))
-        return f"{rows}\nThe query has more rows than these. {found['note']}" if found.get("truncated") else rows
+        return await self._queries.run(from_reply(arguments["query"]), self._window)
 
     async def _localize(self, arguments: Arguments) -> object:
         from whyset.planner.drilling import localize_query
 
-        sql, measure = arguments["query"], Measure(*(arguments.get(name) or None for name in _METRIC_COLUMNS))
+        sql = from_reply(arguments["query"])
+        measure = Measure(*(arguments.get(name) or None for name in _METRIC_COLUMNS))
         try:
-            found = await localize_query(self._data, sql, measure, (), None, None)
+            found = await localize_query(self._queries.data, sql, measure, (), *map(self._window.get, ("start", "end")))
         except WhysetError as error:
-            self.queries.append(Query(sql, None))
-            raise WhysetError(masked_error(self._masker, sql, str(error))) from error
+            raise self._queries.failed(sql, error) from error
         slices = found.explanations[0] if found.causes else []
         # As rows under the query's own column names, so that a masked column stays masked.
         names = list(dict.fromkeys(name for each in slices for name in each.where))
@@ -124,24 +106,24 @@ class Toolbox:
             [*(each.where.get(name, "*") for name in names), each.actual, each.expected, each.share] for each in slices
         ]
         columns = [*names, measure.amounts[0], measure.expected or "expected", "lead's share of the change"]
-        rows = self._masker.sample(columns, cells, sql=sql, max_rows=_ROWS_SHOWN)
-        self.queries.append(Query(sql, rows))
+        rows = self._queries.masker.sample(columns, cells, sql=sql, max_rows=ROWS_SHOWN)
+        self._queries.made.append(Query(sql, rows, self._window if placeholders(sql) else {}))
         if not slices:
             return f"No slice stands out. Everything together moved by {found.common_change:+.0%}."
         return f"{rows}\nThese are statistical leads, not checked causes. Say so."
 
     async def _describe(self, arguments: Arguments) -> object:
-        sources = await self.explorer.sources("question")
+        sources = await self._explorer.sources("question")
         name = arguments["table"]
         if not (source := next((each for each in sources if name in (each.name, each.table)), None)):
             raise NotFoundError(f"No table is named {name}. {did_you_mean(name, (each.name for each in sources))}")
-        columns = (await self.explorer.with_samples("question", source)).columns
+        columns = (await self._explorer.with_samples("question", source)).columns
         lines = [f"{each.name} {each.type} {each.comment} {list(each.samples) or ''}" for each in columns]
         more = [f"… and {len(lines) - MAX_COLUMNS_SHOWN} more"] * (len(lines) > MAX_COLUMNS_SHOWN)
         return "\n".join([f"{source.name}: {source.comment}", *lines[:MAX_COLUMNS_SHOWN], *more])
 
     async def _list_tables(self, arguments: Arguments) -> object:
-        sources = await self.explorer.sources("question")
+        sources = await self._explorer.sources("question")
         best = likeliest(sources, arguments["about"], ())
         return "\n".join(
             [*(f"{each.name}: {each.comment}" for each in best), f"({len(best)} of {len(sources)} tables)"]

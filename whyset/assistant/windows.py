@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser, tz
 from dateutil.relativedelta import relativedelta
 
+from whyset.assistant.intent import DoubtKind
 from whyset.assistant.time_phrases import AMOUNT, WEEKDAYS, Phrase, number
 from whyset.runbooks.times import Window
 
@@ -29,7 +30,8 @@ _ZH_NUMBER = r"[\d零〇一二两三四五六七八九十百]+"
 
 
 class UnclearTime(ValueError):
-    """Its text is the reason: `unclear`, `half` (of the day) or `future`."""
+    def __init__(self, reason: DoubtKind = "time-unclear") -> None:
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,16 @@ def window_of(phrases: Sequence[Phrase], now: datetime, zone: tzinfo, length: ti
     try:
         zones = {_zone(each.text) for each in phrases if each.kind == "zone" or re.search(r"\dz$", each.text)}
         if len(zones) > 1:
-            raise UnclearTime("unclear")
+            raise UnclearTime()
         local = now.astimezone(zones.pop() if zones else zone)
         start, end = _Calendar(local, latest, length).bounds([each for each in phrases if each.kind != "zone"])
         start, end = start.astimezone(UTC), min(end.astimezone(UTC), latest)
     except UnclearTime:
         raise
     except (ValueError, OverflowError, KeyError) as error:
-        raise UnclearTime("unclear") from error
+        raise UnclearTime() from error
     if start >= end or end - start > _LONGEST or start.year < 1971:
-        raise UnclearTime("future" if start >= latest else "unclear")
+        raise UnclearTime("time-future" if start >= latest else "time-unclear")
     return Window(start, end)
 
 
@@ -69,11 +71,11 @@ class _Calendar:
     def bounds(self, phrases: list[Phrase]) -> tuple[datetime, datetime]:
         kinds = [each.kind for each in phrases]
         if "vague" in kinds or "lately" in kinds or kinds.count("link") > 1:
-            raise UnclearTime("unclear")
+            raise UnclearTime()
         if "last" in kinds:
             others = [each for each in phrases if each.kind != "now" and each.text not in ("today", "今天")]
             if len(others) > 1:
-                raise UnclearTime("unclear")
+                raise UnclearTime()
             return self._latest - _duration(others[0].text), self._latest
         if set(kinds) <= {"now"}:
             return self._latest - self._length, self._latest
@@ -83,7 +85,7 @@ class _Calendar:
         start, end = self._latest_past(side)
         if "before" in kinds:
             if not (side.day and side.clock):
-                raise UnclearTime("unclear")
+                raise UnclearTime()
             return self._at(side.day, timedelta(0)), start
         if "since" in kinds or "onwards" in kinds:
             within_day = (
@@ -93,9 +95,13 @@ class _Calendar:
         return (start - self._length, end + self._length) if start == end else (start, end)
 
     def _range(self, left: list[Phrase], right: list[Phrase]) -> tuple[datetime, datetime]:
+        if [each.kind for each in right] == ["ago"] and left and left[-1].kind == "count":
+            # “30 to 10 minutes ago” names its unit once.
+            whole = re.sub(r"^[\d.]+", left[-1].text, right[0].text)
+            left = [*left[:-1], replace(right[0], text=whole)]
         first, second = self._side(left), self._side(right)
         if first == _Side():
-            raise UnclearTime("unclear")
+            raise UnclearTime()
         if first.clock and second.clock:
             # English puts what both ends share last: “3 to 4pm yesterday”.
             follows = next(each.kind for each in right if each.kind in ("clock", "day", "date", "weekday", "part"))
@@ -126,7 +132,7 @@ class _Calendar:
             and not second.day
             and offset % _DAY
         ):
-            raise UnclearTime("unclear")  # “4pm to 3pm” is a slip sooner than 23 hours.
+            raise UnclearTime()  # “4pm to 3pm” is a slip sooner than 23 hours.
         return start, end
 
     def _latest_past(self, side: _Side) -> tuple[datetime, datetime]:
@@ -138,9 +144,9 @@ class _Calendar:
             # Chinese counts to 24 when it names no half of the day, though hardly for the small hours.
             is_literal = not side.clock.isascii() and start.hour >= 7
             if not is_literal and start.hour < 12 and start + 12 * _HOUR <= self._now:
-                raise UnclearTime("half")
+                raise UnclearTime("time-half")
         if start > self._now:
-            raise UnclearTime("future")
+            raise UnclearTime("time-future")
         return start, end
 
     def _span(self, side: _Side, day: date) -> tuple[datetime, datetime]:
@@ -156,7 +162,7 @@ class _Calendar:
     def _at(self, day: date, offset: timedelta) -> datetime:
         moment = datetime.combine(day, time(), self._now.tzinfo) + offset
         if not tz.datetime_exists(moment) or tz.datetime_ambiguous(moment):
-            raise UnclearTime("unclear")
+            raise UnclearTime()
         return moment
 
     def _side(self, phrases: list[Phrase]) -> _Side:
@@ -164,10 +170,10 @@ class _Calendar:
         for each in phrases:
             for name, value in self._fields(each).items():
                 if getattr(side, name) not in (getattr(_Side, name), value):
-                    raise UnclearTime("unclear")
+                    raise UnclearTime()
                 side = replace(side, **{name: value})  # type: ignore[arg-type]
         if (side.moment and (side.clock or side.part)) or (side.days > 1 and (side.clock or side.part)):
-            raise UnclearTime("unclear")
+            raise UnclearTime()
         return side
 
     def _fields(self, phrase: Phrase) -> dict[str, object]:
@@ -252,7 +258,7 @@ def _offset(clock: str, part: tuple[int, int] | None) -> timedelta:
     written = re.findall(rf"^[a-z]+(?= )|^[a-z]+$|{_ZH_NUMBER}", re.sub(r" ?[ap]\.?m\.?$", "", spelled))
     hour, minute, second = [*map(number, written), 0, 0][:3]
     if hour > 24 or minute > 59 or second > 59 or (_meridiem(clock) and hour > 12):
-        raise UnclearTime("unclear")
+        raise UnclearTime()
     if half := _meridiem(clock):
         hour = hour % 12 + (12 if half == "p" else 24 if part and part[0] >= 17 and hour % 12 < 6 else 0)
     elif part and hour <= 12:

@@ -39,9 +39,9 @@ ROLES = {
     "again": _words("what_about how_about same instead again then 那 那么 呢 换成 改成 再 同样"),
     "rank": _words(
         """most least top bottom highest lowest largest biggest smallest worst best busiest fewest average mean
-        median total sum rank ranking compare versus vs trend table column schema sql percentile screenshot 最多
-        最少 最高 最低 最大 最小 最差 最忙 最严重 排名 排行 平均 总共 一共 总量 合计 对比 比较 趋势 统计 是多少
-        哪些表 截图"""
+        median total sum peak maximum minimum rank ranking compare versus vs trend table column schema sql
+        percentile screenshot 最多 最少 最高 最低 最大 最小 最差 最忙 最严重 排名 排行 平均 总共 一共 总量 合计
+        峰值 对比 比较 趋势 统计 是多少 哪些表 截图"""
     ),
     "count": _words("how_many how_much count 多少 几个"),
     "act": _words("every_day hourly daily save create schedule_this schedule_it 定时 保存 创建 新建 每天 每小时 每隔"),
@@ -79,7 +79,7 @@ ROLES = {
         变 来 起来 下来 开始 情况 状况 状态 现象 结果 数据 指标 率 量 数 比例 占比 期间 之间 间 时候 时段 时间段
         这段时间 那段时间 时 左右 前后 大概 大约 地区 区 区域 一带 范围 省 市 各 所有 全部 全网 全国 整体 整个 全天
         其他 其它 其余 别的 剩下 两 两个 分别 线路 网络 业务 服务 正常 用户 客户 反馈 投诉 收到 处于 正在 受
-        受到 为 所 向"""
+        受到 为 所 向 per 按 每个"""
     ),
 }
 

@@ -8,7 +8,7 @@ from whyset.assistant import images
 from whyset.errors import InputError
 from whyset.llm.request import estimate_tokens
 
-QUESTION = "which POP had the highest cpu today?"
+QUESTION = "which POP had the worst cpu today?"
 TOP = "SELECT pop, max(cpu) AS cpu FROM metrics GROUP BY pop ORDER BY cpu DESC LIMIT 1"
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(8)).decode()
 
@@ -96,3 +96,17 @@ def test_history_is_summarised_to_its_budget_and_no_call_loses_its_result(ask, m
     assert estimate_tokens(json.dumps(history, ensure_ascii=False)) <= 700
     called = [call["id"] for message in history for call in message.get("tool_calls", ())]
     assert called == [message["tool_call_id"] for message in history if message["role"] == "tool"] != []
+
+
+def test_the_model_is_given_the_window_and_the_names_and_may_use_the_window_by_name(ask, model):
+    sql = "SELECT count() AS minutes FROM metrics WHERE ts >= {start} AND ts < {end} AND pop = 'fj-1'"
+    server = model(calls(query(sql)), "Ten.")
+    reply = ask("what was the trend of fj-1 in the last 10 minutes?")
+    assert all(each in server.requests[0]["messages"][0]["content"] for each in ("T08:05:00", '{"pop": ["fj-1"]}'))
+    assert ("| 10 |" in reply.answer, reply.limits) == (True, [])
+
+
+def test_a_time_or_a_name_that_the_sql_leaves_out_is_said(ask, model):
+    model(calls(query(TOP)), "fj-2.")
+    (limit,) = ask("which POP in 广东 had the worst cpu today?").limits
+    assert all(each in limit for each in ("“today”", "“广东”", "wider than your question"))

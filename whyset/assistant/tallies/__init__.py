@@ -1,0 +1,1 @@
+"""Rankings, totals and averages of one column. Where code can ground every word, it writes the SQL itself."""

@@ -1,0 +1,73 @@
+"""A tally's SQL, and the answer made of its rows."""
+
+from datetime import datetime
+
+from whyset.assistant.drafting import Draft
+from whyset.assistant.intent import Tally
+from whyset.assistant.querying import Queries
+from whyset.assistant.reply import ToolUse
+from whyset.errors import WhysetError
+from whyset.executor.exploring import Source, identifier
+from whyset.executor.narrowing import as_subquery
+from whyset.executor.shape import window_test
+from whyset.executor.sql_text import from_reply
+from whyset.reports.document import Paragraph
+from whyset.runbooks.model import Runbook
+
+
+async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: Queries, draft: Draft) -> None:
+    say, scope = draft.say, tally.scope
+    figure = say(f"tally-{tally.how}", column=tally.column, table=tally.table)
+    if tally.by:
+        order = ("highest" if tally.descending else "lowest") + "-few" * bool(tally.limit)
+        figure = say("tally-by", figure=figure, by=tally.by, order=say(order, count=tally.limit))
+    draft.read_as(figure, scope)
+    rows, params = _rows(tally, source, runbook)
+    time = next(identifier(each.name) for each in source.times if "DateTime" in each.type)
+    edges = f"SELECT toUInt32(min({time})) AS first, toUInt32(max({time})) AS last\n{rows}\nHAVING count() > 0"
+    try:
+        with draft.stage("explore"):
+            spans = (await queries.data.query(edges, params)).rows
+            shown = await queries.run(sql := _sql(tally, rows), params) if spans else ""
+    except WhysetError as error:
+        draft.reply.kind = "failed"
+        draft.add(Paragraph(say("stopped", why=str(error).removesuffix(".")), "bad"))
+        return
+    draft.reply.kind = "open"
+    draft.add(Paragraph(say("tallied"), "warning"))
+    if not spans:
+        # A sum over no rows is 0, which would read as “none”.
+        draft.add(Paragraph(say("no-rows", table=tally.table), "warning"))
+        return
+    draft.emit(ToolUse("run_query", {"query": sql}, str(shown)))
+    first, last = (f"{datetime.fromtimestamp(each, scope.start.tzinfo):%Y-%m-%d %H:%M}" for each in spans[0])
+    queries.show_rows(draft)
+    draft.add(Paragraph(say("rows-span", first=first, last=last), "quiet"))
+    queries.show_sql(draft)
+
+
+def _rows(tally: Tally, source: Source, runbook: Runbook) -> tuple[str, dict[str, object]]:
+    """From FROM on. Values go as parameters."""
+    scope, key = tally.scope, identifier(runbook.key)
+    params: dict[str, object] = {"start": scope.start.isoformat(), "end": scope.end.isoformat()}
+    tests = [from_reply(window_test(source))]
+    for side, operator, filters in (("only", "IN", scope.where), ("without", "NOT IN", scope.exclude)):
+        for place, (name, values) in enumerate(filters.items(), 1):
+            params[f"{side}{place}"] = values
+            tests.append(f"toString({identifier(name)}) {operator} {{{side}{place}:Array(String)}}")
+    used = dict.fromkeys([*scope.where, *scope.exclude, *filter(None, [tally.by])])
+    lines = [f"FROM {tally.table} AS measured"]
+    if lacking := [identifier(name) for name in used if not source.has([name])]:
+        lookup = f"SELECT DISTINCT {key}, {', '.join(lacking)} FROM {as_subquery(str(runbook.dimensions).strip())}"
+        lines.append(f"LEFT JOIN ({lookup}) AS dimensions USING ({key})")
+    return "\n".join([*lines, f"WHERE {' AND '.join(tests)}"]), params
+
+
+def _sql(tally: Tally, rows: str) -> str:
+    figure, name = f"{tally.how}({identifier(tally.column)})", identifier(f"{tally.how}_{tally.column}")
+    shown = f"{f'round({figure}, 4)' if tally.how != 'sum' else figure} AS {name}"
+    if not tally.by:
+        return f"SELECT {shown}\n{rows}"
+    by, order = identifier(tally.by), "DESC" if tally.descending else "ASC"
+    limit = f"\nLIMIT {tally.limit}" if tally.limit else ""
+    return f"SELECT {by}, {shown}\n{rows}\nGROUP BY {by}\nORDER BY {figure} {order}, {by}{limit}"

@@ -1,0 +1,92 @@
+"""Which column a question's words for a measure or a dimension mean, by the schema's names and comments."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from whyset.assistant.pieces import HAN, everyday_pieces, lower, spaced, stems, terms_of
+from whyset.assistant.wording import DIRECTIONS
+from whyset.executor.exploring import Column, Source
+
+_NUMERIC = re.compile(r"(?:Nullable\()?(?:U?Int|Float|Decimal)")
+_SHARE = re.compile(r"(?i)(?:^|_)(?:pct|percent|percentage|rate|ratio|share)(?:_|$)")
+_UNIT = re.compile(r"(?i)(?:^|_)(?:[mun]s|sec|seconds|\w?[bpqr]ps)(?:_|$)")
+
+
+@dataclass(frozen=True)
+class Metric:
+    source: Source
+    column: Column
+
+    def __str__(self) -> str:
+        return f"{self.source.table}.{self.column.name}"
+
+    @property
+    def is_share(self) -> bool:
+        return bool(_SHARE.search(self.column.name))
+
+    @property
+    def is_count(self) -> bool:
+        """Its rows can be added up, which those of a level, such as CPU use or bandwidth, can't."""
+        return "Int" in self.column.type and not self.is_share and not _UNIT.search(self.column.name)
+
+
+def metrics_in(sources: Sequence[Source]) -> list[Metric]:
+    """Only of tables with a row for each moment: those with one time column of seconds or finer."""
+    timed = (each for each in sources if sum("DateTime" in column.type for column in each.times) == 1)
+    return [Metric(source, column) for source in timed for column in source.columns if _NUMERIC.match(column.type)]
+
+
+def named_in(text: str, metrics: Sequence[Metric]) -> tuple[re.Match[str], list[Metric]] | None:
+    """A column that the question spells out, as `errors_5xx` or `http.requests`."""
+    for found in re.finditer(r"[A-Za-z]\w*[._][\w.]*\w", text, re.ASCII):
+        spellings = {each: (each.column.name, str(each), f"{each.source.database}.{each}") for each in metrics}
+        if fitting := [each for each, names in spellings.items() if lower(found[0]) in map(lower, names)]:
+            return found, fitting
+    return None
+
+
+def meant_by(words: str, metrics: Sequence[Metric]) -> list[Metric]:
+    """Those that have every word. A comment often mentions other columns, so a name that has them all comes first."""
+    pieces = everyday_pieces(words)
+    if all(each.role == "plain" for each in pieces) or any(each.terms & DIRECTIONS for each in pieces):
+        return []
+
+    def has_all(text: str) -> bool:
+        known = terms_of(text).union(*map(stems, re.findall("[a-z]+", lower(text))))
+        return all(
+            each.terms <= known
+            if each.terms
+            else each.text in text
+            if HAN.match(each.text)
+            else _is_in(each.text, known)
+            for each in pieces
+        )
+
+    if by_name := [each for each in metrics if has_all(each.column.name)]:
+        asked = terms_of(words)
+        exact = [each for each in by_name if all(terms_of(part) & asked for part in _name_parts(each.column))]
+        return exact or by_name
+    return [each for each in metrics if has_all(f"{each.column.name} , {each.column.comment}")]
+
+
+def dimension_called(word: str, dimensions: Collection[str], sources: Sequence[Source]) -> str | None:
+    """“Carrier” is `isp` if the comment on a column of that name says so, and no other dimension's does."""
+    spellings = set(stems(lower(word)))
+    fitting = {
+        column.name
+        for source in sources
+        for column in source.columns
+        if column.name in dimensions
+        and any(lower(each.text) in spellings for each in everyday_pieces(column.comment)[:3])
+    }
+    return fitting.pop() if len(fitting) == 1 else None
+
+
+def _is_in(word: str, known: frozenset[str]) -> bool:
+    return all(not known.isdisjoint(stems(part)) for part in lower(word).split())
+
+
+def _name_parts(column: Column) -> list[str]:
+    """Without its unit."""
+    return [part for part in spaced(column.name).split() if not (_SHARE.search(part) or _UNIT.search(part))]

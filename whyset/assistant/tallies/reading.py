@@ -1,0 +1,194 @@
+"""Reads a question as a tally. One word that it can't place, and it is none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal
+
+from whyset.assistant.intent import Doubt, Reading, Tally
+from whyset.assistant.parsing import Parse
+from whyset.assistant.pieces import Piece, lower
+from whyset.assistant.scope import in_context, scope_of
+from whyset.assistant.subjects import Subject
+from whyset.assistant.tallies.columns import Metric, dimension_called, meant_by, metrics_in, named_in
+from whyset.assistant.time_phrases import find_phrases, number
+from whyset.executor.exploring import Source
+from whyset.executor.sql_text import sources_read
+
+_WORDS = {
+    "high": "most top highest largest biggest rank ranking 最多 最高 最大 排名 排行",
+    "low": "least bottom lowest smallest fewest 最少 最低 最小",
+    "sum": "total sum 总共 一共 总量 合计",
+    "avg": "average mean 平均",
+    "max": "peak maximum 峰值",
+    "min": "minimum",
+    "each": "each every by per 各 每个 按 分别",
+    "share": "rate ratio 率 比例 占比",
+    # Far fewer than a question about causes may pass over: “other”, “users” or “than usual” change a figure.
+    "filler": """a the is are was were be been do does did has have had having get got see saw seen what what's which
+        how_many how_much me us we our there tell show give list find please can you all overall number amount
+        so far serve served 了 吗 是 有 都 请 请问 帮 帮我 我 我们 看 看看 看下 查 查查 查下 查询 统计 列出
+        给我 一下 哪 哪些 哪个 个 多少 是多少 所有 全部 全网 数 量""",
+}
+_PART = {word.replace("_", " "): part for part, words in _WORDS.items() for word in words.split()}
+# Whole numbers can be a level too, such as servers that are up. These words say that they are counted.
+_COUNTING = ("most", "fewest", "top", "bottom", "how many", "number", "最多", "最少", "多少", "是多少", "数", "量")
+_SETTLED_ELSEWHERE = ("when", "value", "not", "non", "aside", "only", "and", "in", "of", "again", "comma", "stop")
+_COMPARING = ("compared", "相比", "同比", "环比", "比")
+_MEASURE = ("topic", "unknown", "scenario", "plain")
+_COUNT = r"\d{1,2}|one|two|three|four|five|six|seven|eight|nine|ten|fifteen|twenty|[一二两三四五六七八九十]{1,3}"
+_HOW_MANY = re.compile(
+    rf"\b(?:top|bottom|which|the|list|show|me) (?P<a>{_COUNT})(?= )|top ?(?P<b>\d{{1,2}})(?![\da-z])"
+    rf"|前 ?(?P<c>{_COUNT})(?!\d) ?[个名家]?|(?<![\da-z])(?P<d>{_COUNT}) ?[个名家]"
+)
+
+
+def read_tally(
+    text: str, subjects: Sequence[Subject], sources: Sequence[Source], now: datetime, earlier: Tally | None = None
+) -> Tally | Doubt | None:
+    """A follow-up that names no measure keeps from `earlier` whatever it does not change."""
+    metrics = metrics_in(sources)
+    rest, limit = _without_limit(text)
+    named = named_in(rest, metrics)
+    if named:
+        rest = _blanked(rest, *named[0].span())
+    same = [each for each in subjects if earlier and each.runbook.name == earlier.scope.runbook]
+    if not (parse := closest(rest, [*same, *subjects])):
+        return None
+    parts: dict[str, list[Piece]] = {}
+    for piece in parse.pieces:
+        parts.setdefault(_PART.get(lower(piece.text), piece.role), []).append(piece)
+    if parse.has_stray_time or any(each.text in _COMPARING for each in parse.times):
+        return None
+    if parse.idle_negations or parts.keys() - {*_WORDS, *_SETTLED_ELSEWHERE, *_MEASURE, "thing", "dimension"}:
+        return None
+    measure = [each for each in parse.pieces if any(each in parts.get(role, ()) for role in _MEASURE)]
+    if place := next((each for each in measure if parse.is_unknown_place(each)), None):
+        return replace(parse.name_doubt(place), around=(text[: place.start], text[place.end :]))
+    by = _grouping(parse, parts, sources)
+    if by is False or {"high", "low"} <= parts.keys() or not _is_one_phrase(parse, measure) or (named and measure):
+        return None
+
+    if named:
+        span, fitting = named[0].span(), named[1]
+    elif measure:
+        span = measure[0].start, measure[-1].end
+        fitting = meant_by(text[slice(*span)], metrics)
+    elif earlier:
+        span, by, limit = (0, 0), by or earlier.by, limit or earlier.limit
+        fitting = [each for each in metrics if (each.source.name, each.column.name) == (earlier.table, earlier.column)]
+    else:
+        return None
+    is_follow_up = not (named or measure)
+    inherited = earlier if is_follow_up or parse.has("again") else None
+    scope = scope_of(parse, now)
+    if isinstance(scope, Reading):
+        scope = in_context(scope, inherited.scope if inherited else None, parse.subject)
+    needed = {*filter(None, [by]), *(() if isinstance(scope, Doubt) else (*scope.where, *scope.exclude))}
+    fitting = [each for each in fitting if _reaches(each, needed, parse.subject)]
+    fitting = _nearest([each for each in fitting if each.is_share or "share" not in parts], parse.subject, sources)
+    if not fitting or (limit and not by):
+        return None
+    if len(fitting) > 1:
+        has_twins = len({*map(str, fitting)}) < len(fitting)
+        choices = [f"{each.source.database}.{each}" if has_twins else str(each) for each in fitting]
+        return Doubt("dimension", text[slice(*span)], choices, (text[: span[0]], text[span[1] :]))
+    if isinstance(scope, Doubt):
+        return replace(scope, around=None)
+    (metric,) = fitting
+    kept = earlier if is_follow_up else None
+    if scope.unused or not (how := _aggregate(parts, metric, by, kept)):
+        return None
+    descending = "low" not in parts and ("high" in parts or not kept or kept.descending)
+    return Tally(scope, metric.source.name, metric.column.name, how, by, descending, limit)
+
+
+def closest(text: str, subjects: Sequence[Subject]) -> Parse | None:
+    """As seen from the runbook that knows most of the question's names, and then is most about it."""
+    parses = [Parse(text, subject) for subject in subjects]
+    return max(
+        parses, key=lambda each: (sum(p.role in ("value", "dimension") for p in each.pieces), each.fit), default=None
+    )
+
+
+def _without_limit(text: str) -> tuple[str, int | None]:
+    folded = lower(text)
+    for phrase in find_phrases(folded):
+        folded = _blanked(folded, phrase.start, phrase.end)
+    if not (found := _HOW_MANY.search(folded)) or not found.lastgroup:
+        return text, None
+    span = found.span(found.lastgroup) if found[0].isascii() else found.span()
+    try:
+        limit = int(number(found[found.lastgroup]))
+    except ValueError:
+        return text, None
+    return (_blanked(text, *span), limit) if limit else (text, None)
+
+
+def _blanked(text: str, start: int, end: int) -> str:
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+def _is_one_phrase(parse: Parse, measure: list[Piece]) -> bool:
+    """In “5xx in Atlantis” and “5xx and latency”, the last word is not part of the measure."""
+    places = [parse.pieces.index(each) for each in measure]
+    return not places or (places[-1] - places[0] < len(places) and all(each not in parse.negated for each in measure))
+
+
+def _grouping(parse: Parse, parts: dict[str, list[Piece]], sources: Sequence[Source]) -> str | Literal[False] | None:
+    """The dimension to give a row each, if any. False if it is not clear."""
+    subject, pieces = parse.subject, parse.pieces
+    filtered = {name for each in pieces if each.role == "value" for name, _ in each.names}
+    groups = set()
+    for piece in (*parts.get("thing", ()), *parts.get("dimension", ())):
+        if piece.role == "thing":
+            name: str | None = subject.runbook.key
+        else:
+            name = piece.names[0][0] if piece.names else dimension_called(piece.text, subject.values, sources)
+        before = pieces[: pieces.index(piece)][-1:]
+        if not name or any(each.role == "count" for each in before):
+            return False
+        beside = [each for each in pieces if piece.start - 1 <= each.end and each.start <= piece.end + 1]
+        if not (piece.role == "dimension" and name in filtered and any(each.role == "value" for each in beside)):
+            groups.add(name)
+    if not parts.keys() & {"high", "low", "each"}:
+        return None if groups <= {subject.runbook.key} and "which" not in lower(parse.text) else False
+    if len(groups) > 1 or ("each" in parts and not groups):
+        return False
+    return groups.pop() if groups else None
+
+
+def _reaches(metric: Metric, dimensions: set[str], subject: Subject) -> bool:
+    """A dimension is the table's own column, or is looked up by key where each key has one value of it."""
+    lacking = [name for name in dimensions if not metric.source.has([name])]
+    known = subject.dimensions
+    if not lacking or not known:
+        return not lacking
+    is_single = all(name in known.names and "\n" not in "".join(known.values(name).values()) for name in lacking)
+    return is_single and metric.source.has([subject.runbook.key]) and subject.runbook.key in known.names
+
+
+def _nearest(metrics: list[Metric], subject: Subject, sources: Sequence[Source]) -> list[Metric]:
+    """Those in a database that the runbook reads, if any are, and of them those with its key, if any have it."""
+    runbook = subject.runbook
+    databases = {source.database for tag in runbook.tags for source in sources_read(tag.sql or "", sources)}
+    metrics = [each for each in metrics if each.source.database in databases] or metrics
+    return [each for each in metrics if each.source.has([runbook.key])] or metrics
+
+
+def _aggregate(
+    parts: dict[str, list[Piece]], metric: Metric, by: str | None, earlier: Tally | None
+) -> Literal["sum", "avg", "max", "min"] | None:
+    hows: tuple[Literal["sum", "avg", "max", "min"], ...] = ("sum", "avg", "max", "min")
+    said = [how for how in hows if how in parts]
+    extreme: Literal["max", "min"] | None = "max" if "high" in parts else "min" if "low" in parts else None
+    if len(said) > 1 or (said == ["sum"] and not metric.is_count):
+        return None
+    if extreme and not by:
+        # “The highest total” of no group is not a figure.
+        return None if said and said != [extreme] else extreme
+    if said or earlier:
+        return said[0] if said or not earlier else earlier.how
+    words = {lower(each.text) for pieces in parts.values() for each in pieces}
+    return "sum" if metric.is_count and not words.isdisjoint(_COUNTING) else "avg"
