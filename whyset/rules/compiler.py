@@ -1,18 +1,22 @@
 """Compiles an operator's rules to a plan, with every problem found on the way."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from whyset.rules.labels import with_labels
 from whyset.rules.layout import Layout, Passage, lay_out, passage_warnings
+from whyset.rules.lines import read_line
 from whyset.rules.lint import find_cycle, lint
 from whyset.rules.names import Names, Vocabulary
-from whyset.rules.plan import Place, Plan
+from whyset.rules.plan import Definition, InTag, Place, Plan, Rule, Statement
 from whyset.rules.problems import Problem
-from whyset.rules.statements import Statements
+from whyset.rules.scanner import fold
+from whyset.rules.statements import MAX_ERRORS, Statements
 
-MAX_LINES = 1_000
-MAX_LINE_CHARACTERS = 20_000
 MAX_RULES = 500
+
+_MAY_BE_A_RULE = re.compile(r"→|->|=>|参与|take part")
 
 
 @dataclass(frozen=True)
@@ -25,14 +29,16 @@ class Compiled:
 
 def compile_rules(lines: Iterable[tuple[int, str]], vocabulary: Vocabulary) -> Compiled:
     """`lines` are numbered as in the file that they come from."""
-    layout = lay_out(lines)
-    if too_large := _check_size(layout):
-        return Compiled(None, (too_large,))
+    layout = lay_out(lines, vocabulary.tag_names)
+    if layout.too_large:
+        return Compiled(None, (layout.too_large,))
     statements = Statements(Names(vocabulary, layout.rules, layout.passages))
     for line in layout.rules:
         statements.read(line)
     plan = statements.plan()
-    problems = [*statements.problems, *passage_warnings(layout.passages)]
+    strays = {problem.line: problem for problem in stray_rules(layout, vocabulary)}
+    warnings = [warning for warning in passage_warnings(layout.passages) if warning.line not in strays]
+    problems = [*statements.problems, *strays.values(), *warnings]
     is_sound = not any(problem.severity == "error" for problem in problems)
     if is_sound and (fault := _check_rule_count(plan, layout) or find_cycle(plan)):
         problems.append(fault)
@@ -43,15 +49,28 @@ def compile_rules(lines: Iterable[tuple[int, str]], vocabulary: Vocabulary) -> C
     return Compiled(plan if is_sound else None, tuple(problems), tuple(layout.passages))
 
 
-def _check_size(layout: Layout) -> Problem | None:
-    if len(layout.rules) > MAX_LINES:
-        message = f"The rules have more than {MAX_LINES:,} lines."
-        return Problem.error("limit", layout.rules[MAX_LINES].place, message, "Split the runbook.")
-    for line in layout.rules:
-        if len(line.place.text) > MAX_LINE_CHARACTERS:
-            message = f"This line has more than {MAX_LINE_CHARACTERS:,} characters."
-            return Problem.error("limit", line.place, message, "Make a long list of keys a tag.")
-    return None
+def stray_rules(layout: Layout, vocabulary: Vocabulary) -> Iterator[Problem]:
+    """Sound rules that stand outside the rules, such as one added at the end of a prompt, below its 输出."""
+    sections = {each.line: each.section for each in layout.passages if _MAY_BE_A_RULE.search(fold(each.text))}
+    if not sections:
+        return
+    lines = with_labels([read_line(each.line, each.text) for each in layout.passages], vocabulary.tag_names)
+    names = Names(vocabulary, [*layout.rules, *lines], layout.passages)
+    for line in [line for line in lines if line.place.line in sections][:MAX_ERRORS]:
+        statements = Statements(names, follows_rules=True)
+        statements.read(line)
+        section = sections[line.place.line]
+        if any(_is_enforceable(each, section) for each in statements.plan().statements):
+            message = f"This is a rule, but it stands in the prompt's {section}, where nothing is enforced."
+            fix = "Move it among the rules, or put `Rules:` above it. If it is only an example, reword it."
+            yield Problem.error("not-enforced", Place(line.place.line), message, fix)
+
+
+def _is_enforceable(statement: Statement, section: str) -> bool:
+    if isinstance(statement, Rule) and section == "input" and isinstance(statement.when, InTag):
+        # Among the inputs, `TagB → under maintenance` describes the tag.
+        return not statement.place.text.startswith(statement.when.tag)
+    return not isinstance(statement, Definition)
 
 
 def _check_rule_count(plan: Plan, layout: Layout) -> Problem | None:

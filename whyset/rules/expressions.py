@@ -9,7 +9,7 @@ from lark import Token, Tree
 from whyset.rules.names import Names
 from whyset.rules.plan import AllOf, AnyOf, Contains, DimensionIn, Expr, InTag, IsEmpty, KeyIn, Minus, Not, Place
 from whyset.rules.problems import NotationError, Problem
-from whyset.rules.scanner import MAX_NESTING, at
+from whyset.rules.scanner import MAX_NESTING, at, fold
 
 Node = Tree[Token] | Token
 
@@ -17,12 +17,14 @@ _JOINS: dict[str, type[AllOf | AnyOf | Minus]] = {
     "AND": AllOf,
     "INTERSECT": AllOf,
     "WORD_AND": AllOf,
+    "WORD_BUT": AllOf,
     "OR": AnyOf,
     "UNION": AnyOf,
     "WORD_OR": AnyOf,
     "MINUS": Minus,
 }
 _SEVERAL_WORDS = re.compile(r".[与和及/].|[或但]|包含|不含|属于|[A-Za-z0-9_][时的者]")
+_IN_MARKS = re.compile(r"[«《〈【<‹‘’'~].*[»》〉】>›‘’'~]")
 _WORDS_FOR_THE_DETAIL = ("detail", "details", "it", "详情", "其")
 
 
@@ -32,6 +34,15 @@ def tokens(tree: Tree[Token], *types: str) -> list[Token]:
 
 def subtrees(tree: Tree[Token]) -> list[Tree[Token]]:
     return [child for child in tree.children if isinstance(child, Tree)]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1][1:], 16)) if escape[1][0] == "u" else escape[1].replace("n", "\n")
+
+
+def _exceptions(tree: Tree[Token]) -> list[Token]:
+    """Each `and not` of a `contains a and not b` that stands in the tree without parentheses."""
+    return [token for part in subtrees(tree) for token in tokens(part, "WORD_BUT")]
 
 
 class Expressions:
@@ -54,10 +65,10 @@ class Expressions:
         """The user's own characters, without the quotation marks."""
         written = self.place(token).text
         if token.type != "QUOTED":
-            return written.strip("`* ")
+            return " ".join(written.strip("`* ").split())
         if written[0] != '"':
             return written[1:-1]
-        return re.sub(r'\\(["\\n])', lambda found: "\n" if found[1] == "n" else found[1], written[1:-1])
+        return re.sub(r'\\(["\\n]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})', _unescaped, written[1:-1])
 
     def read(self, tree: Tree[Token], depth: int = 0) -> Expr:
         if depth > 3 * MAX_NESTING:
@@ -67,12 +78,15 @@ class Expressions:
         parts = tuple(self.read(part, depth + 1) for part in subtrees(tree))
         match tree.data:
             case "condition" | "set":
-                return self._join(tokens(tree))(parts)
+                return self._join([*tokens(tree), *_exceptions(tree)])(parts)
             case "name":
                 return self._names.resolve(str(tokens(tree)[0]), self.place(tokens(tree)[0]))
             case "keys":
-                return KeyIn(tuple(self.text(token) for token in tokens(tree)))
+                return KeyIn(tuple(self._literal(token) for token in tokens(tree)))
             case "negation":
+                if _exceptions(tree):
+                    fix = "Put parentheses round what it denies."
+                    raise NotationError("ambiguous", self.place(tree), "“not” may deny one word, or the whole.", fix)
                 return Not(parts[0])
             case "member" | "non_member" | "equal" | "unequal":
                 test = self._member(tokens(tree, "NAME"), parts[0] if parts else KeyIn((self._value(tokens(tree)[1]),)))
@@ -107,16 +121,26 @@ class Expressions:
         if token.type != "QUOTED" and _SEVERAL_WORDS.search(token):
             fix = 'Quote it, or list several: `∈ {"a", "b"}`.'
             raise NotationError("ambiguous", self.place(token), f"“{token}” may not be one value.", fix)
-        return self.text(token)
+        return self._literal(token)
+
+    def _literal(self, token: Token) -> str:
+        """Text that data must match exactly, so a mark that came with typing or pasting would lose every match."""
+        word = self.text(token)
+        if token.type != "QUOTED" and (fold(word) != word or _IN_MARKS.fullmatch(word)):
+            message = f"“{word}” holds full-width characters or marks, which the data may not."
+            fix = f'Write "{fold(word).strip("«《〈【<‹»》〉】>›‘’~")}", or "{word}" if the data holds just that.'
+            raise NotationError("ambiguous", self.place(token), message, fix)
+        return word
 
     def _contains(self, tree: Tree[Token]) -> Expr:
         (verb,) = tokens(tree, "CONTAINS", "LACKS")
         tag = self._tag_searched(tree)
         wants_all = bool(re.search("同时|both|all", verb, re.IGNORECASE))
         joins = tokens(tree, "WORD_AND", "WORD_OR")
+        written = tokens(tree, "QUOTED", "WORD")
         words = [
             word
-            for index, token in enumerate(tokens(tree, "QUOTED", "WORD"))
+            for index, token in enumerate(written[: len(joins) + 1])
             for word in self._words(token, follows_another=index > 0, may_split=wants_all and not joins)
         ]
         if len(words) == 1:
@@ -130,7 +154,21 @@ class Expressions:
                 fix = "Write `contains both a and b`, or `contains a or b`."
                 raise NotationError("ambiguous", self.place(tree), "This may mean all the words, or any.", fix)
             test = join(tuple(Contains(tag, word) for word in words))
+        if unwanted := written[len(joins) + 1 :]:
+            self._check_exceptions(tree, is_plain=verb.type == "CONTAINS" and not isinstance(test, AnyOf))
+            lacking = (self._words(token, follows_another=True, may_split=False)[0] for token in unwanted)
+            return AllOf((test, *(Not(Contains(tag, word)) for word in lacking)))
         return Not(test) if verb.type == "LACKS" else test
+
+    def _check_exceptions(self, tree: Tree[Token], *, is_plain: bool) -> None:
+        joins = [token.type == "WORD_BUT" for token in tokens(tree, "WORD_AND", "WORD_OR", "WORD_BUT")]
+        if not is_plain or joins != sorted(joins):
+            fix = "Repeat the verb for each word, and add parentheses: `(contains a or b) and not contains c`."
+            raise NotationError("ambiguous", self.place(tree), "It is not clear which words “not” denies.", fix)
+        first, *others = tokens(tree, "QUOTED", "WORD")
+        for token in others[joins.index(True) :]:
+            if first.type == "QUOTED" and token.type == "WORD" and token not in self._names.vocabulary.keywords:
+                self._names.resolve(str(token), self.place(token))
 
     def _tag_searched(self, tree: Tree[Token]) -> str:
         main = self._names.vocabulary.main
@@ -155,8 +193,9 @@ class Expressions:
         keywords = self._names.vocabulary.keywords
         if token.type == "QUOTED":
             return [word]
-        if word in keywords:
-            return [keywords[word]]
+        if word in keywords or fold(word) in keywords:
+            return [keywords[word if word in keywords else fold(word)]]
+        self._literal(token)
         pieces = re.split(r"(?<=.)[与和及](?=.)", word)
         if may_split and len(pieces) == 2:
             return [keywords.get(piece, piece) for piece in pieces]

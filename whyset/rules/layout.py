@@ -1,39 +1,39 @@
 """Finds the lines that are rules in an operator's prompt, and the text around them that is not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from whyset.rules.labels import with_labels
+from whyset.rules.lines import Line, read_line
+from whyset.rules.pasting import as_typed, split_lines
 from whyset.rules.plan import Place
 from whyset.rules.problems import Problem
 from whyset.rules.scanner import fold
 
+MAX_LINES = 2_000
+MAX_LINE_CHARACTERS = 20_000
+MAX_CHARACTERS = 200_000
+
 _HEADING = re.compile(
-    r"[\s#*【\[]*(?:[一二三四五\d][、.]\s*)?"
-    r"(?:(?P<rules>规则|rules?)|(?P<input>输入|inputs?)|(?P<output>输出(?:要求|格式)?|outputs?(?:\s+format)?))"
-    r"[\s*]*(?:[】\]][\s:]*|:[\s*]*|$)",
+    r"[-\s#*•【\[<]{0,120}(?:[一二三四五\d][、.]\s*)?(?:"
+    r"(?P<rules>(?:根因|归类|归因|分类|判断|判定|诊断|分析|处理){0,2}(?:规则|逻辑)(?:如下)?|步骤(?:如下)?"
+    r"|(?:(?:classification|decision|diagnosis)\s)?rules?|steps)"
+    r"|(?P<input>输入(?:数据|集合|说明)?|inputs?(?:\s(?:data|sets))?)"
+    r"|(?P<output>输出(?:要求|格式|结果|说明)?|(?:expected\s)?outputs?(?:\s(?:format|requirements))?)"
+    r"|(?P<notes>(?<=# )(?:说明|备注|notes)(?=$))"
+    r")[\s*]*(?:[】\]>][\s:]*|:[\s*]*|$)",
     re.IGNORECASE,
 )
-# A true minus sign is no bullet, nor is a hyphen glued to a name: either could mean "without this set".
-_BULLET = re.compile(r"(?:[-–—－](?![->]|(?!if\b)[A-Za-z])|[*+>](?=\s)|[•·●○◦▪■‣・①-⑳]|[(（]?\d+[.)）、．](?!\d))\s*")
-_SUBHEADING = re.compile(r"#{3,6}\s+(?=\S+(\s\d+)?\s*[:：])")
-_DECORATION = re.compile(r"(`{3,}|~{3,})\s*[A-Za-z]*|[-=_*]{3,}")
+_DECORATION = re.compile(r"(`{3,}|~{3,})\s*[A-Za-z]*|[-=_*─━]{3,}|\"{3}|</\w+>")
 _CONDITIONAL = re.compile(
     r"→|->|=>|⇒|禁止参与|take part"
     r"|除非|除外|除了|除.{1,20}外|例外|排除|如果|若(?!干)|否则|但|仅|只有|只对|不包括|忽略|跳过|优先|不算|视为"
     r"|\b(if|unless|except\w*|exclud\w+|only|but|otherwise|ignor\w+|skip|when|treat|priority|precedence)\b",
     re.IGNORECASE,
 )
-_DECLARED_INPUT = re.compile(r"(\w+)\s*:")
-
-
-@dataclass(frozen=True)
-class Line:
-    """A line of rules. `place` is its text without indentation and bullet."""
-
-    place: Place
-    indent: int = 0
-    bulleted: bool = False
+_DECLARED_INPUT = re.compile(r"(?:\d+[.、)]\s*)?[`*]*(\w+)[`*]*\s*:")
+_NOTATION = re.compile(r"→|->|=>|停止|\bstop\b|=\s*\(?[\w.()]+\s*[-∩∪&|]|:$")
 
 
 @dataclass(frozen=True)
@@ -49,36 +49,46 @@ class Passage:
 class Layout:
     rules: list[Line] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    too_large: Problem | None = None
+    """If this is set, nothing else is."""
 
     @property
     def inputs(self) -> dict[str, int]:
         """The tags that the prompt's input section declares, with their lines."""
-        items = ((_line(each.line, each.text), each.line) for each in self.passages if each.section == "input")
-        return {found[1]: number for item, number in items if (found := _DECLARED_INPUT.match(fold(item.place.text)))}
+        items = (each for each in self.passages if each.section == "input")
+        return {found[1]: item.line for item in items if (found := _declaration(item.text))}
 
 
 def numbered(text: str, first_line: int = 1) -> list[tuple[int, str]]:
-    return list(enumerate(re.split(r"\r\n|\r|\n", text), first_line))
+    """The lines of a prompt, as they were before it was pasted."""
+    return list(enumerate(as_typed(split_lines(text)), first_line))
 
 
-def lay_out(lines: Iterable[tuple[int, str]]) -> Layout:
-    """Without a 规则/Rules heading of its own, the whole text is rules."""
+def lay_out(lines: Iterable[tuple[int, str]], tags: Collection[str] = ()) -> Layout:
+    """`tags` are names that can't be the number of a step."""
     written = [(number, text) for number, text in lines if _has_content(text)]
+    if too_large := _check_size(written):
+        return Layout(too_large=too_large)
     headings = [_HEADING.match(fold(text)) for _, text in written]
     has_rules_heading = any(heading and heading["rules"] for heading in headings)
-    section = "preamble" if has_rules_heading else "rules"
-    layout = Layout()
+    section = "preamble" if has_rules_heading or _opens_with_input(written, headings) else "rules"
+    rules: list[Line] = []
+    passages = []
     for (number, text), heading in zip(written, headings, strict=True):
-        if heading and has_rules_heading:
+        if heading:
             section = str(heading.lastgroup)
+            if section == "rules" and rules:
+                rules.append(Line(Place(number, 1, f"Part{number}:")))
             text = " " * heading.end() + text[heading.end() :]
+        elif section == "input" and not has_rules_heading and (_is_notation(text) or not _declaration(text)):
+            section = "rules"
         if not text.strip():
             continue
         if section == "rules":
-            layout.rules.append(_line(number, text))
+            rules.append(read_line(number, text))
         else:
-            layout.passages.append(Passage(section, number, text.strip()))
-    return layout
+            passages.append(Passage(section, number, text.strip()))
+    return Layout(with_labels(rules, tags), passages)
 
 
 def passage_warnings(passages: Iterable[Passage]) -> list[Problem]:
@@ -94,13 +104,37 @@ def passage_warnings(passages: Iterable[Passage]) -> list[Problem]:
     ]
 
 
+def _check_size(written: Sequence[tuple[int, str]]) -> Problem | None:
+    if len(written) > MAX_LINES:
+        message = f"The rules have more than {MAX_LINES:,} lines."
+        return Problem.error("limit", Place(written[MAX_LINES][0]), message, "Split the runbook.")
+    total = 0
+    for number, text in written:
+        if len(text) > MAX_LINE_CHARACTERS:
+            message = f"This line has more than {MAX_LINE_CHARACTERS:,} characters."
+            return Problem.error("limit", Place(number), message, "Make a long list of keys a tag.")
+        if (total := total + len(text)) > MAX_CHARACTERS:
+            message = f"The rules have more than {MAX_CHARACTERS:,} characters."
+            return Problem.error("limit", Place(number), message, "Make long lists of keys tags, or split the runbook.")
+    return None
+
+
+def _opens_with_input(written: Sequence[tuple[int, str]], headings: Sequence[re.Match[str] | None]) -> bool:
+    """With no heading of their own, the rules start where the list of inputs ends."""
+    for (_, text), heading in zip(written, headings, strict=True):
+        if heading or re.search(r"→|->|=>", fold(text)):
+            return bool(heading and heading["input"])
+    return False
+
+
+def _declaration(text: str) -> re.Match[str] | None:
+    return _DECLARED_INPUT.match(fold(read_line(0, text).place.text))
+
+
+def _is_notation(text: str) -> bool:
+    return bool(_NOTATION.search(fold(text).rstrip()))
+
+
 def _has_content(text: str) -> bool:
     stripped = fold(text).strip()
     return bool(stripped) and not _DECORATION.fullmatch(stripped)
-
-
-def _line(number: int, text: str) -> Line:
-    indent = start = len(text) - len(fold(text).lstrip())
-    if marker := (bullet := _BULLET.match(text, indent)) or _SUBHEADING.match(text, indent):
-        start = marker.end()
-    return Line(Place(number, start + 1, text[start:].rstrip()), indent, bulleted=bool(bullet))

@@ -5,13 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from whyset.rules.layout import Line, Passage
+from whyset.rules.labels import count_of
+from whyset.rules.layout import Passage
+from whyset.rules.lines import Line
 from whyset.rules.plan import Assigned, Expr, InSet, InTag, Place, assigned_name
-from whyset.rules.problems import NotationError
+from whyset.rules.problems import Kind, NotationError
 from whyset.rules.scanner import fold, set_names, step_name
 
 _WORDS_FOR_A_KEY = frozenset({"key", "pop", "node", "host", "site", "server", "element", "item", "节点", "键", "元素"})
 _STEP_WORD = re.compile(r"^(steps?|步骤)\s*", re.IGNORECASE)
+# Chinese has no spaces, so the grammar takes a whole clause for one name. Particles or length give it away.
+_PARTICLE = re.compile("[的了是有没都就也又还但且或和与在]")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,10 @@ class Vocabulary:
     dimensions: frozenset[str] | None = frozenset()
     """Names that may be dimensions. None where only the database can tell, as with `SELECT *`."""
 
+    @property
+    def tag_names(self) -> set[str]:
+        return {fold(name) for name in (*self.tags, *self.aliases)}
+
 
 class Names:
     def __init__(self, vocabulary: Vocabulary, lines: Sequence[Line], passages: Sequence[Passage] = ()) -> None:
@@ -37,7 +45,8 @@ class Names:
         for step in self.steps:
             spellings = (assigned_name(step), f"assigned_{step}", "assigned_" + re.sub(r"\W", "_", step))
             self.sets |= dict.fromkeys(spellings, Assigned(step))
-            self.sets.setdefault(assigned_name(_STEP_WORD.sub("", step) or step), Assigned(step))
+            for short in (_STEP_WORD.sub("", step) or step, count_of(step)):
+                self.sets.setdefault(assigned_name(short), Assigned(step))
         self.sets |= {fold(alias): InTag(tag) for alias, tag in vocabulary.aliases.items()}
         self.sets |= {fold(tag): InTag(tag) for tag in vocabulary.tags}
         indexes = re.findall(r"\w[\[【]\s*(\w+)\s*[\]】]", self._text)
@@ -51,16 +60,17 @@ class Names:
         fix = f"Did you mean {nearest}?" if nearest else f"Add a tag `### {name}`, or define it: `{name} = …`."
         if nearest and isinstance(self.sets[nearest], InTag):
             fix += f" If so, write that, or add `aliases: {{{name}: {nearest}}}` to the front matter."
-        raise NotationError("undefined-name", place, f"{name} is not a tag or a set.", fix)
+        raise NotationError("undefined-name", place, f"{name} is not a tag or a set.", fix, _kind_of_unknown(name))
 
     def nearest(self, name: str) -> str | None:
         """The most alike name. Among equals, the main tag, then a tag that no rule mentions."""
 
         def likeness(known: str) -> float:
-            return SequenceMatcher(None, name.casefold(), known.casefold()).ratio()
+            return SequenceMatcher(None, name[:100].casefold(), known[:100].casefold()).ratio()
 
-        best = max(map(likeness, self.sets))
-        equals = [known for known in self.sets if likeness(known) == best >= 0.5]
+        scores = {known: likeness(known) for known in self.sets}
+        best = max(scores.values())
+        equals = [known for known, score in scores.items() if score == best >= 0.5]
         return max(equals, key=lambda known: (known == self.vocabulary.main, known not in self._text), default=None)
 
     def is_key(self, word: str) -> bool:
@@ -73,7 +83,7 @@ class Names:
         if not self.is_key(word) and (has_other_meaning or not is_acronym):
             key = self.vocabulary.key
             fix = f"Write `{key}` here, or set `key: {word}` in the front matter."
-            raise NotationError("not-understood", place, f"“{word}” is not the name of the key.", fix)
+            raise NotationError("not-understood", place, f"“{word}” is not the name of the key.", fix, "prose")
 
     def require_dimension(self, name: str, place: Place) -> None:
         known = self.vocabulary.dimensions
@@ -82,12 +92,16 @@ class Names:
             raise NotationError("not-understood", place, f"{name} is a set, not a dimension.", fix)
         if known is not None and name not in known:
             fix = "Make it a column of the `dimensions` query in the front matter."
-            raise NotationError("undefined-name", place, f"{name} is not a dimension.", fix)
+            raise NotationError("undefined-name", place, f"{name} is not a dimension.", fix, _kind_of_unknown(name))
 
     def step(self, name: str, place: Place) -> str:
-        by_set_name = {assigned_name(step): step for step in self.steps}
-        for spelling in (name, _STEP_WORD.sub("", name)):
-            if assigned_name(spelling) in by_set_name:
-                return by_set_name[assigned_name(spelling)]
+        for spelling in (name, _STEP_WORD.sub("", name), count_of(name)):
+            if isinstance(keys := self.sets.get(assigned_name(spelling)), Assigned):
+                return keys.step
         fix = f"The steps are: {', '.join(self.steps) or 'none'}."
         raise NotationError("undefined-name", place, f"“{name}” is not a step.", fix)
+
+
+def _kind_of_unknown(name: str) -> Kind:
+    is_clause = re.search(r"[\u4e00-\u9fff]", name) and (len(name) > 8 or _PARTICLE.search(name))
+    return "prose" if is_clause else "slip"

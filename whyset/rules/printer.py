@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from whyset.rules.pasting import ALTERED
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
@@ -88,7 +89,8 @@ def print_condition(expr: Expr, key: str) -> str:
 
 
 def quote(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return '"' + ALTERED.sub(lambda found: f"\\u{ord(found[0][0]):04x}{found[0][1:]}", escaped) + '"'
 
 
 def _test(expr: Expr, key: str) -> str:

@@ -1,11 +1,16 @@
 """What is wrong with a runbook, and where."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from whyset.rules.plan import Place
 
 Severity = Literal["error", "warning"]
+Kind = Literal["slip", "prose", "layout"]
+"""A slip in the notation; words that a model may be able to read; or doubt over which lines belong together."""
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,11 @@ class Problem:
     fix: str
     file: str | None = None
     """Set where the line is not in the runbook's own file."""
+    kind: Annotated[SkipJsonSchema[Kind], Field(exclude=True)] = "slip"
 
     @classmethod
-    def error(cls, code: str, place: Place, message: str, fix: str) -> Self:
-        return cls("error", code, place.line, place.column, message, fix)
+    def error(cls, code: str, place: Place, message: str, fix: str, kind: Kind = "slip") -> Self:
+        return cls("error", code, place.line, place.column, message, fix, kind=kind)
 
     @classmethod
     def warning(cls, code: str, place: Place, message: str, fix: str) -> Self:
@@ -36,6 +42,6 @@ class Problem:
 class NotationError(Exception):
     """Abandons one line of the rules. The compiler records the problem and goes on to the next line."""
 
-    def __init__(self, code: str, place: Place, message: str, fix: str) -> None:
+    def __init__(self, code: str, place: Place, message: str, fix: str, kind: Kind = "slip") -> None:
         super().__init__(message)
-        self.problem = Problem.error(code, place, message, fix)
+        self.problem = Problem.error(code, place, message, fix, kind)

@@ -18,7 +18,9 @@ MAX_NESTING = 20
 # One character for one, so that a column in the folded line is a column in the original.
 _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "＂＇＼"}
 _FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
-_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"), ord(" "))
+_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
+# Word turns a typed arrow into a private character of its Wingdings font.
+_FOLD |= dict.fromkeys(map(ord, "⇒⟶➔➜➡➞➝⇨⟹⮕\uf0e0\uf0e8"), ord("→"))
 
 _FREE_TEXT = ("QUOTED", "SET_NAME", "LABEL", "WORD", "CAUSE", "MESSAGE", "STEPS", "NAME")
 _IGNORED = ("SPACE", "ALWAYS_DONE")
@@ -27,7 +29,7 @@ _HINTS = {
     "_CLOSE_KEYS": "Close the list of keys with }.",
     "CAUSE": "Name a cause after the arrow.",
     "_AND_STOP": 'A rule ends in `→ cause`; a stop ends in `, report "…" and stop`.',
-    "_ARROW": "A rule is written `∩ Tag → cause` or `if condition → cause`.",
+    "_ARROW": "A rule is written `∩ Tag → cause` or `if condition → cause`, on one line.",
 }
 _GENERAL_HINT = 'Write it in the notation, such as `name = TagA - TagB` or `if POP ∉ {"x"} and POP ∈ Tag → cause`.'
 
@@ -99,7 +101,7 @@ class Scanner:
         # Among equally long candidates the earlier one wins.
         candidates = [("NAME", self._declared_length(text, position))] if "NAME" in expected else []
         words = sorted((name for name in self._words if name in expected), key=lambda name: name in ("AND", "OR"))
-        candidates += [(name, self._length(name, text, position)) for name in words]
+        candidates += [(name, self._word_length(name, text, position)) for name in words]
         free = [name for name in _FREE_TEXT if name in expected and name != "NAME"]
         if not (opens_line and step_name(text[position:])):
             free = [name for name in free if name != "LABEL"]
@@ -119,6 +121,13 @@ class Scanner:
     def _length(self, terminal: str, text: str, position: int) -> int:
         found = self._patterns[terminal].match(text, position)
         return len(found[0]) if found else 0
+
+    def _word_length(self, terminal: str, text: str, position: int) -> int:
+        length = self._length(terminal, text, position)
+        # In `contains x and not Loss`, Loss is the tag.
+        if length and terminal == "WORD_BUT" and self._declared_length(text, self._skip(text, position + length)):
+            return 0
+        return length
 
     def _declared_length(self, text: str, position: int) -> int:
         found = self._declared.match(text, position)
@@ -141,17 +150,31 @@ def at(line: Place, start: int, end: int | None = None) -> Place:
 
 
 def _not_understood(line: Place, position: int, expected: Collection[str]) -> NotationError:
+    # In `A (except lab):`, the brackets have been read as a set, and only the colon is left.
+    if (aside := re.search(r"\([^()]*\)\s*$", fold(line.text[:position]))) and step_name(line.text[: position + 1]):
+        position = aside.start()
     rest = at(line, position)
     shown = rest.text if len(rest.text) <= 60 else rest.text[:60] + "…"
     message = f"Not understood: “{shown}”." if rest.text else f"The line ends too early: “{line.text[-60:]}”."
-    if fold(rest.text)[:1] in ("(", "[", "【") and "_BREAK" in expected:
+    if fold(rest.text)[:1] in ("(", "[", "【") and ("_BREAK" in expected or aside):
         fix = "Write an exception as part of the rule's condition. If the brackets belong to a cause, quote the cause."
     elif rest.text[:1] in tuple('"“「'):
         fix = "Close the quotation, or move it to where a cause or a word belongs."
+    elif re.match(r'[^"“]*”', rest.text):
+        fix = "Open and close each quotation with the same kind of mark."
+    elif rest.text.startswith(("<!--", "-->", "~~", "#", "//")):
+        fix = "Rules hold no comments or struck-out text. Remove it, or move it to the notes."
+    elif line.text.startswith("|"):
+        fix = "Rules can't be a table. Write each row as a line: `∩ Tag → cause`."
     elif fold(rest.text).startswith("=") and "INTERSECT" in expected:
         fix = 'Among sets, a dimension test needs parentheses: `Tag ∩ (isp = "…")`.'
     elif rest.text:
         fix = _GENERAL_HINT
     else:
         fix = next((hint for name, hint in reversed(_HINTS.items()) if name in expected), _GENERAL_HINT)
-    return NotationError("not-understood", rest, message, fix)
+    if rest.text:
+        is_prose = bool(re.match(r"[。.;；,，]|.*[^\W\d_]", shown))
+    else:
+        is_unclosed = line.text.count("(") > line.text.count(")")
+        is_prose = not is_unclosed and fix not in (_HINTS["_CLOSE"], _HINTS["_CLOSE_KEYS"], _HINTS["CAUSE"])
+    return NotationError("not-understood", rest, message, fix, "prose" if is_prose else "slip")

@@ -23,6 +23,8 @@ from whyset.rules.plan import (
 
 # Real rules need a handful. Past this the answer is "possible", so that lint never hangs.
 _MAX_CONFLICTS = 2_000
+# Words, lists of keys and values are compared in pairs. Leaving some out can only make more seem possible.
+_MAX_COMPARED = 500
 
 
 class Solver:
@@ -81,15 +83,15 @@ class Solver:
 
     def _add_what_is_known_of_atoms(self) -> None:
         number = self._variables
-        for one, other in permutations([atom for atom in number if isinstance(atom, Contains)], 2):
+        for one, other in permutations([atom for atom in number if isinstance(atom, Contains)][:_MAX_COMPARED], 2):
             if one.tag == other.tag and other.word in one.word:
                 self._engine.add_clause([-number[one], number[other]])
         literals = [(number[atom], set(atom.keys)) for atom in number if isinstance(atom, KeyIn)]
-        for (first, keys), (second, other_keys) in permutations(literals, 2):
+        for (first, keys), (second, other_keys) in permutations(literals[:_MAX_COMPARED], 2):
             if keys.isdisjoint(other_keys) or keys <= other_keys:
                 self._engine.add_clause([-first, second if keys <= other_keys else -second])
         values = [atom for atom in number if isinstance(atom, DimensionIn) and len(atom.values) == 1]
-        for value, rival in combinations(values[:500], 2):
+        for value, rival in combinations(values[:_MAX_COMPARED], 2):
             if value.dimension == rival.dimension:
                 self._engine.add_clause([-number[value], -number[rival]])
 

@@ -7,8 +7,8 @@ from itertools import count
 from lark import Token, Tree
 
 from whyset.rules.expressions import Expressions, subtrees, tokens
-from whyset.rules.free_text import check_label, check_unquoted_cause
-from whyset.rules.layout import Line
+from whyset.rules.free_text import check_label, check_unquoted_cause, hints_at_leftovers, is_phrase
+from whyset.rules.lines import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import (
     AllOf,
@@ -33,13 +33,19 @@ from whyset.rules.plan import (
 from whyset.rules.problems import NotationError, Problem
 from whyset.rules.scanner import Scanner, step_name
 
+MAX_ERRORS = 100
+
 _NOUN_OF_HEADING = re.compile(r"的\s*(\w+)|^for\s+(?:the\s+)?(?!those\b|the\b)(\w+)", re.IGNORECASE)
+_AROUND_A_NOUN = re.compile(r"^的?(每一?个|所有|全部)的?|[\s:]")
 _STEP_SEPARATOR = re.compile(r"\s*[/,、]\s*(?:and\s|or\s)?|\s+(?:and|or|[与和或及])\s+|(?<=[A-Za-z0-9])[与和或及]")
 
 
 class Statements:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, *, follows_rules: bool = False) -> None:
+        """`follows_rules` is for a line that is read out of its context."""
+        self._follows_rules = follows_rules
         self.problems: list[Problem] = []
+        self._errors = 0
         self._names = names
         self._scanner = Scanner([*names.sets, *names.key_words])
         self._expressions = Expressions(names, self.problems)
@@ -54,31 +60,52 @@ class Statements:
         self._open_step(None)
 
     def read(self, line: Line) -> None:
+        if self._errors >= MAX_ERRORS:
+            return
         self._line = line
         self._expressions.line = line.place
         try:
             clauses = subtrees(self._scanner.parse(line.place))
         except NotationError as error:
-            self.problems.append(error.problem)
-            self._awaiting_rules = None
+            self._abandon(error)
             if label := step_name(line.place.text):
                 self._open_step(label)
             return
         for clause in clauses:
             try:
-                self._clause(clause, self._expressions.place(clause))
+                if self._errors < MAX_ERRORS:
+                    self._clause(clause, self._expressions.place(clause))
             except NotationError as error:
-                self.problems.append(error.problem)
-                self._awaiting_rules = None
+                self._abandon(error)
 
     def plan(self) -> Plan:
         self._close_scope()
         draft = Plan(self._names.vocabulary.main, self._names.vocabulary.key, tuple(self._statements))
+        if not any(problem.severity == "error" for problem in self.problems):
+            self.problems += self._steps_without_rules(draft)
         return replace(
             draft,
             statements=tuple(self._limit_to_unassigned(draft, statement) for statement in draft.statements),
             first_match=frozenset(self._first_match & {rule.step for rule in draft.rules}),
         )
+
+    def _abandon(self, error: NotationError) -> None:
+        self.problems.append(error.problem)
+        self._errors += 1
+        self._awaiting_rules = None
+
+    def _steps_without_rules(self, draft: Plan) -> list[Problem]:
+        """Where a label or a heading cuts a step off from its rules, what is said of the step would say nothing."""
+        spoken_of = {keys.step for keys in draft.named_sets.values() if isinstance(keys, Assigned)}
+        spoken_of |= {*self._first_match, *self._for_unassigned}
+        spoken_of |= {step for exclusion in draft.exclusions for step in exclusion.steps}
+        spoken_of -= {each.step for each in draft.rules} | {each.step for each in draft.stops}
+        fix = "Put rules under it, before the next label or heading."
+        return [
+            Problem.error("no-rules", self._labels[name], f"Step {step} has no rules.", fix, "layout")
+            for step in sorted(spoken_of)
+            if (name := assigned_name(step)) in self._labels
+        ]
 
     def _clause(self, tree: Tree[Token], place: Place) -> None:
         parts = [self._expressions.read(part) for part in subtrees(tree)]
@@ -86,6 +113,8 @@ class Statements:
             case "label":
                 self._label(place)
             case "scope":
+                for noun in tokens(tree):
+                    self._names.require_key(_AROUND_A_NOUN.sub("", noun), self._expressions.place(noun))
                 self._enter(parts[0], place)
             case "unassigned":
                 for word in _NOUN_OF_HEADING.findall(tokens(tree)[0]):
@@ -101,6 +130,7 @@ class Statements:
                 leading = tokens(tree, "INTERSECT")
                 if leading and subtrees(tree)[0].data in ("set", "condition"):
                     self._expressions.refuse_mixing([*leading, *tokens(subtrees(tree)[0])])
+                self._require_inside_scope(place)
                 self._add_rule(tree, self._scope_for(parts[0], place), parts[0])
             case "every":
                 self._every(tree, parts, place)
@@ -122,6 +152,8 @@ class Statements:
         self._scope_column: int | None = None
         self._just_defined: str | None = None
         self._doubtful_label: Place | None = None
+        self._title: Place | None = None
+        self._scope_line: Line | None = None
         self._expressions.start_step()
 
     def _current_step(self) -> str:
@@ -136,8 +168,10 @@ class Statements:
         is_inside_a_list = self._scope != self._everywhere and self._line.indent > self._label_line.indent
         self._open_step(name)
         self._label_line = self._line
-        check_label(name, place)
-        if is_inside_a_list or {name, name.removesuffix("中")} & self._names.sets.keys():
+        check_label(name, place, self._names.vocabulary.tag_names)
+        if title := self._line.title or (name if is_phrase(name) or hints_at_leftovers(name) else ""):
+            self._title = replace(place, text=title)
+        if is_inside_a_list or {name, name.removesuffix("中"), *title.split()} & self._names.sets.keys():
             self._doubtful_label = place
         earlier = self._labels.setdefault(assigned_name(name), place)
         if earlier is not place:
@@ -156,9 +190,26 @@ class Statements:
         is_nested = self._scope_column is not None and self._line.indent > self._scope_column
         if is_nested or self._awaiting_rules:
             fix = "Write one line for both: `in (outer ∩ inner):`."
-            raise NotationError("ambiguous", place, "This may or may not lie inside the set named above it.", fix)
+            raise NotationError(
+                "ambiguous", place, "This may or may not lie inside the set named above it.", fix, "layout"
+            )
         self._scope, self._scope_column, self._just_defined = scope, place.column - 1, None
-        self._awaiting_rules = place
+        self._awaiting_rules, self._scope_line = place, self._line
+
+    def _require_inside_scope(self, place: Place) -> None:
+        """A rule that steps back from the list under `in …:`, level with that line, may have left it."""
+        line, opener, previous = self._line, self._scope_line, self._last_rule_line
+        if not opener or self._awaiting_rules or self._just_defined or line is previous:
+            return
+        steps_back = previous.indent > opener.indent >= line.indent
+        is_sibling = line.bulleted and (line.bullet, line.indent) == (opener.bullet, opener.indent)
+        if (steps_back and line.bullet in ("", opener.bullet)) or (
+            is_sibling and (previous is opener or previous.bullet != line.bullet)
+        ):
+            self._scope_line = None
+            message = f"This rule may be for the set named on line {opener.place.line}, or for all keys."
+            fix = "Line it up with the rules above it, or open a step for it, such as `Z:`."
+            raise NotationError("ambiguous", place, message, fix, "layout")
 
     def _close_scope(self) -> None:
         if place := self._awaiting_rules:
@@ -185,6 +236,11 @@ class Statements:
             self._doubtful_label = None
             message = f"“{label.text}” may open a step for all keys, or keep these rules to a set."
             raise NotationError("ambiguous", label, message, "Say which keys they are for, with a line `in …:`.")
+        if (title := self._title) and not self._scope_line and self._scope == self._everywhere and not name:
+            self._title = None
+            message = f"“{title.text}” is read as a title only, so the rules under it are for all keys."
+            fix = f"Say which keys they are for, with a line such as `in {self._names.vocabulary.main}:`."
+            self.problems.append(Problem.warning("implied", title, message, fix))
         return self._scope
 
     def _every(self, tree: Tree[Token], named: list[Expr], place: Place) -> None:
@@ -201,17 +257,18 @@ class Statements:
             self._add_rule(tree, named[0], None)
 
     def _otherwise(self, tree: Tree[Token], place: Place) -> None:
-        if not any(isinstance(each, Rule) for each in self._statements) and not self.problems:
+        if not (self._follows_rules or self.problems or any(isinstance(each, Rule) for each in self._statements)):
             raise NotationError("not-understood", place, "No rule comes before this.", "Move it below the rules.")
         line = self._line
         stands_apart = self._leaves_list() or (
             line is not self._last_rule_line
             and self._scope == self._everywhere
-            and not line.bulleted
+            and not (line.bulleted or self._scope_line)
             and line.indent <= self._label_line.indent
         )
         if self._step_has_rules and not self._awaiting_rules and stands_apart:
             self._open_step(None)
+        self._title = None
         self._add_rule(tree, self._scope_for(None, place), None)
 
     def _leaves_list(self) -> bool:

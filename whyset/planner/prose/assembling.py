@@ -7,7 +7,7 @@ from itertools import count
 
 from whyset.planner.prose.pieces import Source
 from whyset.planner.prose.reading import Reading
-from whyset.rules.layout import Line
+from whyset.rules.lines import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import InTag, Rule
 from whyset.rules.printer import print_condition, print_rule, print_set, quote

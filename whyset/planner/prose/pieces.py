@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from whyset.planner.prose import comes_from_prose, wording
+from whyset.planner.prose import needs_model, wording
 from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.tokens import QUOTED, Lexicon, runs
-from whyset.rules.layout import Line
+from whyset.rules.lines import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import Place
 from whyset.rules.scanner import at, fold, step_name
@@ -39,7 +39,7 @@ class Source:
 
 def split(line: Line, written: str, names: Names, lexicon: Lexicon) -> Source:
     place = line.place
-    source = Source(line, written[: place.column - 1])
+    source = Source(line, written[: place.column - 1] if line.bulleted else " " * line.indent)
     if not _is_prose(place, names):
         source.pieces.append(place)
         return source
@@ -62,7 +62,7 @@ def _is_prose(place: Place, names: Names) -> bool:
     # The grammar would take 不在维护中的节点： for a step's name, and so lose the condition.
     heading = step_name(place.text) or ""
     hides_a_scope = "的" in heading and any(name in heading for name in names.sets)
-    return hides_a_scope or (any(map(comes_from_prose, statements.problems)) and not is_broken_definition)
+    return hides_a_scope or (needs_model(statements.problems) and not is_broken_definition)
 
 
 def _sentences(place: Place) -> Iterator[Place]:

@@ -17,8 +17,8 @@ from whyset.planner.prose.pieces import Source, split
 from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.roles import find_role
 from whyset.planner.prose.tokens import Lexicon
-from whyset.rules.compiler import MAX_LINE_CHARACTERS, MAX_LINES, compile_rules
-from whyset.rules.layout import Line, lay_out
+from whyset.rules.compiler import compile_rules, stray_rules
+from whyset.rules.layout import lay_out
 from whyset.rules.names import Names
 from whyset.rules.plan import Plan
 from whyset.rules.problems import NotationError, Problem
@@ -40,10 +40,11 @@ async def translate(runbook: Runbook, model: ModelClient, journal: Journal | Non
     Raises ModelStop if the model can't be reached or the budget is spent.
     """
     runbook = runbook.model_copy(update={"translation": None})
-    lines = lay_out(runbook.rules).rules
-    if len(lines) > MAX_LINES or any(len(line.place.text) > MAX_LINE_CHARACTERS for line in lines):
-        compile_runbook(runbook)
-    names = Names(vocabulary_of(runbook), lines)
+    vocabulary = vocabulary_of(runbook)
+    layout = lay_out(runbook.rules, vocabulary.tag_names)
+    _refuse(runbook, [layout.too_large] if layout.too_large else list(stray_rules(layout, vocabulary)))
+    lines = layout.rules
+    names = Names(vocabulary, lines)
     lexicon, written = Lexicon(runbook, names), dict(runbook.rules)
     sources = [split(line, written[line.place.line], names, lexicon) for line in lines]
     readings = [reading for source in sources for reading in source.readings]
@@ -94,9 +95,9 @@ def _read_notation(sources: Sequence[Source], names: Names) -> Statements:
     for source in sources:
         for piece in source.pieces:
             if not isinstance(piece, Reading):
-                statements.read(Line(piece, source.line.indent, source.line.bulleted))
+                statements.read(replace(source.line, place=piece))
     # With the prose left out, a scope can look nested or empty. The whole is compiled later.
-    statements.problems = [each for each in statements.problems if "inside the set" not in each.message]
+    statements.problems = [each for each in statements.problems if each.kind != "layout"]
     return statements
 
 
