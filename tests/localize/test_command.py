@@ -40,6 +40,10 @@ def localize(whyset):
         "Bandwidth by ISP,,,\n,,,\n" + CLEAN + ",,,\n\n",
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("now,usual", "Now,USUAL"),
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace(",", "，"),
+        CLEAN.replace("福建", "福\u200b建", 1).replace("\n", "\u200e\n"),
+        CLEAN.replace(",", " | ").replace("\n", "\n---|---|---|---\n", 1),
     ],
 )
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_answer(localize, saved):

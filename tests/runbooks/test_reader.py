@@ -119,7 +119,7 @@ def test_a_version_is_the_content_and_survives_storage():
         ("FROM drops\n```", "FROM drops", 16, "not closed"),
         ("Traffic fell.", "```sql\nSELECT 1\n```", 14, "2 SQL blocks"),
         ("## Rules", "## Rulez", 32, "no rules section"),
-        ("  - otherwise", "## Exceptions\n  - otherwise", 31, "Not understood"),
+        ("  - otherwise", "## Exceptions\n  - otherwise", 31, "reads as a condition"),
     ],
     ids=lambda value: str(value)[:20],
 )

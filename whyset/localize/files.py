@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,9 +15,13 @@ import pyarrow.csv  # type: ignore[import-untyped]
 from whyset.errors import InputError
 from whyset.localize.measure import Measure
 from whyset.localize.table import Labels, Table, check_size, in_order_of_time, in_range, table_from_rows
+from whyset.rules.pasting import as_seen
 
 MAX_BYTES = 200_000_000
 _LINES_BEFORE_HEADER = 30
+_NOT_TEXT = "It is not UTF-8 text. Save it as CSV UTF-8."
+_HAS_TOTAL = "Its last row is the total of the others. Remove that row."
+_TOTAL = re.compile(r"(?i)(grand |sub)?total:?|sum|[合总小]计[:：]?|汇总")
 
 
 def read_file(path: Path, measure: Measure, only: Sequence[str] = ()) -> Table:
@@ -29,10 +34,13 @@ def read_file(path: Path, measure: Measure, only: Sequence[str] = ()) -> Table:
     except OSError as error:
         raise InputError(f"Can't read it: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise InputError("It is not UTF-8 text. Save it as CSV UTF-8.") from None
+        raise InputError(_NOT_TEXT) from None
 
 
 def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
+    if "\0" in text:
+        raise InputError(_NOT_TEXT)
+    text = as_seen(text).rstrip("\x1a")
     try:
         line, delimiter, columns = _header(text, measure)
         dimensions = measure.dimensions_among(columns, only)
@@ -57,7 +65,7 @@ def _header(text: str, measure: Measure) -> tuple[int, str, list[str]]:
     readings = [
         (number, delimiter, names(line, delimiter))
         for number, line in enumerate(islice(io.StringIO(text[:65_536], newline=""), _LINES_BEFORE_HEADER), 1)
-        for delimiter in ",;\t|"
+        for delimiter in ",;\t|，"
         if delimiter in line or delimiter == ","
     ]
     if not text[:65_536].strip():
@@ -97,6 +105,8 @@ def _read_plain(text: str, measure: Measure, columns: list[str], dimensions: lis
     }
     if not all(in_range(measure, values) for values in amounts.values()):
         return None
+    if measure.time and any(map(_TOTAL.fullmatch, labels[measure.time].values)):
+        return None
     periods = in_order_of_time(measure.time, labels.pop(measure.time)) if measure.time else None
     return Table(measure, labels, amounts, periods)
 
@@ -108,12 +118,21 @@ def _read_as_saved(
     width = max(index for index, name in enumerate(columns, 1) if name)
     rows, lines = [], []
     for row in reader:
-        if reader.line_num > header and "".join(row).strip() and row != columns:
+        cells = "".join(row).strip()
+        if reader.line_num > header and cells and row != columns and not _is_decoration(cells):
             rows.append(row if "".join(row[len(columns) :]).strip() else row[:width])
             lines.append(reader.line_num)
+    when = columns.index(measure.time) if measure.time else width
+    if rows and any(map(_TOTAL.fullmatch, rows[-1][when : when + 1])):
+        raise InputError(_HAS_TOTAL)
     return table_from_rows(
-        measure, columns[:width], rows, dimensions, lambda index: f"Line {lines[index]}", delimiter != ","
+        measure, columns[:width], rows, dimensions, lambda index: f"Line {lines[index]}", delimiter not in ",，"
     )
+
+
+def _is_decoration(cells: str) -> bool:
+    """A code fence, or the line under the header of a Markdown table."""
+    return cells.startswith("```") or ("---" in cells and not cells.strip("-: "))
 
 
 def _refuse_a_total_row(table: Table) -> None:
@@ -126,4 +145,4 @@ def _refuse_a_total_row(table: Table) -> None:
         len(each) > 3 and each[-1] and np.isclose(each[-1], each[:-1].sum()) for each in table.amounts.values()
     )
     if has_own_labels and is_sum:
-        raise InputError("Its last row is the total of the others. Remove that row.")
+        raise InputError(_HAS_TOTAL)

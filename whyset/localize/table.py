@@ -123,13 +123,13 @@ def _in_either_reading(texts: Sequence[str]) -> list[float] | None:
     """Only the order matters, so 1/3/2026 will do if that is the same whichever number is the month."""
     from dateutil import parser
 
-    if not all(re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{2,4}[ \d:.,APMapm]*", text) for text in texts):
+    if not all(re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{1,4}[ \d:.,APMapm]*", text) for text in texts):
         return None
     try:
-        first, second = (
-            [parser.parse(text, dayfirst=dayfirst).replace(tzinfo=UTC).timestamp() for text in texts]
-            for dayfirst in (False, True)
+        first, *others = (
+            [parser.parse(text, dayfirst=day, yearfirst=year).replace(tzinfo=UTC).timestamp() for text in texts]
+            for day, year in ((False, False), (True, False), (False, True))
         )
     except (ValueError, OverflowError):
         return None
-    return first if np.array_equal(np.argsort(first), np.argsort(second)) else None
+    return first if all(np.array_equal(np.argsort(first), np.argsort(other)) for other in others) else None

@@ -8,6 +8,7 @@ from whyset.errors import NotFoundError
 from whyset.rules.result import Status
 from whyset.runbooks.files import YamlText, read_text
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.pasted import unwrapped
 
 Causes = dict[str, list[str] | str]
 
@@ -41,4 +42,4 @@ def read_examples(path: Path) -> list[Example]:
 
 
 def parse_examples(text: str, file: str) -> list[Example]:
-    return YamlText(text, file).validate(_Examples).tests
+    return YamlText("\n".join(unwrapped(text)), file).validate(_Examples).tests

@@ -11,9 +11,12 @@ from pydantic import BaseModel, ValidationError
 from whyset.errors import InputError, did_you_mean
 from whyset.rules.plan import Place
 from whyset.runbooks.model import RunbookError
+from whyset.runbooks.pasted import plain_yaml
 
 MAX_RUNBOOK_BYTES = 1_000_000
 MAX_FACTS_BYTES = 200_000_000
+
+_NOT_TEXT = ("This is not UTF-8 text.", "Save the file as plain text in UTF-8, not as UTF-16, GBK or ANSI.")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -24,12 +27,15 @@ def read_text(path: Path, max_bytes: int = MAX_RUNBOOK_BYTES) -> str:
             content = file.read(max_bytes + 1)
         if len(content) > max_bytes:
             raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
-        return content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise RunbookError.at(str(path), Place(line), "This is not UTF-8 text.", "Save the file as UTF-8.") from None
+        raise RunbookError.at(str(path), Place(line), *_NOT_TEXT) from None
+    if "\0" in text:
+        raise RunbookError.at(str(path), Place(text.count("\n", 0, text.index("\0")) + 1), *_NOT_TEXT)
+    return text
 
 
 class YamlText:
@@ -38,7 +44,7 @@ class YamlText:
     def __init__(self, text: str, file: str, first_line: int = 1) -> None:
         self._file, self._first_line = file, first_line
         try:
-            self._root = yaml.compose(_with_plain_punctuation(text), yaml.BaseLoader)
+            self._root = yaml.compose(plain_yaml(text), yaml.BaseLoader)
             self._values_left = MAX_RUNBOOK_BYTES // 2
             self.value = self._read(self._root) if self._root else {}
         except yaml.MarkedYAMLError as error:
@@ -67,8 +73,15 @@ class YamlText:
             raise self.error(path, f"`{name}` is missing.", f"Add `{path[-1]}: …`.")
         if fault["type"] == "extra_forbidden":
             fix = did_you_mean(name, model.model_fields) if len(path) == 1 else "Check its spelling."
+            if not fix.startswith("Did"):
+                fix += " If it belongs to the field above it, indent it."
             raise self.error(path, f"`{name}` is not a known field.", fix)
-        raise self.error(path, f"`{name}` is wrong.", fault["msg"].removeprefix("Value error, ").rstrip(".") + ".")
+        # pydantic adds the name of the first of several allowed types to the path.
+        if choice := re.search(r"\.(dict|list)\[.*", name):
+            fix = "Write a list as `[a, b]`, and names with their values as `{a: x, b: y}`."
+            raise self.error(path, f"`{name[: choice.start()]}` is wrong.", fix)
+        fix = fault["msg"].removeprefix("Value error, ")
+        raise self.error(path, f"`{name}` is wrong.", fix if fix.endswith((".", "?")) else fix + ".")
 
     def error(self, path: Sequence[int | str], message: str, fix: str) -> RunbookError:
         node, mark = self._root, None
@@ -90,26 +103,19 @@ class YamlText:
         if self._values_left < 0:
             raise yaml.MarkedYAMLError(problem="its aliases repeat too much", problem_mark=node.start_mark)
         if isinstance(node, yaml.ScalarNode):
-            return None if node.style is None and node.value in ("", "~", "null") else node.value
+            return None if node.style is None and node.value in ("", "~", "null") else _text(node)
         if isinstance(node, yaml.SequenceNode):
             return [self._read(each) for each in node.value]
         fields: dict[str, object] = {}
         for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in fields:
+            if not isinstance(key, yaml.ScalarNode) or _text(key) in fields:
                 problem = f"`{key.value}` stands twice" if isinstance(key, yaml.ScalarNode) else "a name is not text"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            fields[key.value] = self._read(value)
+            fields[_text(key)] = self._read(value)
         return fields
 
 
-def _with_plain_punctuation(text: str) -> str:
-    """What a Chinese keyboard types for indentation, after a field's name, and inside one-line maps and lists."""
-    text = re.sub(
-        r"(?m)^[ \t\u3000\xa0]+", lambda indent: re.sub(r"[\t\u3000]", "  ", indent[0]).replace("\xa0", " "), text
-    )
-    text = re.sub(r"(?m)^( *(?:- )?[\w-]+)(?:：|:(?=[\u3000\xa0\t]))(?![^\n]*: *$)[ \u3000\xa0\t]*", r"\1: ", text)
-    return re.sub(
-        r"(?m)^((?:aliases|keywords|alerts|by): *)([{\[][^\"'\n]*)$",
-        lambda found: found[1] + re.sub(r"[：:]\s*", ": ", re.sub(r"[，,]\s*", ", ", found[2])),
-        text,
-    )
+def _text(node: yaml.ScalarNode) -> str:
+    """Word turns the quotation marks that YAML knows into ones that it takes for text."""
+    quoted = node.style is None and re.fullmatch("“[^“”]*”|‘[^‘’]*’", node.value)
+    return str(node.value[1:-1] if quoted else node.value)

@@ -1,17 +1,23 @@
 """Facts and groupings that a person or another program supplies."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from whyset.errors import InputError, did_you_mean
 from whyset.rules.facts import Fact
+from whyset.rules.pasting import visible
 from whyset.rules.plan import Plan
 from whyset.runbooks.files import MAX_FACTS_BYTES, read_text
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.pasted import unwrapped
 
-_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
+_MAX_PASTED = 5_000_000
+_MISTYPED = {
+    "“”‘’'": 'JSON has only straight double quotes: ".',
+    "，：｛｝［］【】、": "This mark is full-width. Type it with an English keyboard.",
+    "/#": "JSON has no comments.",
+}
 
 
 def read_json(path: Path) -> object:
@@ -22,16 +28,28 @@ def read_json(path: Path) -> object:
                 raise InputError(f"{path}: “{name}” stands twice in one object, with different values. Keep one.")
         return fields
 
-    text = _FENCE.sub("", read_text(path, MAX_FACTS_BYTES))
+    # Numbers stay as written, since keys and details are text.
+    decoder = json.JSONDecoder(object_pairs_hook=without_repeats, parse_int=str, parse_float=str, parse_constant=str)
+    text = visible(read_text(path, MAX_FACTS_BYTES))
     try:
-        # Numbers stay as written, since keys and details are text.
-        return json.loads(text, object_pairs_hook=without_repeats, parse_int=str, parse_float=str)
+        try:
+            return decoder.decode(text)
+        except json.JSONDecodeError:
+            # What a program wrote stays exact. Only a file that was pasted has its odd spaces made plain.
+            return decoder.decode("\n".join(unwrapped(text)) if len(text) <= _MAX_PASTED else text)
     except json.JSONDecodeError as error:
-        fix = "JSON has no comments, no comma before a closing bracket, and only straight double quotes."
-        cause = f"{error.msg}. {fix}" if text.strip() else "the file is empty."
+        cause = _fault(error) if text.strip() else "the file is empty."
         raise InputError(f"{path}:{error.lineno}:{error.colno}: this is not valid JSON: {cause}") from None
     except RecursionError:
         raise InputError(f"{path}: the JSON nests too deep.") from None
+
+
+def _fault(error: json.JSONDecodeError) -> str:
+    found = error.doc[error.pos : error.pos + 1]
+    if "trailing comma" in error.msg or (found in ("}", "]") and error.doc[: error.pos].rstrip().endswith(",")):
+        return "a comma stands before a closing bracket. Remove it."
+    fix = next((fix for marks, fix in _MISTYPED.items() if found and found in marks), None)
+    return f"it has {found} here. {fix}" if fix else f"{error.msg.removesuffix(' at')}."
 
 
 def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts") -> dict[str, Fact]:

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 from whyset.errors import InputError, NotFoundError, did_you_mean
+from whyset.rules.pasting import as_seen
+from whyset.rules.scanner import fold
 from whyset.runbooks.model import Runbook
 from whyset.runbooks.reader import read_runbook
 
@@ -48,9 +50,9 @@ def is_path(reference: str | Path) -> bool:
 
 
 def _has_front_matter(path: Path) -> bool:
-    """A catalogue or a README in the folder has none."""
+    """A catalogue or a README in the folder has none. A runbook in another encoding counts, so that it is reported."""
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return bool(re.match(r"\s*(`{3,}\w*\s*)?---", file.read(1_000)))
+            return bool(re.match(r"[\s>]*(`{3,}\w*\s*)?---", fold(as_seen(re.sub("[\0\ufffd]", "", file.read(1_000))))))
     except OSError:
         return False

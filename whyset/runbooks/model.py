@@ -14,6 +14,9 @@ from whyset.rules.plan import Place
 from whyset.rules.problems import Problem
 from whyset.runbooks.times import parse_duration
 
+MAX_CATALOGUES = 20
+MAX_WINDOW = timedelta(days=366)
+
 
 class RunbookError(InputError):
     """A runbook has errors. `problems` holds them, and any warnings."""
@@ -32,7 +35,10 @@ def _known_zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (ValueError, KeyError, OSError):
-        raise ValueError(f"“{name}” is not a time zone. {did_you_mean(name, available_timezones())}") from None
+        # The nearest name to UTC+8 is UTC, or Etc/GMT+8, which is eight hours west.
+        is_offset = re.search(r"\d|[^\x00-\x7f]", name)
+        hint = "Write a name such as Asia/Shanghai." if is_offset else did_you_mean(name, available_timezones())
+        raise ValueError(f"“{name}” is not a time zone. {hint}") from None
 
 
 def _duration(written: object) -> object:
@@ -44,7 +50,7 @@ def _listed(written: object) -> object:
     return written if isinstance(written, list | tuple) else [written]
 
 
-Duration = Annotated[timedelta, BeforeValidator(_duration), Field(le=timedelta(days=366))]
+Duration = Annotated[timedelta, BeforeValidator(_duration), Field(le=MAX_WINDOW)]
 Sql = Annotated[str, AfterValidator(lambda sql: sql.strip()), StringConstraints(min_length=1)]
 Columns = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
@@ -132,7 +138,7 @@ class FrontMatter(_Strict):
     language: Literal["en", "zh"] | None = None
     dimensions: Sql | None = None
     freshness: Sql | None = None
-    catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_CATALOGUES)] = ()
     aliases: dict[str, str] = {}
     keywords: dict[str, str] = {}
     alerts: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] = ()

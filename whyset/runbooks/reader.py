@@ -1,8 +1,9 @@
 """Reads a runbook's Markdown: front matter, tags and rules."""
 
 import re
-import textwrap
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -10,22 +11,30 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from whyset.errors import InputError
-from whyset.rules.layout import Passage, lay_out, numbered
+from whyset.rules.layout import Passage, lay_out
+from whyset.rules.pasting import as_typed
 from whyset.rules.plan import Place
 from whyset.rules.scanner import fold
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text
 from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
+from whyset.runbooks.pasted import unwrapped
 
-MAX_TAGS = 200
+MAX_TAGS = 500
+MAX_TAG_NAME = 100
+MAX_FILE_LINES = 20_000
 
 CatalogueReader = Callable[[str], str]
 """Gives the text of the catalogue that a runbook names."""
 
-_SECTIONS = {"tags": "tags", "标签": "tags", "rules": "rules", "规则": "rules"}
+_SECTION = re.compile(
+    r"(?:(?:\d+|[一二三四五])[.、)] ?)?(?:(?P<tags>(?:tags|标签(?:定义|列表)?)[ /(]*(?:tags|标签)?)"
+    r"|(?P<rules>(?:rules|规则)[ /(]*(?:rules|规则)?))\)?(?: ?\{#[\w-]+\})?"
+)
 _NOTES = ("notes", "备注", "说明")
-_OPTION = re.compile(r"\s*(?:[-*+]\s+)?[`*]*(by|freshness)[`*]*\s*[:：]\**(.*?)`?\s*", re.IGNORECASE)
+_OPTION = re.compile(r"\s*(?:[-*+]\s+)?[`*]*(by|freshness)[`*]*\s*[:：]\**(.*)", re.IGNORECASE)
 _CONTINUATION = re.compile(r"\s+\S|- |(SELECT|FROM|WHERE|AND|OR|WITH|JOIN|GROUP|UNION)\b")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*\w*\s*")
+_TAG_HEADING = re.compile(r"(?:\d+[.、)）] ?(?=\D))?(.*?)(?:(?:[(（:：]| [-–—]{1,2} |——)(.*?)[)）]?)?")
+_QUERY = re.compile(r"(?i)(\s|--.*\n|/\*[^*]*\*/)*+(select|with)\b")
 _MARKDOWN = MarkdownIt("commonmark").disable(["lheading", "html_block", "inline"])
 
 
@@ -34,13 +43,14 @@ def read_runbook(path: Path) -> Runbook:
 
 
 def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueReader | None = None) -> Runbook:
-    if len(text) > MAX_RUNBOOK_BYTES:
+    if len(text.encode(errors="replace")) > MAX_RUNBOOK_BYTES:
         raise InputError(f"{file} is larger than the limit of {MAX_RUNBOOK_BYTES:,} bytes.")
-    lines = _tidy_lines(text)
+    lines = _tidy_lines(text, file)
     header = _take_front_matter(lines, file)
     front = header.validate(FrontMatter)
     document = _Document(lines, file)
-    rules = written_lines(document.section("rules"))
+    section = dict(document.section("rules"))
+    rules = written_lines(list(zip(section, as_typed(list(section.values())), strict=True)))
     if "rules" not in document.headings.values():
         raise RunbookError.at(file, Place(len(lines)), "There is no rules section.", "Add `## Rules` or `## 规则`.")
 
@@ -50,13 +60,18 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
         if read_catalogue is None:
             raise header.error(["catalogue"], "No catalogue can be read here.", "Define the tags in the runbook.")
         try:
-            shared = _Document(_tidy_lines(read_catalogue(name)), name).tags(catalogue=name)
+            shared = _Document(_tidy_lines(read_catalogue(name), name), name).tags(catalogue=name)
+        except RunbookError as error:
+            raise RunbookError(file, [replace(each, file=name) for each in error.problems]) from None
         except InputError as error:
             raise header.error(["catalogue"], str(error), "Its path is relative to the runbook.") from None
         tags |= {each.name: each for each in shared.values() if not (each.name in tags and tags[each.name].sql)}
-    if not 0 < len(tags) <= MAX_TAGS:
-        message = f"There are {len(tags)} tags; a runbook and its catalogues have 1 to {MAX_TAGS}."
-        raise RunbookError.at(file, Place(1), message, "Each is a `### Name` under `## Tags`.")
+        if len(tags) > MAX_TAGS:
+            break
+    if len(tags) > MAX_TAGS:
+        raise _too_many_tags(file, Place(1))
+    if not tags:
+        raise RunbookError.at(file, Place(1), "There are no tags.", "Each is a `### Name` under `## Tags`.")
     return Runbook(
         **dict(front),
         tags=tuple(tags.values()),
@@ -68,13 +83,17 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
     )
 
 
-def _tidy_lines(text: str) -> list[str]:
-    """Undoes what pasting does. Lines are blanked, never removed, so that their numbers hold."""
-    lines = textwrap.dedent("\n".join(line for _, line in numbered(text.removeprefix("\ufeff")))).split("\n")
-    written = [index for index, line in enumerate(lines) if line.strip()]
-    if len(written) > 1 and _FENCE.fullmatch(lines[written[0]]) and _FENCE.fullmatch(lines[written[-1]]):
-        lines[written[0]] = lines[written[-1]] = ""
-    return [re.sub(r"^(#{2,3})(?!#)\s*", r"\1 ", line.rstrip()) for line in lines]
+def _too_many_tags(file: str, place: Place) -> RunbookError:
+    message = f"There are more than {MAX_TAGS} tags, counting those of the catalogues."
+    return RunbookError.at(file, place, message, "Split the runbook, or the catalogue.")
+
+
+def _tidy_lines(text: str, file: str) -> list[str]:
+    lines = unwrapped(text)
+    if len(lines) > MAX_FILE_LINES + 1:
+        message = f"There are more than {MAX_FILE_LINES:,} lines."
+        raise RunbookError.at(file, Place(MAX_FILE_LINES + 1), message, "Split the file.")
+    return [re.sub(r"^ {0,3}([#＃]{2,3})(?![#＃])\s*", lambda found: fold(found[1]) + " ", line) for line in lines]
 
 
 def _take_front_matter(lines: list[str], file: str) -> YamlText:
@@ -98,7 +117,7 @@ class _Document:
         for block in self._blocks:
             if block.type == "heading_open" and block.tag in ("h1", "h2"):
                 title = fold(lines[_span(block).start]).strip("#*: ").casefold()
-                section = _SECTIONS.get(title, "notes")
+                section = str(found.lastgroup) if (found := _SECTION.fullmatch(title)) else "notes"
                 # Other headings under the rules are the prompt's own.
                 if (not in_rules or section == "tags" or title in _NOTES) and (block.tag == "h2" or section != "notes"):
                     self.headings[_span(block).start] = section
@@ -123,14 +142,22 @@ class _Document:
     def tags(self, catalogue: str | None = None) -> dict[str, Tag]:
         tags: dict[str, Tag] = {}
         for span in [range(len(self._lines))] if catalogue else self._spans("tags"):
-            blocks = [block for block in self._blocks if _span(block).start in span]
+            blocks = self._blocks_in(span)
             starts = [_span(block).start for block in blocks if block.type == "heading_open" and block.tag == "h3"]
+            if len(tags) + len(starts) > MAX_TAGS:
+                raise _too_many_tags(self._file, Place(starts[MAX_TAGS - len(tags)] + 1))
             for start, end in zip(starts, [*starts[1:], span.stop], strict=False):
                 tag = self._tag(range(start, end), catalogue)
                 if (earlier := tags.setdefault(tag.name, tag)) is not tag:
                     message = f"{tag.name} is a tag on line {earlier.line} too."
                     raise RunbookError.at(self._file, Place(tag.line), message, "Rename or remove one.")
         return tags
+
+    def _blocks_in(self, span: range) -> list[Token]:
+        first, end = (
+            bisect_left(self._blocks, at, key=lambda block: _span(block).start) for at in (span.start, span.stop)
+        )
+        return self._blocks[first:end]
 
     def _spans(self, name: str) -> Iterator[range]:
         starts = list(self.headings)
@@ -140,24 +167,29 @@ class _Document:
 
     def _tag(self, span: range, catalogue: str | None) -> Tag:
         place = Place(span.start + 1)
-        heading = re.fullmatch(r"([^(（:：]+)[(（:：]?(.*?)[)）]?", self._lines[span.start].strip("# "))
+        heading = _TAG_HEADING.fullmatch(self._lines[span.start].strip("# "))
         if not heading or not (name := fold(heading[1]).replace("\\_", "_").strip("`* ")):
             raise RunbookError.at(self._file, place, "This tag has no name.", "Write `### Name`.")
+        if len(name) > MAX_TAG_NAME:
+            message = f"This tag's name has more than {MAX_TAG_NAME} characters."
+            raise RunbookError.at(self._file, place, message, "Put its description on the next line.")
         prose = {index: self._lines[index] for index in span[1:] if index not in self.headings}
         options: dict[int, str] = {}
         queries = []
-        for block in self._blocks:
-            if block.type in ("fence", "code_block") and _span(block).start in span:
+        for block in self._blocks_in(span):
+            if block.type in ("fence", "code_block"):
                 language = block.info.strip().lower()
                 if language in ("yaml", "yml"):
                     options |= dict(enumerate(block.content.splitlines(), _span(block).start + 1))
-                elif language in ("sql", "clickhouse") or re.match(r"(?i)\s*(select|with)\b", block.content):
+                elif language in ("sql", "clickhouse") or _QUERY.match(block.content):
                     queries.append(block.content.strip())
                 else:
                     continue
-                prose = {index: text for index, text in prose.items() if index not in _span(block)}
+                for index in _span(block):
+                    prose.pop(index, None)
         if len(queries) > 1:
-            raise RunbookError.at(self._file, place, f"{name} has {len(queries)} SQL blocks.", "Keep one.")
+            fix = "Keep one, or put a heading `### Name` above each."
+            raise RunbookError.at(self._file, place, f"{name} has {len(queries)} SQL blocks.", fix)
         options |= _option_lines(prose)
         settings = YamlText("\n".join(options.get(index, "") for index in span), self._file, place.line)
         if isinstance(settings.value, dict) and (
@@ -166,7 +198,11 @@ class _Document:
             raise settings.error(
                 blank[:1], f"`{blank[0]}` has no value.", "Write it on the same line, or indented below."
             )
-        words = [heading[2], *(text for index, text in prose.items() if index not in options)]
+        prose = {index: text for index, text in prose.items() if index not in options}
+        if not queries and (start := _unfenced_sql(prose)) is not None:
+            fix = "Put a line ```sql above it and a line ``` below it."
+            raise RunbookError.at(self._file, Place(start + 1), f"The SQL of {name} has no code fence.", fix)
+        words = [heading[2] or "", *prose.values()]
         return Tag(
             **dict(settings.validate(TagOptions)),
             name=name,
@@ -177,12 +213,19 @@ class _Document:
         )
 
 
+def _unfenced_sql(prose: dict[int, str]) -> int | None:
+    """Copied from a rendered page, SQL loses its fence, and would pass for the tag's description."""
+    start = next((index for index, text in prose.items() if re.match(r"(?i)\W*(sql\W*)?select\b", text)), None)
+    text = " ".join(text for index, text in prose.items() if start is not None and index >= start)
+    return start if re.search(r"\bFROM\b|\{(start|end):|\bfrom \w+(\.\w|$| where \w+ ?[<=>])", text) else None
+
+
 def _option_lines(prose: dict[int, str]) -> dict[int, str]:
     """As YAML. An option runs on over indented lines, list items and lines of SQL."""
     options: dict[int, str] = {}
     for index, text in prose.items():
         if found := _OPTION.fullmatch(text):
-            options[index] = f"{found[1].lower()}: {found[2].strip('` ')}"
+            options[index] = f"{found[1].lower()}: {found[2].strip().strip('` ')}"
         elif index - 1 in options and _CONTINUATION.match(text):
             options[index] = f"  {text.strip()}"
     return options
