@@ -8,6 +8,7 @@ from whyset.api.server import listen
 from whyset.errors import InputError, WhysetError
 from whyset.planner.holder import Holder, announced
 from whyset.planner.workspace import Workspace
+from whyset.store.destinations import Destination, Destinations
 
 
 @pytest.fixture
@@ -83,3 +84,15 @@ def test_a_command_borrows_the_data_of_serve_only_if_it_asks_for_no_other(tmp_pa
 def test_a_busy_port_is_named():
     with listen("127.0.0.1", 0) as taken, pytest.raises(WhysetError, match=r"in use\. Choose another"):
         listen(*taken.getsockname())
+
+
+def test_doctor_checks_what_notifications_need(whyset, monkeypatch):
+    def notifications():
+        return whyset("doctor", "--only", "notifications")[1]["checks"][0]
+
+    assert notifications()["state"] == "skipped"
+    with Workspace() as workspace:
+        Destinations(workspace.store.engine).add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
+    assert notifications()["fix"] == "Set WHYSET_PUBLIC_URL. Make one destination the `default`."
+    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_CHANGES", "often")
+    assert (notifications()["state"], "FLAP_CHANGES" in notifications()["message"]) == ("failed", True)

@@ -50,7 +50,7 @@ def test_a_new_tag_is_fetched_and_scored_against_corrections(whyset):
     assert changes(outcome) == [("gd-2", ["Manual review"], ["Carrier fault"])]
     assert [(each["manual_share"], each["agreed"]) for each in (outcome["old"], outcome["new"])] == [(0.25, 0), (0, 1)]
     ran = whyset("backtest", "new.md")
-    assert (ran.code, "1 verdicts change" in ran.out) == (1, True)
+    assert (ran.code, "1 verdict changes" in ran.out) == (1, True)
 
 
 def test_changed_sql_is_never_answered_from_the_old_facts(whyset):
@@ -92,7 +92,7 @@ def test_a_review_shows_the_backtest(whyset):
     Path("runbooks/drop.md").write_text(runbook_text(NO_OVERLOAD))
     assert whyset("rollback", "drop").code == 0
     undone = whyset("versions", "--json").json["items"][0]["acts"][1]["version"]
-    assert "1 verdicts change" in whyset("review", undone).out
+    assert "1 verdict changes" in whyset("review", undone).out
 
 
 def test_a_confirmed_run_becomes_an_example(whyset):

@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from whyset.api.logs import Redactor
 from whyset.api.settings import ServiceSettings
+from whyset.counting import counted
 from whyset.errors import InputError, WhysetError, did_you_mean
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
@@ -18,16 +19,18 @@ from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.planner.releases import Releases
 from whyset.planner.workspace import Workspace
 from whyset.prompts import Prompt
+from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.settings import Settings
+from whyset.store.destinations import Destinations
 from whyset.store.tokens import Tokens
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]
 Check = Callable[[Workspace], Outcome]
 
-_NEED_DATABASE = ("runbooks", "workers", "tokens")
+_NEED_DATABASE = ("runbooks", "workers", "notifications", "tokens")
 _SECONDS = 5
 _DATA_SECONDS, _MODEL_SECONDS = 20, 60
 _LONG_WAIT_SECONDS = 60
@@ -79,6 +82,7 @@ def _checks(settings: Settings) -> dict[str, tuple[Check, str]]:
         "runbooks": (_runbooks, _FIX_SETTING),
         "model": (_model, "Check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY."),
         "workers": (_workers, _FIX_SETTING),
+        "notifications": (_notifications, _FIX_SETTING),
         "tokens": (_tokens, _FIX_SETTING),
     }
 
@@ -138,7 +142,7 @@ def _runbooks(workspace: Workspace) -> Outcome:
     if not folder.is_dir() and "runbooks" in workspace.settings.model_fields_set:
         return "failed", f"There is no folder {folder}.", "Correct WHYSET_RUNBOOKS."
     if not (live := [name for name, lineage in lineages.items() if lineage.live]):
-        return "warning", f"None is live. The folder is {folder}.", "Put a runbook there, or set WHYSET_RUNBOOKS."
+        return "warning", f"None is live. The folder is {folder}.", "Run `whyset init`, or set WHYSET_RUNBOOKS."
     message = f"{len(live)} live: {', '.join(live[:10])}{', …' if live[10:] else ''}."
     if drafted := [name for name, lineage in lineages.items() if lineage.drafts]:
         return "warning", f"{message} Drafts wait for: {', '.join(drafted)}.", f"Run `whyset review {drafted[0]}`."
@@ -175,6 +179,20 @@ def _workers(workspace: Workspace) -> Outcome:
         waited = f"{message} One has waited {health.longest_wait_seconds:.0f} s."
         return "warning", waited, "Add workers, or raise WHYSET_CONCURRENCY."
     return "ok", message, ""
+
+
+def _notifications(workspace: Workspace) -> Outcome:
+    """It sends nothing: a check that is run often must not reach the people on call."""
+    settings = NotificationSettings.load()
+    if not (enabled := [each for each in Destinations(workspace.store.engine).all() if each.enabled]):
+        return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
+    doubts = {}
+    if not settings.public_url:
+        doubts["Messages can't link to their run."] = "Set WHYSET_PUBLIC_URL."
+    if all(each.owners and not each.default for each in enabled):
+        doubts["Failures and causes with no owner reach nobody."] = "Make one destination the `default`."
+    message = " ".join([f"{counted(len(enabled), 'destination')} enabled.", *doubts])
+    return "warning" if doubts else "ok", message, " ".join(doubts.values())
 
 
 def _tokens(workspace: Workspace) -> Outcome:

@@ -11,13 +11,13 @@ from sqlalchemy import func, select
 
 from whyset.errors import ConflictError, InputError, WhysetError
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import compile_any, compile_known, prepare
+from whyset.planner.preparing import compile_any, prepare
 from whyset.planner.prose import needs_model
 from whyset.planner.releases import Releases
+from whyset.planner.submitted import parse_submitted, sound_files, with_whole_catalogue
 from whyset.planner.workspace import Workspace
-from whyset.runbooks.files import read_text
 from whyset.runbooks.model import Runbook, RunbookError
-from whyset.runbooks.reader import parse_runbook, read_runbook
+from whyset.runbooks.reader import read_runbook
 from whyset.store.acts import acts
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,8 @@ class Shelf:
                 for path, fault in faults.items():
                     if str(fault) != str(self._faults.get(path)):
                         logger.warning("A runbook file can't go live; its last good version stays. %s", fault)
-                self._catalogues |= {path.parent / name for path, each in self._files() for name in each.catalogue}
+                files = sound_files(self._workspace.library)
+                self._catalogues |= {path.parent / name for path, each in files for name in each.catalogue}
                 self._seen, self._faults = present, faults
             return self._faults
 
@@ -65,31 +66,19 @@ class Shelf:
     def runnable(self, name: str, rules: str | None = None, *, may_ask_model: bool = True) -> CompiledRunbook:
         """The live version, also while its file is broken. A file that was never live runs as a draft."""
         self.sync()
-        if self.releases.lineage(name).live:
-            compiled = self.releases.live(name)
-        elif may_ask_model:
-            return asyncio.run(prepare(self._workspace, name, rules=rules, paths=False))
-        else:
-            compiled = compile_known(self._workspace, self._workspace.library.named(name))
-        if rules is None:
-            return compiled
-        swapped = self._with_whole_catalogue(compiled.runbook).with_rules(rules)
-        return self.compile(swapped) if may_ask_model else compile_known(self._workspace, swapped)
+        return asyncio.run(
+            prepare(self._workspace, name, rules=rules, paths=False, is_synced=True, may_ask_model=may_ask_model)
+        )
 
     def variant(self, name: str, rules: str, owner: str) -> Runbook:
         if "@" in name:
             raise InputError(f"{name} is a variant itself. Name the runbook, {name.partition('@')[0]}.")
         self.sync()
-        return self._with_whole_catalogue(self.releases.live(name).runbook).with_rules(rules, variant=owner)
+        live = self.releases.live(name).runbook
+        return with_whole_catalogue(self._workspace.library, live).with_rules(rules, variant=owner)
 
     def parse(self, text: str, name: str | None = None) -> Runbook:
-        """A catalogue is relative to the file of the runbook with this name, or else to the folder."""
-        beside = next((path.parent for path, each in self._files() if each.name == name), self._folder)
-        runbook = parse_runbook(text, "text", lambda catalogue: self._catalogue(beside, catalogue))
-        if name is not None and runbook.name != name:
-            message = f"The front matter names {runbook.name}, but the address names {name}."
-            raise RunbookError.at("text", runbook.place_of("name"), message, "Make them the same.")
-        return runbook
+        return parse_submitted(self._workspace.library, text, name)
 
     def compile(self, runbook: Runbook) -> CompiledRunbook:
         return asyncio.run(compile_any(self._workspace, runbook))
@@ -112,34 +101,6 @@ class Shelf:
                 f"Version {live.version} of {name} is live, and `expected_version` is {expected or 'missing'}. "
                 "Someone may have changed it since you read it: read it again, and make your edit on that."
             )
-
-    def _files(self) -> list[tuple[Path, Runbook]]:
-        return [(path, each) for path, each in self._workspace.library.read_all().items() if isinstance(each, Runbook)]
-
-    def _with_whole_catalogue(self, runbook: Runbook) -> Runbook:
-        """A stored version keeps only the shared tags that its rules use, and other rules may use others."""
-        if not runbook.catalogue:
-            return runbook
-        whole = next((each for _, each in self._files() if each.name == runbook.name), None)
-        if whole is None:
-            try:
-                whole = self.parse(runbook.text)
-            except InputError:
-                return runbook
-        own = {tag.name for tag in runbook.tags}
-        shared = [tag for tag in whole.tags if tag.catalogue and tag.name not in own]
-        aliases = {alias: name for alias, name in whole.aliases.items() if any(tag.name == name for tag in shared)}
-        return runbook.model_copy(update={"tags": (*runbook.tags, *shared), "aliases": aliases | runbook.aliases})
-
-    def _catalogue(self, beside: Path, name: str) -> str:
-        refusal = InputError(f"“{name}” is not a Markdown file in the runbooks folder.")
-        try:
-            path = (beside / name).resolve()
-            if path.suffix == ".md" and path.is_relative_to(self._folder.resolve()) and path.is_file():
-                return read_text(path)
-        except (InputError, OSError, RuntimeError, ValueError):
-            raise refusal from None
-        raise refusal
 
     def _fingerprint(self) -> object:
         """An approval counts too: it can make a file with prose live."""

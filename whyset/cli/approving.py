@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 VersionArgument = Annotated[
     str, typer.Argument(help="A version's hash or the start of it; or a name, for its newest draft.")
+]
+ProposalArgument = Annotated[
+    str, typer.Argument(help="A version's hash or the start of it; a name, for its newest draft; or an edited file.")
 ]
 NameArgument = Annotated[str, typer.Argument(help="A runbook's name.")]
 NoteOption = Annotated[str, typer.Option(help="Why, for the audit trail.")]
@@ -47,14 +51,14 @@ def versions(
         print_blocks(versions_report(lineages))
 
 
-def review(version: VersionArgument, as_json: JsonOption = False) -> None:
+def review(version: ProposalArgument, as_json: JsonOption = False) -> None:
     """Show a version: each sentence beside its rule, example keys, and what differs from the live version."""
     from whyset.cli.output import print_blocks, print_json, print_problems
     from whyset.planner import review as reviewing
     from whyset.reports.review import review_report
 
     with _releases() as releases:
-        reviewed = reviewing.review(releases, version, releases.workspace.tools)
+        reviewed = reviewing.review(releases, _proposed(releases, version), releases.workspace.tools)
     if as_json:
         print_json(reviewed)
     else:
@@ -63,14 +67,19 @@ def review(version: VersionArgument, as_json: JsonOption = False) -> None:
 
 
 def approve(
-    version: VersionArgument,
+    version: ProposalArgument,
     note: NoteOption = "",
     force: Annotated[bool, typer.Option("--force", help="Even if the runbook has changed since.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Make a draft the live version."""
     with _releases() as releases:
-        _report(releases.approve(version, getpass.getuser(), note, force=force), "is live", as_json)
+        act = releases.approve(_proposed(releases, version), getpass.getuser(), note, force=force)
+        _report(act, "is live", as_json)
+        files = [each for each in releases.lineage(act.runbook).acts if each.kind == "file"]
+        if files and files[-1].source != act.source:
+            behind = f"{files[-1].actor} has other text, and its next edit would undo this. Bring it up to date."
+            print(behind, file=sys.stderr)
 
 
 def reject(version: VersionArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
@@ -105,6 +114,16 @@ def _releases() -> Iterator[Releases]:
         releases = Releases(workspace)
         releases.sync()
         yield releases
+
+
+def _proposed(releases: Releases, reference: str) -> str:
+    """A file is kept as a draft, so that what is approved is what was reviewed, and someone else can approve it."""
+    from whyset.cli.loading import compile_file
+    from whyset.runbooks.library import is_path
+
+    if not is_path(reference):
+        return reference
+    return releases.propose(compile_file(releases.workspace, reference), getpass.getuser())
 
 
 def _report(act: Act, outcome: str, as_json: bool) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whyset.cli.options import FullOption, JsonOption, RulesOption, RunArgument
+from whyset.counting import counted
 from whyset.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -92,22 +93,18 @@ def keep(
         example = example_of(workspace.store, stored)
         path = examples_path(workspace.library.find(runbook or stored.run.runbook))
     add_example(path, example)
-    print(f"Added “{example.name}”, with {len(example.verdicts)} keys, to {path}.")
+    print(f"Added “{example.name}”, with {counted(len(example.verdicts), 'key')}, to {path}.")
 
 
 def _version(workspace: Workspace, reference: str, rules: Path | None = None) -> CompiledRunbook:
     """A file is read as it stands and not made live: trying an edit must not release it."""
-    import anyio
-
-    from whyset.cli.loading import read
-    from whyset.planner.preparing import compile_any
+    from whyset.cli.loading import compile_file
     from whyset.planner.releases import Releases
 
     try:
-        runbook = read(workspace, reference, rules)
+        return compile_file(workspace, reference, rules)
     except NotFoundError:
         if rules:
             raise
         releases = Releases(workspace)
         return releases.load(releases.find(reference).version)
-    return anyio.run(compile_any, workspace, runbook)

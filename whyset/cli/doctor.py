@@ -7,7 +7,7 @@ import typer
 
 from whyset.cli.options import JsonOption
 
-_PARTS = "database, redis, data, runbooks, model, workers or tokens"
+_PARTS = "database, redis, data, runbooks, model, workers, notifications or tokens"
 
 
 def doctor(

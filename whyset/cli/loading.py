@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import prepare
+from whyset.planner.preparing import compile_any, prepare
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.files import read_text
 from whyset.runbooks.model import Runbook
@@ -14,6 +14,13 @@ def read(workspace: Workspace, reference: str, rules: Path | None = None) -> Run
     """As it stands in its file."""
     runbook = workspace.library.find(reference)
     return runbook.with_rules(read_text(rules), str(rules)) if rules else runbook
+
+
+def compile_file(workspace: Workspace, reference: str, rules: Path | None = None) -> CompiledRunbook:
+    """As it stands in its file, and without making it live."""
+    import anyio
+
+    return anyio.run(compile_any, workspace, read(workspace, reference, rules))
 
 
 def load(workspace: Workspace, reference: str, rules: Path | None = None) -> CompiledRunbook:

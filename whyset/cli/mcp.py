@@ -32,14 +32,13 @@ def mcp(
     """Run the MCP server."""
     opened = ExitStack()
     with _loading():
-        from whyset.mcp_servers.clickhouse.server import build_server
-        from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+        from whyset.api.relay import BorrowingServer
         from whyset.mcp_servers.transport import serve
         from whyset.mcp_servers.transport_settings import TransportSettings
 
         options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
         listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
-        server = opened.enter_context(closing(build_server(ClickHouseSettings.load())))
+        server = opened.enter_context(closing(BorrowingServer()))
         if not clickhouse_only:
             from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
             from whyset.planner.workspace import Workspace

@@ -41,6 +41,11 @@ def print_problems(problems: Iterable[Problem], file: str) -> None:
         errors.print(plain(problem.describe(file), "bad" if problem.severity == "error" else "warning"), soft_wrap=True)
 
 
+def print_no_data_hint() -> None:
+    hint = "No telemetry is configured. Set CLICKHOUSE_HOST, or CHDB_DATA_PATH and use `whyset load`."
+    console(stderr=True).print(plain(hint, "warning"), soft_wrap=True)
+
+
 def print_result(result: Result, as_json: bool, format: Format, full: bool) -> None:
     """Exits with 1 unless the result is complete and confirmed."""
     if as_json or format is Format.JSON:

@@ -7,6 +7,7 @@ from itertools import islice
 
 import anyio
 
+from whyset.counting import counted
 from whyset.errors import InputError, did_you_mean
 from whyset.executor.asking import Asker
 from whyset.executor.thinking import Stuck
@@ -19,6 +20,7 @@ from whyset.planner.marking import with_empty_main_in_doubt
 from whyset.planner.proposing import Proposer
 from whyset.planner.replanning import Replanner, WaitingSql
 from whyset.planner.rows import Dimensions, Filters
+from whyset.planner.slips import names_keys, strange_values
 from whyset.planner.summary import summarise
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import SKIPPED, Fact, Facts
@@ -97,6 +99,7 @@ class PlanningAgent:
                 tasks.start_soon(self._fetch_impacts, keys)
                 await self._fetch_in_waves(keys)
                 await self._replan(keys)
+            await self._look_for_slips()
         for name in (*self._plan.tags, *self._plan.dimensions):
             if name not in self._facts:
                 self._keep(name, SKIPPED)
@@ -198,12 +201,22 @@ class PlanningAgent:
         else:
             self._impacts = impacts
 
+    async def _look_for_slips(self) -> None:
+        """A dimension that was skipped could change no verdict, however its values are spelt."""
+        is_tested = any(self._facts.get(name, SKIPPED).state == "fetched" for name in self._plan.dimensions)
+        if is_tested or names_keys(self._plan):
+            dimensions = await self._gatherer.dimensions()
+            slips = () if isinstance(dimensions, Stuck) else strange_values(self._plan, dimensions)
+            self._warnings += dict.fromkeys(f"Line {each.line}: {each.message} {each.fix}" for each in slips)
+
     def _conclude(self) -> Result:
         started = time.perf_counter()
         result = conclude(self._compiled, self._facts, self._impacts)
         result.warnings += self._warnings
         opinion = "agrees" if result.check.ok else "does not confirm them"
-        text = f"{len(result.verdicts):,} verdicts; the checker {opinion}."
+        text = f"{counted(len(result.verdicts), 'verdict')}; the checker {opinion}."
+        if result.status == "failed":
+            text = f"Nothing to group, since {self._plan.main} is unknown."
         self._journal.note("planner", "act", "grouping", text, state="done", seconds=time.perf_counter() - started)
         if result.status != "failed" and not result.check.ok:
             result.status, result.message = "failed", f"The check failed. {result.check.problems[0].message}"
@@ -240,6 +253,6 @@ class PlanningAgent:
         self._facts[name] = fact
         self._on_fact(name, fact)
         if fact.state == "fetched":
-            self._journal.note("planner", "act", name, f"{len(fact.rows):,} keys", state="done")
+            self._journal.note("planner", "act", name, counted(len(fact.rows), "key"), state="done")
         else:
             self._journal.note("planner", "act", name, fact.reason or "It can't change a verdict.", state=fact.state)

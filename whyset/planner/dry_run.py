@@ -11,8 +11,9 @@ from whyset.planner.compiling import CompiledRunbook, problem_with
 from whyset.planner.gathering import Gatherer
 from whyset.planner.leads import metric_rows
 from whyset.planner.rows import Dimensions
+from whyset.planner.slips import nodes, strange_values
 from whyset.rules.facts import Fact
-from whyset.rules.plan import Contains, DimensionIn, Expr, KeyIn, Place, Plan, Statement, expressions, walk
+from whyset.rules.plan import Contains, Place
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook, Tag
 from whyset.runbooks.times import Window
@@ -35,7 +36,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     for tag in map(runbook.tag, plan.tags):
         problems += [problem_with(tag, problem) for problem in await _try_tag(gatherer, tag, facts)]
 
-    searched = {node.tag for node in _nodes(*plan.statements) if isinstance(node, Contains)}
+    searched = {node.tag for node in nodes(*plan.statements) if isinstance(node, Contains)}
     for name, fact in facts.items():
         if name in searched and fact.rows and not any(fact.rows.values()):
             message = f"A rule searches the detail of {name}, which has none."
@@ -48,7 +49,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
         problems.append(Problem.error("dry-run", runbook.place_of("dimensions"), dimensions.reason, _FIX_SQL))
         dimensions = None
     problems += _strange_keys(runbook, facts, dimensions)
-    problems += _strange_values(plan, dimensions) if dimensions else ()
+    problems += strange_values(plan, dimensions) if dimensions else ()
     impacts = await gatherer.impacts(frozenset(facts[plan.main].rows if plan.main in facts else ()))
     if isinstance(impacts, Stuck):
         message = f"The impact query fails. {impacts.reason}"
@@ -103,19 +104,3 @@ def _strange_keys(runbook: Runbook, facts: Mapping[str, Fact], dimensions: Dimen
             message = f"The keys of {name}, such as “{example}”, match no known key, such as “{like}”."
             fix = f"Make its first column the {runbook.key}. Keys match exactly, case included."
             yield problem_with(runbook.tag(name), Problem.warning("unknown-keys", Place(), message, fix))
-
-
-def _nodes(*statements: Statement) -> Iterator[Expr]:
-    return (node for statement in statements for expr in expressions(statement) for node in walk(expr))
-
-
-def _strange_values(plan: Plan, dimensions: Dimensions) -> Iterator[Problem]:
-    for statement in plan.statements:
-        for node in _nodes(statement):
-            try:
-                if isinstance(node, DimensionIn):
-                    dimensions.matching(node.dimension, node.values)
-                elif isinstance(node, KeyIn) and plan.key in dimensions.names:
-                    dimensions.matching(plan.key, node.keys)
-            except WhysetError as error:
-                yield Problem.warning("unknown-keys", statement.place, str(error), "Values match exactly.")

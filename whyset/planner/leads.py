@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import anyio.to_thread
 
+from whyset.counting import counted
 from whyset.errors import InputError, WhysetError
 from whyset.executor.thinking import Stuck, Subtask
 from whyset.executor.tools import Table
@@ -45,7 +46,7 @@ class LeadFinder:
             self._journal.note("executor", "think", "metric", str(error), state="unknown")
         else:
             self._journal.note("executor", "think", "metric", "Done.", state="done")
-        text = f"{len(result.leads)} for the {len(self._left):,} keys left to a person."
+        text = f"{len(result.leads)} for the {counted(len(self._left), 'key')} left to a person."
         self._journal.note("planner", "act", "leads", text, state="done")
 
     def _is_healthy(self, key: str) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from whyset.errors import NotFoundError
 from whyset.planner.compiling import CompiledRunbook, compile_runbook
 from whyset.planner.prose import needs_model
+from whyset.planner.submitted import with_whole_catalogue
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.library import is_path
 from whyset.runbooks.model import Runbook, RunbookError
@@ -55,40 +56,50 @@ async def prepare(
     rules: str | None = None,
     rules_file: str = "rules",
     paths: bool = True,
+    is_synced: bool = False,
+    may_ask_model: bool = True,
     journal: Journal | None = None,
 ) -> CompiledRunbook:
-    """A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
+    """The one place that chooses the version for an ad-hoc run. `rules` takes the place of that version's own.
 
+    A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
     Remote callers pass `paths=False`. They can't mend a file, so they get the live version whenever there is one.
+    `is_synced` says that the caller has just followed the folder.
     """
     from whyset.planner.releases import Releases
 
     releases = Releases(workspace)
-    if not paths and rules is None:
+    if not (paths or is_synced):
         releases.sync()
-        if releases.lineage(str(reference)).live:
-            return releases.live(str(reference))
     if paths and is_path(reference):
-        runbook = workspace.library.find(reference)
+        chosen: Runbook | CompiledRunbook = workspace.library.find(reference)
     else:
-        try:
-            runbook = workspace.library.named(str(reference))
-        except NotFoundError:
-            if not releases.lineage(str(reference)).acts:
-                raise
-            live = releases.live(str(reference))
-            if rules is None:
-                return live
-            runbook = live.runbook
-        else:
-            if rules is None and _is_released(workspace, runbook):
-                return releases.live(runbook.name)
-    if rules is not None:
-        runbook = runbook.with_rules(rules, rules_file)
-    compiled = await compile_any(workspace, runbook, journal)
+        chosen = _named(workspace, str(reference), can_mend=paths)
+    if isinstance(chosen, CompiledRunbook):
+        if rules is None:
+            return chosen
+        chosen = with_whole_catalogue(workspace.library, chosen.runbook)
+    runbook = chosen if rules is None else chosen.with_rules(rules, rules_file)
+    compiled = await compile_any(workspace, runbook, journal) if may_ask_model else compile_known(workspace, runbook)
     # SQL that a model wrote for this very text, and a person approved, stands in for what is missing or broken.
     approval = releases.lineage(runbook.full_name).released_from(compiled.runbook.version)
     return _as_written(releases.load(approval.version), runbook) if approval else compiled
+
+
+def _named(workspace: Workspace, name: str, *, can_mend: bool) -> Runbook | CompiledRunbook:
+    """The live version, or else a file that can't be live as it stands."""
+    from whyset.planner.releases import Releases
+
+    releases = Releases(workspace)
+    if not can_mend and releases.lineage(name).live:
+        return releases.live(name)
+    try:
+        runbook = workspace.library.named(name)
+    except NotFoundError:
+        if not releases.lineage(name).acts:
+            raise
+        return releases.live(name)
+    return releases.live(runbook.name) if _is_released(workspace, runbook) else runbook
 
 
 def _is_released(workspace: Workspace, runbook: Runbook) -> bool:

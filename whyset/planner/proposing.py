@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from whyset.counting import counted
 from whyset.executor.asking import Asker
 from whyset.executor.privacy import StandIns
 from whyset.llm.records import ModelStop
@@ -82,7 +83,7 @@ class Proposer:
         answer = await self._asker.ask(
             "planner",
             "grouping",
-            f"Ask for the causes of {len(keys)} keys.",
+            f"Ask for the causes of {counted(len(keys), 'key')}.",
             "grouping",
             {names.name(key): listed for key in keys},
             key=self._plan.key,

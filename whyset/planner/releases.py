@@ -81,6 +81,15 @@ class Releases:
             self.store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
         return runbook.version
 
+    def propose(self, compiled: CompiledRunbook, actor: str) -> str:
+        """Keep a person's edit as a draft, unless it is known already, and return its version."""
+        runbook = compiled.runbook
+        lineage = self.lineage(runbook.full_name)
+        if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
+            self._keep(runbook, runbook.version)
+            self.store.acts.add(runbook.full_name, "draft", runbook.version, runbook.version, actor)
+        return runbook.version
+
     def drafts_based_on(self, version: str) -> list[str]:
         return [act.version for each in self.lineages().values() for act in each.drafts if act.based_on == version]
 

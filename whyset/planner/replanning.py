@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from whyset.counting import counted
 from whyset.executor.asking import Asker
 from whyset.executor.narrowing import batches
 from whyset.executor.tools import ClickHouseTools
@@ -78,7 +79,8 @@ class Replanner:
     async def _in_batches(self, tag: Tag, failed: Fact, hinging: frozenset[str], size: int) -> Fact:
         """One at a time, and only until one fails: the database has just shown that it is at a limit."""
         parts = list(batches(hinging, size))
-        text = f"{tag.name} met a limit: retry it for the {len(hinging):,} keys that hinge on it"
+        keys = counted(len(hinging), "key that hinges", "keys that hinge")
+        text = f"{tag.name} met a limit: retry it for the {keys} on it"
         self.decide(tag.name, "batches", f"{text}, in {len(parts)} batches." if len(parts) > 1 else f"{text}.")
         rows: dict[str, str] = {}
         covered: set[str] = set()

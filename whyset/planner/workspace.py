@@ -94,6 +94,15 @@ class Workspace:
         return holder
 
     @property
+    def has_data(self) -> bool:
+        """False if no setting names any telemetry, which leaves an empty chDB in memory."""
+        from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+
+        if self.settings.mcp_url or self.holder:
+            return True
+        return not self.clickhouse.is_embedded or str(self.clickhouse.chdb_data_path) != IN_MEMORY
+
+    @property
     def tools(self) -> ClickHouseTools:
         with self._lock:
             # A `serve` may have stopped or started again since the last time.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from whyset.counting import counted
 from whyset.planner.backtest.outcome import Backtest, Change, VersionScore
 from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
 
@@ -10,10 +11,11 @@ _BRIEF_ROWS = 25
 
 
 def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block]:
-    yield Heading(f"Backtest: {backtest.changed:,} verdicts change in {backtest.windows:,} past windows")
+    changed = counted(backtest.changed, "verdict changes", "verdicts change")
+    yield Heading(f"Backtest: {changed} in {counted(backtest.windows, 'past window')}")
     rows = [[name, *_figures(score)] for name, score in (("old", backtest.old), ("new", backtest.new))]
     yield Grid(["", "Version", "Verdicts", "Left to manual review", "Agree with operators", "Can't tell"], rows)
-    yield Paragraph(f"{backtest.queries:,} queries; all else is from stored facts.", "quiet")
+    yield Paragraph(f"{counted(backtest.queries, 'query', 'queries')}; all else is from stored facts.", "quiet")
     if backtest.changes:
         shown = backtest.changes if full else backtest.changes[:_BRIEF_ROWS]
         yield Heading("Verdicts that change")

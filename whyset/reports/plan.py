@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from whyset.counting import counted
 from whyset.planner.examples import ExamplesOutcome
 from whyset.planner.plan_report import PlanReport
 from whyset.reports.document import Block, Grid, Heading, Paragraph
 
 
 def plan_report(report: PlanReport) -> Iterator[Block]:
-    yield Heading(f"{report.runbook}: {len(report.tags)} tags, {len(report.causes)} causes", level=1)
+    size = f"{counted(len(report.tags), 'tag')}, {counted(len(report.causes), 'cause')}"
+    yield Heading(f"{report.runbook}: {size}", level=1)
     yield Paragraph(f"version {report.version}\n", "quiet")
     yield Paragraph(report.rules.rstrip())
     if report.sentences:
@@ -27,7 +29,8 @@ def plan_report(report: PlanReport) -> Iterator[Block]:
 def examples_report(outcomes: Iterable[ExamplesOutcome]) -> Iterator[Block]:
     for outcome in outcomes:
         passed = sum(test.ok for test in outcome.tests)
-        yield Heading(f"{outcome.runbook}: {passed} of {len(outcome.tests)} examples pass", level=1)
+        total = counted(len(outcome.tests), "example passes", "examples pass")
+        yield Heading(f"{outcome.runbook}: {passed} of {total}", level=1)
         for test in outcome.tests:
             yield Paragraph(f"  ✓ {test.name}", "good") if test.ok else Paragraph(f"  ✗ {test.name}", "bad")
             yield from (Paragraph(f"      {problem}") for problem in test.problems)

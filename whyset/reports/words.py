@@ -106,13 +106,29 @@ _CHINESE = {
     "the run may have stopped earlier": "运行可能已提前停止",
 }
 
+# (the value that is 1, a phrase, what it then becomes)
+_SINGULARS = (
+    ("queries", "{queries} tag queries", "1 tag query"),
+    ("calls", "{calls} model calls", "1 model call"),
+    ("count", "{count} alerts", "1 alert"),
+    ("count", "{count} tokens", "1 token"),
+    ("count", "verdicts rest on", "verdicts rests on"),
+    ("keys", "{keys} verdicts rest", "1 verdict rest"),
+    ("count", "left have it", "left has it"),
+)
+
 
 @dataclass(frozen=True)
 class Words:
     language: str
 
     def __call__(self, english: str, **values: object) -> str:
-        return (_CHINESE[english] if self.language == "zh" else english).format(**values)
+        if self.language == "zh":
+            return _CHINESE[english].format(**values)
+        for name, many, one in _SINGULARS:
+            if str(values.get(name)) == "1":
+                english = english.replace(many, one)
+        return english.format(**values)
 
     def join(self, items: list[str]) -> str:
         return ("，" if self.language == "zh" else ", ").join(items)

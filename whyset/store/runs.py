@@ -10,6 +10,7 @@ from sqlalchemy import (
     Column,
     Connection,
     Engine,
+    Executable,
     ForeignKey,
     Index,
     Integer,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    delete,
     insert,
     literal,
     select,
@@ -29,12 +31,17 @@ from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Status
 from whyset.serial import from_json, to_json
 from whyset.steps import Step
+from whyset.store.heartbeats import heartbeats
 from whyset.store.schema import Moment, metadata
 
 RunState = Literal["queued", "running", "done", "cancelled"]
 Trigger = Literal["cli", "api", "mcp", "question", "schedule", "alert"]
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+
+PULSE = timedelta(seconds=5)
+"""How often a run that no worker holds shows that its process is alive."""
+_SILENCE = 6 * PULSE
 
 runs = Table(
     "runs",
@@ -133,6 +140,11 @@ class Runs:
         with self._engine.begin() as connection:
             return insert_run(connection, runbook, version, request, actor, state="running", trigger=trigger)
 
+    def pulse(self, run_id: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(delete(heartbeats).where(heartbeats.c.process == run_id))
+            connection.execute(insert(heartbeats).values(process=run_id, role="run", seen_at=datetime.now(UTC)))
+
     def add_step(self, run_id: str, step: Step) -> None:
         with self._engine.begin() as connection:
             connection.execute(insert(steps), {"run_id": run_id, "number": step.number, "body": to_json(step)})
@@ -156,19 +168,17 @@ class Runs:
         if reference != "last":
             # Ids are hexadecimal, so this range holds just those with the prefix, and uses the index.
             query = query.where(runs.c.id >= reference, runs.c.id < reference + "g")
-        with self._engine.connect() as connection:
-            found = connection.execute(query).all() if reference.isalnum() else []
+        found = self._read(query) if reference.isalnum() else []
         if not found:
             raise NotFoundError(f"There is no run “{reference}”. `whyset runs` lists them.")
         if len(found) > 1:
             raise InputError(f"Several runs start with “{reference}”. Give more of the id.")
-        return run_from(found[0])
+        return found[0]
 
     def latest(self, limit: int, runbook: str | None = None) -> list[Run]:
         query = select(runs).order_by(runs.c.number.desc()).limit(limit)
         query = query.where(runs.c.runbook == runbook) if runbook else query
-        with self._engine.connect() as connection:
-            return [run_from(row) for row in connection.execute(query)]
+        return self._read(query)
 
     def page(
         self,
@@ -197,9 +207,7 @@ class Runs:
                 raise InputError("after: give the `next` of the page before, unchanged.")
             last = tuple_(literal(_EPOCH + int(cursor[1]) * _TICK, Moment), literal(int(cursor[2])))
             query = query.where(tuple_(runs.c.created_at, runs.c.number) < last)
-        with self._engine.connect() as connection:
-            rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.number.desc()).limit(limit + 1))
-            found = [run_from(row) for row in rows]
+        found = self._read(query.order_by(runs.c.created_at.desc(), runs.c.number.desc()).limit(limit + 1))
         items = found[:limit]
         return items, f"{(items[-1].created_at - _EPOCH) // _TICK}-{items[-1].number}" if found[limit:] else None
 
@@ -217,6 +225,18 @@ class Runs:
         with self._engine.connect() as connection:
             body = connection.scalar(select(results.c.body).where(results.c.run_id == run_id))
         return from_json(Result, body) if body else None
+
+    def _read(self, query: Executable) -> list[Run]:
+        """Nothing resumes a run that was never queued, so whoever finds that its process has died cancels it."""
+        since = datetime.now(UTC) - _SILENCE
+        with self._engine.connect() as connection:
+            found = [run_from(row) for row in connection.execute(query)]
+            old = {run.id for run in found if run.state == "running" and not run.due_at and run.created_at < since}
+            alive = select(heartbeats.c.process).where(heartbeats.c.seen_at >= since)
+            abandoned = old and old.difference(connection.scalars(alive))
+        for run_id in abandoned:
+            self.cancel(run_id)
+        return self._read(query) if abandoned else found
 
 
 def insert_run(

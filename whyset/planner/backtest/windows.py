@@ -31,9 +31,14 @@ def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
     ]
     runs += sorted(recent, key=lambda run: -run.number)[:limit]
     windows: dict[str, PastWindow] = {}
-    for run in runs:
+    # A run of every key holds those of any filtered run of its window, which would otherwise count twice.
+    whole = [run for run in runs if not (run.request.where or run.request.exclude)]
+    periods = {(run.request.start, run.request.end) for run in whole}
+    for run in (*whole, *runs):
         asked = run.request
-        request = Request(asked.start, asked.end, asked.where, asked.exclude, unattended=True)
+        request = Request(asked.start, asked.end, unattended=True)
+        if (asked.start, asked.end) not in periods:
+            request = replace(request, where=asked.where, exclude=asked.exclude)
         window = windows.setdefault(to_json(request), PastWindow(request, run))
         window.judged.update({key: each.causes for key, each in standing.get(run.id, {}).items()})
     return sorted(windows.values(), key=lambda window: window.request.start)

@@ -54,7 +54,7 @@ export function heatMap({ cells, rows: rowName, columns: columnName }, onPick) {
       }),
       rows.map((_, row) => columns.map((_, column) => vacant(left + column * step, top + row * ROW))),
       cells.map(square),
-      isCut && svg("text", { x: left, y: bottom + 13 }, t("The worst {rows} rows and {columns} columns", counts)),
+      isCut && svg("text", { x: left, y: bottom + 13 }, t("Only the worst are shown: {rows} × {columns}", counts)),
     );
   }
 
