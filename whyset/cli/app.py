@@ -20,6 +20,7 @@ from whyset.cli import (
     mcp,
     records,
     serving,
+    starting,
     tokens,
 )
 from whyset.errors import InputError, WhysetError
@@ -36,6 +37,8 @@ app = typer.Typer(
 
 for command in (
     diagnosing.demo,
+    starting.init,
+    starting.load,
     diagnosing.diagnose,
     asking.ask,
     authoring.plan,
