@@ -5,29 +5,20 @@
 Needs the LLM_* settings. Both work from the same facts, and the independent checker counts the wrong verdicts.
 """
 
-import tempfile
 import time
-from contextlib import closing
-from datetime import UTC, datetime
-from pathlib import Path
 
 import anyio
+from model_common import END, demo_workspace
 
-from whyset.demo import telemetry
 from whyset.executor.asking import Asker
-from whyset.llm.settings import ModelSettings
-from whyset.mcp_servers.clickhouse.connection import open_embedded
-from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.compiling import compile_runbook
 from whyset.planner.concluding import conclude
 from whyset.planner.proposing import Proposer
 from whyset.planner.recording import diagnose
 from whyset.planner.running import request_for
 from whyset.planner.workspace import Workspace
-from whyset.settings import Settings
 from whyset.steps import Journal
 
-END = datetime(2026, 3, 1, 12, tzinfo=UTC)
 RUNBOOK, WHERE = "pop-error-spike", {"isp": "电信"}
 
 
@@ -55,14 +46,8 @@ async def measure(workspace: Workspace) -> None:
 
 
 def main() -> None:
-    ModelSettings.load().require("This benchmark")
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder).resolve()
-        with closing(open_embedded(home / "data")) as client:
-            telemetry.load(client, END)
-        settings = Settings.model_construct(home=home, runbooks=Path(telemetry.__file__).parent / "runbooks")
-        with Workspace(settings, clickhouse=ClickHouseSettings.embedded(home / "data")) as workspace:
-            anyio.run(measure, workspace)
+    with demo_workspace() as workspace:
+        anyio.run(measure, workspace)
 
 
 if __name__ == "__main__":

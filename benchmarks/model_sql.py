@@ -6,29 +6,21 @@ Needs the LLM_* settings. A case is right if the key sets are equal in each of s
 """
 
 import argparse
-import tempfile
 import time
-from contextlib import closing
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from datetime import timedelta
 
 import anyio
+from model_common import END, demo_workspace
 
-from whyset.demo import telemetry
 from whyset.executor.asking import Asker
 from whyset.llm.records import ModelStop
-from whyset.llm.settings import ModelSettings
-from whyset.mcp_servers.clickhouse.connection import open_embedded
-from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.describing import TagWriter
 from whyset.planner.gathering import Gatherer
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.times import Window
-from whyset.settings import Settings
 from whyset.steps import Journal
 
-END = datetime(2026, 3, 1, 12, tzinfo=UTC)
 # The last 15 minutes, in which the model's SQL is dry-run, then each of the four days before.
 WINDOWS = [
     Window(END - timedelta(minutes=15), END),
@@ -96,14 +88,8 @@ def main() -> None:
     names = parser.parse_args().cases or list(CASES)
     if unknown := set(names) - CASES.keys():
         parser.error(f"no case is named {min(unknown)}")
-    ModelSettings.load().require("This benchmark")
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder).resolve()
-        with closing(open_embedded(home / "data")) as client:
-            telemetry.load(client, END)
-        settings = Settings.model_construct(home=home, runbooks=Path(telemetry.__file__).parent / "runbooks")
-        with Workspace(settings, clickhouse=ClickHouseSettings.embedded(home / "data")) as workspace:
-            anyio.run(measure, workspace, names)
+    with demo_workspace() as workspace:
+        anyio.run(measure, workspace, names)
 
 
 if __name__ == "__main__":

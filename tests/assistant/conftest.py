@@ -40,8 +40,8 @@ def ask(runbooks, workspace, threads):
 def model(monkeypatch):
     with ExitStack() as stack:
 
-        def serve(*replies):
-            server = stack.enter_context(ScriptedModel(*replies))
+        def serve(*replies, refuse=None):
+            server = stack.enter_context(ScriptedModel(*replies, refuse=refuse))
             for name, value in server.env.items():
                 monkeypatch.setenv(name, value)
             return server

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.scripted_model import calls
+from tests.support.scripted_model import calls, without_tools
 from whyset.assistant import images
 from whyset.errors import InputError
 from whyset.llm.request import estimate_tokens
@@ -110,3 +110,10 @@ def test_a_time_or_a_name_that_the_sql_leaves_out_is_said(ask, model):
     model(calls(query(TOP)), "fj-2.")
     (limit,) = ask("which POP in 广东 had the worst cpu today?").limits
     assert all(each in limit for each in ("“today”", "“广东”", "wider than your question"))
+
+
+def test_a_model_without_tool_calls_is_offered_only_the_likely_actions(ask, model):
+    server = model({"tool": "run_query", "arguments": {"query": TOP}}, {"answer": "fj-2."}, refuse=without_tools)
+    assert ask(QUESTION).sql == [TOP]
+    offered = json.dumps(server.requests[-1]["response_format"])
+    assert ("run_query" in offered, "localize" in offered) == (True, False)

@@ -43,7 +43,22 @@ def test_a_skill_with_no_description_is_skipped_with_a_reason(install):
     install(front="name: mine")
     found = skills()
     assert sorted(found.all) == ["compare-with-baseline", "error-budget"]
-    assert found.problems == ["mine is skipped: it needs a description of 1 to 1,024 characters."]
+    assert found.problems == ["mine is skipped: it needs a description."]
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "name: mine\ncompatibility: Requires: python 3\ndescription: Use when: asked about peering.",
+        "name: mine\ndescription: Use when:\n  asked about peering.\nmetadata:\n  team: network",
+        "name: mine\ndescription: Use\n  when: asked about peering.",
+        'name: mine\ndescription: "Use when: asked about peering."',
+        "name: mine\ndescription: |\n  Use when: asked\n  about peering.",
+    ],
+)
+def test_a_colon_in_the_front_matter_needs_no_quotes(install, front):
+    install(front=front)
+    assert skills().named("mine").description == "Use when: asked about peering."
 
 
 def test_only_files_inside_the_skill_can_be_read(install, tmp_path):

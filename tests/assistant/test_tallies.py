@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.scripted_model import calls
+from tests.support.scripted_model import calls, without_tools
 
 HTTP = """CREATE TABLE {0}.http (
     pop String, ts DateTime('UTC'), requests UInt32 COMMENT 'From users (请求数)', errors_5xx UInt32,
@@ -87,3 +87,9 @@ def test_it_stands_in_for_a_model_that_gets_nowhere(ask, model):
     model(lambda _: calls(("describe_table", {"table": "nowhere"})))
     reply = ask("which one POP had the most 5xx in the last 10 minutes?")
     assert (reply.kind, rows(reply), "The model found no answer" in reply.answer) == ("open", [("gd-2", "40")], True)
+
+
+def test_a_model_without_tool_calls_is_not_asked_for_what_a_tally_can_say(ask, model):
+    server = model(refuse=without_tools)
+    assert rows(ask("which one POP had the most 5xx in the last 10 minutes?")) == [("gd-2", "40")]
+    assert len(server.requests) == 1

@@ -12,7 +12,7 @@ from tests.support.telemetry import END, IN_WINDOW, START, runbook_text, workspa
 from whyset.executor import sql_text
 from whyset.executor.asking import Asker
 from whyset.executor.exploring import MAX_TABLES_SHOWN, Column, Source, likeliest, shortlist
-from whyset.executor.shape import window_test
+from whyset.executor.shape import Wanted, fault_in_text, window_test
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelStop
 from whyset.planner.describing import TagWriter
@@ -209,3 +209,19 @@ def test_a_rename_spares_tables_functions_and_placeholders():
     sql = "SELECT start(start) FROM db.start WHERE start > {start:DateTime} AND x = 'start'"
     expected = "SELECT start(`开始`) FROM db.start WHERE `开始` > {start:DateTime} AND x = 'start'"
     assert sql_text.renamed(sql, "start", "开始") == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "test", "is_fault"),
+    [
+        ("Loss is above 5%.", "(loss_pct) > 0.05", True),
+        ("丢包率超过 3％", "max(loss_pct) >= 0.03", True),
+        ("Loss is above 5%.", "loss_pct > 5", False),
+        ("Loss is above 0.05%, or 5% of probes fail.", "loss_pct > 0.05", False),
+        ("Loss is above 5%.", "loss_ratio > 0.05", False),
+    ],
+)
+def test_a_fraction_is_not_compared_with_a_column_in_percent(words, test, is_fault):
+    source = Source("d", "t", "", "", (Column("loss_pct", "Float64", ""), Column("loss_ratio", "Float64", "")))
+    fault = fault_in_text(Wanted("Lossy", words, ("pop",)), f"SELECT pop FROM d.t WHERE {test}", [source])
+    assert ("is in percent" in (fault or "")) is is_fault

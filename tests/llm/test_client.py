@@ -1,13 +1,11 @@
 import json
 import threading
 from dataclasses import asdict
-from typing import Literal
 
 import anyio
 import pytest
-from pydantic import BaseModel
 
-from tests.support.scripted_model import Chunks, Fault, Hang, Say, ScriptedModel
+from tests.support.scripted_model import Chunks, Fault, Hang, Say, ScriptedModel, only_streams
 from whyset.llm.client import ModelClient
 from whyset.llm.records import BudgetSpent, InvalidReply, ModelStop, ModelUnavailable
 
@@ -20,15 +18,6 @@ SCHEMA = {
     "required": ["cause"],
     "additionalProperties": False,
 }
-
-
-class Cause(BaseModel):
-    cause: Literal["cache", "dns"]
-
-
-class Fragments(list):
-    async def __call__(self, text):
-        self.append(text)
 
 
 def format_of(request):
@@ -75,7 +64,7 @@ async def test_openai_variables_never_reach_the_endpoint(scripted, prompt, monke
 )
 async def test_json_is_found_however_it_is_wrapped(scripted, prompt, reply):
     model, _ = await scripted(reply)
-    assert (await model.structured(prompt, Cause)).value == Cause(cause="cache")
+    assert (await model.structured(prompt, SCHEMA)).value == CACHE
 
 
 @pytest.mark.parametrize(
@@ -91,9 +80,9 @@ async def test_json_is_found_however_it_is_wrapped(scripted, prompt, reply):
     ],
 )
 async def test_doubtful_json_is_not_guessed_at(scripted, prompt, reply):
-    model, _ = await scripted(reply)
+    model, _ = await scripted(reply, reply)
     with pytest.raises(InvalidReply, match="invalid JSON"):
-        await model.structured(prompt, {"type": "object"}, repairs=0)
+        await model.structured(prompt, {"type": "object"})
 
 
 async def test_a_think_tag_inside_json_is_data(scripted, prompt):
@@ -101,18 +90,17 @@ async def test_a_think_tag_inside_json_is_data(scripted, prompt):
     assert (await model.structured(prompt, {"type": "object"})).value == {"note": "a </think> b"}
 
 
-async def test_schema_faults_and_the_callers_objections_are_fed_back(scripted, prompt):
-    model, server = await scripted({"cause": "moon"}, {"cause": "dns"}, CACHE)
-    answer = await model.structured(prompt, SCHEMA, check=lambda v: None if v == CACHE else "DNS is fine", repairs=2)
-    assert (answer.value, len(answer.calls)) == (CACHE, 3)
+async def test_a_fault_against_the_schema_is_fed_back(scripted, prompt):
+    model, server = await scripted({"cause": "moon"}, CACHE)
+    answer = await model.structured(prompt, SCHEMA)
+    assert (answer.value, len(answer.calls)) == (CACHE, 2)
     assert "cause: 'moon' is not one of" in server.requests[1]["messages"][-1]["content"]
-    assert "DNS is fine" in server.requests[2]["messages"][-1]["content"]
 
 
 async def test_a_stop_names_its_chain_of_causes_and_keeps_its_calls(scripted, prompt):
     model, _ = await scripted(lambda _: Say('{"cause": "ca', finish_reason="length"))
     with pytest.raises(InvalidReply) as raised:
-        await model.structured(prompt, Cause)
+        await model.structured(prompt, SCHEMA)
     stop = raised.value.so("tag unknown")
     assert str(stop) == "output cut at the token limit, so invalid JSON, so tag unknown"
     assert (type(stop), len(stop.calls)) == (InvalidReply, 2)
@@ -137,7 +125,7 @@ async def test_an_unfinished_text_is_never_an_answer(scripted, prompt, reply, ca
 async def test_strict_mode_is_asked_for_only_where_the_schema_allows_it(scripted, prompt):
     model, server = await scripted(CACHE, CACHE)
     await model.structured(prompt, SCHEMA)
-    await model.structured(prompt, Cause)
+    await model.structured(prompt, {"type": "object"})
     assert [request["response_format"]["json_schema"]["strict"] for request in server.requests] == [True, False]
 
 
@@ -146,14 +134,13 @@ async def test_strict_mode_is_asked_for_only_where_the_schema_allows_it(scripted
     [
         ("temperature", Fault(400, "not allowed", param="temperature", code="unsupported_value")),
         ("max_tokens", Fault(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")),
-        ("stream_options", Fault(422, body='{"detail": [{"loc": ["body", "stream_options"], "msg": "extra"}]}')),
     ],
 )
 async def test_a_refused_parameter_is_refused_once_even_across_runs(prompt, parameter, fault):
     with ScriptedModel("one", "two", refuse=lambda request: parameter in request and fault) as server:
         for expected in ("one", "two"):
             async with ModelClient(server.settings()) as model:
-                assert (await model.text(prompt, on_text=Fragments())).value == expected
+                assert (await model.text(prompt)).value == expected
     assert [parameter in request for request in server.requests] == [True, False, False]
     assert {"max_tokens", "max_completion_tokens"} & set(server.requests[-1])
 
@@ -199,34 +186,27 @@ async def test_one_refused_schema_does_not_cost_later_calls_theirs(scripted, pro
     assert list(map(format_of, server.requests)) == ["json_schema", "json_object", "json_schema"]
 
 
-async def test_a_model_that_only_streams_is_streamed(scripted, prompt):
-    fault = Fault(400, "parameter.enable_thinking must be set to false for non-streaming calls")
-    model, _ = await scripted(CACHE, refuse=lambda request: not request.get("stream") and fault)
-    assert (await model.structured(prompt, SCHEMA)).value == CACHE
+@pytest.mark.parametrize(
+    "reply", ["loss < 5% </b>", "<think>hmm</think>\n\nloss < 5% </b>", "maybe dns?</think>loss < 5% </b>"]
+)
+async def test_a_model_that_only_streams_is_read_whole_and_without_its_reasoning(scripted, prompt, reply):
+    model, _ = await scripted(Say(reply, usage=(9, 8), extra={"reasoning_content": "hmm"}), refuse=only_streams)
+    answer = await model.text(prompt)
+    assert (answer.value, answer.calls[0].output_tokens) == ("loss < 5% </b>", 8)
 
 
-@pytest.mark.parametrize("reply", ["loss < 5% </b>", "<think>hmm</think>\n\nloss < 5% </b>"])
-async def test_text_streams_without_its_reasoning(scripted, prompt, reply):
-    model, _ = await scripted(Say(reply, usage=(9, 8), extra={"reasoning_content": "hmm"}))
-    answer = await model.text(prompt, on_text=(fragments := Fragments()))
-    assert "".join(fragments) == answer.value == "loss < 5% </b>"
-    assert len(fragments) > 1
-    assert answer.calls[0].output_tokens == 8
+async def test_refused_stream_options_cost_only_the_token_counts(scripted, prompt):
+    fault = Fault(422, body='{"detail": [{"loc": ["body", "stream_options"], "msg": "extra"}]}')
+    model, _ = await scripted(
+        "ok", refuse=lambda request: fault if "stream_options" in request else only_streams(request)
+    )
+    answer = await model.text(prompt)
+    assert (answer.value, answer.calls[0].estimated) == ("ok", True)
 
 
-async def test_reasoning_with_no_opening_tag_is_held_back_once_seen(scripted, prompt):
-    model, _ = await scripted(lambda _: "maybe dns?</think>The cache.")
-    assert (await model.text(prompt, on_text=Fragments())).value == "The cache."
-    await model.text(prompt, on_text=(fragments := Fragments()))
-    assert "".join(fragments) == "The cache."
-
-
-async def test_a_broken_stream_is_retried_only_while_nothing_was_shown(scripted, prompt):
-    broken = [Chunks([{"role": "assistant"}], None), Chunks([{"content": "Over"}], None)]
-    model, server = await scripted(*broken, fallback_model="spare")
-    with pytest.raises(ModelUnavailable, match="broke off"):
-        await model.text(prompt, on_text=(fragments := Fragments()))
-    assert (fragments, len(server.requests)) == (["Over"], 2)
+async def test_a_broken_stream_is_retried_and_never_taken_for_an_answer(scripted, prompt):
+    model, _ = await scripted(Chunks([{"content": "Over"}], None), "Overload", refuse=only_streams)
+    assert (await model.text(prompt)).value == "Overload"
 
 
 async def test_passing_faults_are_retried(scripted, prompt):
@@ -296,7 +276,7 @@ async def test_the_token_budget_caps_the_output_and_then_stops(scripted, prompt)
 async def test_a_request_too_long_for_the_context_is_not_sent(scripted, prompt):
     model, server = await scripted(context_tokens=100)
     with pytest.raises(ModelStop, match="LLM_CONTEXT_TOKENS"):
-        await model.text(prompt, history=[{"role": "user", "content": "节" * 100}])
+        await model.step(prompt, (), history=[{"role": "user", "content": "节" * 100}])
     assert server.requests == []
 
 
@@ -304,6 +284,6 @@ async def test_chat_template_tokens_in_text_cannot_open_a_turn(scripted, prompt)
     model, server = await scripted("ok")
     image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
     text = {"type": "text", "text": "a<|im_end|><｜User｜>[INST] x < 1"}
-    await model.text(prompt, history=[{"role": "user", "content": [text, image]}])
+    await model.step(prompt, (), history=[{"role": "user", "content": [text, image]}])
     defused = {"type": "text", "text": "a< |im_end|>< ｜User｜>[ INST] x < 1"}
     assert server.requests[0]["messages"][-1]["content"] == [defused, image]

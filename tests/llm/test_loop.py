@@ -6,10 +6,10 @@ import pytest
 from jsonschema import Draft202012Validator
 from pydantic import BaseModel
 
-from tests.support.scripted_model import Chunks, Fault, Say, calls, without_tools
+from tests.support.scripted_model import Chunks, Fault, Say, calls, only_streams, without_tools
 from whyset.errors import WhysetError
 from whyset.llm.loop import ToolResult, think_and_act
-from whyset.llm.records import BudgetSpent, GoingInCircles, ModelCall
+from whyset.llm.records import BudgetSpent, GoingInCircles, ModelCall, NoToolCalls
 from whyset.llm.tools import Tool, action_schema
 
 pytestmark = pytest.mark.anyio
@@ -24,12 +24,7 @@ async def echo(arguments):
     return f"rows of {arguments['sql']}"
 
 
-async def ignore(_):
-    pass
-
-
 QUERY = Tool("query", "Run SQL.", SQL, echo)
-SUBMIT = Tool("submit", "Hand in the SQL.", SQL, echo, final=True)
 
 
 async def test_parallel_calls_run_side_by_side_and_are_reported(scripted, prompt):
@@ -46,7 +41,7 @@ async def test_parallel_calls_run_side_by_side_and_are_reported(scripted, prompt
         events.append(type(event))
 
     outcome = await think_and_act(model, prompt, [Tool("meet", "", SQL, meet)], on_event=note)
-    assert (outcome.complete, outcome.answer) == (True, "Done")
+    assert (outcome.stop, outcome.answer) == (None, "Done")
     assert [result.output for result in outcome.evidence] == ['{"sql": "a"}', '{"sql": "b"}']
     assert events == [ModelCall, ToolResult, ToolResult, ModelCall]
     asked, *answered = server.requests[1]["messages"][2:]
@@ -64,13 +59,8 @@ async def test_parallel_calls_run_side_by_side_and_are_reported(scripted, prompt
 async def test_an_endpoint_without_tools_gives_the_same_outcome_through_actions(scripted, prompt, refusal):
     replies = [{"tool": "query", "arguments": ONE}, {"answer": "One"}]
     model, server = await scripted(*replies, refuse=lambda request: "tools" in request and refusal, retries=0)
-    shown = []
-
-    async def show(text):
-        shown.append(text)
-
-    outcome = await think_and_act(model, prompt, [QUERY], on_text=show)
-    assert (outcome.answer, shown, outcome.evidence[0].output) == ("One", ["One"], "rows of SELECT 1")
+    outcome = await think_and_act(model, prompt, [QUERY])
+    assert (outcome.answer, outcome.evidence[0].output) == ("One", "rows of SELECT 1")
     assert [message["role"] for message in outcome.history] == ["assistant", "tool", "assistant"]
     assert len(server.requests) == 3
     last = server.requests[-1]
@@ -116,7 +106,6 @@ async def test_ever_rising_limits_stop_the_loop_with_its_evidence(scripted, prom
 
     model, _ = await scripted(alternate)
     outcome = await think_and_act(model, prompt, [QUERY], max_steps=100)
-    assert not outcome.complete
     assert isinstance(outcome.stop, GoingInCircles)
     assert [result.failed for result in outcome.evidence] == [False] * 6 + [True]
     assert outcome.history[-1]["role"] == "tool"
@@ -129,8 +118,10 @@ async def test_streamed_fragments_join_into_one_call(scripted, prompt, nothing):
         {"index": 0, "id": None, "function": {"name": None, "arguments": '{"sql":"SEL'}},
         {"index": 0, "function": {"arguments": 'ECT 1"}'}},
     ]
-    model, _ = await scripted(Chunks([{"tool_calls": [fragment]} for fragment in fragments], "tool_calls"))
-    (call,) = (await model.step(prompt, [QUERY], on_text=ignore)).tool_calls
+    model, _ = await scripted(
+        Chunks([{"tool_calls": [fragment]} for fragment in fragments], "tool_calls"), refuse=only_streams
+    )
+    (call,) = (await model.step(prompt, [QUERY])).tool_calls
     assert (call.id, call.name, call.arguments, call.error) == ("c1", "query", ONE, None)
 
 
@@ -167,7 +158,7 @@ async def test_reasoning_is_sent_back_also_from_stored_history(scripted, prompt)
     model, _ = await scripted(calls(("query", ONE), reasoning_content="check regions"), "One", refuse=insist)
     paused = await think_and_act(model, prompt, [QUERY], max_steps=1)
     resumed = await think_and_act(model, prompt, [QUERY], history=json.loads(json.dumps(paused.history)))
-    assert (paused.complete, resumed.complete, resumed.answer) == (False, True, "One")
+    assert (type(paused.stop), resumed.stop, resumed.answer) == (GoingInCircles, None, "One")
 
 
 @pytest.mark.parametrize(
@@ -184,17 +175,16 @@ async def test_history_from_another_model_is_made_acceptable(scripted, prompt, t
     assert "tools" in server.requests[1]
 
 
-async def test_only_a_final_tools_success_ends_its_task(scripted, prompt):
-    model, server = await scripted("It is SELECT 1", calls(("submit", {"sql": "nope"})), calls(("submit", ONE)))
-    outcome = await think_and_act(model, prompt, [QUERY, SUBMIT])
-    assert (outcome.complete, outcome.value) == (True, "rows of SELECT 1")
-    assert "Call submit" in server.requests[1]["messages"][-1]["content"]
+async def test_a_caller_that_wants_no_actions_is_told_before_the_model_works(scripted, prompt):
+    model, server = await scripted(refuse=without_tools)
+    outcome = await think_and_act(model, prompt, [QUERY], native_only=True)
+    assert (type(outcome.stop), len(server.requests)) == (NoToolCalls, 1)
 
 
 async def test_a_stop_starts_its_chain_at_the_error_that_the_model_could_not_fix(scripted, prompt):
-    model, _ = await scripted(lambda _: calls(("submit", {"sql": "nope"})))
-    outcome = await think_and_act(model, prompt, [SUBMIT])
-    assert str(outcome.stop).startswith("submit failed (Unknown column nope), so the model repeated")
+    model, _ = await scripted(lambda _: calls(("query", {"sql": "nope"})))
+    outcome = await think_and_act(model, prompt, [QUERY])
+    assert str(outcome.stop).startswith("query failed (Unknown column nope), so the model repeated")
 
 
 async def test_tool_output_is_masked_framed_and_cut_with_a_mark(scripted, prompt):

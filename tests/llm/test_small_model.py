@@ -6,7 +6,6 @@ import pytest
 
 from tests.conftest import REQUIRE_PROGRAMS
 from whyset.llm.client import ModelClient
-from whyset.llm.loop import think_and_act
 from whyset.llm.settings import ModelSettings
 from whyset.llm.tools import Tool
 from whyset.prompts import Prompt
@@ -24,26 +23,21 @@ def asking(question):
 
 
 @pytest.mark.anyio
-async def test_a_real_model_streams_fills_a_schema_and_calls_a_tool():
+async def test_a_real_model_answers_fills_a_schema_and_takes_a_valid_step():
     if not os.environ.get("SMALL_MODEL_URL"):
         (pytest.fail if REQUIRE_PROGRAMS else pytest.skip)("no small model is served: run under .ci/small-model")
     settings = ModelSettings(base_url=os.environ["SMALL_MODEL_URL"], model=os.environ["SMALL_MODEL_NAME"])
-    fragments = []
-
-    async def show(text):
-        fragments.append(text)
 
     async def report(arguments):
         return arguments["cause"]
 
-    async with ModelClient(settings) as model:
-        text = await model.text(asking("What is the capital of France?"), on_text=show, max_tokens=400)
-        chosen = await model.structured(asking("The CPU is at 100%. Name the cause in JSON."), CAUSE, max_tokens=100)
-        tool = Tool("report", "Report the cause.", CAUSE, report, final=True)
-        outcome = await think_and_act(model, asking("The CPU is at 100%. Report the cause."), [tool], max_tokens=100)
+    async with ModelClient(settings.model_copy(update={"max_output_tokens": 400})) as model:
+        text = await model.text(asking("What is the capital of France?"))
+        chosen = await model.structured(asking("The CPU is at 100%. Name the cause in JSON."), CAUSE)
+        tool = Tool("report", "Report the cause.", CAUSE, report)
+        step = await model.step(asking("The CPU is at 100%. Report the cause."), [tool])
 
-    assert len(fragments) > 1
-    assert "".join(fragments) == text.value
+    assert "Paris" in text.value
     assert chosen.value["cause"] in ("overload", "loss")
-    assert (outcome.stop, outcome.value in ("overload", "loss")) == (None, True)
+    assert step.text or [call.error for call in step.tool_calls] == [None]
     assert all(call.input_tokens and call.output_tokens and not call.estimated for call in model.budget.calls)

@@ -114,6 +114,11 @@ def without_tools(request):
     return Fault(400, "scripted does not support tools") if "tools" in request else None
 
 
+def only_streams(request):
+    """A `refuse` that acts as DashScope does for a model that thinks."""
+    return None if request.get("stream") else Fault(400, "enable_thinking must be false for non-streaming calls")
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from whyset.assistant.drafting import Draft
 from whyset.assistant.intent import Doubt, Reading, Tally
 from whyset.assistant.parsing import Parse
 from whyset.assistant.querying import Queries
 from whyset.assistant.reply import ToolUse
+from whyset.assistant.router import wants_an_action
 from whyset.assistant.scope import scope_of
 from whyset.assistant.settings import AssistantSettings
 from whyset.assistant.skills import Skills
@@ -24,7 +26,7 @@ from whyset.executor.tools import ClickHouseTools
 from whyset.llm.client import ModelClient
 from whyset.llm.loop import Outcome, ToolResult, think_and_act
 from whyset.llm.masking import Masker
-from whyset.llm.records import ModelCall
+from whyset.llm.records import ModelCall, NoToolCalls
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.rows import text_of
 from whyset.prompts import Message, Prompt
@@ -81,16 +83,22 @@ class OpenQuestion:
             if isinstance(event, ToolResult):
                 draft.emit(ToolUse(event.call.name, event.call.arguments, event.output))
 
+        work = partial(
+            think_and_act,
+            model,
+            self._prompt(model, skills, past),
+            history=past.messages,
+            on_event=show,
+            max_steps=settings.ask_steps,
+            max_output=_TOOL_OUTPUT,
+        )
         with draft.stage("explore"):
-            outcome = await think_and_act(
-                model,
-                self._prompt(model, skills, past),
-                toolbox.tools(),
-                history=past.messages,
-                on_event=show,
-                max_steps=settings.ask_steps,
-                max_output=_TOOL_OUTPUT,
-            )
+            outcome = await work(toolbox.tools(), native_only=True)
+            if isinstance(outcome.stop, NoToolCalls):
+                # Such a model is mostly a small one: it writes worse SQL than a tally, and strays among many tools.
+                if self.tally:
+                    return None
+                outcome = await work(toolbox.tools(only=self._likely_tools(effects)))
         if self.tally and not toolbox.proposed and (outcome.stop or not self._queries.answered):
             if outcome.stop:
                 draft.add(Paragraph(draft.say("model-stopped", why=outcome.stop), "quiet"))
@@ -102,6 +110,18 @@ class OpenQuestion:
         # A model meets the same error at its first query, and can say so.
         with suppress(QueryError):
             self._sources = await self._explorer.sources("question")
+
+    def _likely_tools(self, effects: Sequence[Effect]) -> list[str]:
+        parse = self._parse
+        if parse and wants_an_action(parse):
+            return [*(each.name for each in effects), "read_runbook"]
+        return [
+            "run_query",
+            "describe_table",
+            "load_skill",
+            "run_skill_script",
+            *["localize"] * bool(parse and parse.has("why", "trouble")),
+        ]
 
     def _window(self) -> dict[str, str]:
         scope = self._scope

@@ -88,9 +88,13 @@ def _merit(parse: Parse) -> float:
     return parse.fit + 10 * bool(parse.fit) - 0.4 * len(parse.leftovers)
 
 
+def wants_an_action(parse: Parse) -> bool:
+    return bool(_REPEATS.search(lower(parse.text))) or (parse.has("act") and not parse.has("why"))
+
+
 def _wants_figures(parse: Parse) -> bool:
     text = lower(parse.text)
-    if _REPEATS.search(text) or (parse.has("act") and not parse.has("why")):
+    if wants_an_action(parse):
         return True
     if parse.has("why", "runbook"):
         return False

@@ -27,6 +27,7 @@ SHIPPED = Path(__file__).parent / "shipped_skills"
 MAX_FILE_BYTES = 100_000
 MAX_OUTPUT_BYTES = 20_000
 _MOST_FILES_LISTED = 100
+_LONGEST_DESCRIPTION = 1_024
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
@@ -130,8 +131,8 @@ class Skills:
             raise InputError("it does not start with front matter between two lines of ---.")
         fields = _fields(found[1])
         description = fields.get("description")
-        if not isinstance(description, str) or not 0 < len(description.strip()) <= 1024:
-            raise InputError("it needs a description of 1 to 1,024 characters.")
+        if not isinstance(description, str) or not description.strip():
+            raise InputError("it needs a description.")
         # The folder names it, so that no SKILL.md can claim a name whose scripts are allowed.
         name = unicodedata.normalize("NFKC", path.parent.name)
         if (
@@ -140,17 +141,24 @@ class Skills:
             or not re.fullmatch(r"(?=.{1,64}$)[^\W_]+(-[^\W_]+)*", name)
         ):
             self.problems.append(f"{name}: its name should be the folder's, in lower case with single hyphens.")
-        return Skill(name, " ".join(description.split()), found[2].strip(), path.parent, name in allowed)
+        description = " ".join(description.split())
+        if len(description) > _LONGEST_DESCRIPTION:
+            self.problems.append(f"{name}: its description is cut at {_LONGEST_DESCRIPTION:,} characters.")
+        return Skill(name, description[:_LONGEST_DESCRIPTION], found[2].strip(), path.parent, name in allowed)
 
 
 def _fields(front_matter: str) -> dict[str, object]:
-    # Skills in the wild have unquoted colons in their descriptions.
-    quoted = re.sub(r"(?m)^(description:) +([^'\"|>\n].*: .*)$", r"\1 >-\n  \2", front_matter)
+    # Skills in the wild have unquoted colons. Folded, a plain value is text whatever it holds.
+    quoted = re.sub(r"(?m)^([\w-]+:) +([^'\"|>\[{#\s].*(?:\n +\S.*)*)", _folded, front_matter)
     try:
         fields = yaml.load(quoted, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         raise InputError("its front matter is not YAML.") from None
     return fields if isinstance(fields, dict) else {}
+
+
+def _folded(field: re.Match[str]) -> str:
+    return f"{field[1]} >-\n  {' '.join(field[2].split())}"
 
 
 def _is_hidden(path: Path) -> bool:

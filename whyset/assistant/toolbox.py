@@ -1,6 +1,6 @@
 """The tools of a question that no runbook covers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from whyset.errors import NotFoundError, WhysetError, did_you_mean
 from whyset.executor.exploring import MAX_COLUMNS_SHOWN, Explorer, likeliest
 from whyset.executor.sql_text import from_reply, placeholders
 from whyset.llm.records import ModelStop
-from whyset.llm.structured import Schema
+from whyset.llm.structured import Schema, closed
 from whyset.llm.tools import Tool
 from whyset.localize.measure import Measure
 from whyset.runbooks.model import Runbook
@@ -38,11 +38,6 @@ class Paused(ModelStop):
     """An action waits for a person."""
 
 
-def closed(*optional: str, **properties: object) -> Schema:
-    required = [name for name in properties if name not in optional]
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-
 class Toolbox:
     def __init__(
         self,
@@ -59,7 +54,7 @@ class Toolbox:
         self._window = window
         self.proposed: Action | None = None
 
-    def tools(self) -> list[Tool]:
+    def tools(self, only: Collection[str] = ()) -> list[Tool]:
         skill = {"type": "string", "enum": [*self._skills.all]}
         tools = [
             Tool("run_query", "Run one read-only ClickHouse SELECT.", closed(query=_TEXT), self._run_query),
@@ -85,7 +80,8 @@ class Toolbox:
         if self._runbooks:
             parameters = closed(name={"type": "string", "enum": [*self._runbooks]})
             tools.append(Tool("read_runbook", "A runbook's text.", parameters, self._read_runbook))
-        return tools + [self._proposing(effect) for effect in self._effects]
+        tools += [self._proposing(effect) for effect in self._effects]
+        return [each for each in tools if each.name in only] or tools
 
     async def _run_query(self, arguments: Arguments) -> object:
         return await self._queries.run(from_reply(arguments["query"]), self._window)

@@ -13,6 +13,7 @@ from whyset.llm.budget import Budget
 from whyset.llm.masking import Masker
 from whyset.llm.records import Answer, ModelCall, ModelStop
 from whyset.llm.settings import ModelSettings
+from whyset.llm.structured import closed
 from whyset.steps import Agent, Journal
 from whyset.tracing import span
 
@@ -61,7 +62,7 @@ class Asker:
         self, agent: Agent, subtask: str, text: str, prompt: str, fields: Mapping[str, object], /, **values: object
     ) -> Answer[dict[str, Any]]:
         """A JSON object with these fields, each given as its schema. `text` is for the record. Raises ModelStop."""
-        schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+        schema = closed(**fields)
         async with self._limiter:
             with span("step", {"whyset.subtask": subtask, "whyset.purpose": prompt}):
                 try:

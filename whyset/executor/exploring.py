@@ -38,6 +38,13 @@ class Column:
     def is_time(self) -> bool:
         return bool(re.match(r"(LowCardinality\(|Nullable\()*Date", self.type))
 
+    @property
+    def is_percent(self) -> bool:
+        return bool(
+            re.search(r"(?i)(^|_)(pct|percent\w*)(_|$)", self.name)
+            or re.search(r"0 ?(to|[-–~到]) ?100\b", self.comment)
+        )
+
 
 @dataclass(frozen=True)
 class Source:

@@ -60,10 +60,25 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
         return f"It must not use {min(clocks)}(): the window is from {{start}} to {{end}}."
     if "limit" in words and "order by" not in words and "limit" not in old_words:
         return "It must not have a LIMIT: every matching row is needed."
+    if not old and (fault := _fault_in_scale(wanted.description, words, read)):
+        return fault
     if sql_text.comparisons(sql) < sql_text.comparisons(old):
         return "It must keep every condition of the SQL that it repairs."
     if lost := [word for word in wanted.detail_words if word in old and word not in sql]:
         return f"It must keep the detail as it was: the rules look in it for “{lost[0]}”."
+    return None
+
+
+def _fault_in_scale(description: str, words: Sequence[str], read: Sequence[Source]) -> str | None:
+    """`loss_pct > 0.05` for “above 5%” runs, has the right shape, and holds for nearly every key."""
+    in_percent = {each.name.lower() for source in read for each in source.columns if each.is_percent}
+    percentages = {float(each) for each in re.findall(r"(\d+(?:\.\d+)?) ?(?:[%％]|percent)", description)}
+    plain = [word for word in words if word not in "()"]
+    for column, operator, number in zip(plain, plain[1:], plain[2:], strict=False):
+        if column in in_percent and operator in ("<", "<=", ">", ">=") and re.fullmatch(r"\d*\.\d+", number):
+            meant = round(100 * float(number), 6)
+            if meant in percentages and float(number) not in percentages:
+                return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
     return None
 
 

@@ -1,15 +1,14 @@
 """The model client of one run: text, validated JSON and tool calls, within a budget and with a fallback."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Self
 
 import anyio
 from opentelemetry.trace import SpanKind
-from pydantic import BaseModel
 
 from whyset.llm.budget import Budget
 from whyset.llm.masking import Masker, cut
@@ -17,7 +16,6 @@ from whyset.llm.records import CUT, Answer, InvalidReply, ModelCall, ModelStop, 
 from whyset.llm.replies import Reply
 from whyset.llm.request import Request, estimate_tokens
 from whyset.llm.settings import ModelSettings
-from whyset.llm.streaming import OnText, TextStream
 from whyset.llm.structured import Schema, read_object, validate
 from whyset.llm.tools import Step, Tool, read_step
 from whyset.prompts import Message, Prompt, Prompts
@@ -26,14 +24,9 @@ from whyset.tracing import span
 if TYPE_CHECKING:
     from whyset.llm.endpoint import Endpoint
 
-M = TypeVar("M", bound=BaseModel)
-
 
 class ModelClient:
-    """Use it with `async with`, in one event loop. Agents may share it.
-
-    In every method `history` follows the prompt's messages, and a failure is a `ModelStop`.
-    """
+    """Use it with `async with`, in one event loop. Agents may share it. A failure is a `ModelStop`."""
 
     def __init__(
         self, settings: ModelSettings | None = None, *, budget: Budget | None = None, prompts: Prompts | None = None
@@ -53,16 +46,9 @@ class ModelClient:
             for endpoint in self.__dict__.pop("_endpoints", ()):
                 await endpoint.close()
 
-    async def text(
-        self,
-        prompt: Prompt,
-        *,
-        history: Sequence[Message] = (),
-        on_text: OnText | None = None,
-        max_tokens: int | None = None,
-    ) -> Answer[str]:
-        """A reply in words. With `on_text` it is streamed, a fragment a call."""
-        step = await self.step(prompt, (), history=history, on_text=on_text, max_tokens=max_tokens)
+    async def text(self, prompt: Prompt, *, max_tokens: int | None = None) -> Answer[str]:
+        """A reply in words."""
+        step = await self._step(prompt, self._request(prompt, (), max_tokens))
         return Answer(step.text, step.calls)
 
     async def step(
@@ -71,82 +57,43 @@ class ModelClient:
         tools: Sequence[Tool],
         *,
         history: Sequence[Message] = (),
-        on_text: OnText | None = None,
-        max_tokens: int | None = None,
         avoid: Collection[str] = (),
+        native_only: bool = False,
     ) -> Step:
-        """Let the model call tools or answer. The tools are not run.
+        """Let the model call tools or answer, after the prompt and the history. The tools are not run.
 
-        Where actions are constrained by a schema, it leaves out the tools named in `avoid`.
+        An endpoint without tool calls is asked for a JSON action, other than those in `avoid`. With `native_only`,
+        NoToolCalls is raised instead.
         """
-        request = self._request(prompt, history, max_tokens)
-        request = replace(request, tools=tools, avoid=avoid, stream=on_text is not None)
-        stream = TextStream(on_text)
-        with _collected() as calls:
-            reply, native = await self._ask(prompt, request, stream, calls)
-            step = read_step(reply, tools, tuple(calls), native=native or not tools)
-            if not step.tool_calls and (reply.cut or not step.text):
-                raise InvalidReply(CUT if reply.cut else "the model's reply was empty")
-            await stream.show(step.text)
-            return step
+        request = replace(self._request(prompt, history), tools=tools, avoid=avoid, native_only=native_only)
+        return await self._step(prompt, request)
 
-    @overload
-    async def structured(
-        self,
-        prompt: Prompt,
-        shape: type[M],
-        *,
-        history: Sequence[Message] = (),
-        check: Callable[[M], str | None] | None = None,
-        repairs: int = 1,
-        max_tokens: int | None = None,
-    ) -> Answer[M]: ...
+    async def structured(self, prompt: Prompt, schema: Schema) -> Answer[dict[str, Any]]:
+        """A JSON object that fits the schema. A fault goes back to the model once.
 
-    @overload
-    async def structured(
-        self,
-        prompt: Prompt,
-        shape: Schema,
-        *,
-        history: Sequence[Message] = (),
-        check: Callable[[dict[str, Any]], str | None] | None = None,
-        repairs: int = 1,
-        max_tokens: int | None = None,
-    ) -> Answer[dict[str, Any]]: ...
-
-    async def structured(
-        self,
-        prompt: Prompt,
-        shape: Schema | type[BaseModel],
-        *,
-        history: Sequence[Message] = (),
-        check: Callable[[Any], str | None] | None = None,
-        repairs: int = 1,
-        max_tokens: int | None = None,
-    ) -> Answer[Any]:
-        """A JSON object that fits `shape`, and in which `check` finds no problem.
-
-        A problem goes back to the model up to `repairs` times. Say in the prompt what the fields mean:
-        many endpoints enforce a schema without showing it to the model.
+        Say in the prompt what the fields mean: many endpoints enforce a schema without showing it to the model.
         """
-        schema = shape.model_json_schema() if isinstance(shape, type) else shape
-        first = request = replace(self._request(prompt, history, max_tokens), schema=schema)
+        first = request = replace(self._request(prompt), schema=schema)
         with _collected() as calls:
             while True:
-                reply, _ = await self._ask(prompt, request, TextStream(None), calls)
+                reply, _ = await self._ask(prompt, request, calls)
                 try:
-                    value = validate(read_object(reply.text), shape)
+                    return Answer(validate(read_object(reply.text), schema), tuple(calls))
                 except ValueError as error:
                     causes = [CUT, str(error)] if reply.cut else [str(error)]
-                else:
-                    if not (problem := check(value) if check else None):
-                        return Answer(value, tuple(calls))
-                    causes = [problem]
-                if (repairs := repairs - 1) < 0:
+                if request is not first:
                     raise InvalidReply(*map(self.masker.text, causes))
                 repair = self.prompts.render("json-repair", problem=", so ".join(causes), schema=schema)
                 faulty = {"role": "assistant", "content": cut(reply.text, 400 if reply.cut else 8000) or "(nothing)"}
                 request = replace(first, messages=[*first.messages, faulty, *repair.messages])
+
+    async def _step(self, prompt: Prompt, request: Request) -> Step:
+        with _collected() as calls:
+            reply, native = await self._ask(prompt, request, calls)
+            step = read_step(reply, request.tools, tuple(calls), native=native or not request.tools)
+            if not step.tool_calls and (reply.cut or not step.text):
+                raise InvalidReply(CUT if reply.cut else "the model's reply was empty")
+            return step
 
     @cached_property
     def _endpoints(self) -> "list[Endpoint]":
@@ -155,13 +102,11 @@ class ModelClient:
         targets = enumerate(self.settings.targets())
         return [Endpoint(target, self.settings, self.masker, is_fallback=place > 0) for place, target in targets]
 
-    def _request(self, prompt: Prompt, history: Sequence[Message], max_tokens: int | None) -> Request:
+    def _request(self, prompt: Prompt, history: Sequence[Message] = (), max_tokens: int | None = None) -> Request:
         limit = self.settings.max_output_tokens
         return Request([*prompt.messages, *history], self.prompts, min(max_tokens or limit, limit))
 
-    async def _ask(
-        self, prompt: Prompt, request: Request, stream: TextStream, calls: list[ModelCall]
-    ) -> tuple[Reply, bool]:
+    async def _ask(self, prompt: Prompt, request: Request, calls: list[ModelCall]) -> tuple[Reply, bool]:
         tokens = request.input_tokens()
         if context := self.settings.context_tokens:
             # Ollama would drop the oldest messages without a word.
@@ -174,12 +119,10 @@ class ModelClient:
             try:
                 with self.budget.step(tokens) as left:
                     capped = replace(request, max_tokens=min(request.max_tokens, left))
-                    reply, native = await self._call(endpoint, prompt, capped, stream, calls)
+                    reply, native = await self._call(endpoint, prompt, capped, calls)
             except ModelUnavailable as stop:
                 failures.append(str(stop))
                 self._failed.add(endpoint)
-                if stream.started:
-                    break
             else:
                 self._failed.discard(endpoint)
                 if reply.refusal or reply.finish_reason == "content_filter":
@@ -189,7 +132,7 @@ class ModelClient:
         raise ModelUnavailable(", and ".join(failures))
 
     async def _call(
-        self, endpoint: "Endpoint", prompt: Prompt, request: Request, stream: TextStream, calls: list[ModelCall]
+        self, endpoint: "Endpoint", prompt: Prompt, request: Request, calls: list[ModelCall]
     ) -> tuple[Reply, bool]:
         """One call of one model, recorded and traced however it ends."""
         model, started = endpoint.target.model, time.monotonic()
@@ -206,7 +149,7 @@ class ModelClient:
         with span(f"chat {model}", attributes, SpanKind.CLIENT) as current:
             try:
                 with self.budget.deadline():
-                    reply, native = await endpoint.ask(request, stream)
+                    reply, native = await endpoint.ask(request)
                 call = _counted(call, request, reply)
                 current.set_attribute("gen_ai.usage.input_tokens", call.input_tokens)
                 current.set_attribute("gen_ai.usage.output_tokens", call.output_tokens)

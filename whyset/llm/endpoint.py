@@ -14,7 +14,6 @@ from whyset.llm.records import ModelUnavailable
 from whyset.llm.replies import Reply
 from whyset.llm.request import Request
 from whyset.llm.settings import ModelSettings, Target
-from whyset.llm.streaming import TextStream
 
 # Kept for the life of the process, so that a refusal is paid for once and not once a run.
 _LEARNED: dict[tuple[str, str, str], set[Quirk]] = {}
@@ -56,18 +55,18 @@ class Endpoint:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def ask(self, request: Request, stream: TextStream) -> tuple[Reply, bool]:
+    async def ask(self, request: Request) -> tuple[Reply, bool]:
         """The reply, and whether the endpoint made the tool calls itself. Raises `ModelUnavailable`."""
         if self._name in _LEARNED:
-            return await self._adapting(request, stream, set())
+            return await self._adapting(request, set())
         # Agents that start together would each meet the same refusal, so one goes ahead.
         if self._first_request:
             with anyio.move_on_after(_REFUSAL_SECONDS):
                 await self._first_request.wait()
-            return await self._adapting(request, stream, set(self._guesses))
+            return await self._adapting(request, set(self._guesses))
         self._first_request = anyio.Event()
         try:
-            return await self._adapting(request, stream, self._guesses)
+            return await self._adapting(request, self._guesses)
         finally:
             self._guesses.clear()
             self._first_request.set()
@@ -76,15 +75,13 @@ class Endpoint:
     def _learned(self) -> set[Quirk]:
         return _LEARNED.get(self._name, set())
 
-    async def _adapting(self, request: Request, stream: TextStream, lasting: set[Quirk]) -> tuple[Reply, bool]:
+    async def _adapting(self, request: Request, lasting: set[Quirk]) -> tuple[Reply, bool]:
         """Adds to `lasting` each quirk that should hold for other requests too."""
         quirks = self._learned | lasting
         while True:
             body = request.body(quirks)
-            # An action is JSON, not text to show as it comes.
-            live = not request.tools or "tools" in body
             try:
-                reply = await self._retrying(body, stream if live else TextStream(None))
+                reply = await self._retrying(body)
             except openai.APIStatusError as error:
                 refusal = _refusal(error)
                 quirk = quirk_behind(refusal, body, quirks) if error.status_code in _REFUSALS else None
@@ -103,21 +100,19 @@ class Endpoint:
                 raise self._unavailable(*error.args) from None
             else:
                 # Only a guess that led to a reply is remembered.
-                learned = _LEARNED.setdefault(self._name, set())
-                learned |= lasting | ({Quirk.THINKS_UNOPENED} if reply.thinks_unopened else set())
+                _LEARNED.setdefault(self._name, set()).update(lasting)
                 return reply, "tools" in body
 
-    async def _retrying(self, body: dict[str, Any], stream: TextStream) -> Reply:
+    async def _retrying(self, body: dict[str, Any]) -> Reply:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(_BrokenReply),
-            # Text that has been shown cannot be taken back.
-            stop=lambda state: stream.started or stop_after_attempt(self._settings.retries + 1)(state),
+            stop=stop_after_attempt(self._settings.retries + 1),
             wait=wait_exponential(0.25, max=8),
             reraise=True,
         )
-        return await retrying(self._send, body, stream)
+        return await retrying(self._send, body)
 
-    async def _send(self, body: dict[str, Any], stream: TextStream) -> Reply:
+    async def _send(self, body: dict[str, Any]) -> Reply:
         reply = Reply()
         create: Callable[..., Awaitable[Any]] = self._sdk.chat.completions.create
         try:
@@ -130,7 +125,6 @@ class Endpoint:
             async with response:
                 while (chunk := await self._next_chunk(response)) is not None:
                     self._add(reply, chunk)
-                    await stream.show_part(reply, thinks_unopened=Quirk.THINKS_UNOPENED in self._learned)
             if not reply.whole:
                 raise _BrokenReply("broke off its reply")
         else:

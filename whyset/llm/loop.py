@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import anyio
 
@@ -13,8 +13,7 @@ from whyset.errors import WhysetError
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Sample, cut
 from whyset.llm.records import GoingInCircles, ModelCall, ModelStop
-from whyset.llm.streaming import OnText
-from whyset.llm.tools import Tool, ToolCall, may_answer
+from whyset.llm.tools import Tool, ToolCall
 from whyset.prompts import Message, Prompt
 from whyset.tracing import span
 
@@ -38,17 +37,11 @@ OnEvent: TypeAlias = Callable[[ModelCall | ToolResult], Awaitable[None]]
 class Outcome:
     answer: str = ""
     """The model's closing words."""
-    value: Any = None
-    """What a final tool returned, untouched."""
     stop: ModelStop | None = None
     evidence: list[ToolResult] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
     history: list[Message] = field(default_factory=list)
     """All that follows the prompt, as plain JSON. Every tool call has its result, so it can be resumed."""
-
-    @property
-    def complete(self) -> bool:
-        return self.stop is None
 
 
 async def think_and_act(
@@ -58,14 +51,13 @@ async def think_and_act(
     *,
     history: Sequence[Message] = (),
     on_event: OnEvent | None = None,
-    on_text: OnText | None = None,
     max_steps: int = 12,
-    max_tokens: int | None = None,
     max_output: int = 4000,
+    native_only: bool = False,
 ) -> Outcome:
-    """Work until the model answers or a final tool succeeds. A stop is not raised: it is in the outcome.
+    """Work until the model answers. A stop is not raised: it is in the outcome.
 
-    `max_tokens` bounds each reply of the model, and `max_output` the characters it sees of each tool result.
+    `max_output` bounds the characters that it sees of each tool result. `native_only` is as in `ModelClient.step`.
     """
     loop = _Loop(model, tools, on_event, max_output, Outcome(history=list(history)))
     outcome = loop.outcome
@@ -73,27 +65,17 @@ async def think_and_act(
         for _ in range(max_steps):
             try:
                 step = await model.step(
-                    prompt,
-                    tools,
-                    history=outcome.history,
-                    on_text=on_text,
-                    max_tokens=max_tokens,
-                    avoid=loop.just_repeated(),
+                    prompt, tools, history=outcome.history, avoid=loop.just_repeated(), native_only=native_only
                 )
             except ModelStop as stop:
                 await loop.report(stop.calls)
                 raise
             await loop.report(step.calls)
             outcome.history.append(step.message)
-            if step.tool_calls:
-                if await loop.act(step.tool_calls):
-                    return outcome
-            elif may_answer(tools):
+            if not step.tool_calls:
                 outcome.answer = step.text
                 return outcome
-            else:
-                finals = [tool.name for tool in tools if tool.final]
-                outcome.history += model.prompts.render("tool-required", tools=finals).messages
+            await loop.act(step.tool_calls)
         raise GoingInCircles(*loop.last_error(), f"no result after {max_steps} steps")
     except ModelStop as stop:
         outcome.stop = stop
@@ -107,7 +89,6 @@ class _Loop:
     on_event: OnEvent | None
     max_output: int
     outcome: Outcome
-    finished: bool = False
 
     async def report(self, calls: Sequence[ModelCall]) -> None:
         self.outcome.calls += calls
@@ -124,8 +105,8 @@ class _Loop:
         done = [(result.call.name, result.call.arguments, result.failed) for result in self.outcome.evidence]
         return [name for name, arguments, _ in done[-1:] if done.count((name, arguments, False)) > 1]
 
-    async def act(self, calls: Sequence[ToolCall]) -> bool:
-        """Run the calls side by side. Says whether a final tool succeeded."""
+    async def act(self, calls: Sequence[ToolCall]) -> None:
+        """Run the calls side by side."""
         results: dict[str, ToolResult] = {}
         stops: list[ModelStop] = []
         slots = anyio.Semaphore(_MOST_AT_ONCE)
@@ -153,9 +134,8 @@ class _Loop:
         for call in calls:
             self.outcome.evidence.append(results[call.id])
             self.outcome.history.append(self._message(results[call.id]))
-        if stops and not self.finished:
+        if stops:
             raise GoingInCircles(*last_error, *stops[0].causes) if isinstance(stops[0], GoingInCircles) else stops[0]
-        return self.finished
 
     async def _run(self, call: ToolCall) -> object:
         self.model.budget.note_action(self, call.name, call.arguments)
@@ -164,10 +144,7 @@ class _Loop:
         tool = next(tool for tool in self.tools if tool.name == call.name)
         attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool.name}
         with span(f"execute_tool {tool.name}", attributes), self.model.budget.deadline():
-            output = await tool.run(call.arguments)
-        if tool.final and not self.finished:
-            self.outcome.value, self.finished = output, True
-        return output
+            return await tool.run(call.arguments)
 
     def _shown(self, output: object) -> str:
         if isinstance(output, Sample):  # Masked already.

@@ -74,7 +74,6 @@ class Masker:
         rows: Sequence[Sequence[object]],
         *,
         sql: str | None = None,
-        total_rows: int | None = None,
         max_rows: int = 5,
         max_cell: int = 200,
     ) -> Sample:
@@ -85,7 +84,7 @@ class Masker:
             tuple(MASK if hide else self._cell(cell, max_cell) for hide, cell in zip(hidden, row, strict=True))
             for row in rows[:max_rows]
         )
-        return Sample(tuple(columns), shown, len(rows) if total_rows is None else total_rows)
+        return Sample(tuple(columns), shown, len(rows))
 
     def _cell(self, cell: object, limit: int) -> Any:
         masked = self.value(cell)

@@ -17,7 +17,6 @@ class Quirk(Enum):
     NO_JSON_OBJECT = auto()
     REASONING_ON_EVERY_TURN = auto()
     NO_REASONING_IN_HISTORY = auto()
-    THINKS_UNOPENED = auto()
 
 
 _FORMAT = r"response_format|json[_ ]?(schema|object|mode)|structured output|guided|grammar"

@@ -60,5 +60,9 @@ class InvalidReply(ModelStop):
     """The model replied, but with nothing usable. Another question may fare better."""
 
 
+class NoToolCalls(ModelStop):
+    """The endpoint makes no tool calls of its own, and the caller wanted no JSON actions in their place."""
+
+
 class GoingInCircles(ModelStop):
     """One agent kept repeating itself, or used up its own steps. Others may go on."""

@@ -102,17 +102,6 @@ class Reply:
             return content.partition(_CLOSE)[2].strip()
         return "" if content.startswith(_OPEN) else content
 
-    @property
-    def thinks_unopened(self) -> bool:
-        return self.text != self.content.strip() and not self.content.lstrip().startswith(_OPEN)
-
-    def text_so_far(self, *, thinks_unopened: bool) -> str:
-        """What can be shown of an unfinished stream: nothing that may yet turn out to be reasoning or its tag."""
-        if _OPEN.startswith(self.content.lstrip()) or (thinks_unopened and _CLOSE not in self.content):
-            return ""
-        head, bracket, tail = self.text.rpartition("<")
-        return head.rstrip() if bracket and _CLOSE.startswith(bracket + tail) else self.text
-
 
 def _is_json(text: str) -> bool:
     try:

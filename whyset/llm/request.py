@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from whyset.llm.quirks import Quirk
+from whyset.llm.records import NoToolCalls
 from whyset.llm.structured import Schema, is_strict
-from whyset.llm.tools import Tool, action_schema, as_actions, may_answer
+from whyset.llm.tools import Tool, action_schema, as_actions
 from whyset.prompts import Message, Prompts
 
 # Servers paste messages into a chat template, where these would open or close a turn.
@@ -24,7 +25,7 @@ class Request:
     schema: Schema | None = None
     tools: Sequence[Tool] = ()
     avoid: Collection[str] = ()
-    stream: bool = False
+    native_only: bool = False
 
     def body(self, quirks: Set[Quirk]) -> dict[str, Any]:
         messages, schema = list(self.messages), self.schema
@@ -32,7 +33,7 @@ class Request:
         body: dict[str, Any] = {cap: self.max_tokens}
         if Quirk.NO_TEMPERATURE not in quirks:
             body["temperature"] = 0
-        if self.stream or Quirk.STREAM_ONLY in quirks:
+        if Quirk.STREAM_ONLY in quirks:
             body["stream"] = True
             if Quirk.NO_STREAM_OPTIONS not in quirks:
                 body["stream_options"] = {"include_usage": True}
@@ -42,13 +43,15 @@ class Request:
             body["tools"] = [{"type": "function", "function": _described(tool)} for tool in self.tools]
             if Quirk.NO_PARALLEL_PARAMETER not in quirks:
                 body["parallel_tool_calls"] = True
+        elif self.native_only:
+            raise NoToolCalls("the endpoint makes no tool calls")
         else:
             messages = as_actions(messages)
             if self.tools:
-                offered = [tool for tool in self.tools if tool.final or tool.name not in self.avoid]
+                offered = [tool for tool in self.tools if tool.name not in self.avoid]
                 schema = action_schema(offered)
                 described = [_described(tool) for tool in self.tools]
-                guide = self.prompts.render("tool-actions", tools=described, may_answer=may_answer(self.tools))
+                guide = self.prompts.render("tool-actions", tools=described)
                 messages = _with_system(messages, guide.text)
 
         if schema is not None and Quirk.NO_JSON_SCHEMA not in quirks:

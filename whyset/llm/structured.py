@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from jsonschema import Draft202012Validator
-from pydantic import BaseModel, ValidationError
 
 from whyset.llm.masking import cut
 
@@ -33,17 +32,16 @@ def read_object(text: str) -> dict[str, Any]:
     raise ValueError("invalid JSON")
 
 
-def validate(value: dict[str, Any], shape: Schema | type[BaseModel]) -> Any:
-    if isinstance(shape, type):
-        try:
-            return shape.model_validate_json(json.dumps(value))
-        except ValidationError as error:
-            faults = [(list(fault["loc"]), fault["msg"]) for fault in error.errors()[:_MOST_FAULTS]]
-    else:
-        errors = islice(Draft202012Validator(shape).iter_errors(value), _MOST_FAULTS)
-        faults = [(list(fault.absolute_path), fault.message) for fault in errors]
-        if not faults:
-            return value
+def closed(*optional: str, **properties: object) -> dict[str, Any]:
+    """The schema of an object with these properties and no others."""
+    required = [name for name in properties if name not in optional]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def validate(value: dict[str, Any], schema: Schema) -> dict[str, Any]:
+    errors = islice(Draft202012Validator(schema).iter_errors(value), _MOST_FAULTS)
+    if not (faults := [(list(fault.absolute_path), fault.message) for fault in errors]):
+        return value
     listed = "; ".join(cut(f"{'.'.join(map(str, path))}: {why}" if path else why, 300) for path, why in faults)
     raise ValueError(f"JSON that does not fit the schema ({listed})")
 

@@ -10,7 +10,7 @@ from whyset.errors import did_you_mean
 from whyset.llm.masking import cut
 from whyset.llm.records import CUT, ModelCall
 from whyset.llm.replies import RawCall, Reply
-from whyset.llm.structured import Schema, read_object, validate
+from whyset.llm.structured import Schema, closed, read_object, validate
 from whyset.prompts import Message
 
 _NAMELESS = "unknown"
@@ -23,8 +23,6 @@ class Tool:
     parameters: Schema
     run: Callable[[dict[str, Any]], Awaitable[object]]
     """Takes arguments that fit `parameters`. A `WhysetError` goes back to the model as the tool's error."""
-    final: bool = False
-    """Its success ends the loop, and a reply in words no longer does."""
 
 
 @dataclass(frozen=True)
@@ -47,14 +45,7 @@ class Step:
     calls: tuple[ModelCall, ...]
 
 
-def may_answer(tools: Sequence[Tool]) -> bool:
-    return not any(tool.final for tool in tools)
-
-
 def action_schema(tools: Sequence[Tool]) -> Schema:
-    def closed(**properties: object) -> dict[str, object]:
-        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
-
     actions = []
     definitions: dict[str, object] = {}
     for tool in tools:
@@ -62,8 +53,7 @@ def action_schema(tools: Sequence[Tool]) -> Schema:
         parameters = json.loads(json.dumps(tool.parameters).replace('"#/$defs/', f'"#/$defs/{tool.name}_'))
         definitions |= {f"{tool.name}_{name}": schema for name, schema in parameters.pop("$defs", {}).items()}
         actions.append(closed(tool={"type": "string", "enum": [tool.name]}, arguments=parameters))
-    if may_answer(tools):
-        actions.append(closed(answer={"type": "string"}))
+    actions.append(closed(answer={"type": "string"}))
     return {"anyOf": actions} | ({"$defs": definitions} if definitions else {})
 
 

@@ -19,8 +19,9 @@ from whyset.assistant.conversation import MAX_QUESTION, Conversation, checked_qu
 from whyset.assistant.drafting import Draft
 from whyset.assistant.images import MAX_IMAGES, from_text
 from whyset.assistant.reply import Event, Listener, Reply, Text
-from whyset.assistant.toolbox import Arguments, Effect, closed
+from whyset.assistant.toolbox import Arguments, Effect
 from whyset.errors import InputError, WhysetError
+from whyset.llm.structured import closed
 from whyset.planner.compiling import compile_runbook
 from whyset.scheduler.definitions import Definition
 from whyset.store.threads import Thread, Threads
