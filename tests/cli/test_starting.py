@@ -4,7 +4,8 @@ from uuid import uuid4
 
 import pytest
 
-from tests.support.telemetry import END, START
+from tests.support.command import spawn
+from tests.support.telemetry import END, START, runbook_text
 
 CLEAN = "ts,site,errors\n2026-03-01 08:00:00,010,3\n2026-03-01 08:01:00,北京,\n"
 
@@ -121,3 +122,8 @@ def test_init_overwrites_nothing_and_leaves_an_old_projects_state_where_it_is(wh
     Path("runbooks/one.test.yaml").unlink()
     assert "renamed.md exists" in whyset("init", "one").err
     assert (whyset("init", "../two").code, whyset("init", "two").code, Path(".env").exists()) == (2, 0, False)
+
+
+def test_a_run_with_no_telemetry_says_what_to_set():
+    Path("drop.md").write_text(runbook_text())
+    assert "No telemetry is configured" in spawn("diagnose", "drop.md").err
