@@ -56,7 +56,7 @@ async def judge_condition(workspace: Workspace, reply: Reply, table: str, test: 
     alerting = set(workspace.store.runs.result(str(reply.result.run)).verdicts)
     rows = (await workspace.tools.query(f"SELECT pop FROM cdn.{table} WHERE {LATEST} AND {test}", {})).rows
     expected = alerting & {pop for (pop,) in rows}
-    assert expected and expected != alerting, f"“{test}” tells no keys apart"
+    assert 0 < len(expected) < len(alerting), f"“{test}” tells no keys apart"
     return "right" if set(reply.result.verdicts) == expected else "wrong"
 
 

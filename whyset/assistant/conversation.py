@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from whyset.assistant.composing import Composer
 from whyset.assistant.diagnosing import answer_from_runbook, explain_verdict
-from whyset.assistant.drafting import Draft
 from whyset.assistant.images import MAX_IMAGES
 from whyset.assistant.intent import Context, Reading, Route, Tally, Uncovered, WhyNot
 from whyset.assistant.memory import Memory, gist_of, memory_of, recall
@@ -64,7 +64,7 @@ class Conversation:
         self._given_now = now
         self._now = datetime.now(UTC)
 
-    async def ask(self, question: str, images: Sequence[str] = ()) -> Draft:
+    async def ask(self, question: str, images: Sequence[str] = ()) -> Composer:
         """`images` are data URLs. They go to the model with this question, and are not kept."""
         text = checked_question(question)
         if len(images) > MAX_IMAGES:
@@ -74,37 +74,37 @@ class Conversation:
             return await self.decide(self._turns[-1].number, _DECISIONS[word])
         context = self._last.context
         whole = completed(text, context)
-        draft = Draft(language_of(whole, self._last.language), self._listener)
+        composer = Composer(language_of(whole, self._last.language), self._listener)
         runbooks, broken = runnable(self._workspace)
         self._now = present(self._given_now, runbooks)
-        async with Asker(draft.journal) as asker:
-            with draft.stage("read"):
-                subjects = await survey(self._workspace, runbooks, whole, self._now, draft.journal, asker.masker)
+        async with Asker(composer.journal) as asker:
+            with composer.stage("read"):
+                subjects = await survey(self._workspace, runbooks, whole, self._now, composer.journal, asker.masker)
                 if images and asker.configured:
                     route: Route = Uncovered()
                 else:
                     route = await settle(whole, subjects, self._now, context, asker)
             if images and not asker.configured:
-                draft.limit("image-needs-model")
+                composer.limit("image-needs-model")
             if broken:
-                draft.add(Paragraph(draft.say("broken", files=draft.say.join(broken)), "warning"))
+                composer.add(Paragraph(composer.say("broken", files=composer.say.join(broken)), "warning"))
             asked: Message = {"role": "user", "content": asker.masker.text(whole)}
             if isinstance(route, Uncovered):
-                uncovered = OpenQuestion(whole, subjects, self._now, self._workspace.tools, asker.masker, draft)
+                uncovered = OpenQuestion(whole, subjects, self._now, self._workspace.tools, asker.masker, composer)
                 if not images:
                     await uncovered.read_as_tally(context.tally)
                 if asker.configured and (said := await self._explore(uncovered, asked, images)) is not None:
                     context = replace(context, doubt=None, is_open=True, tally=None)
-                    return self._keep(question, draft, context, [asked, *said])
+                    return self._keep(question, composer, context, [asked, *said])
                 if isinstance(uncovered.tally, Tally):
                     await uncovered.answer_by_tally(uncovered.tally)
                     context = replace(context, doubt=None, is_open=True, tally=uncovered.tally)
-                    return self._keep(question, draft, context, [asked, gist_of(draft.reply, asker.masker)])
+                    return self._keep(question, composer, context, [asked, gist_of(composer.reply, asker.masker)])
                 route = uncovered.tally or route
-            context = await self._answer(route, subjects, asker, draft)
-        return self._keep(question, draft, context, [asked, gist_of(draft.reply, asker.masker)])
+            context = await self._answer(route, subjects, asker, composer)
+        return self._keep(question, composer, context, [asked, gist_of(composer.reply, asker.masker)])
 
-    async def decide(self, turn: int, approved: bool) -> Draft:
+    async def decide(self, turn: int, approved: bool) -> Composer:
         """Settle the action that a turn proposed, once only, and let the model go on from there."""
         if not self._thread or not 1 <= turn <= len(self._turns):
             raise NotFoundError(f"The thread has no turn {turn}.")
@@ -114,60 +114,62 @@ class Conversation:
             raise InputError(f"{memory.action.name} can't be done from here.")
         if not memory.action or not self._threads.decide(self._thread.id, turn, approved):
             raise ConflictError(f"Turn {turn} has no action that waits for approval.")
-        draft = Draft(memory.language, self._listener)
-        draft.reply.kind, said = "action", draft.say("rejected")
+        composer = Composer(memory.language, self._listener)
+        composer.reply.kind, said = "action", composer.say("rejected")
         if approved and effect:
             try:
-                said = draft.say("approved", outcome=effect.apply(memory.action.arguments))
+                said = composer.say("approved", outcome=effect.apply(memory.action.arguments))
             except WhysetError as error:
-                draft.reply.kind, said = "failed", draft.say("action-failed", outcome=error)
-        draft.add(Paragraph(said))
+                composer.reply.kind, said = "failed", composer.say("action-failed", outcome=error)
+        composer.add(Paragraph(said))
         messages: list[Message] = [{"role": "user", "content": f"{memory.action.name}: {said}"}]
-        if approved and draft.reply.kind == "action" and _has_model():
-            messages += await self._resume(draft, messages[0])
+        if approved and composer.reply.kind == "action" and _has_model():
+            messages += await self._resume(composer, messages[0])
         else:
             messages.append({"role": "assistant", "content": said})
-        return self._keep("approve" if approved else "reject", draft, self._last.context, messages)
+        return self._keep("approve" if approved else "reject", composer, self._last.context, messages)
 
-    async def _resume(self, draft: Draft, outcome: Message) -> list[Message]:
+    async def _resume(self, composer: Composer, outcome: Message) -> list[Message]:
         """The action is done whatever becomes of this, and the reply must say so."""
         try:
             subjects = [Subject(each) for each in runnable(self._workspace)[0]]
             masker = Masker.from_settings(ModelSettings.load())
-            going_on = OpenQuestion("", subjects, self._now, self._workspace.tools, masker, draft)
+            going_on = OpenQuestion("", subjects, self._now, self._workspace.tools, masker, composer)
             messages = await self._explore(going_on, outcome, ()) or []
         except WhysetError as error:
-            draft.add(Paragraph(draft.say("stopped", why=str(error).removesuffix(".")), "warning"))
+            composer.add(Paragraph(composer.say("stopped", why=str(error).removesuffix(".")), "warning"))
             messages = []
-        draft.reply.kind = "approval" if draft.reply.action else "action"
+        composer.reply.kind = "approval" if composer.reply.action else "action"
         return messages
 
-    async def _answer(self, route: Route, subjects: list[Subject], asker: Asker, draft: Draft) -> Context:
-        context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), draft.say
+    async def _answer(self, route: Route, subjects: list[Subject], asker: Asker, composer: Composer) -> Context:
+        context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), composer.say
         if isinstance(route, Reading):
             compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
-            result = await answer_from_runbook(self._workspace, compiled, route, asker, draft)
+            result = await answer_from_runbook(self._workspace, compiled, route, asker, composer)
             return Context(route, result.run, list(result.verdicts)[:_KEYS_REMEMBERED])
         if isinstance(route, WhyNot):
             try:
-                explain_verdict(self._workspace, str(context.run), route, draft)
+                explain_verdict(self._workspace, str(context.run), route, composer)
             except NotFoundError as error:
-                draft.add(Paragraph(str(error), "warning"))
+                composer.add(Paragraph(str(error), "warning"))
                 return context
             return replace(context, keys=[route.key])
         described = {each.runbook.name: each.runbook.description for each in subjects}
         if isinstance(route, Uncovered):
-            draft.add(Paragraph(say("uncovered")))
+            composer.add(Paragraph(say("uncovered")))
             listed = list(described)
-            draft.add(*[Paragraph(say("no-runbooks"))] * (not listed))
+            composer.add(*[Paragraph(say("no-runbooks"))] * (not listed))
         else:
-            draft.add(Paragraph(say(route.kind, words=route.words)))
+            composer.add(Paragraph(say(route.kind, words=route.words)))
             listed = route.choices if route.kind == "runbook" else []
             if route.choices and not listed:
                 is_reason = route.kind == "no-data"
-                draft.add(Paragraph(route.choices[0] if is_reason else say("choices", choices=say.join(route.choices))))
+                composer.add(
+                    Paragraph(route.choices[0] if is_reason else say("choices", choices=say.join(route.choices)))
+                )
             context = replace(context, doubt=route)
-        draft.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))
+        composer.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))
         return context
 
     async def _explore(self, question: OpenQuestion, asked: Message, images: Sequence[str]) -> list[Message] | None:
@@ -182,17 +184,17 @@ class Conversation:
             past = Past(summary, [*earlier, asked], self._turns[-1].question if self._turns else "")
             return await question.answer_by_model(model, self._effects, past)
 
-    def _keep(self, question: str, draft: Draft, context: Context, messages: list[Message]) -> Draft:
+    def _keep(self, question: str, composer: Composer, context: Context, messages: list[Message]) -> Composer:
         if self._thread:
-            reply = draft.reply
-            memory = to_json(Memory(context, draft.say.language, messages, reply.action))
+            reply = composer.reply
+            memory = to_json(Memory(context, composer.say.language, messages, reply.action))
             run = reply.result.run if reply.result else None
             said = question.encode(errors="replace").decode()
             reply.thread = self._thread.id
             reply.turn = self._threads.add(
                 reply.thread, said, reply.answer, reply.kind, run, memory, bool(reply.action)
             )
-        return draft
+        return composer
 
 
 def _has_model() -> bool:

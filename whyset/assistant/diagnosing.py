@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from whyset.assistant.drafting import Draft
+from whyset.assistant.composing import Composer
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.reply import Event, ToolUse
 from whyset.assistant.settings import AssistantSettings
@@ -25,52 +25,52 @@ from whyset.runbooks.times import Window
 
 
 async def answer_from_runbook(
-    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, draft: Draft
+    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, composer: Composer
 ) -> Result:
-    reply, say = draft.reply, draft.say
+    reply, say = composer.reply, composer.say
     reply.kind, reply.intent = "diagnosis", reading.intent
-    draft.read_as(say("runbook-named", runbook=reading.runbook), reading)
+    composer.read_as(say("runbook-named", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
-    with draft.stage("diagnose"):
-        whole = result = await diagnose(workspace, compiled, request, draft.emit, "question")
-    draft.emit(_as_tool_use(reading, whole))
+    with composer.stage("diagnose"):
+        whole = result = await diagnose(workspace, compiled, request, composer.emit, "question")
+    composer.emit(_as_tool_use(reading, whole))
     reply.checked = whole.status != "failed" and whole.check.ok
     if not reply.checked:
         result = _with_keys(whole, frozenset())
-        draft.add(Paragraph(say("unchecked", why="" if whole.verdicts else whole.message), "bad"))
+        composer.add(Paragraph(say("unchecked", why="" if whole.verdicts else whole.message), "bad"))
     else:
         if whole.verdicts and (reading.scenarios or reading.conditions):
-            with draft.stage("narrow"):
-                kept = await _Narrower(workspace, compiled, reading, whole, asker, draft).keys()
+            with composer.stage("narrow"):
+                kept = await _Narrower(workspace, compiled, reading, whole, asker, composer).keys()
             if len(kept) < len(whole.verdicts):
                 result = _with_keys(whole, kept)
-                draft.add(Paragraph(say("narrowed", all=len(whole.verdicts), kept=len(kept))))
+                composer.add(Paragraph(say("narrowed", all=len(whole.verdicts), kept=len(kept))))
         elif not asker.configured:
             for condition in reading.conditions:
-                draft.limit("not-applied", what=condition, why=say("needs-model"))
+                composer.limit("not-applied", what=condition, why=say("needs-model"))
         # The reading has given the scope, and the intermediate sets are in the run.
         shown = replace(
             result, language="zh" if say.language == "zh" else "en", start=None, where={}, exclude={}, sets={}
         )
-        draft.add(*diagnosis_report(shown, full=False)[1:])
-    _link(str(whole.run), draft)
+        composer.add(*diagnosis_report(shown, full=False)[1:])
+    _link(str(whole.run), composer)
     reply.result = result
     return result
 
 
-def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, draft: Draft) -> None:
+def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, composer: Composer) -> None:
     stored = load_run(workspace.store, run)
-    draft.reply.kind, draft.reply.checked = "explanation", stored.rechecked().check.ok
-    if draft.reply.checked:
+    composer.reply.kind, composer.reply.checked = "explanation", stored.rechecked().check.ok
+    if composer.reply.checked:
         explanation = stored.explain(asked.key)
         rules = [each for each in explanation.rules if each.outcome == "yes" or each.cause in asked.causes]
         shown = replace(explanation, rules=rules) if asked.causes else explanation
-        draft.add(*explanation_report(shown, draft.say.language, full=False))
+        composer.add(*explanation_report(shown, composer.say.language, full=False))
     else:
-        draft.add(Paragraph(draft.say("unchecked", why=""), "bad"))
+        composer.add(Paragraph(composer.say("unchecked", why=""), "bad"))
     if asked.unused:
-        draft.limit("unused", words=draft.say.join([f"“{each}”" for each in asked.unused]))
-    _link(run, draft)
+        composer.limit("unused", words=composer.say.join([f"“{each}”" for each in asked.unused]))
+    _link(run, composer)
 
 
 def _as_tool_use(reading: Reading, result: Result) -> Event:
@@ -81,10 +81,10 @@ def _as_tool_use(reading: Reading, result: Result) -> Event:
     )
 
 
-def _link(run: str, draft: Draft) -> None:
+def _link(run: str, composer: Composer) -> None:
     base = AssistantSettings.load().public_url
     link = f"{base.rstrip('/')}/runs/{run}" if base else f"whyset show {run} · /api/v1/runs/{run}"
-    draft.add(Paragraph(draft.say("link", run=run, link=link), "quiet"))
+    composer.add(Paragraph(composer.say("link", run=run, link=link), "quiet"))
 
 
 class _Narrower:
@@ -97,13 +97,19 @@ class _Narrower:
         reading: Reading,
         result: Result,
         asker: Asker,
-        draft: Draft,
+        composer: Composer,
     ) -> None:
         runbook, tools = compiled.runbook, workspace.tools
-        self._runbook, self._reading, self._result, self._asker, self._draft = runbook, reading, result, asker, draft
+        self._runbook, self._reading, self._result, self._asker, self._composer = (
+            runbook,
+            reading,
+            result,
+            asker,
+            composer,
+        )
         self._facts = workspace.store.runs.facts(str(result.run))
         self._gatherer = Gatherer(
-            runbook, Window(reading.start, reading.end), tools, draft.journal, masker=asker.masker
+            runbook, Window(reading.start, reading.end), tools, composer.journal, masker=asker.masker
         )
         self._writer = TagWriter(runbook, self._gatherer, tools, asker)
         self._all = frozenset(result.verdicts)
@@ -126,9 +132,9 @@ class _Narrower:
     def _fitting(self, asked: Scenario | Condition, fact: Fact) -> frozenset[str]:
         unknown = frozenset(key for key in self._all if not fact.covers(key))
         if unknown == self._all:
-            self._draft.limit("not-applied", what=asked, why=fact.reason)
+            self._composer.limit("not-applied", what=asked, why=fact.reason)
         elif unknown:
-            self._draft.limit("kept-unknown", what=asked, count=len(unknown), why=fact.reason)
+            self._composer.limit("kept-unknown", what=asked, count=len(unknown), why=fact.reason)
         return unknown | {key for key in self._all if (key in fact.rows) == asked.wanted}
 
     async def _scenario(self, scenario: Scenario) -> Fact:
@@ -144,7 +150,7 @@ class _Narrower:
         return Fact("fetched", dict.fromkeys(sure, ""), self._all.difference(unsure))
 
     async def _condition(self, condition: Condition) -> Fact:
-        say = self._draft.say
+        say = self._composer.say
         if not self._asker.configured:
             return Fact.unknown(say("needs-model"))
         words = self._asker.masker.text(condition.text)
@@ -152,8 +158,8 @@ class _Narrower:
             tag = await self._writer.write(Tag(name="Condition", description=words), keys=self._all)
         except ModelStop as stop:
             return Fact.unknown(say("stopped", why=stop))
-        self._draft.reply.sql.append(str(tag.sql))
-        self._draft.add(Paragraph(say("model-sql", what=condition.text), "warning"), Code("SQL", str(tag.sql)))
+        self._composer.reply.sql.append(str(tag.sql))
+        self._composer.add(Paragraph(say("model-sql", what=condition.text), "warning"), Code("SQL", str(tag.sql)))
         return await self._gatherer.tag(tag, self._all)
 
 

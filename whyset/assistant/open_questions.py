@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
-from whyset.assistant.drafting import Draft
+from whyset.assistant.composing import Composer
 from whyset.assistant.intent import Doubt, Reading, Tally
 from whyset.assistant.parsing import Parse
 from whyset.assistant.querying import Queries
@@ -51,9 +51,15 @@ class Past:
 
 class OpenQuestion:
     def __init__(
-        self, text: str, subjects: Sequence[Subject], now: datetime, data: ClickHouseTools, masker: Masker, draft: Draft
+        self,
+        text: str,
+        subjects: Sequence[Subject],
+        now: datetime,
+        data: ClickHouseTools,
+        masker: Masker,
+        composer: Composer,
     ) -> None:
-        self._text, self._subjects, self._now, self._draft = text, subjects, now, draft
+        self._text, self._subjects, self._now, self._composer = text, subjects, now, composer
         self._queries = Queries(data, masker)
         self._explorer = Explorer(data, masker, Journal())
         self._sources: list[Source] = []
@@ -69,11 +75,11 @@ class OpenQuestion:
         source = next(each for each in self._sources if each.name == tally.table)
         runbook = next(each.runbook for each in self._subjects if each.runbook.name == tally.scope.runbook)
         # No model sees these rows.
-        await answer_tally(tally, source, runbook, Queries(self._queries.data, Masker()), self._draft)
+        await answer_tally(tally, source, runbook, Queries(self._queries.data, Masker()), self._composer)
 
     async def answer_by_model(self, model: ModelClient, effects: Sequence[Effect], past: Past) -> list[Message] | None:
         """The messages that follow the past. None if the model got nowhere and the tally should answer instead."""
-        settings, draft = AssistantSettings.load(), self._draft
+        settings, composer = AssistantSettings.load(), self._composer
         skills = Skills(settings)
         await self._list_tables()
         runbooks = [each.runbook for each in self._subjects]
@@ -81,7 +87,7 @@ class OpenQuestion:
 
         async def show(event: ModelCall | ToolResult) -> None:
             if isinstance(event, ToolResult):
-                draft.emit(ToolUse(event.call.name, event.call.arguments, event.output))
+                composer.emit(ToolUse(event.call.name, event.call.arguments, event.output))
 
         work = partial(
             think_and_act,
@@ -92,7 +98,7 @@ class OpenQuestion:
             max_steps=settings.ask_steps,
             max_output=_TOOL_OUTPUT,
         )
-        with draft.stage("explore"):
+        with composer.stage("explore"):
             outcome = await work(toolbox.tools(), native_only=True)
             if isinstance(outcome.stop, NoToolCalls):
                 # Such a model is mostly a small one: it writes worse SQL than a tally, and strays among many tools.
@@ -101,7 +107,7 @@ class OpenQuestion:
                 outcome = await work(toolbox.tools(only=self._likely_tools(effects)))
         if self.tally and not toolbox.proposed and (outcome.stop or not self._queries.answered):
             if outcome.stop:
-                draft.add(Paragraph(draft.say("model-stopped", why=outcome.stop), "quiet"))
+                composer.add(Paragraph(composer.say("model-stopped", why=outcome.stop), "quiet"))
             return None
         self._conclude(outcome, toolbox)
         return outcome.history[len(past.messages) :]
@@ -135,7 +141,7 @@ class OpenQuestion:
         return model.prompts.render(
             "ask",
             persona=model.prompts.render("persona").text,
-            language="Chinese" if self._draft.say.language == "zh" else "English",
+            language="Chinese" if self._composer.say.language == "zh" else "English",
             now=self._now.isoformat(timespec="seconds"),
             window=self._window(),
             names=names,
@@ -147,31 +153,31 @@ class OpenQuestion:
         )
 
     def _conclude(self, outcome: Outcome, toolbox: Toolbox) -> None:
-        draft, queries = self._draft, self._queries
-        reply, say = draft.reply, draft.say
+        composer, queries = self._composer, self._queries
+        reply, say = composer.reply, composer.say
         follows_action = reply.kind == "action"
         if action := toolbox.proposed:
             reply.kind, reply.action = "approval", action
-            draft.add(Paragraph(say("approval", action=action.name), "warning"))
+            composer.add(Paragraph(say("approval", action=action.name), "warning"))
             values = {name: text_of(value) for name, value in action.arguments.items()}
-            draft.add(
+            composer.add(
                 *(Code(name, text) if "\n" in text else Paragraph(f"{name}: {text}") for name, text in values.items())
             )
         elif outcome.stop:
             reply.kind = "failed"
-            draft.add(Paragraph(say("stopped", why=outcome.stop), "bad"))
+            composer.add(Paragraph(say("stopped", why=outcome.stop), "bad"))
         else:
             reply.kind = "open"
-            draft.add(Paragraph(say("open"), "warning"))
+            composer.add(Paragraph(say("open"), "warning"))
             if unused := self._unused():
-                draft.limit("not-in-sql", words=say.join([f"“{each}”" for each in unused]))
-            draft.add(*(Paragraph(line) for line in outcome.answer.splitlines() if line.strip()))
+                composer.limit("not-in-sql", words=say.join([f"“{each}”" for each in unused]))
+            composer.add(*(Paragraph(line) for line in outcome.answer.splitlines() if line.strip()))
             if not follows_action and not queries.answered:
-                draft.add(Paragraph(say("no-query"), "warning"))
+                composer.add(Paragraph(say("no-query"), "warning"))
         if queries.made and reply.kind != "open":
-            draft.add(Paragraph(say("open"), "warning"))
-        queries.show_sql(draft)
-        queries.show_rows(draft)
+            composer.add(Paragraph(say("open"), "warning"))
+        queries.show_sql(composer)
+        queries.show_rows(composer)
 
     def _unused(self) -> list[str]:
         """The time and the names in the question that no query that worked has."""

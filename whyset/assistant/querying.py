@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from whyset.assistant.drafting import Draft
+from whyset.assistant.composing import Composer
 from whyset.errors import WhysetError
 from whyset.executor.privacy import masked_error
 from whyset.executor.sql_text import placeholders
@@ -50,17 +50,17 @@ class Queries:
         self.made.append(Query(sql, None))
         return WhysetError(masked_error(self.masker, sql, str(error)))
 
-    def show_sql(self, draft: Draft) -> None:
+    def show_sql(self, composer: Composer) -> None:
         distinct = {each.sql: each for each in self.made}.values()
         for number, query in enumerate(distinct, 1):
             values = (f"\n-- {name} = {json.dumps(each, ensure_ascii=False)}" for name, each in query.params.items())
-            title = draft.say("query" if query.rows else "failed-query", number=number)
-            draft.add(Code(title, query.sql + "".join(values)))
-        draft.reply.sql += [each.sql for each in distinct if each.rows]
+            title = composer.say("query" if query.rows else "failed-query", number=number)
+            composer.add(Code(title, query.sql + "".join(values)))
+        composer.reply.sql += [each.sql for each in distinct if each.rows]
 
-    def show_rows(self, draft: Draft) -> None:
+    def show_rows(self, composer: Composer) -> None:
         """Those of the last query that worked."""
         if self.answered and (rows := (last := self.answered[-1]).rows):
             count = f"{rows.total_rows}{'+' * last.truncated}"
-            draft.add(Heading(draft.say("rows", shown=len(rows.rows), all=count), level=3))
-            draft.add(Grid(list(rows.columns), [[text_of(cell) for cell in row] for row in rows.rows]))
+            composer.add(Heading(composer.say("rows", shown=len(rows.rows), all=count), level=3))
+            composer.add(Grid(list(rows.columns), [[text_of(cell) for cell in row] for row in rows.rows]))

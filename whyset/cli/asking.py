@@ -44,11 +44,11 @@ def ask(
                 on_step(event)
 
         kept = Threads(workspace.store.engine).labelled(_OWNER, thread) if thread else None
-        draft = anyio.run(Conversation(workspace, kept, listener=show, now=now).ask, text, pictures)
-    reply = draft.reply
+        composer = anyio.run(Conversation(workspace, kept, listener=show, now=now).ask, text, pictures)
+    reply = composer.reply
     if as_json:
         print_json(reply)
     else:
-        print_blocks(draft.blocks)
+        print_blocks(composer.blocks)
     if reply.kind == "failed" or (reply.result and not reply.result.ok):
         raise typer.Exit(1)

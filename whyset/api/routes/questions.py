@@ -15,8 +15,8 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationErro
 from whyset.api.bodies import Body, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, WorkspaceDep
 from whyset.api.privacy import without_paths
+from whyset.assistant.composing import Composer
 from whyset.assistant.conversation import MAX_QUESTION, Conversation, checked_question
-from whyset.assistant.drafting import Draft
 from whyset.assistant.images import MAX_IMAGES, from_text
 from whyset.assistant.reply import Event, Listener, Reply, Text
 from whyset.assistant.toolbox import Arguments, Effect
@@ -35,7 +35,7 @@ _ANSWERERS = ThreadPoolExecutor(16, thread_name_prefix="whyset-question")
 _TEXT = {"type": "string"}
 _FILTERS = {"type": "object", "additionalProperties": {"type": "array", "items": _TEXT}}
 
-Work = Callable[[Conversation], Awaitable[Draft]]
+Work = Callable[[Conversation], Awaitable[Composer]]
 
 
 def _as_field(check: Callable[[str], str]) -> AfterValidator:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from whyset.assistant.drafting import Draft
+from whyset.assistant.composing import Composer
 from whyset.assistant.intent import Tally
 from whyset.assistant.querying import Queries
 from whyset.assistant.reply import ToolUse
@@ -15,35 +15,35 @@ from whyset.reports.document import Paragraph
 from whyset.runbooks.model import Runbook
 
 
-async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: Queries, draft: Draft) -> None:
-    say, scope = draft.say, tally.scope
+async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: Queries, composer: Composer) -> None:
+    say, scope = composer.say, tally.scope
     figure = say(f"tally-{tally.how}", column=tally.column, table=tally.table)
     if tally.by:
         order = ("highest" if tally.descending else "lowest") + "-few" * bool(tally.limit)
         figure = say("tally-by", figure=figure, by=tally.by, order=say(order, count=tally.limit))
-    draft.read_as(figure, scope)
+    composer.read_as(figure, scope)
     rows, params = _rows(tally, source, runbook)
     time = next(identifier(each.name) for each in source.times if "DateTime" in each.type)
     edges = f"SELECT toUInt32(min({time})) AS first, toUInt32(max({time})) AS last\n{rows}\nHAVING count() > 0"
     try:
-        with draft.stage("explore"):
+        with composer.stage("explore"):
             spans = (await queries.data.query(edges, params)).rows
             shown = await queries.run(sql := _sql(tally, rows), params) if spans else ""
     except WhysetError as error:
-        draft.reply.kind = "failed"
-        draft.add(Paragraph(say("stopped", why=str(error).removesuffix(".")), "bad"))
+        composer.reply.kind = "failed"
+        composer.add(Paragraph(say("stopped", why=str(error).removesuffix(".")), "bad"))
         return
-    draft.reply.kind = "open"
-    draft.add(Paragraph(say("tallied"), "warning"))
+    composer.reply.kind = "open"
+    composer.add(Paragraph(say("tallied"), "warning"))
     if not spans:
         # A sum over no rows is 0, which would read as “none”.
-        draft.add(Paragraph(say("no-rows", table=tally.table), "warning"))
+        composer.add(Paragraph(say("no-rows", table=tally.table), "warning"))
         return
-    draft.emit(ToolUse("run_query", {"query": sql}, str(shown)))
+    composer.emit(ToolUse("run_query", {"query": sql}, str(shown)))
     first, last = (f"{datetime.fromtimestamp(each, scope.start.tzinfo):%Y-%m-%d %H:%M}" for each in spans[0])
-    queries.show_rows(draft)
-    draft.add(Paragraph(say("rows-span", first=first, last=last), "quiet"))
-    queries.show_sql(draft)
+    queries.show_rows(composer)
+    composer.add(Paragraph(say("rows-span", first=first, last=last), "quiet"))
+    queries.show_sql(composer)
 
 
 def _rows(tally: Tally, source: Source, runbook: Runbook) -> tuple[str, dict[str, object]]:

@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from whyset.assistant.pieces import HAN, everyday_pieces, lower, spaced, stems, terms_of
+from whyset.assistant.subjects import Subject
 from whyset.assistant.wording import DIRECTIONS
 from whyset.executor.exploring import Column, Source
+from whyset.executor.sql_text import sources_read
 
 _NUMERIC = re.compile(r"(?:Nullable\()?(?:U?Int|Float|Decimal)")
 _SHARE = re.compile(r"(?i)(?:^|_)(?:pct|percent|percentage|rate|ratio|share)(?:_|$)")
@@ -21,6 +23,9 @@ class Metric:
     def __str__(self) -> str:
         return f"{self.source.table}.{self.column.name}"
 
+    def is_in(self, table: str, column: str) -> bool:
+        return (self.source.name, self.column.name) == (table, column)
+
     @property
     def is_share(self) -> bool:
         return bool(_SHARE.search(self.column.name))
@@ -31,18 +36,26 @@ class Metric:
         return "Int" in self.column.type and not self.is_share and not _UNIT.search(self.column.name)
 
 
+@dataclass(frozen=True)
+class Mention:
+    """Where a question names its measure, and the columns that this may be."""
+
+    span: tuple[int, int]
+    metrics: list[Metric]
+
+
 def metrics_in(sources: Sequence[Source]) -> list[Metric]:
     """Only of tables with a row for each moment: those with one time column of seconds or finer."""
     timed = (each for each in sources if sum("DateTime" in column.type for column in each.times) == 1)
     return [Metric(source, column) for source in timed for column in source.columns if _NUMERIC.match(column.type)]
 
 
-def named_in(text: str, metrics: Sequence[Metric]) -> tuple[re.Match[str], list[Metric]] | None:
+def named_in(text: str, metrics: Sequence[Metric]) -> Mention | None:
     """A column that the question spells out, as `errors_5xx` or `http.requests`."""
     for found in re.finditer(r"[A-Za-z]\w*[._][\w.]*\w", text, re.ASCII):
-        spellings = {each: (each.column.name, str(each), f"{each.source.database}.{each}") for each in metrics}
-        if fitting := [each for each, names in spellings.items() if lower(found[0]) in map(lower, names)]:
-            return found, fitting
+        written = {each: (each.column.name, str(each), f"{each.source.database}.{each}") for each in metrics}
+        if fitting := [each for each, names in written.items() if lower(found[0]) in map(lower, names)]:
+            return Mention(found.span(), fitting)
     return None
 
 
@@ -70,17 +83,46 @@ def meant_by(words: str, metrics: Sequence[Metric]) -> list[Metric]:
     return [each for each in metrics if has_all(f"{each.column.name} , {each.column.comment}")]
 
 
+def nearest(
+    metrics: Sequence[Metric], dimensions: Collection[str], subject: Subject, sources: Sequence[Source]
+) -> list[Metric]:
+    """Those that the dimensions can split. Those in the runbook's databases win, and then those with its key."""
+    runbook = subject.runbook
+    databases = {source.database for tag in runbook.tags for source in sources_read(tag.sql or "", sources)}
+    fitting = [each for each in metrics if _reaches(each.source, dimensions, subject)]
+    fitting = [each for each in fitting if each.source.database in databases] or fitting
+    return [each for each in fitting if each.source.has([runbook.key])] or fitting
+
+
+def spellings(metrics: Sequence[Metric]) -> list[str]:
+    """As `named_in` reads them back."""
+    has_twins = len({*map(str, metrics)}) < len(metrics)
+    return [f"{each.source.database}.{each}" if has_twins else str(each) for each in metrics]
+
+
 def dimension_called(word: str, dimensions: Collection[str], sources: Sequence[Source]) -> str | None:
     """“Carrier” is `isp` if the comment on a column of that name says so, and no other dimension's does."""
-    spellings = set(stems(lower(word)))
+    forms = set(stems(lower(word)))
     fitting = {
         column.name
         for source in sources
         for column in source.columns
-        if column.name in dimensions
-        and any(lower(each.text) in spellings for each in everyday_pieces(column.comment)[:3])
+        if column.name in dimensions and any(lower(each.text) in forms for each in everyday_pieces(column.comment)[:3])
     }
     return fitting.pop() if len(fitting) == 1 else None
+
+
+def _reaches(source: Source, dimensions: Collection[str], subject: Subject) -> bool:
+    """A dimension is the table's own column, or is looked up by key where each key has one value of it."""
+    lacking, known, key = (
+        [name for name in dimensions if not source.has([name])],
+        subject.dimensions,
+        subject.runbook.key,
+    )
+    if not lacking or not known:
+        return not lacking
+    is_single = all(name in known.names and "\n" not in "".join(known.values(name).values()) for name in lacking)
+    return is_single and source.has([key]) and key in known.names
 
 
 def _is_in(word: str, known: frozenset[str]) -> bool:

@@ -11,10 +11,18 @@ from whyset.assistant.parsing import Parse
 from whyset.assistant.pieces import Piece, lower
 from whyset.assistant.scope import in_context, scope_of
 from whyset.assistant.subjects import Subject
-from whyset.assistant.tallies.columns import Metric, dimension_called, meant_by, metrics_in, named_in
+from whyset.assistant.tallies.columns import (
+    Mention,
+    Metric,
+    dimension_called,
+    meant_by,
+    metrics_in,
+    named_in,
+    nearest,
+    spellings,
+)
 from whyset.assistant.time_phrases import find_phrases, number
 from whyset.executor.exploring import Source
-from whyset.executor.sql_text import sources_read
 
 _WORDS = {
     "high": "most top highest largest biggest rank ranking 最多 最高 最大 排名 排行",
@@ -44,64 +52,53 @@ _HOW_MANY = re.compile(
 )
 
 
+Parts = dict[str, list[Piece]]
+
+
 def read_tally(
     text: str, subjects: Sequence[Subject], sources: Sequence[Source], now: datetime, earlier: Tally | None = None
 ) -> Tally | Doubt | None:
     """A follow-up that names no measure keeps from `earlier` whatever it does not change."""
     metrics = metrics_in(sources)
     rest, limit = _without_limit(text)
-    named = named_in(rest, metrics)
-    if named:
-        rest = _blanked(rest, *named[0].span())
+    if named := named_in(rest, metrics):
+        rest = _blanked(rest, *named.span)
     same = [each for each in subjects if earlier and each.runbook.name == earlier.scope.runbook]
-    if not (parse := closest(rest, [*same, *subjects])):
+    if not (parse := closest(rest, [*same, *subjects])) or (parts := _parts(parse)) is None:
         return None
-    parts: dict[str, list[Piece]] = {}
-    for piece in parse.pieces:
-        parts.setdefault(_PART.get(lower(piece.text), piece.role), []).append(piece)
-    if parse.has_stray_time or any(each.text in _COMPARING for each in parse.times):
-        return None
-    if parse.idle_negations or parts.keys() - {*_WORDS, *_SETTLED_ELSEWHERE, *_MEASURE, "thing", "dimension"}:
-        return None
-    measure = [each for each in parse.pieces if any(each in parts.get(role, ()) for role in _MEASURE)]
-    if place := next((each for each in measure if parse.is_unknown_place(each)), None):
+    words = [each for each in parse.pieces if any(each in parts.get(role, ()) for role in _MEASURE)]
+    if place := next(filter(parse.is_unknown_place, words), None):
         return replace(parse.name_doubt(place), around=(text[: place.start], text[place.end :]))
     by = _grouping(parse, parts, sources)
-    if by is False or {"high", "low"} <= parts.keys() or not _is_one_phrase(parse, measure) or (named and measure):
+    if by is False or not _is_one_phrase(parse, words) or (named and words):
         return None
 
-    if named:
-        span, fitting = named[0].span(), named[1]
-    elif measure:
-        span = measure[0].start, measure[-1].end
-        fitting = meant_by(text[slice(*span)], metrics)
-    elif earlier:
-        span, by, limit = (0, 0), by or earlier.by, limit or earlier.limit
-        fitting = [each for each in metrics if (each.source.name, each.column.name) == (earlier.table, earlier.column)]
-    else:
-        return None
-    is_follow_up = not (named or measure)
-    inherited = earlier if is_follow_up or parse.has("again") else None
+    kept = None if named or words else earlier
+    if kept:
+        by, limit = by or kept.by, limit or kept.limit
+        named = Mention((0, 0), [each for each in metrics if each.is_in(kept.table, kept.column)])
+    elif words:
+        start, end = words[0].start, words[-1].end
+        named = Mention((start, end), meant_by(text[start:end], metrics))
     scope = scope_of(parse, now)
     if isinstance(scope, Reading):
-        scope = in_context(scope, inherited.scope if inherited else None, parse.subject)
+        scope = in_context(scope, earlier.scope if earlier and (kept or parse.has("again")) else None, parse.subject)
+    if not named or (limit and not by):
+        return None
+
     needed = {*filter(None, [by]), *(() if isinstance(scope, Doubt) else (*scope.where, *scope.exclude))}
-    fitting = [each for each in fitting if _reaches(each, needed, parse.subject)]
-    fitting = _nearest([each for each in fitting if each.is_share or "share" not in parts], parse.subject, sources)
-    if not fitting or (limit and not by):
+    fitting = [each for each in named.metrics if each.is_share or "share" not in parts]
+    if not (fitting := nearest(fitting, needed, parse.subject, sources)):
         return None
     if len(fitting) > 1:
-        has_twins = len({*map(str, fitting)}) < len(fitting)
-        choices = [f"{each.source.database}.{each}" if has_twins else str(each) for each in fitting]
-        return Doubt("dimension", text[slice(*span)], choices, (text[: span[0]], text[span[1] :]))
+        start, end = named.span
+        return Doubt("dimension", text[start:end], spellings(fitting), (text[:start], text[end:]))
     if isinstance(scope, Doubt):
         return replace(scope, around=None)
-    (metric,) = fitting
-    kept = earlier if is_follow_up else None
-    if scope.unused or not (how := _aggregate(parts, metric, by, kept)):
+    if scope.unused or not (how := _aggregate(parts, fitting[0], by, kept)):
         return None
     descending = "low" not in parts and ("high" in parts or not kept or kept.descending)
-    return Tally(scope, metric.source.name, metric.column.name, how, by, descending, limit)
+    return Tally(scope, fitting[0].source.name, fitting[0].column.name, how, by, descending, limit)
 
 
 def closest(text: str, subjects: Sequence[Subject]) -> Parse | None:
@@ -110,6 +107,17 @@ def closest(text: str, subjects: Sequence[Subject]) -> Parse | None:
     return max(
         parses, key=lambda each: (sum(p.role in ("value", "dimension") for p in each.pieces), each.fit), default=None
     )
+
+
+def _parts(parse: Parse) -> Parts | None:
+    """The pieces by the part that they play in a tally. None if one can play none."""
+    parts: Parts = {}
+    for piece in parse.pieces:
+        parts.setdefault(_PART.get(lower(piece.text), piece.role), []).append(piece)
+    is_comparing = any(each.text in _COMPARING for each in parse.times)
+    if parse.has_stray_time or parse.idle_negations or is_comparing or {"high", "low"} <= parts.keys():
+        return None
+    return parts if parts.keys() <= {*_WORDS, *_SETTLED_ELSEWHERE, *_MEASURE, "thing", "dimension"} else None
 
 
 def _without_limit(text: str) -> tuple[str, int | None]:
@@ -136,7 +144,7 @@ def _is_one_phrase(parse: Parse, measure: list[Piece]) -> bool:
     return not places or (places[-1] - places[0] < len(places) and all(each not in parse.negated for each in measure))
 
 
-def _grouping(parse: Parse, parts: dict[str, list[Piece]], sources: Sequence[Source]) -> str | Literal[False] | None:
+def _grouping(parse: Parse, parts: Parts, sources: Sequence[Source]) -> str | Literal[False] | None:
     """The dimension to give a row each, if any. False if it is not clear."""
     subject, pieces = parse.subject, parse.pieces
     filtered = {name for each in pieces if each.role == "value" for name, _ in each.names}
@@ -159,26 +167,8 @@ def _grouping(parse: Parse, parts: dict[str, list[Piece]], sources: Sequence[Sou
     return groups.pop() if groups else None
 
 
-def _reaches(metric: Metric, dimensions: set[str], subject: Subject) -> bool:
-    """A dimension is the table's own column, or is looked up by key where each key has one value of it."""
-    lacking = [name for name in dimensions if not metric.source.has([name])]
-    known = subject.dimensions
-    if not lacking or not known:
-        return not lacking
-    is_single = all(name in known.names and "\n" not in "".join(known.values(name).values()) for name in lacking)
-    return is_single and metric.source.has([subject.runbook.key]) and subject.runbook.key in known.names
-
-
-def _nearest(metrics: list[Metric], subject: Subject, sources: Sequence[Source]) -> list[Metric]:
-    """Those in a database that the runbook reads, if any are, and of them those with its key, if any have it."""
-    runbook = subject.runbook
-    databases = {source.database for tag in runbook.tags for source in sources_read(tag.sql or "", sources)}
-    metrics = [each for each in metrics if each.source.database in databases] or metrics
-    return [each for each in metrics if each.source.has([runbook.key])] or metrics
-
-
 def _aggregate(
-    parts: dict[str, list[Piece]], metric: Metric, by: str | None, earlier: Tally | None
+    parts: Parts, metric: Metric, by: str | None, earlier: Tally | None
 ) -> Literal["sum", "avg", "max", "min"] | None:
     hows: tuple[Literal["sum", "avg", "max", "min"], ...] = ("sum", "avg", "max", "min")
     said = [how for how in hows if how in parts]

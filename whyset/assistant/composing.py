@@ -12,7 +12,7 @@ from whyset.reports.markdown import to_markdown
 from whyset.steps import Journal
 
 
-class Draft:
+class Composer:
     def __init__(self, language: str, listener: Listener | None = None) -> None:
         self.say = Say(language)
         self.reply = Reply()
