@@ -166,3 +166,22 @@ def test_a_country_is_known_in_chinese_and_a_translation_that_two_values_share_i
     assert route("why did traffic drop in Shaanxi", subjects, NOW).where == {"place": ["陕西"]}
     for place in ("Suzhou", "Shanxi"):
         assert isinstance(route(f"why did traffic drop in {place}", subjects, NOW), Doubt)
+
+
+@pytest.mark.parametrize(
+    ("question", "keys"),
+    [
+        ("5号CDN带宽为什么掉了", ["5"]),
+        ("why did traffic drop for CDN5?", ["5"]),
+        ("why is 5 dropping traffic?", ["5"]),
+        ("why did traffic drop on cdn 5 and 7", ["5", "7"]),
+        ("1号下午带宽为什么掉了", []),
+        ("why did traffic drop in the last 5 minutes", []),
+        ("5号带宽为什么掉了", None),
+        ("why did 5 CDNs drop traffic?", None),
+    ],
+)
+def test_a_key_that_is_a_number_is_told_from_a_date_and_a_count(question, keys):
+    runbook = SUBJECTS[0].runbook.text.replace("key: pop", "key: cdn").replace("POP in", "key in")
+    reading = route(question, Network(runbooks=[runbook], dimensions=[["cdn"], ["1"], ["5"], ["7"]]).subjects(), NOW)
+    assert (reading.where.get("cdn", []) if isinstance(reading, Reading) else None) == keys

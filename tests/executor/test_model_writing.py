@@ -216,12 +216,15 @@ def test_a_rename_spares_tables_functions_and_placeholders():
     [
         ("Loss is above 5%.", "(loss_pct) > 0.05", True),
         ("丢包率超过 3％", "max(loss_pct) >= 0.03", True),
+        ("Latency is over 25 ms.", "rtt_ms > 25 OR loss_pct > 0.08", True),
+        ("Latency is over 2 s, or traffic fell by 30%.", "rtt_ms > 2000 OR gbps < 0.7 * usual", False),
+        ("The rate of 5xx is high.", "errors > 400", False),
         ("Loss is above 5%.", "loss_pct > 5", False),
         ("Loss is above 0.05%, or 5% of probes fail.", "loss_pct > 0.05", False),
         ("Loss is above 5%.", "loss_ratio > 0.05", False),
     ],
 )
-def test_a_fraction_is_not_compared_with_a_column_in_percent(words, test, is_fault):
+def test_a_threshold_must_be_one_that_the_words_give_in_the_columns_unit(words, test, is_fault):
     source = Source("d", "t", "", "", (Column("loss_pct", "Float64", ""), Column("loss_ratio", "Float64", "")))
     fault = fault_in_text(Wanted("Lossy", words, ("pop",)), f"SELECT pop FROM d.t WHERE {test}", [source])
-    assert ("is in percent" in (fault or "")) is is_fault
+    assert bool(fault) is is_fault

@@ -8,7 +8,7 @@ from whyset.assistant import clauses
 from whyset.assistant.intent import Doubt, DoubtKind
 from whyset.assistant.pieces import HAN, Piece, cut, lower, stems
 from whyset.assistant.subjects import Subject
-from whyset.assistant.time_phrases import find_phrases
+from whyset.assistant.time_phrases import Phrase, find_phrases
 from whyset.assistant.wording import DIRECTIONS, OTHERS, SELECTIVE
 
 _MOST_CHOICES = 6
@@ -18,7 +18,7 @@ _MOST_UNUSED = 5
 class Parse:
     def __init__(self, text: str, subject: Subject) -> None:
         self.text, self.subject = text, subject
-        phrases = find_phrases(lower(text))
+        phrases = [each for each in find_phrases(lower(text)) if not self._may_be_a_key(each)]
         times = [Piece("when", each.start, each.end) for each in phrases]
         pieces = cut(text, partial(subject.piece, text), times + clauses.thresholds(text, times), subject.longest_name)
         kept = {each.start for each in pieces if each.role == "when"}
@@ -35,6 +35,12 @@ class Parse:
         pieces = clauses.with_conditions(text, clauses.with_runs_joined(text, pieces), subject)
         self.pieces = clauses.with_scenarios(text, pieces, subject)
         self.negated, self.idle_negations = clauses.negations(self.pieces)
+
+    def _may_be_a_key(self, phrase: Phrase) -> bool:
+        """Where keys are numbers, 5号 is sooner one of them than the fifth of the month, unless a time follows."""
+        number = re.fullmatch(r"(\d+) ?号", phrase.text)
+        is_timed = any(each.start - phrase.end in (0, 1) for each in find_phrases(lower(self.text)))
+        return bool(number and number[1] in self.subject.spellings and not is_timed)
 
     def has(self, *roles: str) -> bool:
         return any(each.role in roles for each in self.pieces)

@@ -13,6 +13,8 @@ from whyset.planner.rows import Dimensions
 
 Name = tuple[str, str]
 _SELECTING = re.compile(r"(?:\b(?:in|for|at|except|excluding|without|only)(?: the)?|除了|不看|排除|只看) ?$")
+# What follows a number that counts, and so names nothing.
+_COUNTED = r"[个台家次倍成%]|of\b|(?:pop|node|site|server|time)s\b"
 
 
 class Subject:
@@ -45,6 +47,15 @@ class Subject:
                 exact[written := lower(tidy(value))].append((dimension, value))
                 for variant in {re.sub("[-_]", " ", written), written.replace(" ", "-"), _bare(written)} - {written}:
                     variants[variant].append((dimension, value))
+                if value.isdecimal():
+                    for between in ("", "-", "#"):
+                        variants[f"{lower(dimension)}{between}{value}"].append((dimension, value))
+                    for called in (
+                        lower(dimension),
+                        f" {lower(dimension)}",
+                        *["节点"] * (dimension == self.runbook.key),
+                    ):
+                        variants[f"{value}号{called}"].append((dimension, value))
                 foreign[translated(_bare(written))].append((dimension, value))
         sure = {word: names for word, names in foreign.items() if word and len({value for _, value in names}) == 1}
         return sure | variants | exact
@@ -130,7 +141,14 @@ class Subject:
         before, after = lower(text[:start]), lower(text[end:])
         for dimension, _ in names:
             called = re.escape(spaced(dimension))
-            if re.search(rf"{called} ?(?:=|:|is|为|是)? ?$", before) or re.match(rf" ?{called}", after):
+            listed = r"(?:\d+ ?(?:,|、|and|or|和|与|或) ?)*"
+            if re.search(rf"{called}s? ?(?:=|:|is|为|是)? ?{listed}$", before) or re.match(rf" ?{called}(?!s)", after):
+                return True
+            if (
+                word.isdecimal()
+                and dimension == self.runbook.key
+                and not re.match(rf" ?(?:{called}|{_COUNTED})", after)
+            ):
                 return True
         return bool(_SELECTING.search(before)) and word not in ("the", "a", "all", "any", "our", "this", "it", "me")
 

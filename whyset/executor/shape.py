@@ -1,5 +1,6 @@
 """What a tag's SQL must look like. Each fault is worded for the model that will correct it."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from whyset.executor.exploring import Source, identifier
 from whyset.executor.tools import Table
 from whyset.llm.masking import Masker
 
+_NUMBER = r"\d+(?:\.\d+)?"
+# Between units of time and of data. Powers of ten are allowed besides.
+_FACTORS = (1, 60, 1 / 60, 3600, 86400, 8, 1 / 8, 1024, 1024**2, 1024**3)
 _CLOCKS = frozenset(("now", "now64", "today", "yesterday", "current_date", "current_timestamp"))
 
 
@@ -60,7 +64,7 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
         return f"It must not use {min(clocks)}(): the window is from {{start}} to {{end}}."
     if "limit" in words and "order by" not in words and "limit" not in old_words:
         return "It must not have a LIMIT: every matching row is needed."
-    if not old and (fault := _fault_in_scale(wanted.description, words, read)):
+    if not old and (fault := _fault_in_thresholds(wanted.description, words, read)):
         return fault
     if sql_text.comparisons(sql) < sql_text.comparisons(old):
         return "It must keep every condition of the SQL that it repairs."
@@ -69,17 +73,29 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
     return None
 
 
-def _fault_in_scale(description: str, words: Sequence[str], read: Sequence[Source]) -> str | None:
-    """`loss_pct > 0.05` for “above 5%” runs, has the right shape, and holds for nearly every key."""
+def _fault_in_thresholds(description: str, words: Sequence[str], read: Sequence[Source]) -> str | None:
+    """`loss_pct > 0.05` for “above 5%” has the right shape and holds for nearly every key. So may an invented test."""
     in_percent = {each.name.lower() for source in read for each in source.columns if each.is_percent}
-    percentages = {float(each) for each in re.findall(r"(\d+(?:\.\d+)?) ?(?:[%％]|percent)", description)}
+    percentages = {float(each) for each in re.findall(rf"({_NUMBER}) ?(?:[%％]|percent)", description)}
+    stated = [float(each) for each in re.findall(rf"(?<![A-Za-z\d.])({_NUMBER})(?!\d*xx)", description)]
     plain = [word for word in words if word not in "()"]
     for column, operator, number in zip(plain, plain[1:], plain[2:], strict=False):
-        if column in in_percent and operator in ("<", "<=", ">", ">=") and re.fullmatch(r"\d*\.\d+", number):
-            meant = round(100 * float(number), 6)
-            if meant in percentages and float(number) not in percentages:
-                return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
+        if operator not in ("<", "<=", ">", ">=") or not re.fullmatch(_NUMBER, number):
+            continue
+        value, meant = float(number), round(100 * float(number), 6)
+        if column in in_percent and meant in percentages and value not in percentages:
+            return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
+        if stated and value not in (0, 1) and not any(_is_in_other_units(value, each) for each in stated):
+            return f"The condition says nothing of {number}. Leave out the test of {column}."
     return None
+
+
+def _is_in_other_units(value: float, stated: float) -> bool:
+    """Or its complement, as a fall by 30% leaves 0.7."""
+    factors = [unit * 10.0**power for unit in _FACTORS for power in range(-12, 13)]
+    return any(
+        math.isclose(value, each * factor) for each in (stated, 100 - stated, 100 + stated) for factor in factors
+    )
 
 
 def fault_in_columns(wanted: Wanted, columns: Sequence[str]) -> str | None:

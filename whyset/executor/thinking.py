@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from whyset.counting import counted
 from whyset.executor.narrowing import KEYS_PARAMETER, as_subquery, narrow, reason_not_to_narrow
 from whyset.executor.tools import Table
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
-# The SQL is right and the account may not read its data. No model is asked to find a way round that.
 # In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.
 MANY_KEYS = 500
+# The SQL is right and the account may not read its data. No model is asked to find a way round that.
 _DENIALS = ("allowlist", "grants")
 
 
@@ -77,7 +78,9 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
         return outcome
     keys = subtask.keys or frozenset()
     if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
-        return Query(f"Narrow it to {len(keys):,} keys.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys})
+        return Query(
+            f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
+        )
     return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
 
 
