@@ -1,7 +1,10 @@
 import pytest
+from starlette.testclient import TestClient
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END
+from whyset.api.app import create_app
+from whyset.api.settings import ServiceSettings
 
 URL = "/api/v1/alerts"
 FIRING = {
@@ -37,6 +40,24 @@ def test_alerts_that_match_nothing_are_accepted_and_can_be_paged(operator, viewe
     rest = viewer.get(URL, params={"limit": 2, "after": first["next"]}).json()
     assert [each["labels"]["alertname"] for each in first["items"] + rest["items"]] == ["Other2", "Other1", "Other0"]
     assert (rest["next"], viewer.post(URL, json={"alerts": []}).status_code) == (None, 403)
+
+
+def test_an_operators_alerts_are_neither_limited_nor_counted(workspace, scheduler, operator, viewer):
+    client = TestClient(create_app(workspace, scheduler, ServiceSettings(rate_limit=1)))
+    for headers, statuses in ((operator.headers, [202, 202]), (viewer.headers, [403, 429]), ({}, [401, 429])):
+        assert [client.post(URL, json=BODIES["grafana"], headers=headers).status_code for _ in statuses] == statuses
+    assert [client.get(URL, headers=operator.headers).status_code for _ in range(2)] == [200, 429]
+    assert client.post(URL, json=BODIES["grafana"], headers=operator.headers).status_code == 202
+
+
+def test_the_token_may_be_a_basic_password_for_alerts_and_nowhere_else(anonymous, operator):
+    token, body = operator.headers["authorization"].split()[1], BODIES["alertmanager"]
+    for credentials, status in ((("告警", token), 202), (("", token), 202), ((token, ""), 401), (("a", "密码"), 401)):
+        assert anonymous.post(URL, json=body, auth=credentials).status_code == status
+    for garbled in ("Basic", "Basic a", "Basic 密码", f"Basic {token}"):
+        assert anonymous.post(URL, json=body, headers={"Authorization": garbled.encode()}).status_code == 401
+    assert anonymous.get(URL, auth=("", token)).status_code == 401
+    assert anonymous.post("/api/v1/runs", json={"runbook": "drop"}, auth=("", token)).status_code == 401
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,16 @@
 import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from pydantic import SecretStr
+from starlette.testclient import TestClient
 
 from tests.support.telemetry import END, START, VERDICTS
+from whyset.api.app import create_app
+from whyset.planner.workspace import Workspace
 
 
 def call(client, tool, **arguments):
@@ -41,6 +47,27 @@ def test_a_tool_error_shows_no_folder_of_the_server(operator, runbooks):
     (runbooks / "bad.md").write_text("---\nname: [bad\n---\n", encoding="utf-8")
     text = call(operator, "diagnose", runbook="bad").content[0].text
     assert ("bad.md:" in text, str(runbooks) in text) == (True, False)
+
+
+def test_another_mcp_server_never_gets_the_admin_token_and_its_refusal_is_named(workspace, scheduler):
+    sent = []
+
+    class Refusing(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent.append(self.headers["Authorization"])
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_error(401)
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as other:
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        given = {"mcp_url": f"http://127.0.0.1:{other.server_port}/mcp", "api_token": SecretStr("the-admins")}
+        with (
+            Workspace(workspace.settings.model_copy(update=given)) as relaying,
+            TestClient(create_app(relaying, scheduler), headers={"Authorization": "Bearer the-admins"}) as admin,
+        ):
+            text = call(admin, "list_databases").content[0].text
+        other.shutdown()
+    assert (set(sent), "HTTP 401" in text, "WHYSET_MCP_TOKEN" in text) == ({None}, True, True)
 
 
 def test_a_page_of_another_origin_is_refused(operator):

@@ -102,14 +102,15 @@ def test_a_wrong_destination_is_refused_by_its_field(admin, hook):
 
 def test_a_wrong_silence_is_refused_by_its_field(operator):
     for field, body in [
-        ("runbook", {"minutes": 5}),
-        ("minutes", {"runbook": "drop"}),
-        ("minutes", {"runbook": "drop", "minutes": 1e300}),
+        ("runbook", {"duration": "5m"}),
+        ("duration", {"runbook": "drop"}),
+        ("duration", {"runbook": "drop", "duration": "91d"}),
+        ("duration", {"runbook": "drop", "duration": "30"}),
         ("until", {"runbook": "drop", "until": "2020-01-01T00:00:00Z"}),
         ("until", {"runbook": "drop", "until": "9999-12-31T23:59:59-23:00"}),
         ("until", {"runbook": "drop", "until": "2030-01-01T00:00:00"}),
-        ("until", {"runbook": "drop", "minutes": 5, "until": "2030-01-01T00:00:00Z"}),
-        ("keys.0", {"keys": ["\0"], "minutes": 5}),
+        ("until", {"runbook": "drop", "duration": "5m", "until": "2030-01-01T00:00:00Z"}),
+        ("keys.0", {"keys": ["\0"], "duration": "5m"}),
     ]:
         reply = operator.post(f"{API}/silences", json=body)
         assert (reply.status_code, reply.json()["fields"][0]["field"]) == (422, field), body
@@ -124,7 +125,7 @@ def test_the_keys_show_what_is_wrong_now_and_who_is_on_it(desk, operator, viewer
         return operator.post(f"{API}/acknowledgements", json={"runbook": "drop", "keys": keys, "note": "on it"})
 
     assert [acknowledge(*keys).status_code for keys in (["b", "gone"], ["b", "never"], ["a"])] == [409, 404, 200]
-    silence = operator.post(f"{API}/silences", json={"causes": ["Overload"], "minutes": 30}).json()
+    silence = operator.post(f"{API}/silences", json={"causes": ["Overload"], "duration": "30m"}).json()
     first = viewer.get(f"{API}/keys", params={"limit": 1}).json()
     second = viewer.get(f"{API}/keys", params={"limit": 1, "after": first["next"]}).json()
     [a], [b] = first["items"], second["items"]

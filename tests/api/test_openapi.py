@@ -44,6 +44,26 @@ def real(unlimited, operator, scheduler):
     }
 
 
+def test_names_in_the_document_are_fit_for_a_generated_client(app):
+    document = app.openapi()
+    assert [name for name in document["components"]["schemas"] if "_" in name] == []
+    ids = [operation["operationId"] for path in document["paths"].values() for operation in path.values()]
+    assert len(set(ids)) == len(ids)
+
+
+def test_every_long_list_pages_alike(app, viewer):
+    paged = [
+        address
+        for address, path in app.openapi()["paths"].items()
+        if any(each["name"] == "limit" for each in path.get("get", {}).get("parameters", ()))
+    ]
+    assert len(paged) >= 6
+    for address in paged:
+        assert viewer.get(address, params={"limit": 1_000}).json()["next"] is None
+        for wrong in ({"limit": 1_001}, {"after": "x"}, {"after": "9" * 30}):
+            assert viewer.get(address, params=wrong).status_code == 422, (address, wrong)
+
+
 @pytest.mark.timeout(300 + 20 * EXAMPLES)
 def test_generated_requests_get_documented_replies_and_never_a_500(real, app, admin):
     schema = schemathesis.openapi.from_dict(app.openapi()).exclude(path_regex=LEFT_OUT)

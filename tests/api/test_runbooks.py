@@ -52,7 +52,7 @@ def test_an_edit_of_a_catalogue_makes_a_new_version_and_a_prompt_may_use_all_its
     first = live(operator)
     (runbooks / "tags.md").write_text(catalogue.format("'c'"), encoding="utf-8")
     assert live(operator) != first
-    report = operator.post("/api/v1/lint", json={"runbook": "drop", "rules": "A: Alerting ∩ Spare → Y"}).json()
+    report = operator.post("/api/v1/plan", json={"runbook": "drop", "rules": "A: Alerting ∩ Spare → Y"}).json()
     assert (report["ok"], report["tags"]) == (True, ["Alerting", "Spare"])
 
 
@@ -126,10 +126,10 @@ def test_a_rejected_draft_is_gone_and_a_retired_runbook_does_not_run(draft, oper
 
 def test_lint_finds_wrong_sql_only_in_a_dry_run_and_makes_nothing_live(operator):
     base, body = live(operator), {"text": runbook_text(Cpu="SELECT nope FROM pops"), "start": START, "end": END}
-    assert operator.post("/api/v1/lint", json=body).json()["ok"]
-    report = operator.post("/api/v1/lint", json=body | {"dry_run": True}).json()
+    assert operator.post("/api/v1/plan", json=body).json()["ok"]
+    report = operator.post("/api/v1/plan", json=body | {"dry_run": True}).json()
     assert (report["ok"], [each["code"] for each in report["problems"]]) == (False, ["dry-run"])
-    assert not operator.post("/api/v1/lint", json={"text": "no runbook"}).json()["ok"]
+    assert not operator.post("/api/v1/plan", json={"text": "no runbook"}).json()["ok"]
     assert live(operator) == base
 
 
@@ -142,7 +142,7 @@ def test_a_caller_cannot_make_the_server_read_outside_the_runbooks_folder(operat
 
     def lint(catalogue):
         text = runbook_text("A: Alerting ∩ Private → X", f"catalogue: {catalogue}")
-        return operator.post("/api/v1/lint", json={"text": text}).json()
+        return operator.post("/api/v1/plan", json={"text": text}).json()
 
     assert lint("tags.md")["ok"]
     for name in ("../catalogue.md", tmp_path / "catalogue.md", "link.md", "notes.txt", "../missing.md"):

@@ -116,13 +116,13 @@ def test_given_facts_are_grouped_and_an_unknown_tag_is_not_empty(viewer):
 
 
 def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, operator, client_for, workspace):
-    address = f"{RUNS}/{done}/feedback"
+    address = f"{RUNS}/{done}/judgements"
     assert operator.post(address, json={"key": "fj-2"}).json()["kind"] == "confirmed"
     operator.post(address, json={"key": "gd-2"})
     client_for("operator", "li").post(address, json={"key": "gd-2", "causes": ["光缆中断"], "note": "carrier said so"})
-    assert operator.post(address, json={"key": "bj-1"}).json()["fields"][0]["field"] == "key"
+    assert operator.post(address, json={"key": "bj-1"}).status_code == 404
 
-    assert len(operator.get(address).json()["items"]) == 3
+    assert [each["run"] for each in operator.get(address).json()["items"]] == [done] * 3
     standing = Feedback(workspace.store.engine).standing("drop")[done]
     assert {key: (each.kind, each.causes, each.actor) for key, each in standing.items()} == {
         "fj-2": ("confirmed", ["Packet loss", "Overload"], "operator"),

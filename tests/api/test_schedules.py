@@ -14,8 +14,8 @@ def test_a_schedule_is_made_edited_paused_and_removed(operator, viewer):
     assert (edited["cron"], edited["every"], edited["timezone"]) == (None, "5m", "Asia/Shanghai")
     paused = operator.patch(url, json={"enabled": False}).json()
     assert (paused["health"]["state"], paused["next_times"], paused["delay"]) == ("paused", [], "2m")
-    replaced = operator.put(url, json={"runbook": "drop", "cron": "@hourly"}).json()
-    assert (replaced["enabled"], replaced["delay"], replaced["timezone"]) == (True, None, "UTC")
+    cleared = operator.patch(url, json={"cron": "@hourly", "enabled": True, "delay": None, "timezone": None}).json()
+    assert (cleared["enabled"], cleared["delay"], cleared["timezone"]) == (True, None, "UTC")
 
     assert [each["cron"] for each in viewer.get(URL).json()["items"]] == ["0 * * * *"]
     assert (operator.delete(url).status_code, viewer.get(url).status_code) == (204, 404)

@@ -27,7 +27,7 @@ def test_a_thread_is_private_even_from_an_admin(operator, admin, thread):
     ask(operator, thread, "why did traffic drop in Atlantis?")
     assert operator.get("/api/v1/threads").json()["items"][0]["title"] == "why did traffic drop in Atlantis?"
     assert admin.get("/api/v1/threads").json()["items"] == []
-    bodies = {"turns": {"question": "why"}, "fork": {"turn": 1}, "decision": {"turn": 1, "approve": True}}
+    bodies = {"turns": {"question": "why"}, "fork": {"turn": 1}, "decision": {"turn": 1, "approved": True}}
     tries = [
         admin.get(thread),
         admin.delete(thread),
@@ -57,7 +57,7 @@ def test_an_action_waits_for_approval_resumes_after_a_restart_and_happens_once(
         reply = ask(operator, thread, "run drop every 5 minutes")
         assert (reply["kind"], reply["action"]["arguments"]["every"]) == ("approval", "5m")
         assert operator.get("/api/v1/schedules").json()["items"] == []
-        decision = {"turn": reply["turn"], "approve": True}
+        decision = {"turn": reply["turn"], "approved": True}
         fork = operator.post(f"{thread}/fork", json={"turn": 1}).json()["id"]
         assert operator.post(f"/api/v1/threads/{fork}/decision", json=decision).status_code == 409
 

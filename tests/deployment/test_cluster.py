@@ -90,7 +90,7 @@ def test_its_four_processes_take_an_alert_to_a_verdict(
         address = f"/api/v1/runs/{each['id']}"
         verdicts = wait_for(lambda address=address: client.get(address).json()["result"], pause=0.1)["verdicts"]
         assert {key: verdict["causes"] for key, verdict in verdicts.items()} == VERDICTS
-    assert client.post(f"/api/v1/runs/{run}/feedback", json={"key": "fj-1"}).status_code == 201
+    assert client.post(f"/api/v1/runs/{run}/judgements", json={"key": "fj-1"}).status_code == 201
     assert client.post("/api/v1/runbooks/drop/retire").status_code == 200
     assert client.post("/api/v1/runbooks/drop/rollback").status_code == 200
 

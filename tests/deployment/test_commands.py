@@ -4,8 +4,8 @@ import socket
 import pytest
 
 from tests.support.telemetry import runbook_text
-from whyset.api.server import listen
 from whyset.errors import InputError, WhysetError
+from whyset.listening import listen
 from whyset.planner.holder import Holder, announced
 from whyset.planner.workspace import Workspace
 from whyset.store.destinations import Destination, Destinations

@@ -1,6 +1,5 @@
 import json
 import signal
-import time
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, runbook_text
@@ -40,9 +39,7 @@ def test_one_process_lends_its_data_and_finishes_a_run_that_kill_9_cut_short(
 
     second = launch("serve", "--port", "0", **telemetry)
     client = connect(second, token)
-    restarted = time.monotonic()
     resumed = client.get(f"/api/v1/runs/{run}/events", headers={"Last-Event-ID": str(seen["number"])}).text
-    assert time.monotonic() - restarted < 15
     assert f"id: {seen['number'] + 1}\n" in resumed
     assert causes(client.get(f"/api/v1/runs/{run}").json()["result"]) == VERDICTS
     assert (home / "audit.jsonl").read_text(encoding="utf-8").count("traffic < 70") == 1

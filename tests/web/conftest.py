@@ -14,8 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, START, runbook_text
 from whyset.api.app import create_app
-from whyset.api.server import listen
 from whyset.api.settings import ServiceSettings
+from whyset.listening import listen
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler

@@ -42,9 +42,9 @@ def test_a_stranger_is_sent_to_sign_in_and_gets_no_data(client):
         assert client.get(address.format(subject="x")).headers["location"].startswith("/signin?next=%2F")
     assert client.get("/runs/ab?key=a%26b").headers["location"] == "/signin?next=%2Fruns%2Fab%3Fkey%3Da%2526b"
     for address in ("trend", "heat-map", "chats", "diff", "runs/last/plan"):
-        assert client.get(f"/api/v1/console/{address}").status_code == 401
+        assert client.get(f"/console/{address}").status_code == 401
     for address in ("reading", "rows", "backtest", "markdown"):
-        assert client.post(f"/api/v1/console/{address}", json={"text": "x"}).status_code == 401
+        assert client.post(f"/console/{address}", json={"text": "x"}).status_code == 401
     assert client.post("/signin", json={"token": "密码"}).status_code == 401
 
 
@@ -105,7 +105,7 @@ def test_an_invitation_only_signs_in_and_only_to_its_own_process(client, workspa
 def test_a_viewers_session_runs_no_sql_of_its_own(client, tokens):
     csrf = sign_in(client, tokens.create("wang", "viewer", "test")[1])
     for address in ("reading", "rows", "backtest"):
-        assert client.post(f"/api/v1/console/{address}", json={"text": "x"}, headers=csrf).status_code == 403
+        assert client.post(f"/console/{address}", json={"text": "x"}, headers=csrf).status_code == 403
     assert client.post("/mcp", json={}, headers=csrf).status_code == 401
 
 

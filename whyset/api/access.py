@@ -1,5 +1,6 @@
 """Who is calling, and what they may do."""
 
+import base64
 import hmac
 from dataclasses import dataclass
 
@@ -38,8 +39,7 @@ class Access:
         self._api_token = workspace.settings.api_token
 
     async def identify(self, request: Request) -> Caller | None:
-        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not (secret := secret.strip()):
+        if not (secret := _secret_in(request)):
             return await self._signed_in(request)
         if self._api_token and _is_same(secret, self._api_token.get_secret_value().strip()):
             return Caller("admin", "admin")
@@ -60,6 +60,21 @@ def caller_in(scope: Scope) -> Caller | None:
     """As the door found it. A client can't write to the scope."""
     caller: Caller | None = scope.get(SCOPE_KEY)
     return caller
+
+
+def is_alert(scope: Scope) -> bool:
+    return bool(scope["method"] == "POST" and scope["path"] == "/api/v1/alerts")
+
+
+def _secret_in(request: Request) -> str:
+    """Basic is for alerts alone: a browser sends such a password again by itself, whichever site asks it to."""
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic" and is_alert(request.scope):
+        try:
+            return base64.b64decode(credentials).decode("latin-1").partition(":")[2].strip()
+        except ValueError:
+            return ""
+    return credentials.strip() if scheme.lower() == "bearer" else ""
 
 
 def _is_same(given: str, secret: str) -> bool:

@@ -81,6 +81,6 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
         app.include_router(module.router, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(status.root_router)
     for router in (console.router, console_editor.router):
-        app.include_router(router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
+        app.include_router(router, dependencies=[Depends(screen_address), Depends(screen_body)])
     Console(state.access.sign_ins).add_to(app)
     return app

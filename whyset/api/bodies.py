@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 
@@ -10,14 +10,13 @@ from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 class Body(BaseModel):
     """A misspelt field is refused: passed over, it would widen a run without a word."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
 RunbookName = Annotated[
     str,
-    Field(
-        min_length=1, max_length=100, description="A runbook's name, or `name@operator` for a variant. Never a path."
-    ),
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+    Field(description="A runbook's name, or `name@operator` for a variant. Never a path."),
 ]
 Rules = Annotated[
     str,
@@ -35,4 +34,5 @@ Time = Annotated[
         examples=["2026-03-01T08:00:00+08:00"],
     ),
 ]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2_000)]
 Note = Annotated[str, Field(max_length=2_000, description="Why, for the record.")]

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from whyset.api.access import LOCAL, SCOPE_KEY, Access
+from whyset.api.access import LOCAL, SCOPE_KEY, Access, Caller, is_alert
 from whyset.api.errors import error_response, unauthorised
 from whyset.api.settings import ServiceSettings
 
@@ -39,7 +39,7 @@ class Door:
 
     async def _admit(self, request: Request, receive: Receive) -> Receive:
         caller = request.scope[SCOPE_KEY] = await self._access.identify(request)
-        if caller is not LOCAL:  # A backtest on this machine may well make thousands of queries a minute.
+        if not _is_unlimited(caller, request.scope):
             self._count(f"token {caller.name}" if caller else f"address {request.client and request.client.host}")
         limit = self._max_bytes if caller else _STRANGER_BYTES
         too_large = HTTPException(413, f"The body is over the limit of {limit:,} bytes (WHYSET_MAX_BODY_BYTES).")
@@ -66,3 +66,8 @@ class Door:
                 f"Over the limit of {self._rate.amount:,} requests a minute (WHYSET_RATE_LIMIT). Wait {seconds} s."
             )
             raise HTTPException(429, message, {"Retry-After": str(seconds)})
+
+
+def _is_unlimited(caller: Caller | None, scope: Scope) -> bool:
+    """A backtest on this machine makes thousands of queries a minute, and a sender of alerts doesn't retry a 429."""
+    return caller is LOCAL or (caller is not None and caller.has("operator") and is_alert(scope))

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from whyset.api.privacy import problems_without_paths, without_paths
+from whyset.api.local_paths import problems_without_paths, without_paths
 from whyset.errors import ConflictError, InputError, NotFoundError, WhysetError
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import RunbookError

@@ -13,9 +13,10 @@ from starlette.types import Receive, Scope, Send
 
 from whyset.api.access import caller_in
 from whyset.api.errors import unauthorised
-from whyset.api.privacy import without_paths
+from whyset.api.local_paths import without_paths
 from whyset.api.relay import DATA_TOOLS, SCHEMA_TOOLS, Relay, tool_error
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
+from whyset.mcp_servers.clickhouse.remote import Remote
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 from whyset.mcp_servers.identity import CALLER_KEY
 from whyset.mcp_servers.transport_settings import TransportSettings
@@ -33,7 +34,7 @@ class ServiceTools(MCPServer[Any]):
         )
         super().__init__("whyset", instructions=instructions, version=version("whyset"), log_level=None)
         self._settings = settings = workspace.settings
-        self._data = workspace.server or Relay(str(settings.mcp_url), settings.mcp_token or settings.api_token)
+        self._data = workspace.server or Relay(Remote(str(settings.mcp_url), settings.mcp_token))
         add_diagnosis_tools(self, workspace)
 
     async def list_tools(self) -> list[Tool]:

@@ -1,13 +1,10 @@
 """Passes the ClickHouse tools on to the process that has the data."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from importlib.metadata import version
 from typing import Any
 
-import httpx2
-from mcp import Client, MCPError
-from mcp.client.streamable_http import streamable_http_client
+from mcp import Client
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, Implementation, InputRequiredResult, TextContent, Tool
 from pydantic import SecretStr
@@ -15,6 +12,7 @@ from pydantic import SecretStr
 from whyset.errors import InputError
 from whyset.mcp_servers.clickhouse.audit import JsonLinesSink
 from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.clickhouse.remote import Remote
 from whyset.mcp_servers.clickhouse.server import ClickHouseServer
 from whyset.mcp_servers.identity import caller_of
 from whyset.planner.holder import Holder
@@ -32,11 +30,8 @@ def tool_error(error: QueryError) -> CallToolResult:
 class Relay:
     """The ClickHouse tools of another server. Its audit gets the caller's name as the client's."""
 
-    def __init__(self, url: str, token: SecretStr | None, name: str = "The MCP server at WHYSET_MCP_URL") -> None:
-        self._url = url
-        self._name = name
-        self._headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
-        self._certificates = httpx2.create_ssl_context()
+    def __init__(self, remote: Remote) -> None:
+        self._remote = remote
 
     async def list_tools(self) -> list[Tool]:
         async with self._connect("whyset") as client:
@@ -49,19 +44,8 @@ class Relay:
             content=result.content, structured_content=result.structured_content, is_error=result.is_error
         )
 
-    @asynccontextmanager
-    async def _connect(self, name: str) -> AsyncIterator[Client]:
-        info, timeout = Implementation(name=name, version=version("whyset")), httpx2.Timeout(600, connect=5)
-        try:
-            async with httpx2.AsyncClient(headers=self._headers, timeout=timeout, verify=self._certificates) as http:
-                transport = streamable_http_client(self._url, http_client=http, max_sse_event_size=None)
-                async with Client(transport, client_info=info, validate_tool_results=False, cache=None) as client:
-                    yield client
-        except* (MCPError, httpx2.HTTPError, OSError):
-            pass
-        else:
-            return
-        raise QueryError("transient", f"{self._name} can't be reached. Run `whyset doctor`.")
+    def _connect(self, name: str) -> AbstractAsyncContextManager[Client]:
+        return self._remote.connect(Implementation(name=name, version=version("whyset")))
 
 
 class BorrowingServer(ClickHouseServer):
@@ -106,5 +90,6 @@ class BorrowingServer(ClickHouseServer):
                 "Connect to its /mcp instead, or stop it.",
             )
         if holder not in self._relays:
-            self._relays = {holder: Relay(holder.url, SecretStr(holder.token), "`whyset serve`, which has the data,")}
+            remote = Remote(holder.url, SecretStr(holder.token), "`whyset serve`, which has the data,")
+            self._relays = {holder: Relay(remote)}
         return self._relays[holder]

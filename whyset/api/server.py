@@ -16,6 +16,7 @@ from fastapi import FastAPI
 from whyset.api.app import create_app
 from whyset.api.shelf import Shelf
 from whyset.errors import WhysetError
+from whyset.listening import as_url_host
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.planner.holder import Holder, announced
@@ -30,25 +31,10 @@ _WATCH_SECONDS = 2
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """First of all, so that a busy port fails before anything has been started."""
-    try:
-        listener = socket.create_server(
-            (host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except (OSError, TypeError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise WhysetError(f"Can't listen on {host}:{port}: {cause}. Choose another --host or --port.") from None
-    # Connections inherit this. Without it a reply's second packet waits 40 ms for the first one's ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
 def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket, *, guest: str | None = None) -> None:
     """Until SIGINT or SIGTERM. With a `guest`, it prints a link that signs in to the console under that name."""
     bound, port = listener.getsockname()[:2]
-    host = _ANY_ADDRESS.get(bound, bound)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    url = f"http://{as_url_host(_ANY_ADDRESS.get(bound, bound))}:{port}"
     app = create_app(workspace, scheduler)
     with ExitStack() as started:
         started.enter_context(_holding_chdb(workspace, f"{url}/mcp", app.state.access.local_secret))
@@ -56,7 +42,7 @@ def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket, *
         started.enter_context(_watching(app.state.shelf))
         if not scheduler.is_distributed:
             started.enter_context(scheduler.embedded())
-        logger.info("Serving at %s", url, extra={"listening_on": bound, "is_distributed": scheduler.is_distributed})
+        logger.info("Serving at %s", url, extra={"listening_on": bound, "distributed": scheduler.is_distributed})
         if guest:
             print(f"\n  Open the console: {url}/signin#token={app.state.access.sign_ins.invite(guest)}\n", flush=True)
         # Uvicorn raises the signal again once it has stopped, and the worker has yet to hand back its runs.

@@ -31,6 +31,7 @@ def versions(
     as_json: JsonOption = False,
 ) -> None:
     """List the versions of runbooks, and who did what with them."""
+    from whyset.api import views
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.review import versions_report
 
@@ -42,7 +43,7 @@ def versions(
                 "runbook": name,
                 "live": each.live and each.live.version,
                 "drafts": [act.version for act in each.drafts],
-                "acts": each.acts,
+                "acts": [views.Act.of(act) for act in each.acts],
             }
             for name, each in lineages.items()
         ]
@@ -127,9 +128,10 @@ def _proposed(releases: Releases, reference: str) -> str:
 
 
 def _report(act: Act, outcome: str, as_json: bool) -> None:
+    from whyset.api import views
     from whyset.cli.output import print_json
 
     if as_json:
-        print_json(act)
+        print_json(views.Act.of(act))
     else:
         print(f"Version {act.version} of {act.runbook} {outcome}.")

@@ -57,6 +57,7 @@ def confirm(
     as_json: JsonOption = False,
 ) -> None:
     """Confirm or correct verdicts. Backtests score versions against these."""
+    from whyset.api import views
     from whyset.cli.output import print_json
     from whyset.planner.history import load_run
     from whyset.planner.judging import judge
@@ -72,7 +73,7 @@ def confirm(
         settled = [key for key, verdict in stored.result.verdicts.items() if not verdict.possible and key not in judged]
         made = [judge(store, stored, key, cause or None, getpass.getuser(), note) for key in keys or settled]
     if as_json:
-        print_json({"items": made})
+        print_json({"items": [views.Judgement.of(each) for each in made]})
     else:
         corrected = sum(each.kind == "corrected" for each in made)
         print(f"Run {stored.run.id}: {len(made) - corrected} confirmed, {corrected} corrected.")

@@ -18,8 +18,8 @@ def _run_until_signalled(part: Literal["worker", "beat"]) -> None:
     import signal
     import threading
 
-    from whyset.api.logs import configure_logging
     from whyset.errors import InputError
+    from whyset.logs import configure_logging
     from whyset.planner.workspace import Workspace
     from whyset.scheduler.service import Scheduler
     from whyset.tracing import configure_tracing

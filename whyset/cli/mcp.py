@@ -35,7 +35,9 @@ def mcp(
         from whyset.api.relay import BorrowingServer
         from whyset.mcp_servers.transport import serve
         from whyset.mcp_servers.transport_settings import TransportSettings
+        from whyset.tracing import configure_tracing
 
+        configure_tracing()
         options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
         listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
         server = opened.enter_context(closing(BorrowingServer()))

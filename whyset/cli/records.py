@@ -13,6 +13,7 @@ def runs(
     as_json: JsonOption = False,
 ) -> None:
     """List stored runs, newest first."""
+    from whyset.api import views
     from whyset.cli.output import print_blocks, print_json
     from whyset.planner.workspace import Workspace
     from whyset.reports.runs import runs_report
@@ -20,7 +21,7 @@ def runs(
     with Workspace() as workspace:
         found = workspace.store.runs.latest(limit, runbook)
     if as_json:
-        print_json({"items": found})
+        print_json({"items": [views.Run.of(run) for run in found]})
     else:
         print_blocks(runs_report(found))
 

@@ -15,7 +15,8 @@ def serve(
     # After a crash, runs wait for these imports. What they make lives for ever, so it needs no search for garbage.
     gc.disable()
     from whyset.api import server
-    from whyset.api.logs import configure_logging
+    from whyset.listening import listen
+    from whyset.logs import configure_logging
     from whyset.planner.workspace import Workspace
     from whyset.scheduler.service import Scheduler
     from whyset.tracing import configure_tracing
@@ -24,7 +25,8 @@ def serve(
     gc.enable()
     configure_logging()
     configure_tracing()
-    with server.listen(host, port) as listener:
+    # First of all, so that a busy port fails before anything has been started.
+    with listen(host, port) as listener:
         if demo:
             from whyset.api.demo import open_demo
 

@@ -42,6 +42,7 @@ def create(
 @app.command("list")
 def list_tokens(as_json: JsonOption = False) -> None:
     """List the tokens, without their secrets."""
+    from whyset.api import views
     from whyset.cli.output import print_blocks, print_json
     from whyset.planner.workspace import Workspace
     from whyset.reports.document import Grid, Paragraph
@@ -50,7 +51,7 @@ def list_tokens(as_json: JsonOption = False) -> None:
     with Workspace() as workspace:
         tokens = Tokens(workspace.store.engine).all()
     if as_json:
-        print_json({"items": tokens})
+        print_json({"items": [views.Token.of(each) for each in tokens]})
         return
     rows = [
         [
@@ -72,6 +73,7 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Stop a token from working, at once."""
+    from whyset.api import views
     from whyset.cli.output import print_json
     from whyset.planner.workspace import Workspace
     from whyset.store.tokens import Tokens
@@ -79,6 +81,6 @@ def revoke(
     with Workspace() as workspace:
         revoked = Tokens(workspace.store.engine).revoke(token, getpass.getuser())
     if as_json:
-        print_json({"items": revoked})
+        print_json({"items": [views.Token.of(each) for each in revoked]})
     else:
         print("\n".join(f"Token {each.id} of {each.name} is revoked." for each in revoked))

@@ -1,7 +1,6 @@
 """Serving any MCP server over stdio, streamable HTTP or legacy SSE."""
 
 import asyncio
-import socket
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
@@ -13,7 +12,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.routing import Mount, Route
 
-from whyset.errors import InputError, WhysetError
+from whyset.errors import InputError
+from whyset.listening import as_url_host, listen
 from whyset.mcp_servers.gate import Gate, Identify, anyone, bearer_token
 from whyset.mcp_servers.stdio import serve_stdio
 from whyset.mcp_servers.transport_settings import TransportSettings
@@ -33,10 +33,7 @@ def http_app(
     is_healthy: HealthCheck | None = None,
     sse: bool = False,
 ) -> Starlette:
-    """The server at `/mcp`, or with `sse` at `/sse`, behind the gate; with `is_healthy`, an open `/health` too.
-
-    A service that routes to this app must enter `app.router.lifespan_context(app)` in its own lifespan.
-    """
+    """The server at `/mcp`, or with `sse` at `/sse`, behind the gate; with `is_healthy`, an open `/health` too."""
     gate_checks_headers = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     inner = (server.sse_app if sse else server.streamable_http_app)(transport_security=gate_checks_headers)
 
@@ -67,8 +64,8 @@ def serve(server: MCPServer[Any], settings: TransportSettings, is_healthy: Healt
         is_healthy=is_healthy,
         sse=sse,
     )
-    with _listen(settings.bind_host, settings.bind_port) as listener:
-        address = f"{_as_url_host(settings.bind_host)}:{listener.getsockname()[1]}"
+    with listen(settings.bind_host, settings.bind_port) as listener:
+        address = f"{as_url_host(settings.bind_host)}:{listener.getsockname()[1]}"
         print(f"Serving MCP at http://{address}/{'sse' if sse else 'mcp'}", file=sys.stderr, flush=True)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
         uvicorn.Server(config).run([listener])
@@ -89,27 +86,10 @@ def _authentication(settings: TransportSettings) -> Identify:
 def _allowed_hosts(settings: TransportSettings) -> Sequence[str]:
     if settings.allowed_hosts:
         return settings.allowed_hosts
-    host = _as_url_host(settings.bind_host.lower())
+    host = as_url_host(settings.bind_host.lower())
     if host in ("0.0.0.0", "[::]", ""):
         raise InputError(
             "To listen on every address, set CLICKHOUSE_MCP_ALLOWED_HOSTS to the names that clients use, "
             "such as mcp.example.com:8000."
         )
     return LOOPBACK_HOSTS if host in LOOPBACK_HOSTS else (host, f"{host}:*")
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host.strip("[]"), port), family=family)
-    except OSError as error:
-        raise WhysetError(
-            f"Can't listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
-        ) from None
-    # Connections inherit this. Without it a reply's second packet waits 40 ms for the first one's ACK.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def _as_url_host(host: str) -> str:
-    return f"[{host.strip('[]')}]" if ":" in host else host

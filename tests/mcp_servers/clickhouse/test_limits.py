@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mcp import Client
 from pydantic_core import to_json
 
-from whyset.mcp_servers.clickhouse.results import CUT_MARK, Budget, Result
+from whyset.mcp_servers.clickhouse.results import CUT_MARK, Budget, QueryResult
 
 pytestmark = pytest.mark.anyio
 
@@ -61,7 +61,7 @@ async def test_tags_have_limits_of_their_own(connect):
     st.lists(st.tuples(st.text(max_size=300), st.integers(0, 9)), max_size=20), st.integers(1, 20), st.integers(1, 5)
 )
 def test_a_result_is_within_budget_and_either_whole_or_marked(rows, most, step):
-    result = Result(Budget(rows=most, bytes=256))
+    result = QueryResult(Budget(rows=most, bytes=256))
     for start in range(0, len(rows), step):
         if not result.truncated:
             result.add(rows[start : start + step])

@@ -43,8 +43,8 @@ async def test_an_agent_diagnoses_checks_and_explains(client):
     assert {key: verdict["causes"] for key, verdict in result["verdicts"].items()} == VERDICTS
     assert await call(client, "get_run", run=result["run"]) == result
 
-    assert (await call(client, "check_grouping", grouping=VERDICTS, run=result["run"]))["ok"]
-    wrong = await call(client, "check_grouping", grouping=VERDICTS | {"fj-1": []}, run="last")
+    assert (await call(client, "check_grouping", answer=VERDICTS, run=result["run"]))["ok"]
+    wrong = await call(client, "check_grouping", answer=VERDICTS | {"fj-1": []}, run="last")
     assert [(each["kind"], each["key"]) for each in wrong["problems"]] == [("missing", "fj-1")]
     explanation = await call(client, "explain_key", run="last", key="gd-1")
     assert [rule["outcome"] for rule in explanation["rules"]] == ["no", "no", "yes", "no"]
@@ -52,9 +52,7 @@ async def test_an_agent_diagnoses_checks_and_explains(client):
 
 async def test_a_grouping_is_checked_against_given_facts(client):
     facts = {"Alerting": ["a"], "Maintenance": {}, "Loss": {"a": "9%"}, "Cpu": None, "Upgrade": {}}
-    check = await call(
-        client, "check_grouping", grouping={"a": ["Packet loss", "Overload"]}, runbook="drop", facts=facts
-    )
+    check = await call(client, "check_grouping", answer={"a": ["Packet loss", "Overload"]}, runbook="drop", facts=facts)
     assert [(each["kind"], each["cause"]) for each in check["problems"]] == [("unproven", "Overload")]
 
 
@@ -73,7 +71,7 @@ async def test_long_replies_are_cut_and_marked(client):
         ("diagnose", WINDOW | {"rules": "∩ Los → x"}, "Did you mean Loss?"),
         ("run_tag", WINDOW | {"tag": "loss"}, "Did you mean Loss?"),
         ("get_run", {"run": "abc"}, "no run"),
-        ("check_grouping", {"grouping": {}}, "Give either"),
+        ("check_grouping", {"answer": {}}, "Give either"),
     ],
 )
 async def test_an_error_says_what_to_change(client, tool, arguments, said):

@@ -3,12 +3,14 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Discriminator, Field, RootModel, Tag
+from pydantic import Discriminator, RootModel, Tag
 
+from whyset.api import views
 from whyset.api.dependencies import Operator, SchedulerDep, Viewer, WorkspaceDep
+from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.scheduler.intake import Receipt
 from whyset.scheduler.webhooks import PlainAlert, Webhook
-from whyset.store.alerts import AlertStatus, Episode
+from whyset.store.alerts import AlertStatus
 
 router = APIRouter(tags=["alerts"])
 
@@ -21,9 +23,8 @@ class Alerting(RootModel[Webhook | PlainAlert]):
     root: Annotated[Annotated[Webhook, Tag("webhook")] | Annotated[PlainAlert, Tag("alert")], Discriminator(_form)]
 
 
-class AlertPage(BaseModel):
-    items: list[Episode]
-    next: str | None = Field(description="Give it as `after` for the next page.")
+class EpisodePage(Page[views.Episode]):
+    pass
 
 
 @router.post("/alerts", status_code=202)
@@ -36,11 +37,11 @@ def receive_alerts(body: Alerting, caller: Operator, scheduler: SchedulerDep) ->
 def list_alerts(
     _: Viewer,
     workspace: WorkspaceDep,
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
-    after: Annotated[int | None, Query(ge=0, lt=2**31)] = None,
+    limit: Limit = 50,
+    after: Cursor = None,
     status: AlertStatus | None = None,
     run: Annotated[str | None, Query(max_length=32, description="Only those that started this run.")] = None,
-) -> AlertPage:
+) -> EpisodePage:
     """An item for each episode, newest first, with the runs that it started."""
-    items, following = workspace.store.alerts.page(limit, after, status=status, run_id=run)
-    return AlertPage(items=items, next=str(following) if following else None)
+    items, following = workspace.store.alerts.page(limit, position(after), status=status, run_id=run)
+    return EpisodePage(items=[views.Episode.of(each) for each in items], next=str(following) if following else None)

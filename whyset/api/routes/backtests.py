@@ -3,11 +3,12 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from whyset.api.bodies import Body
+from whyset.api.bodies import Body, Time
 from whyset.api.dependencies import Operator, ShelfDep, WorkspaceDep
 from whyset.api.routes.versions import Hash
 from whyset.planner.backtest.choosing import run_backtest
 from whyset.planner.backtest.outcome import Backtest
+from whyset.scheduler.definitions import Length
 
 router = APIRouter(tags=["versions"])
 
@@ -15,9 +16,9 @@ router = APIRouter(tags=["versions"])
 class NewBacktest(Body):
     version: Hash
     against: Hash | None = Field(default=None, description="Default: the live version, or the one before it.")
-    start: str | None = Field(default=None, max_length=100, description="Replay this period, not the stored runs.")
-    end: str | None = Field(default=None, max_length=100)
-    every: str | None = Field(default=None, max_length=60, description="From one window to the next, such as `1h`.")
+    start: Time | None = Field(default=None, description="Replay this period, not the stored runs.")
+    end: Time | None = None
+    every: Length | None = Field(default=None, description="From one window to the next, such as `1h`.")
     limit: int = Field(default=100, ge=1, le=1_000, description="How many stored runs.")
     stored_only: bool = Field(default=False, description="Make no query.")
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from whyset.api.bodies import Body, RunbookName, RunbookText, Time
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.privacy import problems_without_paths
+from whyset.api.local_paths import problems_without_paths
 from whyset.api.routes.versions import Hash
 from whyset.api.shelf import Shelf
 from whyset.errors import NotFoundError, WhysetError, did_you_mean
@@ -49,7 +49,7 @@ class TagOfUnsaved(UnsavedOverTime):
     tag: str = Field(max_length=200)
 
 
-class Reading(BaseModel):
+class EditorView(BaseModel):
     name: str | None
     plan: PlanReport
     tags: list[str]
@@ -69,7 +69,7 @@ class Difference(BaseModel):
 
 
 @router.post("/reading")
-def read_unsaved(unsaved: Unsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Reading:
+def read_unsaved(unsaved: Unsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> EditorView:
     name, tags = None, []
     try:
         runbook = unsaved.parsed(shelf)
@@ -79,7 +79,7 @@ def read_unsaved(unsaved: Unsaved, _: Operator, shelf: ShelfDep, workspace: Work
     except RunbookError as error:
         report, lines = PlanReport.failed(error), []
     report = replace(report, file="", problems=problems_without_paths(report.problems, workspace.settings))
-    return Reading(name=name, plan=report, tags=tags, lines=lines, needs_model=needs_model(report.problems))
+    return EditorView(name=name, plan=report, tags=tags, lines=lines, needs_model=needs_model(report.problems))
 
 
 @router.post("/rows")

@@ -6,15 +6,17 @@ from typing import Annotated, Literal
 
 import httpx2
 from fastapi import APIRouter
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictBool, StringConstraints
+from pydantic import AfterValidator, BaseModel, Field, StrictBool, StringConstraints
 
+from whyset.api import views
+from whyset.api.bodies import Body, RunbookName, Words
 from whyset.api.dependencies import Admin, WorkspaceDep
 from whyset.api.errors import wrong_field
 from whyset.scheduler.notifications.delivery import Courier
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.outbox import enqueue_test
 from whyset.store.destinations import Destination, Destinations, Kind
-from whyset.store.outbox import Delivery, Outbox
+from whyset.store.outbox import Outbox
 
 logger = logging.getLogger(__name__)
 router = APIRouter(prefix="/destinations")
@@ -31,19 +33,13 @@ def _whole_url(text: str) -> str:
     raise ValueError("Give the whole URL, starting with https:// or http://, with no spaces")
 
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2_000)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern=r"^[^\x00-\x1f]*$")
 ]
-RunbookName = Name
 Url = Annotated[Words, AfterValidator(_whole_url)]
 Runbooks = Annotated[list[RunbookName], Field(max_length=1000, description="Empty for all.")]
 Owners = Annotated[list[Words], Field(max_length=1000, description="It gets the causes that these own.")]
 Default = Annotated[StrictBool, Field(description="It gets failures, and what no destination claims by its owner.")]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
 class NewDestination(Body):
@@ -53,14 +49,14 @@ class NewDestination(Body):
     kind: Kind
     url: Url = Field(repr=False)
     secret: Words | None = Field(default=None, repr=False)
-    runbooks: Runbooks = []
-    owners: Owners = []
+    runbooks: Runbooks = Field(default=[])
+    owners: Owners = Field(default=[])
     default: Default = False
     every_run: StrictBool = False
     enabled: StrictBool = True
 
 
-class DestinationChange(Body):
+class DestinationChanges(Body):
     """What is left out or null stays as it is, except that a null `secret` removes the secret."""
 
     name: Name | None = None
@@ -96,7 +92,7 @@ def list_destinations(_: Admin, workspace: WorkspaceDep) -> DestinationList:
 
 
 @router.post("", status_code=201)
-def add_destination(caller: Admin, workspace: WorkspaceDep, body: NewDestination) -> ShownDestination:
+def create_destination(caller: Admin, workspace: WorkspaceDep, body: NewDestination) -> ShownDestination:
     added = Destinations(workspace.store.engine).add(_checked(Destination(**body.model_dump())))
     logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
     return _shown(added)
@@ -108,7 +104,7 @@ def get_destination(_: Admin, workspace: WorkspaceDep, id: str) -> ShownDestinat
 
 
 @router.patch("/{id}")
-def change_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: DestinationChange) -> ShownDestination:
+def edit_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: DestinationChanges) -> ShownDestination:
     destinations, given = Destinations(workspace.store.engine), body.model_dump(exclude_unset=True)
     changes = {name: value for name, value in given.items() if value is not None or name == "secret"}
     changed = destinations.replace(_checked(replace(destinations.find(id), **changes)))
@@ -117,19 +113,21 @@ def change_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: De
 
 
 @router.delete("/{id}", status_code=204)
-def remove_destination(caller: Admin, workspace: WorkspaceDep, id: str) -> None:
+def delete_destination(caller: Admin, workspace: WorkspaceDep, id: str) -> None:
     """Messages that still wait for it are given up. Its delivery log stays."""
     Destinations(workspace.store.engine).remove(id)
     logger.info("%s removed the destination %s.", caller.name, id)
 
 
 @router.post("/{id}/test")
-def send_test_message(_: Admin, workspace: WorkspaceDep, id: str, language: Literal["en", "zh"] = "en") -> Delivery:
+def send_test_message(
+    _: Admin, workspace: WorkspaceDep, id: str, language: Literal["en", "zh"] = "en"
+) -> views.Delivery:
     """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
     engine = workspace.store.engine
     delivery_id = enqueue_test(engine, Destinations(engine).find(id), Notice("test", language=language))
     Courier(engine).deliver(Outbox(engine).find(delivery_id))
-    return Outbox(engine).find(delivery_id)
+    return views.Delivery.of(Outbox(engine).find(delivery_id))
 
 
 def _checked(destination: Destination) -> Destination:

@@ -3,15 +3,19 @@
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
+from whyset.api import views
+from whyset.api.bodies import Body, Note, RunbookName, Words
 from whyset.api.dependencies import Admin, Operator, Viewer, WorkspaceDep
 from whyset.api.errors import wrong_field
-from whyset.api.routes.destinations import Body, RunbookName, Words
+from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.destinations import router as destinations
-from whyset.store.key_states import Acknowledgement, KeyState, KeyStates
-from whyset.store.outbox import Delivery, DeliveryState, Outbox
+from whyset.runbooks.times import parse_duration
+from whyset.scheduler.definitions import Length
+from whyset.store.key_states import KeyState, KeyStates
+from whyset.store.outbox import DeliveryState, Outbox
 from whyset.store.silences import Silence, Silences
 
 LONGEST_SILENCE = timedelta(days=90)
@@ -20,14 +24,10 @@ router = APIRouter(tags=["notifications"])
 router.include_router(destinations)
 
 Key = Annotated[str, Field(max_length=10_000)]
-Note = Annotated[str, Field(max_length=2_000)]
-Limit = Annotated[int, Query(ge=1, le=1000)]
-Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,9}$", description="`next` of the page before.")]
 
 
-class DeliveryPage(BaseModel):
-    items: list[Delivery]
-    next: str | None
+class DeliveryPage(Page[views.Delivery]):
+    pass
 
 
 class CauseNow(BaseModel):
@@ -48,7 +48,7 @@ class KeyNow(BaseModel):
     since: datetime
     seen_at: datetime = Field(description="The end of the window in which a run last looked at the key.")
     run: str
-    acknowledged: Acknowledgement | None
+    acknowledged: views.Acknowledgement | None
     silenced: bool
 
 
@@ -60,9 +60,7 @@ class FailureNow(BaseModel):
     reason: str
 
 
-class KeyPage(BaseModel):
-    items: list[KeyNow]
-    next: str | None
+class KeyPage(Page[KeyNow]):
     total: int
     failing: list[FailureNow] = Field(description="While a runbook's runs fail, its keys here are out of date.")
 
@@ -81,13 +79,13 @@ class NewSilence(Body):
     runbook: RunbookName | None = None
     keys: list[Key] = Field(default=[], max_length=1000)
     causes: list[Words] = Field(default=[], max_length=100)
-    minutes: float | None = Field(default=None, strict=True, gt=0, le=LONGEST_SILENCE / timedelta(minutes=1))
-    until: AwareDatetime | None = None
+    duration: Length | None = Field(default=None, examples=["2h"], description="From now. Give this or `until`.")
+    until: AwareDatetime | None = Field(default=None, description="With its offset: a silence may span runbooks.")
     note: Note = ""
 
 
 class SilenceList(BaseModel):
-    items: list[Silence]
+    items: list[views.Silence]
 
 
 @router.get("/deliveries")
@@ -103,19 +101,20 @@ def list_deliveries(
 ) -> DeliveryPage:
     """The delivery log, newest first."""
     filters = {"state": state, "destination": destination, "runbook": runbook, "run": run}
-    found = Outbox(workspace.store.engine).latest(limit + 1, int(after) if after else None, **filters)
-    return DeliveryPage(items=found[:limit], next=str(found[limit - 1].number) if found[limit:] else None)
+    found = Outbox(workspace.store.engine).latest(limit + 1, position(after), **filters)
+    items = [views.Delivery.of(each) for each in found[:limit]]
+    return DeliveryPage(items=items, next=str(found[limit - 1].number) if found[limit:] else None)
 
 
 @router.get("/deliveries/{id}")
-def get_delivery(_: Viewer, workspace: WorkspaceDep, id: str) -> Delivery:
-    return Outbox(workspace.store.engine).find(id)
+def get_delivery(_: Viewer, workspace: WorkspaceDep, id: str) -> views.Delivery:
+    return views.Delivery.of(Outbox(workspace.store.engine).find(id))
 
 
 @router.post("/deliveries/{id}/retry", status_code=202)
-def retry_delivery(_: Admin, workspace: WorkspaceDep, id: str) -> Delivery:
+def retry_delivery(_: Admin, workspace: WorkspaceDep, id: str) -> views.Delivery:
     """Queue a failed message again, under the same id."""
-    return Outbox(workspace.store.engine).retry(id, datetime.now(UTC))
+    return views.Delivery.of(Outbox(workspace.store.engine).retry(id, datetime.now(UTC)))
 
 
 @router.get("/keys")
@@ -123,7 +122,7 @@ def list_keys(
     _: Viewer, workspace: WorkspaceDep, runbook: str | None = None, limit: Limit = 200, after: Cursor = None
 ) -> KeyPage:
     """What is wrong now, as schedules and alerts last found it: by runbook, and worst impact first."""
-    engine, start = workspace.store.engine, int(after or 0)
+    engine, start = workspace.store.engine, position(after) or 0
     states, silences = KeyStates(engine).wrong_now(runbook), Silences(engine).in_force()
     return KeyPage(
         items=[_key_now(state, silences) for state in states[start : start + limit]],
@@ -140,7 +139,7 @@ def list_keys(
 
 
 @router.post("/acknowledgements")
-def acknowledge(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgement) -> Acknowledged:
+def acknowledge_keys(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgement) -> Acknowledged:
     """Somebody is on it: nothing more is said of these keys until they gain a cause or recover."""
     engine = workspace.store.engine
     states = KeyStates(engine).acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
@@ -149,30 +148,31 @@ def acknowledge(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgem
 
 
 @router.delete("/acknowledgements", status_code=204)
-def unacknowledge(_: Operator, workspace: WorkspaceDep, runbook: RunbookName, key: Key) -> None:
+def unacknowledge_key(_: Operator, workspace: WorkspaceDep, runbook: RunbookName, key: Key) -> None:
     KeyStates(workspace.store.engine).unacknowledge(runbook, key)
 
 
 @router.get("/silences")
 def list_silences(_: Viewer, workspace: WorkspaceDep) -> SilenceList:
     """Those in force, the first to end first."""
-    return SilenceList(items=Silences(workspace.store.engine).in_force())
+    return SilenceList(items=[views.Silence.of(each) for each in Silences(workspace.store.engine).in_force()])
 
 
 @router.post("/silences", status_code=201)
-def add_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) -> Silence:
+def create_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) -> views.Silence:
     """Hold messages about what matches all of `runbook`, `keys` and `causes` that are given."""
     now = datetime.now(UTC)
     if not (body.runbook or body.keys or body.causes):
         raise wrong_field("runbook", "Say what to silence: a runbook, keys or causes")
-    if body.minutes and body.until:
-        raise wrong_field("until", "Give either minutes or until, not both")
-    if not (until := now + timedelta(minutes=body.minutes) if body.minutes else body.until):
-        raise wrong_field("minutes", "Say when the silence ends, with minutes or until")
-    if body.until and not now < body.until <= now + LONGEST_SILENCE:
-        raise wrong_field("until", f"This must lie within the next {LONGEST_SILENCE.days} days")
+    if body.duration and body.until:
+        raise wrong_field("until", "Give either duration or until, not both")
+    if not (until := now + parse_duration(body.duration) if body.duration else body.until):
+        raise wrong_field("duration", "Say when the silence ends, with duration or until")
+    if not now < until <= now + LONGEST_SILENCE:
+        field = "duration" if body.duration else "until"
+        raise wrong_field(field, f"A silence must end within the next {LONGEST_SILENCE.days} days")
     silence = Silence(until.astimezone(UTC), caller.name, body.runbook, body.keys, body.causes, body.note)
-    return Silences(workspace.store.engine).add(silence)
+    return views.Silence.of(Silences(workspace.store.engine).add(silence))
 
 
 @router.delete("/silences/{id}", status_code=204)
@@ -197,7 +197,7 @@ def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:
         since=state.since,
         seen_at=state.seen.at,
         run=state.seen.run,
-        acknowledged=state.acknowledged,
+        acknowledged=views.Acknowledgement.of(state.acknowledged) if state.acknowledged else None,
         silenced=all(
             any(silence.covers(state.runbook, state.key, cause) for silence in silences)
             for cause in state.causes or [""]

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationErro
 
 from whyset.api.bodies import Body, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, WorkspaceDep
-from whyset.api.privacy import without_paths
+from whyset.api.local_paths import without_paths
 from whyset.assistant.composing import Composer
 from whyset.assistant.conversation import MAX_QUESTION, Conversation, checked_question
 from whyset.assistant.images import MAX_IMAGES, from_text
@@ -182,7 +182,7 @@ async def stream_answer(question: Question, desk: DeskDep) -> AsyncIterable[Serv
 
 
 @router.post("/chat")
-async def chat(said: ChatMessage, desk: DeskDep) -> ChatReply:
+async def answer_chat(said: ChatMessage, desk: DeskDep) -> ChatReply:
     """For a bot that speaks for many users. Two tokens that send the same `user_id` share nothing."""
     thread = await asyncio.to_thread(desk.threads.labelled, f"{desk.caller}/{said.user_id}", "chat")
     return ChatReply(reply=(await desk.ask(Question(question=said.message), thread)).answer)

@@ -1,4 +1,4 @@
-"""Runbooks: read, lint and save them, and an operator's own variant."""
+"""Runbooks: read, plan and save them, and an operator's own variant."""
 
 import asyncio
 from dataclasses import replace
@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from whyset.api.bodies import Body, Note, Rules, RunbookName, RunbookText, Time
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.privacy import problems_without_paths, without_paths
+from whyset.api.local_paths import problems_without_paths, without_paths
 from whyset.api.shelf import Shelf
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.dry_run import dry_run
@@ -65,14 +65,14 @@ class VariantEdit(Edit):
     rules: Rules
 
 
-class Saved(BaseModel):
+class SavedRunbook(BaseModel):
     name: str
     version: str
     state: Literal["live", "draft"] = Field(description="A draft, where a model wrote part of it, needs approval.")
     plan: PlanReport
 
 
-class Lint(Body):
+class PlanRequest(Body):
     text: RunbookText | None = None
     runbook: RunbookName | None = None
     rules: Rules | None = None
@@ -117,35 +117,37 @@ def get_runbook(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDep)
 
 
 @router.put("/runbooks/{name}")
-def save_runbook(name: Name, edit: RunbookEdit, caller: Operator, shelf: ShelfDep) -> Saved:
+def save_runbook(name: Name, edit: RunbookEdit, caller: Operator, shelf: ShelfDep) -> SavedRunbook:
     """Make or replace a runbook. Notation goes live at once; prose becomes a draft. No file is written."""
     return _save(shelf, shelf.parse(edit.text, name), edit, caller.name)
 
 
 @router.put("/runbooks/{name}/variant")
-def save_variant(name: Name, edit: VariantEdit, caller: Operator, shelf: ShelfDep) -> Saved:
+def save_variant(name: Name, edit: VariantEdit, caller: Operator, shelf: ShelfDep) -> SavedRunbook:
     """Keep the caller's own prompt over a runbook's tags, as `name@caller`. The runbook stays as it is."""
     return _save(shelf, shelf.variant(name, edit.rules, caller.name), edit, caller.name)
 
 
-@router.post("/lint")
-def lint_runbook(lint: Lint, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> PlanReport:
+@router.post("/plan")
+def plan_runbook(asked: PlanRequest, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> PlanReport:
     """Compile as `whyset plan` does. Errors in the runbook give 200 with `ok` false. Nothing goes live."""
     try:
-        if lint.text is None:
-            compiled = shelf.runnable(str(lint.runbook), lint.rules)
+        if asked.text is None:
+            compiled = shelf.runnable(str(asked.runbook), asked.rules)
         else:
-            runbook = shelf.parse(lint.text, lint.runbook)
-            compiled = shelf.compile(runbook if lint.rules is None else runbook.with_rules(lint.rules))
+            runbook = shelf.parse(asked.text, asked.runbook)
+            compiled = shelf.compile(runbook if asked.rules is None else runbook.with_rules(asked.rules))
     except RunbookError as error:
         return _shown(PlanReport.failed(error), workspace.settings)
     problems = []
-    if lint.dry_run:
-        problems = asyncio.run(dry_run(compiled, request_for(compiled.runbook, lint.start, lint.end), workspace.tools))
+    if asked.dry_run:
+        problems = asyncio.run(
+            dry_run(compiled, request_for(compiled.runbook, asked.start, asked.end), workspace.tools)
+        )
     return _shown(PlanReport.of(compiled, problems), workspace.settings)
 
 
-def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> Saved:
+def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> SavedRunbook:
     name = runbook.full_name
     # Once to spare the model's time, and again under the lock, which is not held while a model works.
     shelf.sync()
@@ -158,9 +160,9 @@ def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> Saved:
     return _saved(compiled)
 
 
-def _saved(compiled: CompiledRunbook) -> Saved:
+def _saved(compiled: CompiledRunbook) -> SavedRunbook:
     runbook, state = compiled.runbook, "draft" if compiled.draft else "live"
-    return Saved(name=runbook.full_name, version=runbook.version, state=state, plan=PlanReport.of(compiled))
+    return SavedRunbook(name=runbook.full_name, version=runbook.version, state=state, plan=PlanReport.of(compiled))
 
 
 def _summary(name: str, lineage: Lineage, runbook: Runbook) -> RunbookSummary:

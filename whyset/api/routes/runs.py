@@ -1,8 +1,9 @@
 """Runs: start, list, follow, cancel and rerun them."""
 
 from collections.abc import AsyncIterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 import anyio
@@ -11,15 +12,16 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from whyset.api import views
 from whyset.api.bodies import Body, Rules, RunbookName, TextOrNumber, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, Viewer, WorkspaceDep
 from whyset.api.errors import wrong_field
-from whyset.errors import did_you_mean
+from whyset.api.paging import Cursor, Limit, Page
 from whyset.llm.settings import ModelSettings
 from whyset.planner.compiling import vocabulary_of
 from whyset.planner.running import request_for
 from whyset.planner.workspace import Workspace
-from whyset.rules.result import Result, Status
+from whyset.rules.result import Status
 from whyset.runbooks.model import Runbook
 from whyset.runbooks.times import parse_time
 from whyset.serial import to_json
@@ -45,15 +47,8 @@ class NewRun(Body):
     summary: bool = Field(default=False, strict=True, description="Have a model write a summary.")
 
 
-@dataclass(frozen=True)
-class RunDetail(Run):
-    result: Result | None = None
-    """Null until the state is `done`."""
-
-
-class RunPage(BaseModel):
-    items: list[Run]
-    next: str | None = Field(description="Pass it as `after` for the next page. Null on the last.")
+class RunPage(Page[views.Run]):
+    pass
 
 
 class StepList(BaseModel):
@@ -72,7 +67,9 @@ FoundRun = Annotated[Run, Depends(_found)]
 
 
 @router.post("/runs", status_code=202)
-def start_run(new: NewRun, caller: Operator, shelf: ShelfDep, scheduler: SchedulerDep, response: Response) -> RunDetail:
+def start_run(
+    new: NewRun, caller: Operator, shelf: ShelfDep, scheduler: SchedulerDep, response: Response
+) -> views.RunDetail:
     """Queue a diagnosis. It is stored before this answers, so a crash doesn't lose it."""
     if new.summary or new.grouping == "model":
         ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
@@ -94,8 +91,8 @@ def list_runs(
     schedule_id: Annotated[str | None, Query(max_length=32)] = None,
     since: Annotated[str | None, Query(max_length=100, description="Made at or after this. UTC by default.")] = None,
     until: Annotated[str | None, Query(max_length=100, description="Made before this.")] = None,
-    limit: Annotated[int, Query(ge=1, le=1_000)] = 50,
-    after: Annotated[str | None, Query(max_length=100, description="`next` of the page before.")] = None,
+    limit: Limit = 50,
+    after: Cursor = None,
 ) -> RunPage:
     """Newest first, without their results."""
     items, following = workspace.store.runs.page(
@@ -109,23 +106,23 @@ def list_runs(
         since=None if since is None else parse_time(since, UTC, "since"),
         until=None if until is None else parse_time(until, UTC, "until"),
     )
-    return RunPage(items=items, next=following)
+    return RunPage(items=[views.Run.of(run) for run in items], next=following)
 
 
 @router.get("/runs/{id}")
-def get_run(run: FoundRun, workspace: WorkspaceDep) -> RunDetail:
+def get_run(run: FoundRun, workspace: WorkspaceDep) -> views.RunDetail:
     """Its state, and once that is `done`, its result. A diagnosis that failed is `done` with the status `failed`."""
     return _detail(run, workspace)
 
 
 @router.post("/runs/{id}/cancel")
-def cancel_run(_: Operator, run: FoundRun, scheduler: SchedulerDep) -> RunDetail:
+def cancel_run(_: Operator, run: FoundRun, scheduler: SchedulerDep) -> views.RunDetail:
     """Stop a queued or running run. One that is done gives 409."""
-    return RunDetail(**vars(scheduler.cancel(run.id)))
+    return views.RunDetail.of(scheduler.cancel(run.id))
 
 
 @router.post("/runs/{id}/rerun", status_code=202)
-def rerun(caller: Operator, run: FoundRun, scheduler: SchedulerDep, response: Response) -> RunDetail:
+def repeat_run(caller: Operator, run: FoundRun, scheduler: SchedulerDep, response: Response) -> views.RunDetail:
     """A new run of the same version, window and filters, on the data as it is now."""
     return _accepted(scheduler.rerun(run.id, caller.name), response)
 
@@ -160,17 +157,18 @@ async def follow_run(
         run = await run_in_threadpool(runs.find, run.id)
 
 
-def _detail(run: Run, workspace: Workspace) -> RunDetail:
-    return RunDetail(**vars(run), result=workspace.store.runs.result(run.id) if run.state == "done" else None)
+def _detail(run: Run, workspace: Workspace) -> views.RunDetail:
+    result = workspace.store.runs.result(run.id) if run.state == "done" else None
+    return views.RunDetail.of(run).model_copy(update={"result": result})
 
 
 def _as_json(run: Run, workspace: Workspace) -> str:
     return to_json(_detail(run, workspace))
 
 
-def _accepted(run: Run, response: Response) -> RunDetail:
+def _accepted(run: Run, response: Response) -> views.RunDetail:
     response.headers["Location"] = f"/api/v1/runs/{run.id}"
-    return RunDetail(**vars(run))
+    return views.RunDetail.of(run)
 
 
 def _require_dimensions(runbook: Runbook, **filters: Filters | None) -> None:
@@ -181,6 +179,9 @@ def _require_dimensions(runbook: Runbook, **filters: Filters | None) -> None:
             if not values:
                 raise wrong_field(f"{field}.{name}", "Give at least one value")
             if words is not None and name not in {*words, runbook.key}:
-                hint = did_you_mean(name[:100], {runbook.key, *(word for word in words if not word.isupper())})
-                hint = hint if hint.startswith("Did") else "See `dimensions` in its front matter."
+                # Its SQL's words hold the columns, and much else that is not worth listing.
+                likely = {word.casefold(): word for word in words if not word.isupper()}
+                likely[runbook.key.casefold()] = runbook.key
+                close = get_close_matches(name[:100].casefold(), likely, n=1)
+                hint = f"Did you mean {likely[close[0]]}?" if close else "See `dimensions` in its front matter."
                 raise wrong_field(f"{field}.{name}", f"This is not a dimension of {runbook.name}. {hint}")

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
+from whyset.api.bodies import Body
 from whyset.api.dependencies import Operator, SchedulerDep, Viewer
 from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Zone
 from whyset.scheduler.timetable import Schedule, next_times
@@ -16,10 +17,8 @@ router = APIRouter(prefix="/schedules", tags=["schedules"])
 Id = Annotated[str, Path(max_length=100)]
 
 
-class ScheduleChanges(BaseModel):
+class ScheduleChanges(Body):
     """Fields that are left out stay. `cron` replaces `every`, and the other way round."""
-
-    model_config = ConfigDict(extra="forbid")
 
     runbook: str = Field(default="", min_length=1, max_length=100)
     name: str = Field(default="", max_length=100)
@@ -28,8 +27,8 @@ class ScheduleChanges(BaseModel):
     timezone: Zone | None = None
     window: Length | None = None
     delay: Delay | None = None
-    where: Filters = {}
-    exclude: Filters = {}
+    where: Filters = Field(default={})
+    exclude: Filters = Field(default={})
     missed: MissedRule = "latest"
     enabled: bool = Field(default=True, strict=True)
 
@@ -62,11 +61,6 @@ def preview_schedule(definition: Definition, _: Viewer, scheduler: SchedulerDep)
 @router.get("/{id}")
 def get_schedule(id: Id, _: Viewer, scheduler: SchedulerDep) -> Schedule:
     return scheduler.schedules.get(id)
-
-
-@router.put("/{id}")
-def replace_schedule(id: Id, definition: Definition, caller: Operator, scheduler: SchedulerDep) -> Schedule:
-    return scheduler.schedules.edit(id, dict(definition), caller.name)
 
 
 @router.patch("/{id}")

@@ -22,7 +22,7 @@ class Alive(BaseModel):
 
 class ServiceStatus(BaseModel):
     version: str
-    is_distributed: bool = Field(description="Workers and beat are processes of their own.")
+    distributed: bool = Field(description="Workers and beat are processes of their own.")
     scheduler: Health
     broken_runbook_files: int
 
@@ -46,7 +46,7 @@ def get_status(_: Viewer, scheduler: SchedulerDep, shelf: ShelfDep) -> ServiceSt
     """Whether workers and beat are alive, and how much waits for them."""
     return ServiceStatus(
         version=version("whyset"),
-        is_distributed=scheduler.is_distributed,
+        distributed=scheduler.is_distributed,
         scheduler=scheduler.health(),
         broken_runbook_files=len(shelf.sync()),
     )

@@ -4,11 +4,12 @@ import asyncio
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 
 from whyset.api.bodies import Body
 from whyset.api.dependencies import Operator, Viewer, WorkspaceDep
+from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.questions import DeskDep, Question
 from whyset.assistant.memory import memory_of
 from whyset.assistant.reply import Action, Reply
@@ -42,30 +43,26 @@ class ThreadDetail(ThreadSummary):
     turns: list[ThreadTurn]
 
 
-class ThreadList(BaseModel):
-    items: list[ThreadSummary]
-    next: int | None = Field(description="The `offset` of the next page.")
+class ThreadPage(Page[ThreadSummary]):
+    pass
 
 
 class Fork(Body):
     turn: TurnNumber = Field(description="The last turn to keep.")
 
 
-class Decision(Body):
+class ActionDecision(Body):
     turn: TurnNumber = Field(description="The turn that proposed the action.")
-    approve: bool = Field(strict=True)
+    approved: bool = Field(strict=True)
 
 
 @router.get("")
-def list_threads(
-    caller: Viewer,
-    workspace: WorkspaceDep,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
-    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
-) -> ThreadList:
+def list_threads(caller: Viewer, workspace: WorkspaceDep, limit: Limit = 50, after: Cursor = None) -> ThreadPage:
+    """The caller's own, the latest first."""
+    offset = position(after) or 0
     found = Threads(workspace.store.engine).of(caller.name, limit + 1, offset)
     items = [ThreadSummary.model_validate(vars(each)) for each in found[:limit]]
-    return ThreadList(items=items, next=offset + limit if len(found) > limit else None)
+    return ThreadPage(items=items, next=str(offset + limit) if len(found) > limit else None)
 
 
 @router.post("", status_code=201)
@@ -100,10 +97,10 @@ def fork_thread(id: Id, fork: Fork, caller: Operator, workspace: WorkspaceDep) -
 
 
 @router.post("/{id}/decision")
-async def decide_action(id: Id, decision: Decision, desk: DeskDep) -> Reply:
+async def decide_action(id: Id, decision: ActionDecision, desk: DeskDep) -> Reply:
     """Approve or reject an action that waits. A second decision gets 409."""
     thread = await asyncio.to_thread(desk.threads.get, desk.caller, id)
-    return await desk.start(lambda conversation: conversation.decide(decision.turn, decision.approve), thread)
+    return await desk.start(lambda conversation: conversation.decide(decision.turn, decision.approved), thread)
 
 
 def _detail(threads: Threads, thread: Thread) -> ThreadDetail:

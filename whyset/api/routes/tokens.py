@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel, Field
 
+from whyset.api import views
 from whyset.api.access import Caller
 from whyset.api.bodies import Body
 from whyset.api.dependencies import Admin, Viewer, WorkspaceDep
-from whyset.store.tokens import MAX_DAYS, Role, Token, Tokens
+from whyset.store.tokens import MAX_DAYS, Role, Tokens
 
 router = APIRouter(tags=["tokens"])
 
@@ -27,7 +28,7 @@ class MadeToken(BaseModel):
 
 
 class TokenList(BaseModel):
-    items: list[Token]
+    items: list[views.Token]
 
 
 @router.get("/me")
@@ -39,7 +40,7 @@ async def get_caller(caller: Viewer) -> Caller:
 @router.get("/tokens")
 def list_tokens(_: Admin, workspace: WorkspaceDep) -> TokenList:
     """Revoked and expired ones too."""
-    return TokenList(items=Tokens(workspace.store.engine).all())
+    return TokenList(items=[views.Token.of(each) for each in Tokens(workspace.store.engine).all()])
 
 
 @router.post("/tokens", status_code=201)

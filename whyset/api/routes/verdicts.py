@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
 
+from whyset.api import views
 from whyset.api.bodies import Body, Note, Rules, RunbookName
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.errors import wrong_field
 from whyset.api.routes.runs import FoundRun
-from whyset.errors import ConflictError, did_you_mean
+from whyset.errors import ConflictError
 from whyset.planner.concluding import check_facts
 from whyset.planner.history import StoredRun, load_run
 from whyset.planner.judging import judge
@@ -22,7 +22,7 @@ from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.given_facts import to_facts, to_grouping
 from whyset.serial import to_json
-from whyset.store.feedback import Feedback, Judgement
+from whyset.store.feedback import Feedback
 
 router = APIRouter(tags=["verdicts"])
 
@@ -32,7 +32,7 @@ Cause = Annotated[str, Field(pattern=r"\S", max_length=500)]
 _TEXT = {"schema": {"type": "string"}}
 
 
-class Proposed(Body):
+class GivenAnswer(Body):
     answer: Answer
 
 
@@ -52,7 +52,7 @@ class NewJudgement(Body):
 
 
 class JudgementList(BaseModel):
-    items: list[Judgement]
+    items: list[views.Judgement]
 
 
 def _finished(run: FoundRun, workspace: WorkspaceDep) -> StoredRun:
@@ -89,9 +89,9 @@ def explain_key(stored: FinishedRun, key: Annotated[str, Query(description="Such
 
 
 @router.post("/runs/{id}/check")
-def check_answer(stored: FinishedRun, proposed: Proposed) -> Check:
+def check_answer(stored: FinishedRun, given: GivenAnswer) -> Check:
     """Validate a grouping against the facts that the run found. It names each missing, extra or misplaced cause."""
-    return check_grouping(stored.compiled.plan, stored.facts, to_grouping(proposed.answer))
+    return check_grouping(stored.compiled.plan, stored.facts, to_grouping(given.answer))
 
 
 @router.post("/check")
@@ -103,16 +103,13 @@ def check_given_facts(given: GivenFacts, _: Viewer, shelf: ShelfDep) -> Result:
     return replace(result, draft=compiled.draft)
 
 
-@router.post("/runs/{id}/feedback", status_code=201)
-def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, workspace: WorkspaceDep) -> Judgement:
+@router.post("/runs/{id}/judgements", status_code=201)
+def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, workspace: WorkspaceDep) -> views.Judgement:
     """Confirm or correct a key's verdict. The result stays as it was; the latest word on a key stands beside it."""
-    verdicts = stored.result.verdicts
-    if new.key not in verdicts:
-        raise wrong_field("key", f"It has no verdict in run {stored.run.id}. {did_you_mean(new.key[:200], verdicts)}")
-    return judge(workspace.store, stored, new.key, new.causes, caller.name, new.note)
+    return views.Judgement.of(judge(workspace.store, stored, new.key, new.causes, caller.name, new.note))
 
 
-@router.get("/runs/{id}/feedback")
+@router.get("/runs/{id}/judgements")
 def list_judgements(run: FoundRun, workspace: WorkspaceDep) -> JudgementList:
     """Oldest first."""
-    return JudgementList(items=Feedback(workspace.store.engine).of_run(run.id))
+    return JudgementList(items=[views.Judgement.of(each) for each in Feedback(workspace.store.engine).of_run(run.id)])

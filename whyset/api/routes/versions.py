@@ -7,10 +7,12 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Path, Query
 from pydantic import BaseModel, Field
 
+from whyset.api import views
 from whyset.api.access import Caller
 from whyset.api.bodies import Body, Note
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.privacy import without_paths
+from whyset.api.local_paths import without_paths
+from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.runbooks import Name
 from whyset.planner.lineage import VersionState
 from whyset.planner.review import Review, review
@@ -41,9 +43,8 @@ class VersionDetail(BaseModel):
     review: Review
 
 
-class ActPage(BaseModel):
-    items: list[Act]
-    next: str | None = Field(description="Pass it as `after` for the next page.")
+class ActPage(Page[views.Act]):
+    pass
 
 
 class Decision(Body):
@@ -84,39 +85,39 @@ def review_version(version: Version, _: Viewer, shelf: ShelfDep) -> VersionDetai
 
 
 @router.post("/versions/{version}/approve")
-def approve_version(version: Version, caller: Operator, shelf: ShelfDep, approval: Approval | None = None) -> Act:
+def approve_version(version: Version, caller: Operator, shelf: ShelfDep, approval: Approval | None = None) -> views.Act:
     """Make a version live, so that schedules and alerts run it."""
     approval = approval or Approval()
     with shelf.editing():
         _require_ownership(shelf.releases.find(version).runbook, caller)
-        return shelf.releases.approve(version, caller.name, approval.note, force=approval.force)
+        return views.Act.of(shelf.releases.approve(version, caller.name, approval.note, force=approval.force))
 
 
 @router.post("/versions/{version}/reject")
-def reject_version(version: Version, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> Act:
+def reject_version(version: Version, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> views.Act:
     """Turn a draft down."""
     with shelf.editing():
         _require_ownership(shelf.releases.find(version).runbook, caller)
-        return shelf.releases.reject(version, caller.name, decision.note if decision else "")
+        return views.Act.of(shelf.releases.reject(version, caller.name, decision.note if decision else ""))
 
 
 @router.post("/runbooks/{name}/rollback")
-def roll_back_runbook(name: Name, caller: Operator, shelf: ShelfDep, roll_back: RollBack | None = None) -> Act:
+def roll_back_runbook(name: Name, caller: Operator, shelf: ShelfDep, roll_back: RollBack | None = None) -> views.Act:
     """Make an earlier version live again, until the next edit or approval. A restart doesn't undo it."""
     roll_back = roll_back or RollBack()
     _require_ownership(name, caller)
     with shelf.editing():
         if roll_back.expected_version:
             shelf.require_live(name, shelf.releases.find(roll_back.expected_version).version)
-        return shelf.releases.roll_back(name, caller.name, roll_back.note, to=roll_back.to)
+        return views.Act.of(shelf.releases.roll_back(name, caller.name, roll_back.note, to=roll_back.to))
 
 
 @router.post("/runbooks/{name}/retire")
-def retire_runbook(name: Name, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> Act:
+def retire_runbook(name: Name, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> views.Act:
     """Leave the runbook with no live version. Its versions and runs are kept, and a roll-back brings it back."""
     _require_ownership(name, caller)
     with shelf.editing():
-        return shelf.releases.retire(name, caller.name, decision.note if decision else "")
+        return views.Act.of(shelf.releases.retire(name, caller.name, decision.note if decision else ""))
 
 
 @router.get("/audit")
@@ -125,14 +126,15 @@ def list_acts(
     shelf: ShelfDep,
     workspace: WorkspaceDep,
     runbook: Annotated[str | None, Query(max_length=100)] = None,
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
-    after: Annotated[str | None, Query(pattern=r"^[0-9]{1,18}$", description="`next` of the page before.")] = None,
+    limit: Limit = 50,
+    after: Cursor = None,
 ) -> ActPage:
     """Who edited, drafted, approved, rejected, rolled back or retired what, and when. Newest first."""
     shelf.sync()
-    acts = [act for act in reversed(workspace.store.acts.history(runbook)) if not after or act.number < int(after)]
-    items = [_shown(act, workspace) for act in acts[:limit]]
-    return ActPage(items=items, next=str(items[-1].number) if acts[limit:] else None)
+    before = position(after)
+    acts = [act for act in reversed(workspace.store.acts.history(runbook)) if before is None or act.number < before]
+    items = [views.Act.of(_shown(act, workspace)) for act in acts[:limit]]
+    return ActPage(items=items, next=str(acts[limit - 1].number) if acts[limit:] else None)
 
 
 def _require_ownership(name: str, caller: Caller) -> None:

@@ -19,7 +19,7 @@ from whyset.mcp_servers.clickhouse.guard import Guard
 from whyset.mcp_servers.clickhouse.parameters import bind
 from whyset.mcp_servers.clickhouse.parser import MAX_QUERY_BYTES
 from whyset.mcp_servers.clickhouse.reading import Job, read
-from whyset.mcp_servers.clickhouse.results import Budget, Result, cut
+from whyset.mcp_servers.clickhouse.results import Budget, QueryResult, cut
 from whyset.mcp_servers.clickhouse.session import SessionPool
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
@@ -41,11 +41,11 @@ class Database:
         self._probe: Future[bool] | None = None
         weakref.finalize(self, self._pool.close)
 
-    async def query(self, caller: Caller, sql: str, params: Mapping[str, Any] | None, budget: Budget) -> Result:
+    async def query(self, caller: Caller, sql: str, params: Mapping[str, Any] | None, budget: Budget) -> QueryResult:
         """Run a caller's SQL, if the guard accepts it."""
         given = params or {}
 
-        def work(job: Job) -> Result:
+        def work(job: Job) -> QueryResult:
             with ExitStack() as held:
                 session = held.enter_context(job.borrow(self._pool))
                 approval = self.guard.check(session, sql, given)
@@ -61,10 +61,10 @@ class Database:
 
         return await self._audited(caller, sql, given, work)
 
-    async def own_query(self, caller: Caller, sql: str, params: Mapping[str, Any], budget: Budget) -> Result:
+    async def own_query(self, caller: Caller, sql: str, params: Mapping[str, Any], budget: Budget) -> QueryResult:
         """Run a SELECT of ours on the system tables, which an allowlist may forbid to callers."""
 
-        def work(job: Job) -> Result:
+        def work(job: Job) -> QueryResult:
             with job.borrow(self._pool) as session:
                 return read(job, self._pool, session, sql, params, budget, is_select=True)
 
@@ -92,8 +92,8 @@ class Database:
             return False
 
     async def _audited(
-        self, caller: Caller, sql: str, params: Mapping[str, Any], work: Callable[[Job], Result]
-    ) -> Result:
+        self, caller: Caller, sql: str, params: Mapping[str, Any], work: Callable[[Job], QueryResult]
+    ) -> QueryResult:
         began, clock = datetime.now(UTC), time.monotonic()
         result, outcome, policy = None, "error", None
         try:
@@ -126,7 +126,7 @@ class Database:
             except OSError as error:  # A full disk must not stop a diagnosis.
                 logger.error("An audit record was not written: %s", error)
 
-    async def _within_deadline(self, work: Callable[[Job], Result]) -> Result:
+    async def _within_deadline(self, work: Callable[[Job], QueryResult]) -> QueryResult:
         job = Job()
         future = self._workers.submit(work, job)
         try:
@@ -143,7 +143,7 @@ class Database:
                 job.stopped.set()
                 threading.Thread(target=self._kill, args=(job, future), name="whyset-kill").start()
 
-    def _kill(self, job: Job, future: Future[Result]) -> None:
+    def _kill(self, job: Job, future: Future[QueryResult]) -> None:
         """Repeated, because a KILL that arrives just before its query finds nothing."""
         for pause in _KILL_PAUSES:
             if session := job.session:

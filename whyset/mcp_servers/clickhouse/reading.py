@@ -10,7 +10,7 @@ from typing import Any
 from whyset.mcp_servers.clickhouse.connection import explained_failures
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.parser import without_semicolons
-from whyset.mcp_servers.clickhouse.results import Budget, Result
+from whyset.mcp_servers.clickhouse.results import Budget, QueryResult
 from whyset.mcp_servers.clickhouse.session import Session, SessionPool
 
 _ROWS_AT_ONCE = 4_096
@@ -50,7 +50,7 @@ def read(
     budget: Budget,
     *,
     is_select: bool,
-) -> Result:
+) -> QueryResult:
     from whyset.mcp_servers.clickhouse.blocks import read_blocks
 
     def describe() -> list[str]:
@@ -64,7 +64,7 @@ def read(
             f"The account's {', '.join(session.account.silent_cuts)} could drop rows without a mark, and we may not "
             "change it. Set overflow modes to 'throw' in the account's profile, or give it readonly=2.",
         )
-    result = Result(budget, warnings=session.account.warnings)
+    result = QueryResult(budget, warnings=session.account.warnings)
     client = session.client
     job.check_stopped()
     with explained_failures():

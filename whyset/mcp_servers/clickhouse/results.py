@@ -19,7 +19,7 @@ class Budget:
 
 
 @dataclass
-class Result:
+class QueryResult:
     budget: Budget
     columns: list[str] = field(default_factory=list)
     types: list[str] = field(default_factory=list)

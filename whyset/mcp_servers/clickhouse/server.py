@@ -14,7 +14,7 @@ from whyset.mcp_servers.clickhouse.audit import AuditSink, Caller, JsonLinesSink
 from whyset.mcp_servers.clickhouse.connection import close_spare_engine
 from whyset.mcp_servers.clickhouse.database import Database
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.mcp_servers.clickhouse.results import Budget, Result
+from whyset.mcp_servers.clickhouse.results import Budget, QueryResult
 from whyset.mcp_servers.clickhouse.schema import Schema, TableDescription
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.identity import caller_of, client_of
@@ -156,7 +156,7 @@ def _caller(ctx: Context, tool: str) -> Caller:
     return Caller(caller_of(ctx), client_of(ctx), tool)
 
 
-def _remarks(result: Result) -> dict[str, object]:
+def _remarks(result: QueryResult) -> dict[str, object]:
     remarks: dict[str, object] = {"truncated": True, "note": result.truncation} if result.truncated else {}
     return remarks | ({"warnings": result.warnings} if result.warnings else {})
 

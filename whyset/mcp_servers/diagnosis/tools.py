@@ -89,7 +89,7 @@ class _Tools:
 
     def check_grouping(
         self,
-        grouping: Annotated[dict[str, list[str]], Field(description="Your causes for every key: {key: [cause]}.")],
+        answer: Annotated[dict[str, list[str]], Field(description="Your causes for every key: {key: [cause]}.")],
         run: Annotated[str | None, Field(description="Check against this stored run's facts.")] = None,
         runbook: Annotated[str | None, Field(description="Or against this runbook, with `facts`.")] = None,
         facts: Annotated[
@@ -98,7 +98,7 @@ class _Tools:
         ] = None,
     ) -> Check:
         """Validate a grouping against the rules, naming each missing, extra or misplaced cause."""
-        return self._do(lambda operations: operations.check_grouping(grouping, run, runbook, facts))
+        return self._do(lambda operations: operations.check_grouping(answer, run, runbook, facts))
 
     def get_run(self, run: RunId, max_keys: MaxKeys = 100) -> BoundedResult:
         """Fetch a past run's result, checked again from its stored facts."""

@@ -21,8 +21,9 @@ export async function send(address, { method = "GET", body, signal } = {}) {
   throw new ApiError(response.status, { ...fallback, ...(await response.json().catch(() => ({}))) });
 }
 
+/** The console's own routes are not part of the API, and stand outside its prefix. */
 async function call(method, address, body) {
-  const response = await send(`/api/v1${address}`, { method, body });
+  const response = await send(address.startsWith("/console/") ? address : `/api/v1${address}`, { method, body });
   return response.status === 204 ? null : response.json();
 }
 

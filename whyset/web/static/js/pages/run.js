@@ -30,7 +30,7 @@ export default async function (main) {
     if (!Object.keys(run.result?.verdicts ?? {}).length) return;
     try {
       if (!plan.flow) plan = await get(path`/console/runs/${run.id}/plan`);
-      const table = verdicts(run, plan, (await get(path`/runs/${run.id}/feedback`)).items);
+      const table = verdicts(run, plan, (await get(path`/runs/${run.id}/judgements`)).items);
       const picture = h(".pad", flowChart(plan.flow, table.narrowTo));
       fill(flow, card(t("From keys to causes"), { note: t("Click to filter the verdicts") }, picture));
       fill(outcome, table.element, leadsCard(run.result, table.open));

@@ -1,4 +1,4 @@
-import { get, given, patch, path, post, put, remove } from "../lib/api.js";
+import { get, given, patch, path, post, remove } from "../lib/api.js";
 import { field, openConfirmation, openForm, valuesOf } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { empty, region } from "../lib/feedback.js";
@@ -15,6 +15,9 @@ const MISSED = [
   ["all", t("Run them all")],
   ["skip", t("Skip them")],
 ];
+
+// What a field that was emptied goes back to.
+const CLEARED = { name: "", timezone: null, window: null, delay: null, where: {}, exclude: {} };
 
 async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
   const names = [...new Set([...(await liveRunbooks()), schedule.runbook].filter(Boolean))];
@@ -53,7 +56,7 @@ async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
   ];
   const form = openForm(schedule.id ? t("Edit") : t("New schedule"), fields, t("Save"), async (values) => {
     await (schedule.id
-      ? put(path`/schedules/${schedule.id}`, definition(values))
+      ? patch(path`/schedules/${schedule.id}`, { ...CLEARED, ...definition(values) })
       : post("/schedules", definition(values)));
     onSaved();
   });

@@ -7,7 +7,7 @@ import { t } from "../../lib/page.js";
 import { button, disclosure } from "../../lib/parts.js";
 
 /** For a variant the lines are its prompt's, and the tags are not in the text. */
-export const lintBody = ({ runbook, text }) =>
+export const planBody = ({ runbook, text }) =>
   runbook?.includes("@") ? { runbook: runbook.split("@")[0], rules: text } : { runbook, text };
 
 export const problemList = (problems, source) =>
@@ -42,7 +42,7 @@ export async function readingOf(asked, source, onTranslated) {
   const { plan, lines, needs_model: needsModel } = await post("/console/reading", asked);
   const verdict = h("div");
   async function translate() {
-    const translated = await post("/lint", lintBody(asked));
+    const translated = await post("/plan", planBody(asked));
     if (translated.ok) return onTranslated();
     source.mark(translated.problems);
     verdict.replaceChildren(h(".stack.tight", problemList(translated.problems, source)));

@@ -7,7 +7,7 @@ import { number, percent, period } from "../../lib/format.js";
 import { t } from "../../lib/page.js";
 import { button, chips, disclosure, keyLink, select } from "../../lib/parts.js";
 import { pagedTable, table } from "../../lib/table.js";
-import { lintBody, problemList } from "./reading.js";
+import { planBody, problemList } from "./reading.js";
 
 /** A form with a window, and under it the outcome of whichever trial was last asked for. */
 function trialPanel(hint, startHint, controls) {
@@ -45,7 +45,7 @@ export function tagPanel(asked, source) {
   }
 
   async function dryRun(window) {
-    const { problems } = await post("/lint", { ...lintBody(asked()), ...window, dry_run: true });
+    const { problems } = await post("/plan", { ...planBody(asked()), ...window, dry_run: true });
     source.mark(problems);
     const passed = notice("good", null, t("Every query ran, and nothing looks wrong."));
     return h(".pad.stack.tight", problems.length ? problemList(problems, source) : passed);

@@ -68,7 +68,7 @@ async function explanation(run, key) {
 function judging(run, plan, key, standing, onJudged) {
   const element = h(".stack.tight");
   async function judge(body) {
-    standing = await post(path`/runs/${run.id}/feedback`, { key, ...body });
+    standing = await post(path`/runs/${run.id}/judgements`, { key, ...body });
     onJudged(standing);
     draw();
   }

@@ -9,6 +9,8 @@ import { card, causeChips, select } from "../../lib/parts.js";
 import { pagedTable } from "../../lib/table.js";
 import { openKey } from "./key.js";
 
+const impactOf = (row) => row.impact ?? -Number.MAX_VALUE;
+
 /** The groups that the table can be narrowed to, under the ids that the flow picture's nodes have. */
 function groupsOf(result, rows) {
   const where = (test) => rows.filter(test).map((row) => row.key);
@@ -38,6 +40,8 @@ export function verdicts(run, plan, judgements) {
     owners: [...new Set(verdict.causes.map((cause) => result.causes[cause]?.owner).filter(Boolean))].join(", "),
     words: [key, verdict.detail, ...verdict.causes, ...verdict.possible].join("\n").toLowerCase(),
   }));
+  // An object's order is lost for keys that look like integers.
+  rows.sort((a, b) => impactOf(b) - impactOf(a));
   const groups = groupsOf(result, rows);
 
   function open(key) {
@@ -63,7 +67,7 @@ export function verdicts(run, plan, judgements) {
       title: result.impact_unit || t("Impact"),
       class: "number",
       cell: (row) => number(row.impact),
-      order: (row) => row.impact ?? -Number.MAX_VALUE,
+      order: impactOf,
     },
     { title: t("Symptom"), class: "wide text", cell: (row) => row.detail.slice(0, 200) },
     { title: t("Evidence"), class: "wide muted text", cell: (row) => evidence(row).join(" · ").slice(0, 200) },

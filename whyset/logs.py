@@ -4,19 +4,30 @@ import logging
 import os
 import re
 import sys
+from typing import Annotated, Literal
 from urllib.parse import unquote
 
 import structlog
 from dotenv import dotenv_values
+from pydantic import BeforeValidator
+from pydantic_settings import SettingsConfigDict
 from structlog.typing import EventDict, Processor
 
-from whyset.api.settings import ServiceSettings
+from whyset.settings import EnvSettings
 
 _SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|API_KEY)")
 _IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
 _SHAPES = (r"whyset_[\w-]{43}", r"(?<=Bearer )\S+", _IN_URL.pattern, r"(?:(?<=token=)|(?<=key=)|(?<=sign=))[^\s&'\"]+")
 # A shorter one would strike out ordinary words, and so give itself away.
 _MIN_SECRET = 6
+_any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class LogSettings(EnvSettings):
+    model_config = SettingsConfigDict(env_prefix="WHYSET_")
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _any_case] = "info"
+    log_format: Annotated[Literal["auto", "json", "text"], _any_case] = "auto"
 
 
 class Redactor:
@@ -31,8 +42,8 @@ class Redactor:
         return {name: self.clean(each) if isinstance(each, str) else each for name, each in event.items()}
 
 
-def configure_logging(settings: ServiceSettings | None = None) -> None:
-    settings = settings or ServiceSettings.load()
+def configure_logging() -> None:
+    settings = LogSettings.load()
     as_text = settings.log_format == "text" or (settings.log_format == "auto" and sys.stderr.isatty())
     renderer: Processor = (
         structlog.dev.ConsoleRenderer(colors=False)

@@ -9,13 +9,15 @@ from typing import Literal
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
-from whyset.api.logs import Redactor
 from whyset.api.settings import ServiceSettings
+from whyset.assistant.settings import AssistantSettings
 from whyset.counting import counted
 from whyset.errors import InputError, WhysetError, did_you_mean
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
+from whyset.logs import LogSettings, Redactor
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+from whyset.planner.preparing import compile_known
 from whyset.planner.releases import Releases
 from whyset.planner.workspace import Workspace
 from whyset.prompts import Prompt
@@ -49,7 +51,8 @@ class Finding:
 def check_parts(only: Collection[str] = ()) -> list[Finding]:
     try:
         workspace = Workspace()
-        ServiceSettings.load()
+        for group in (ServiceSettings, LogSettings, AssistantSettings):
+            group.load()
     except InputError as error:
         return [Finding("settings", "failed", str(error), _FIX_SETTING)]
     checks = _checks(workspace.settings)
@@ -135,18 +138,43 @@ def _data(workspace: Workspace) -> Outcome:
 
 
 def _runbooks(workspace: Workspace) -> Outcome:
-    releases, folder = Releases(workspace), workspace.library.folder
-    faults, lineages = releases.sync(), releases.lineages()
+    """It makes nothing live: a check may well be run in a stale checkout."""
+    folder, lineages = workspace.library.folder, Releases(workspace).lineages()
+    sound, faults = _compile_files(workspace)
     if faults:
-        return "failed", "\n".join(map(str, faults.values())), "Correct these. Till then the last good versions run."
+        return "failed", "\n".join(faults), "Correct these. Till then the last good versions run."
     if not folder.is_dir() and "runbooks" in workspace.settings.model_fields_set:
         return "failed", f"There is no folder {folder}.", "Correct WHYSET_RUNBOOKS."
-    if not (live := [name for name, lineage in lineages.items() if lineage.live]):
+    live = [name for name, lineage in lineages.items() if lineage.live]
+    groups = {"live": live, "ready, and live once used or served": [name for name in sound if name not in lineages]}
+    message = " ".join(
+        f"{len(names)} {state}: {', '.join(names[:10])}{', …' if names[10:] else ''}."
+        for state, names in groups.items()
+        if names
+    )
+    if not message and not any(lineage.drafts for lineage in lineages.values()):
         return "warning", f"None is live. The folder is {folder}.", "Run `whyset init`, or set WHYSET_RUNBOOKS."
-    message = f"{len(live)} live: {', '.join(live[:10])}{', …' if live[10:] else ''}."
+    message = message or "None is live."
     if drafted := [name for name, lineage in lineages.items() if lineage.drafts]:
         return "warning", f"{message} Drafts wait for: {', '.join(drafted)}.", f"Run `whyset review {drafted[0]}`."
     return "ok", message, ""
+
+
+def _compile_files(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """The names of the runbooks in the folder that compile, and what is wrong with the others."""
+    sound: list[str] = []
+    faults = []
+    for path, entry in workspace.library.read_all().items():
+        try:
+            if isinstance(entry, InputError):
+                raise entry
+            if entry.name in sound:
+                raise InputError(f"{path}: another file is named {entry.name} too. Rename one.")
+            compile_known(workspace, entry)
+            sound.append(entry.name)
+        except InputError as error:
+            faults.append(str(error))
+    return sound, faults
 
 
 def _model(_: Workspace) -> Outcome:
