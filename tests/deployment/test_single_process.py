@@ -1,5 +1,6 @@
 import json
 import signal
+import time
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, runbook_text
