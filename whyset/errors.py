@@ -23,7 +23,7 @@ class ConflictError(InputError):
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or failing that lists a few."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    if close := get_close_matches(word.casefold(), by_folded, n=1):
+    if close := get_close_matches(word[:200].casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]}?"
     known = sorted(by_folded.values())
     return f"Known: {', '.join(known[:12]) or 'none'}{', …' if len(known) > 12 else ''}."

@@ -44,7 +44,7 @@ def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
     try:
         line, delimiter, columns = _header(text, measure)
         dimensions = measure.dimensions_among(columns, only)
-        check_size(text.count("\n") or text.count("\r") or 1)
+        check_size(max(1, (text.rstrip().count("\n") or text.count("\r")) + 1 - line))
         table = _read_plain(text, measure, columns, dimensions) if (line, delimiter) == (1, ",") else None
         table = table or _read_as_saved(text, measure, columns, dimensions, line, delimiter)
     except csv.Error as error:

@@ -25,6 +25,7 @@ from whyset.rules.plan import (
 _MAX_CONFLICTS = 2_000
 # Words, lists of keys and values are compared in pairs. Leaving some out can only make more seem possible.
 _MAX_COMPARED = 500
+_COMPOUND = (AllOf, AnyOf, Minus, Not)
 
 
 class Solver:
@@ -40,14 +41,15 @@ class Solver:
         self._add_what_is_known_of_atoms()
 
     def example(self, expr: Expr) -> Mapping[Expr, bool] | None:
-        """Truth values under which the expression holds. None if there are none; empty if it is too hard to say."""
+        """Values of the atoms that make the expression hold. None if there are none; empty if it is too hard to say."""
         wanted = self._variable(expr)
         self._engine.conf_budget(_MAX_CONFLICTS)
         outcome = self._engine.solve_limited(assumptions=[wanted])
         if not outcome:
             return None if outcome is False else {}
         true = set(self._engine.get_model())
-        return {node: variable in true for node, variable in self._variables.items()}
+        # Hashing a compound takes as long as it is large, and in a first-match step each rule has a large one.
+        return {node: number in true for node, number in self._variables.items() if not isinstance(node, _COMPOUND)}
 
     def _variable(self, expr: Expr) -> int:
         if expr not in self._variables:

@@ -14,7 +14,7 @@ from whyset.runbooks.model import RunbookError
 from whyset.runbooks.pasted import plain_yaml
 
 MAX_RUNBOOK_BYTES = 1_000_000
-MAX_FACTS_BYTES = 200_000_000
+MAX_FACTS_BYTES = 100_000_000
 
 _NOT_TEXT = ("This is not UTF-8 text.", "Save the file as plain text in UTF-8, not as UTF-16, GBK or ANSI.")
 

@@ -67,7 +67,8 @@ def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts")
     if missing := [name for name in needed if name not in by_name]:
         spare = by_name.keys() - {*needed, *(tag.name for tag in runbook.tags)}
         hint = f" Names that no rule uses: {', '.join(sorted(map(str, spare))[:8])}." if spare else ""
-        raise InputError(f"{source}: no facts for {', '.join(missing)}. Give {{}} if empty, or null if unknown.{hint}")
+        listed = ", ".join(missing[:20]) + (f" and {len(missing) - 20} more" if len(missing) > 20 else "")
+        raise InputError(f"{source}: no facts for {listed}. Give {{}} if empty, or null if unknown.{hint}")
     facts = {}
     for name in needed:
         if by_name[name] is None:

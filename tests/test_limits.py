@@ -1,0 +1,201 @@
+"""docs/limits.md says what the code does, and each limit on what people write holds just there."""
+
+import json
+import re
+from datetime import timedelta
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from pydantic import ValidationError
+
+from tests.support.notation import checked, compiled
+from whyset.api.settings import ServiceSettings
+from whyset.assistant import images
+from whyset.assistant.conversation import MAX_QUESTION, checked_question
+from whyset.assistant.settings import AssistantSettings
+from whyset.errors import InputError
+from whyset.llm.settings import ModelSettings
+from whyset.localize import files as csv_files
+from whyset.localize import table
+from whyset.localize.measure import MAX_DIMENSIONS, Measure
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.planner.compiling import compile_runbook
+from whyset.rules.compiler import MAX_RULES
+from whyset.rules.layout import MAX_CHARACTERS, MAX_LINE_CHARACTERS, MAX_LINES
+from whyset.rules.scanner import MAX_NESTING
+from whyset.rules.statements import MAX_ERRORS
+from whyset.runbooks import given_facts
+from whyset.runbooks.files import MAX_RUNBOOK_BYTES
+from whyset.runbooks.model import MAX_CATALOGUES, MAX_WINDOW
+from whyset.runbooks.reader import MAX_FILE_LINES, MAX_TAG_NAME, MAX_TAGS, parse_runbook
+from whyset.scheduler.settings import SchedulerSettings
+from whyset.scheduler.webhooks import MAX_ALERTS, Webhook
+
+PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
+ROWS = {
+    cells[0]: cells[1:]
+    for line in PAGE.splitlines()
+    if line.startswith("| ") and (cells := [cell.strip() for cell in line.split("|")[1:-1]])[0] != "What"
+}
+CONSTANTS = {
+    "A runbook, catalogue, prompt or examples file": "runbooks.files:MAX_RUNBOOK_BYTES",
+    "Lines in a runbook or catalogue": "runbooks.reader:MAX_FILE_LINES",
+    "Catalogues of a runbook": "runbooks.model:MAX_CATALOGUES",
+    "Tags, with those of the catalogues": "runbooks.reader:MAX_TAGS",
+    "A tag's name": "runbooks.reader:MAX_TAG_NAME",
+    "A runbook's `window` and `delay`": "runbooks.model:MAX_WINDOW",
+    "Rules": "rules.compiler:MAX_RULES",
+    "The text of the rules": "rules.layout:MAX_LINES rules.layout:MAX_CHARACTERS",
+    "A line of rules": "rules.layout:MAX_LINE_CHARACTERS",
+    "Nested parentheses": "rules.scanner:MAX_NESTING",
+    "Errors in the rules": "rules.statements:MAX_ERRORS",
+    "Prose among the rules": "planner.prose.translator:MAX_SENTENCES planner.prose.translator:MAX_SENTENCE_CHARACTERS",
+    "A facts or answer file": "runbooks.files:MAX_FACTS_BYTES",
+    "A query's SQL": "mcp_servers.clickhouse.parser:MAX_QUERY_BYTES",
+    "Keys that a query is narrowed to": "executor.narrowing:MAX_KEY_BYTES",
+    "Windows in a backtest": "planner.backtest.windows:MAX_WINDOWS",
+    "Changes that a backtest lists": "planner.backtest.comparing:MAX_CHANGES",
+    "A CSV file": "localize.files:MAX_BYTES localize.measure:MAX_ROWS",
+    "Dimensions": "localize.measure:MAX_DIMENSIONS",
+    "Distinct rows times combinations of dimensions": "localize.lattice:_MAX_CELLS",
+    "Distinct rows times periods": "localize.leaves:_MAX_CELLS",
+    "Periods of history": "localize.leaves:MAX_HISTORY",
+    "Nesting in a request's JSON": "api.screening:MAX_NESTING",
+    "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
+    "A silence": "api.routes.notifications:LONGEST_SILENCE",
+    "A token's lifetime, if it has one": "store.tokens:MAX_DAYS",
+    "A question": "assistant.conversation:MAX_QUESTION",
+    "Images with a question": "assistant.images:MAX_IMAGES assistant.images:MAX_IMAGE_BYTES",
+    "Keys that a model is asked to group": "planner.proposing:MAX_KEYS",
+    "A prompt that overrides ours": "prompts.library:MAX_FILE_BYTES",
+    "A file of a skill": "assistant.skills:MAX_FILE_BYTES",
+    "A skill script's output": "assistant.skills:MAX_OUTPUT_BYTES",
+    "A file of cases for `whyset eval`": "evaluation.loading:MAX_FILE_BYTES",
+}
+DEFAULTS = {
+    str(field.validation_alias or group.model_config["env_prefix"] + name).upper(): field.default
+    for group in (ServiceSettings, AssistantSettings, ModelSettings, ClickHouseSettings, SchedulerSettings)
+    for name, field in group.model_fields.items()
+}
+LABELS = "An alert's labels"
+
+
+def stated(what):
+    units = {
+        "": 1,
+        "KiB": 2**10,
+        "MiB": 2**20,
+    }
+    found = re.findall(r"(\d[\d,]*) ?(KiB|MiB)?", ROWS[what][0])
+    return [int(number.replace(",", "")) * units[unit] for number, unit in found]
+
+
+def test_the_page_states_the_codes_numbers():
+    def constant(path):
+        module, name = path.split(":")
+        value = getattr(import_module(f"whyset.{module}"), name)
+        return value.days if isinstance(value, timedelta) else value
+
+    coded = {what: [*map(constant, paths.split())] for what, paths in CONSTANTS.items()}
+    coded |= {what: [DEFAULTS[cells[2].strip("`")]] for what, cells in ROWS.items() if any(cells[2:])}
+    assert {what: stated(what) for what in ROWS if what != LABELS} == coded
+
+
+def book(rules="every key → a", tags=("Main",), front="", notes=""):
+    headings = "".join(f"### {tag}\n" for tag in tags)
+    return f"---\nname: x\n{front}\n---\n## Notes\n{notes}\n## Tags\n{headings}## Rules\n{rules}\n"
+
+
+def names(count):
+    return [f"T{number}" for number in range(count)]
+
+
+def of_length(characters):
+    return '∩ {"' + "k" * (characters - 10) + '"} → a'
+
+
+@pytest.mark.parametrize(
+    ("limit", "text"),
+    [
+        (MAX_RUNBOOK_BYTES, lambda size: book(notes="x" * (size - len(book().encode())))),
+        (MAX_FILE_LINES, lambda size: book(notes="\n" * (size - book().count("\n")))),
+        (MAX_CATALOGUES, lambda size: book(front=f"catalogue: {names(size)}")),
+        (MAX_TAGS, lambda size: book(tags=names(size))),
+        (MAX_TAG_NAME, lambda size: book(tags=["T" * size])),
+        (MAX_WINDOW.days, lambda size: book(front=f"window: {size}d")),
+        (MAX_RULES, lambda size: book("∩ Main → a\n" * size)),
+        (MAX_LINES, lambda size: book("list Main\n" * (size - 1) + "every key → a")),
+        (MAX_LINE_CHARACTERS, lambda size: book(of_length(size))),
+        (MAX_CHARACTERS, lambda size: book((of_length(10_000) + "\n") * 19 + of_length(size - 190_000))),
+        (MAX_NESTING, lambda size: book("(" * size + "Main" + ")" * size + " → a")),
+    ],
+    ids=["bytes", "lines", "catalogues", "tags", "name", "window", "rules", "rule lines", "line", "text", "nesting"],
+)
+def test_a_runbook_at_a_limit_compiles_and_one_past_it_is_refused(limit, text):
+    def plan(size):
+        return compile_runbook(parse_runbook(text(size), "x.md", lambda name: "")).plan
+
+    assert plan(limit).causes == ("a",)
+    with pytest.raises(InputError, match=f"{limit:,}"):
+        plan(limit + 1)
+
+
+def test_errors_are_not_listed_without_end():
+    assert len(compiled("∩ Nothing → a\n" * (MAX_ERRORS + 1)).problems) == MAX_ERRORS
+
+
+def test_large_files_are_read_up_to_their_limit(monkeypatch):
+    monkeypatch.setattr(given_facts, "MAX_FACTS_BYTES", 2)
+    monkeypatch.setattr(table, "MAX_ROWS", 2)
+    file, measure = Path("given"), Measure("a", "e")
+    file.write_text("{}")
+    assert given_facts.read_json(file) == {}
+    file.write_text("{ }")
+    with pytest.raises(InputError, match="limit of 2 bytes"):
+        given_facts.read_json(file)
+    assert len(csv_files.read_csv("x,a,e\n" + "p,1,1\n" * 2, measure).amounts["a"]) == 2
+    with pytest.raises(InputError, match="3 rows are too many"):
+        csv_files.read_csv("x,a,e\n" + "p,1,1\n" * 3, measure)
+    monkeypatch.setattr(csv_files, "MAX_BYTES", 2)
+    with pytest.raises(InputError, match="It is over"):
+        csv_files.read_file(file, measure)
+
+
+def webhook(labels, alerts=1):
+    return Webhook.model_validate({"alerts": [{"labels": labels}] * alerts})
+
+
+@pytest.mark.parametrize(
+    ("limit", "take"),
+    [
+        (MAX_DIMENSIONS, lambda size: Measure("a", "e").dimensions_among(["a", "e", *names(size)])),
+        (MAX_QUESTION, lambda size: checked_question("为" * size)),
+        (images.MAX_IMAGE_BYTES, lambda size: images.from_file(picture(size))),
+        (MAX_ALERTS, lambda size: webhook({"a": "b"}, size)),
+        (stated(LABELS)[0], lambda size: webhook(dict.fromkeys(names(size), "x"))),
+        (stated(LABELS)[1], lambda size: webhook({"a": "x" * size})),
+    ],
+    ids=["dimensions", "question", "image", "alerts", "labels", "label"],
+)
+def test_other_input_is_taken_at_its_limit_and_refused_past_it(limit, take):
+    assert take(limit)
+    with pytest.raises((InputError, ValidationError), match=f"{limit:,}|{limit}"):
+        take(limit + 1)
+
+
+def picture(size):
+    Path("shot.jpg").write_bytes(b"\xff\xd8\xff".ljust(size))
+    return Path("shot.jpg")
+
+
+def test_ten_times_the_usual_tags_and_rules_give_the_right_verdicts():
+    tags, keys = names(150), range(1_000)
+    rules = "\n".join(f"∩ (T{1 + rule % 149} - T{1 + (rule + 1) % 149}) → c{rule}" for rule in range(200))
+    given = {tag: [key for key in keys if number == 0 or key % 149 == number - 1] for number, tag in enumerate(tags)}
+    runbook = compile_runbook(parse_runbook(book(rules, tags)))
+    Path("facts.json").write_text(json.dumps(given))
+    facts = given_facts.to_facts(given_facts.read_json(Path("facts.json")), runbook.runbook, runbook.plan)
+    assert {key: verdict.causes for key, verdict in checked(runbook.plan, facts).verdicts.items()} == {
+        str(key): [f"c{rule}" for rule in range(key % 149, 200, 149)] for key in keys
+    }
