@@ -7,10 +7,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+import checkout  # noqa: F401
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.clickhouse_http import ClickHouseFront
 
 OURS = [str(Path(sys.executable).with_name("whyset")), "mcp"]

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+import checkout  # noqa: F401
+
 from tests.scheduler.cluster import Cluster
 from tests.support.services import PostgresServer, RedisServer
 from tests.support.telemetry import runbook_text
