@@ -55,8 +55,9 @@ def test_steps_may_be_labelled_in_many_ways(labels, indent):
     assert plan_of(print_plan(plan_of(text))) == plan_of(text)
 
 
-def test_the_next_number_ends_the_scope_of_a_numbered_step():
-    rules = "1. in Maint:\n- ∩ Loss → lossy\n2. ∩ Cpu → busy"
+@pytest.mark.parametrize("numbers", ["1.|-|2.", "1.|1.1|2.", "A.|A.1|B.", "一、|1、|二、"])
+def test_the_next_number_ends_the_scope_of_a_numbered_step(numbers):
+    rules = "{} in Maint:\n{} ∩ Loss → lossy\n{} ∩ Cpu → busy".format(*numbers.split("|"))
     assert causes(rules, Main="ab", Maint="a", Loss="ab", Cpu="b") == {"a": ["lossy"], "b": ["busy"]}
 
 

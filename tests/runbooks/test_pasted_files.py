@@ -97,8 +97,10 @@ def test_examples_that_a_program_wrote_are_read_exactly():
         ),
         (TEXT.replace("Asia/Shanghai", "UTC+8"), "such as Asia/Shanghai"),
         (TEXT.replace("{KW: on}", "\nKW: on"), "indent it"),
+        (TEXT.replace("Why traffic fell.", r'"\U99999999"'), "no character"),
+        (TEXT.replace("Why traffic fell.", r'"\ud800"'), "no character"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_runbook_in_the_folder_that_cannot_be_read_names_the_cause(content, said):
     saved("drop.md", content)

@@ -175,7 +175,7 @@ class _Labeller:
     def _numbers_steps(self, numbered: _List) -> bool:
         if self._is_inside_a_step(numbered.items[0]):
             return False
-        if numbered.style in ("A", "一"):
+        if numbered.style in ("A", "A.1", "一"):
             return True
         for index in numbered.items:
             text = fold(self._bodies[index].place.text)
@@ -232,6 +232,8 @@ def _value(number: re.Match[str]) -> float:
 def _style(number: re.Match[str]) -> str:
     if not (value := number["value"]):
         return "①"
+    if "." in value:
+        return "1.1" if value[0].isdecimal() else "A.1"
     if value[0].isdecimal():
         return "(1)" if number["open"] else "1)" if number[0].endswith(")") else "1."
     return "一" if not value.isascii() else "A" if value.isupper() else "a"

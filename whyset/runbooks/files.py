@@ -52,6 +52,9 @@ class YamlText:
             raise RunbookError.at(
                 file, self._place(error.problem_mark), f"Broken YAML: {error.problem}.", fix
             ) from None
+        except (ValueError, OverflowError):
+            message = "A backslash between double quotes stands for no character."
+            raise RunbookError.at(file, Place(first_line), message, "Use single quotes.") from None
         except (yaml.YAMLError, RecursionError):
             message = "This YAML nests too deep, or holds control characters."
             raise RunbookError.at(file, Place(first_line), message, "Write it as plain text.") from None
@@ -117,5 +120,7 @@ class YamlText:
 
 def _text(node: yaml.ScalarNode) -> str:
     """Word turns the quotation marks that YAML knows into ones that it takes for text."""
+    if re.search("[\0\ud800-\udfff]", node.value):
+        raise yaml.MarkedYAMLError(problem="an escape stands for no character", problem_mark=node.start_mark)
     quoted = node.style is None and re.fullmatch("“[^“”]*”|‘[^‘’]*’", node.value)
     return str(node.value[1:-1] if quoted else node.value)
