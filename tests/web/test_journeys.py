@@ -90,7 +90,7 @@ def test_a_run_is_followed_live_then_filtered_explained_judged_exported_rerun_an
     submit(page, "Save")
     page.keyboard.press("Escape")
     expect(card(page, "Verdicts")).to_contain_text("Corrected")
-    judged = service.api.get(f"/runs/{run}/feedback").json()["items"]
+    judged = service.api.get(f"/runs/{run}/judgements").json()["items"]
     assert [each["causes"] for each in judged] == [["Packet loss"], ["Fibre cut"]]
 
     with page.expect_download() as download:
@@ -319,8 +319,12 @@ def test_a_schedule_shows_its_next_times_and_is_paused_edited_and_deleted(servic
     expect(row).to_contain_text("Paused")
     press(row, "Edit")
     dialog(page).locator("[name=timing]").fill("2h")
+    dialog(page).locator("[name=timezone]").fill("")
     submit(page, "Save")
     expect(row).to_contain_text(re.compile("Paused.*Every 2h"))
+    assert [
+        each["timezone"] for each in service.api.get("/schedules").json()["items"] if each["name"] == "Morning"
+    ] == ["UTC"]
     press(row, "Delete")
     submit(page, "Delete")
     expect(row).to_have_count(0)

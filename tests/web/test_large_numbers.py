@@ -22,3 +22,11 @@ def test_the_rows_behind_an_answer_keep_every_digit(visit, model):
     page.get_by_label("Question").fill("which tables are there?")
     page.keyboard.press("Enter")
     expect(page.locator(".reply tr", has_text=ODD)).to_contain_text(LARGEST)
+
+
+def test_verdicts_on_integer_keys_stand_worst_first(service, visit):
+    keys = "SELECT number + 1 AS pop FROM numbers(3)"
+    impact = f"impact:\n  unit: Gbps\n  sql: SELECT pop, [20, 10, 30][pop] FROM ({keys})"
+    service.runbook("numbered", "every POP in Alerting → Down\n", impact, Alerting=keys)
+    page = visit(f"/runs/{service.finish(service.start('numbered'))}")
+    expect(page.locator("td.key")).to_have_text(["3", "1", "2"])

@@ -6,7 +6,7 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from whyset.errors import InputError
+from whyset.api.errors import wrong_field
 
 Item = TypeVar("Item")
 
@@ -22,5 +22,5 @@ class Page(BaseModel, Generic[Item]):
 def position(after: str | None) -> int | None:
     """Of a list whose cursor is a number. Clients aren't told so, and so it can change."""
     if after is not None and not re.fullmatch(r"[0-9]{1,9}", after):
-        raise InputError("after: give the `next` of the page before, unchanged.")
+        raise wrong_field("after", "Give the `next` of the page before, unchanged")
     return None if after is None else int(after)
