@@ -219,6 +219,7 @@ def test_a_rename_spares_tables_functions_and_placeholders():
         ("Latency is over 25 ms.", "rtt_ms > 25 OR loss_pct > 0.08", True),
         ("Latency is over 2 s, or traffic fell by 30%.", "rtt_ms > 2000 OR gbps < 0.7 * usual", False),
         ("The rate of 5xx is high.", "errors > 400", False),
+        ("Loss is above 5%.", "loss_pct > loss_ratio", True),
         ("Loss is above 5%.", "loss_pct > 5", False),
         ("Loss is above 0.05%, or 5% of probes fail.", "loss_pct > 0.05", False),
         ("Loss is above 5%.", "loss_ratio > 0.05", False),

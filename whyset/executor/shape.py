@@ -87,6 +87,9 @@ def _fault_in_thresholds(description: str, words: Sequence[str], read: Sequence[
             return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
         if stated and value not in (0, 1) and not any(_is_in_other_units(value, each) for each in stated):
             return f"The condition says nothing of {number}. Leave out the test of {column}."
+    written = [float(word) for word in words if re.fullmatch(_NUMBER, word)]
+    if stated and not written and not any(each in words for each in ("=", "in", "like")):
+        return "It must test the condition, with its number."
     return None
 
 
