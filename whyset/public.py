@@ -11,7 +11,7 @@ import anyio
 
 from whyset.planner.concluding import check_facts
 from whyset.planner.plan_report import PlanReport
-from whyset.planner.preparing import compile_any, compile_known, prepare
+from whyset.planner.preparing import as_it_stands, compile_any, compile_known, prepare
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.given_facts import to_facts, to_grouping
 from whyset.runbooks.model import Runbook, RunbookError
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Whyset:
-    """Settings come from the environment and `.env`. A runbook is a path, or a name in `WHYSET_RUNBOOKS`.
+    """Settings come from the environment and `.env`. A runbook is a path or a name.
 
     Methods block: from async code, call them in a thread.
     """
@@ -69,7 +69,7 @@ class Whyset:
 
         compiled = anyio.run(partial(prepare, self._workspace, runbook, rules=rules))
         request = request_for(compiled.runbook, start, end, where, exclude)
-        return anyio.run(partial(diagnose, self._workspace, compiled, request, on_step))
+        return anyio.run(partial(diagnose, self._workspace, compiled, request, on_step, "python"))
 
     def result(self, run: str) -> Result:
         """A stored run, checked again."""
@@ -94,5 +94,5 @@ class Whyset:
         self.close()
 
     def _read(self, runbook: str | Path, rules: str | None) -> Runbook:
-        found = self._workspace.library.find(runbook)
+        found = as_it_stands(self._workspace, runbook)
         return found if rules is None else found.with_rules(rules)

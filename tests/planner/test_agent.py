@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import anyio
 import pytest
 
@@ -8,6 +10,7 @@ from tests.support.telemetry import (
     START,
     TAGS,
     VERDICTS,
+    WITHOUT_DIMENSIONS,
     causes_of,
     run,
     runbook_text,
@@ -162,7 +165,7 @@ def test_a_coarse_alert_that_no_key_has_is_not_lost(workspace):
 
 def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(workspace):
     text = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops", "")
-    assert "Did you mean fj-1?" in run(workspace, text, where={"pop": "FJ-1"}).warnings[0]
+    assert "Did you mean fj-1?" in run(workspace, text, where={"pop": ["FJ-1", "fj-2"]}).warnings[0]
 
 
 def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(workspace):
@@ -248,3 +251,26 @@ def test_a_stored_run_is_whole_and_can_be_checked_again(workspace):
 def test_the_window_is_the_same_instants_in_any_zone(workspace, zone, start, end):
     text = runbook_text(RULES, front="timezone: Asia/Shanghai").replace("'UTC'", zone)
     assert causes_of(run(workspace, text, start=start, end=end)) == VERDICTS
+
+
+def test_a_window_that_has_not_begun_is_refused_with_its_zone(workspace):
+    in_beijing = f"{datetime.now(UTC) + timedelta(hours=8):%Y-%m-%d %H:%M}"
+    with pytest.raises(InputError, match=r"has not begun.* in UTC"):
+        run(workspace, start=None, end=in_beijing)
+    assert run(workspace, runbook_text(front="timezone: Asia/Shanghai"), start=None, end=in_beijing).warnings == []
+
+
+def test_a_window_that_ends_in_the_future_says_so(workspace):
+    (warning,) = run(workspace, start="5m ago", end=None).warnings
+    assert "ends in the future" in warning
+    assert run(workspace, start=None, end=datetime.now(UTC) + timedelta(seconds=20)).warnings == []
+
+
+def test_with_no_dimensions_excluding_all_that_alerts_is_normal(workspace):
+    result = run(workspace, WITHOUT_DIMENSIONS, exclude={"pop": list(VERDICTS)})
+    assert (result.status, result.ok) == ("normal", True)
+
+
+def test_with_no_dimensions_a_key_that_may_be_misspelt_is_never_all_normal(workspace):
+    result = run(workspace, WITHOUT_DIMENSIONS, where={"pop": "FJ-1"})
+    assert (result.status, result.check.ok, "Did you mean fj-1?" in result.message) == ("partial", True, True)

@@ -107,3 +107,12 @@ def test_a_confirmed_run_becomes_an_example(whyset):
     assert whyset("keep", "last").code == 0
     assert examples.read_text().startswith("# mine\n")
     assert "gd-2: expected [Carrier fault], got [Manual review]" in whyset("test").out
+
+
+def test_filtered_runs_that_overlap_count_each_verdict_once(whyset):
+    for where in ("province=福建", "isp=电信"):
+        whyset("diagnose", "drop", "--start", "2026-03-01T08:05Z", "--end", END, "--where", where)
+        whyset("confirm", "last")
+    outcome = backtest(whyset, NO_OVERLOAD, "--limit", "2")
+    assert changes(outcome) == [("fj-2", ["Packet loss", "Overload"], ["Packet loss"])]
+    assert (outcome["windows"], outcome["changed"], outcome["old"]["keys"], outcome["old"]["judged"]) == (1, 1, 3, 3)

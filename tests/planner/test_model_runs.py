@@ -280,3 +280,12 @@ def test_working_sql_neither_calls_nor_loads_the_model(model, tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", code, "diagnose", "r.md"], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout.splitlines()[-1], server.requests) == (0, "loaded: []", [])
+
+
+def test_rejected_sql_is_not_used_when_the_model_writes_it_again(workspace, model):
+    model(CPU, CPU)
+    first, releases = run(workspace, BROKEN), Releases(workspace)
+    releases.reject(first.draft_version, "operator")
+    second = run(workspace, BROKEN)
+    assert (second.status, second.draft, releases.drafts_based_on(first.version)) == ("partial", False, [])
+    assert "a person has rejected" in second.tags["Cpu"].reason

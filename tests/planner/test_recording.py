@@ -1,9 +1,12 @@
+import getpass
 import threading
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from sqlalchemy import update
 
 from tests.support.telemetry import run
+from whyset.errors import InputError
 from whyset.planner import recording
 from whyset.store.heartbeats import heartbeats
 from whyset.store.jobs import Order
@@ -27,7 +30,7 @@ def test_a_run_whose_process_has_died_is_cancelled_but_one_that_a_worker_can_res
     assert store.runs.find(killed.id).state == "running"
     age(store, heartbeats.c.seen_at)
     assert [each.id for each in store.runs.page(10, state="running")[0]] == [queued.id]
-    assert [each.state for each in store.runs.latest(3)] == ["cancelled", "running", "done"]
+    assert [store.runs.find(each.id).state for each in (killed, queued, done)] == ["cancelled", "running", "done"]
 
 
 def test_a_long_run_shows_that_it_is_alive(workspace, monkeypatch):
@@ -42,3 +45,18 @@ def test_a_long_run_shows_that_it_is_alive(workspace, monkeypatch):
 
     run(workspace, on_step=look)
     assert states == {"running"}
+
+
+def test_a_cancelled_run_stays_cancelled_and_says_so(workspace):
+    store = workspace.store
+    result = run(workspace, on_step=lambda _: store.jobs.cancel(store.runs.find("last").id))
+    assert (store.runs.find(result.run).state, store.runs.result(result.run)) == ("cancelled", None)
+    assert "was cancelled" in result.warnings[-1]
+
+
+def test_bad_input_is_stored_as_a_failure_with_its_reason_and_its_actor(workspace):
+    with pytest.raises(InputError) as raised:
+        run(workspace, where={"isp": "no such"})
+    stored = workspace.store.runs.find("last")
+    assert (stored.state, stored.status, stored.actor) == ("done", "failed", getpass.getuser())
+    assert workspace.store.runs.result(stored.id).message == str(raised.value)

@@ -1,9 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import anyio
 import pytest
 
+from tests.support.services import postgres, postgres_url  # noqa: F401
 from tests.support.telemetry import RULES, TAGS, runbook_text
+from whyset import Whyset
 from whyset.errors import ConflictError, InputError, NotFoundError
 from whyset.planner.compiling import compile_runbook
 from whyset.planner.preparing import prepare
@@ -12,6 +16,7 @@ from whyset.planner.review import review
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.model import Sentence, Translation
 from whyset.runbooks.reader import parse_runbook
+from whyset.settings import Settings
 
 PROSE = "丢包的节点算丢包，fj-1 除外。"
 
@@ -99,6 +104,9 @@ def test_a_rejected_draft_is_not_used(workspace, releases):
     releases.reject(offer_translation(releases), "ops")
     with pytest.raises(InputError, match="LLM_BASE_URL"):
         anyio.run(prepare, workspace, "drop")
+    with pytest.raises(ConflictError, match="a person has rejected"):
+        offer_translation(releases)
+    assert releases.lineage("drop").drafts == []
 
 
 def test_approved_sql_stands_in_until_the_file_changes(workspace, releases):
@@ -162,3 +170,56 @@ def test_roll_backs_retrace_every_edit(releases):
     for cause in "aba":
         releases.roll_back("drop", "ops")
         assert live_causes(releases) == (cause,)
+
+
+def checkout(folder, rules):
+    Path(folder).mkdir()
+    Path(folder, "drop.md").write_text(runbook_text(rules))
+    return Workspace(Settings(runbooks=Path(folder)))
+
+
+def test_two_copies_of_a_file_do_not_take_turns(releases):
+    edit(releases, "∩ Loss → old")
+    with checkout("new", "∩ Loss → new") as newer:
+        assert [live_causes(each) for each in (Releases(newer), releases) * 2] == [("new",)] * 4
+        releases.roll_back("drop", "ops")
+        assert [live_causes(each) for each in (Releases(newer), releases)] == [("old",)] * 2
+    assert [act.kind for act in releases.lineage("drop").acts] == ["file", "file", "rollback"]
+
+
+def test_an_earlier_text_goes_live_by_a_deployment_and_not_by_a_stale_checkout(releases):
+    edit(releases, "∩ Loss → old")
+    edit(releases, "∩ Loss → new")
+    with checkout("reverted", "∩ Loss → old") as other:
+        assert anyio.run(prepare, other, "drop").plan.causes == ("new",)
+        assert (other.watcher.sync(), live_causes(releases)) == ({}, ("new",))
+        other.watcher.take_as_deployed()
+        assert (other.watcher.sync(), live_causes(releases)) == ({}, ("old",))
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_of_several_processes_that_roll_back_at_once_each_goes_one_further(kind, request, monkeypatch):
+    if kind == "postgres":
+        monkeypatch.setenv("WHYSET_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    Path("runbooks").mkdir()
+    together = threading.Barrier(4)
+
+    def roll_back(_):
+        with Workspace() as own:
+            releases = Releases(own)
+            together.wait(30)
+            return releases.load(releases.roll_back("drop", "ops").version).plan.causes[0]
+
+    with Workspace() as workspace, ThreadPoolExecutor(4) as threads:
+        for cause in "abcde":
+            edit(Releases(workspace), f"∩ Loss → {cause}")
+        assert sorted(threads.map(roll_back, range(4))) == list("abcd")
+
+
+def test_a_runbook_with_no_file_can_be_planned_and_checked_by_name(releases):
+    edit(releases, PROSE)
+    releases.approve(offer_translation(releases), "ops")
+    Path("runbooks/drop.md").unlink()
+    with Whyset() as whyset:
+        result = whyset.check("drop", {"Alerting": ["a"], "Loss": ["a"]})
+        assert (result.verdicts["a"].causes, result.draft, whyset.plan("drop").ok) == (["丢包"], False, True)

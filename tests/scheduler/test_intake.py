@@ -160,3 +160,20 @@ def test_a_plain_alert_without_a_start_repeats_until_resolved_or_long_quiet(benc
         return len(bench.scheduler.alerts.receive(alert, now=now).runs)
 
     assert [send(0), send(50), send(100), send(101, "resolved"), send(102), send(200)] == [1, 0, 0, 0, 1, 1]
+
+
+def test_an_alert_from_a_clock_that_is_ahead_is_diagnosed_at_once(bench):
+    bench.write(runbook_text(front=ON_ALERT, Alerting="SELECT 'fj-1'"))
+    result = diagnosed(bench, "fj-1", at=(datetime.now(UTC) + timedelta(minutes=20)).isoformat())
+    assert (list(result.verdicts), result.warnings) == (["fj-1"], [])
+
+
+@on_both
+def test_a_repeat_makes_up_for_a_run_that_failed(bench):
+    bench.faults[TAGS["Alerting"]] = QueryError("unavailable", "ClickHouse is starting.")
+    assert diagnosed(bench, "fj-1").status == "failed"
+    bench.faults.clear()
+    (second,) = bench.alert("fj-1").runs
+    assert bench.alert("fj-1").repeated == 1
+    assert causes_of(bench.worked(second)) == {"fj-1": VERDICTS["fj-1"]}
+    assert (bench.alert("fj-1").runs, bench.store.alerts.page(5)[0][0].runs) == ([], {"drop": second})

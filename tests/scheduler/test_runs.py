@@ -7,7 +7,7 @@ from redis import Redis
 
 from tests.scheduler.bench import on_both
 from tests.support.chat_mocks import ChatMock
-from tests.support.notifying import Desk
+from tests.support.notifying import Desk, delivery_states
 from tests.support.services import wait_for
 from tests.support.telemetry import TAGS, VERDICTS, causes_of, runbook_text
 from whyset.errors import ConflictError, InputError
@@ -17,7 +17,6 @@ from whyset.scheduler import runner, worker
 from whyset.scheduler.broker import Broker
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
-from whyset.store.outbox import Outbox
 
 EXPIRED = timedelta(0)
 OUTAGE = QueryError("transient", "The MCP server can't be reached.")
@@ -68,7 +67,7 @@ def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench, mon
         assert handled.acquire(timeout=30)
         broker.nudge("work")
         assert handled.acquire(timeout=30)
-        wait_for(lambda: Outbox(bench.store.engine).counts() == {"sent": 1})
+        wait_for(lambda: delivery_states(bench.store.engine) == {"sent": 1})
     assert causes_of(bench.result(run)) == VERDICTS
     assert (len(bench.store.runs.latest(10)), bench.asked(TAGS["Alerting"]), hook.requests) == (1, 1, 1)
 
@@ -76,7 +75,7 @@ def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench, mon
 @on_both
 def test_a_run_resumes_from_its_facts_and_the_zombie_records_nothing(bench, monkeypatch):
     recorded = []
-    monkeypatch.setattr(runner, "enqueue_for_run", lambda _, run, result: recorded.append(run.id))
+    monkeypatch.setattr(runner, "enqueue_for_run", lambda _, run, *__: recorded.append(run.id))
     gate, run = bench.hold(TAGS["Cpu"]), bench.submit()
     with ThreadPoolExecutor() as threads:
         zombie = threads.submit(bench.runner(lease=EXPIRED).work)
@@ -234,3 +233,10 @@ def test_a_wrong_setting_is_named(workspace, monkeypatch, name, value, words):
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=words):
         Scheduler(workspace)
+
+
+@pytest.mark.parametrize(("name", "value"), [("FLAP_CHANGES", "many"), ("SETTLE_AFTER", "15"), ("TIMEOUT", "1h")])
+def test_a_worker_does_not_start_with_a_wrong_notification_setting(bench, monkeypatch, name, value):
+    monkeypatch.setenv(f"WHYSET_NOTIFY_{name}", value)
+    with pytest.raises(InputError, match=f"WHYSET_NOTIFY_{name}"):
+        bench.scheduler.worker()

@@ -1,12 +1,14 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import update
 
 from tests.scheduler.bench import on_both
 from tests.support.notifying import Desk, listed
 from tests.support.services import wait_for
-from tests.support.telemetry import RULES, VERDICTS, causes_of, runbook_text
+from tests.support.telemetry import RULES, VERDICTS, WITHOUT_DIMENSIONS, causes_of, runbook_text
 from whyset.errors import InputError
 from whyset.planner.compiling import compile_runbook
 from whyset.planner.releases import Releases
@@ -14,6 +16,7 @@ from whyset.runbooks.reader import parse_runbook
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.notifications.message import Style, render
 from whyset.scheduler.service import Scheduler
+from whyset.store.schedules import schedules
 from whyset.store.silences import Silence
 
 
@@ -171,3 +174,60 @@ def test_a_running_beat_fires_a_schedule_made_after_it_started(bench):
     with bench.scheduler.embedded():
         schedule = bench.scheduler.schedules.create(Definition(runbook="drop", every="1s")).id
         assert wait_for(lambda: bench.scheduler.schedules.get(schedule).health.last_status) == "normal"
+
+
+def told_after(bench, told, time):
+    (run,) = fire(bench, time)
+    bench.worked(run.id)
+    return told()
+
+
+def test_a_key_that_the_filter_cannot_place_is_told_and_then_damped(bench, told):
+    bench.write(runbook_text(Alerting="SELECT 'new-1'"))
+    create(bench, every="15m", where={"isp": "移动"})
+    (notice,) = told_after(bench, told, "08:15")
+    assert (notice.event, notice.status) == ("changed", "partial")
+    assert "Not diagnosed: These keys alert" in (text := render(notice, Style(4_000), None))
+    assert "new-1" in text
+    assert told_after(bench, told, "08:30") == []
+
+    bench.write(runbook_text(Alerting="SELECT arrayJoin(['new-1', 'new-2', 'fj-1'])"))
+    (notice,) = told_after(bench, told, "08:45")
+    assert "new-2" in notice.incomplete
+    assert listed(notice) == {"Manual review": ["fj-1"]}
+
+    bench.write(runbook_text(Alerting="SELECT no_such_column"))
+    assert [each.event for each in told_after(bench, told, "09:00")] == ["failed"]
+
+
+def test_a_schedule_that_excludes_a_key_with_no_dimensions_tells_of_recoveries(bench, told):
+    bench.write(WITHOUT_DIMENSIONS)
+    create(bench, every="15m", exclude={"pop": "gd-2"})
+    assert [each.event for each in told_after(bench, told, "08:15")] == ["changed"]
+    (notice,) = told_after(bench, told, "08:30")
+    assert (notice.status, sorted(notice.recovered)) == ("normal", ["fj-1", "fj-2", "gd-1"])
+
+
+def test_a_schedule_of_a_quiet_key_is_normal_unless_only_its_case_is_wrong(bench):
+    bench.write(WITHOUT_DIMENSIONS)
+    for key in ("bj-1", "FJ-1"):
+        create(bench, every="15m", where={"pop": key})
+    found = {run.request.where["pop"][0]: bench.worked(run.id).status for run in fire(bench, "08:15")}
+    assert found == {"bj-1": "normal", "FJ-1": "partial"}
+
+
+def test_a_schedule_that_cannot_be_read_stops_no_other_and_can_be_mended(bench, told):
+    def stored_with(**fields):
+        written = json.dumps({"runbook": "drop", "every": "15m", "timezone": "UTC"} | fields)
+        with bench.store.engine.begin() as connection:
+            connection.execute(update(schedules).filter_by(id=made.pop()).values(definition=written))
+
+    broken, newer = made = [create(bench, every="15m") for _ in range(2)]
+    stored_with(added_later=1)
+    stored_with(every="now and then")
+    assert [run.schedule_id for run in fire(bench, "08:15") + fire(bench, "08:16")] == [newer]
+    (notice,) = told()
+    assert "every: “now and then” is not a duration" in notice.failure
+    health = {each.id: each.health for each in bench.scheduler.schedules.all()}[broken]
+    assert (health.state, "can't be read" in health.reason) == ("failing", True)
+    assert bench.scheduler.schedules.edit(broken, {"every": "5m"}).health.state == "new"

@@ -1,5 +1,6 @@
 """Stores runs of a small runbook from given facts, as a worker would, and reads what they queued."""
 
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
@@ -10,11 +11,12 @@ from whyset.planner.concluding import conclude
 from whyset.rules.facts import Fact
 from whyset.runbooks.reader import parse_runbook
 from whyset.scheduler.notifications.notice import Notice
-from whyset.scheduler.notifications.outbox import enqueue_for_run
+from whyset.scheduler.notifications.queueing import enqueue_for_run
+from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.serial import from_json
 from whyset.store.destinations import Destination, Destinations
 from whyset.store.key_states import KeyStates
-from whyset.store.outbox import deliveries
+from whyset.store.outbox import Outbox, deliveries
 from whyset.store.runs import Alerted, Request, record_result
 
 EIGHT = datetime(2026, 3, 1, 8, tzinfo=UTC)
@@ -68,7 +70,7 @@ class Desk:
     def finish(self, run, result):
         with self.engine.begin() as connection:
             record_result(connection, run.id, result)
-            enqueue_for_run(connection, run, result)
+            enqueue_for_run(connection, run, result, NotificationSettings.load())
 
     def run(self, minute, keys, **options):
         """Returns the notices that it queued, by destination."""
@@ -85,6 +87,10 @@ class Desk:
 
     def wrong_now(self):
         return {state.key: list(state.causes) for state in KeyStates(self.engine).wrong_now()}
+
+
+def delivery_states(engine):
+    return Counter(each.state for each in Outbox(engine).latest(10_000))
 
 
 def listed(notice):

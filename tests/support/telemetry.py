@@ -67,6 +67,9 @@ def runbook_text(rules=RULES, front="", **tags):
     return f"---\n{header}\n---\n## Tags\n{''.join(sections)}\n## Rules\n{rules}"
 
 
+WITHOUT_DIMENSIONS = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops\n", "")
+
+
 def workspace_on(chdb_path, database, **limits):
     return Workspace(clickhouse=ClickHouseSettings(chdb_data_path=chdb_path, database=database, **limits))
 

@@ -2,27 +2,21 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import func, select
-
 from whyset.errors import ConflictError, InputError, WhysetError
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import compile_any, prepare
+from whyset.planner.preparing import compile_any, prepare, prepare_known
 from whyset.planner.prose import needs_model
 from whyset.planner.releases import Releases
-from whyset.planner.submitted import parse_submitted, sound_files, with_whole_catalogue
+from whyset.planner.submitted import parse_submitted, with_whole_catalogue
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import read_runbook
-from whyset.store.acts import acts
 
 logger = logging.getLogger(__name__)
-
-_EDITING_LOCK = 0x77687945
 
 
 class Shelf:
@@ -31,25 +25,11 @@ class Shelf:
     def __init__(self, workspace: Workspace) -> None:
         self.releases = Releases(workspace)
         self._workspace = workspace
-        self._folder = workspace.library.folder
-        self._lock = threading.RLock()
-        self._seen: object = None
-        self._faults: dict[str, InputError] = {}
-        self._catalogues: set[Path] = set()
         self._sent_to_model: set[str] = set()
 
     def sync(self) -> dict[str, InputError]:
         """Follow the folder, and return what is wrong in it by path. It costs little while nothing has changed."""
-        with self._lock:
-            if (present := self._fingerprint()) != self._seen:
-                faults = self.releases.sync()
-                for path, fault in faults.items():
-                    if str(fault) != str(self._faults.get(path)):
-                        logger.warning("A runbook file can't go live; its last good version stays. %s", fault)
-                files = sound_files(self._workspace.library)
-                self._catalogues |= {path.parent / name for path, each in files for name in each.catalogue}
-                self._seen, self._faults = present, faults
-            return self._faults
+        return self._workspace.watcher.sync_and_log()
 
     def draft_prose(self) -> None:
         """Have each file that waits only for a model translated once, so that there is a draft to approve."""
@@ -65,10 +45,9 @@ class Shelf:
 
     def runnable(self, name: str, rules: str | None = None, *, may_ask_model: bool = True) -> CompiledRunbook:
         """The live version, also while its file is broken. A file that was never live runs as a draft."""
-        self.sync()
-        return asyncio.run(
-            prepare(self._workspace, name, rules=rules, paths=False, is_synced=True, may_ask_model=may_ask_model)
-        )
+        if may_ask_model:
+            return asyncio.run(prepare(self._workspace, name, rules=rules, paths=False))
+        return prepare_known(self._workspace, name, rules)
 
     def variant(self, name: str, rules: str, owner: str) -> Runbook:
         if "@" in name:
@@ -85,10 +64,8 @@ class Shelf:
 
     @contextmanager
     def editing(self) -> Iterator[None]:
-        """One change of a live version at a time, in all the processes that share the state database."""
-        with self._lock, self._workspace.store.engine.begin() as connection:
-            if connection.dialect.name == "postgresql":
-                connection.execute(select(func.pg_advisory_xact_lock(_EDITING_LOCK)))
+        """For a check and the change that rests on it."""
+        with self.releases.editing():
             self.sync()
             yield
 
@@ -101,15 +78,3 @@ class Shelf:
                 f"Version {live.version} of {name} is live, and `expected_version` is {expected or 'missing'}. "
                 "Someone may have changed it since you read it: read it again, and make your edit on that."
             )
-
-    def _fingerprint(self) -> object:
-        """An approval counts too: it can make a file with prose live."""
-        files = {}
-        for path in {*self._folder.rglob("*.md"), *self._catalogues}:
-            try:
-                status = path.stat()
-            except OSError:
-                continue
-            files[path] = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        with self._workspace.store.engine.connect() as connection:
-            return files, connection.scalar(select(func.max(acts.c.number)))

@@ -15,7 +15,7 @@ from whyset.llm.masking import Masker
 from whyset.planner.agent import MAX_SIDE_BY_SIDE
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.gathering import Gatherer
-from whyset.planner.preparing import compile_known
+from whyset.planner.preparing import prepare_known
 from whyset.planner.releases import Releases
 from whyset.planner.rows import Dimensions
 from whyset.planner.workspace import Workspace
@@ -26,9 +26,9 @@ from whyset.steps import Journal
 
 def runnable(workspace: Workspace) -> tuple[list[CompiledRunbook], list[str]]:
     """The live runbooks and the files that run as drafts; and the names of the files that can't run."""
-    releases = Releases(workspace)
-    faults = releases.sync()
-    found = {name: releases.live(name) for name, each in releases.lineages().items() if each.live and "@" not in name}
+    faults = workspace.watcher.sync()
+    live = [name for name, each in Releases(workspace).lineages().items() if each.live and "@" not in name]
+    found = {name: prepare_known(workspace, name) for name in live}
     broken = []
     for path, entry in workspace.library.read_all().items() if faults else ():
         if str(path) not in faults:
@@ -36,7 +36,7 @@ def runnable(workspace: Workspace) -> tuple[list[CompiledRunbook], list[str]]:
         try:
             if not isinstance(entry, Runbook) or entry.name in found:
                 raise faults[str(path)]
-            found[entry.name] = compile_known(workspace, entry)
+            found[entry.name] = prepare_known(workspace, entry.name)
         except InputError:
             broken.append(Path(path).name)
     return [found[name] for name in sorted(found)], broken

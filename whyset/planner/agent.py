@@ -16,9 +16,9 @@ from whyset.llm.records import ModelCall
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.concluding import conclude
 from whyset.planner.gathering import Gatherer
-from whyset.planner.marking import with_empty_main_in_doubt
 from whyset.planner.proposing import Proposer
-from whyset.planner.replanning import Replanner, WaitingSql
+from whyset.planner.provisional import with_empty_main_in_doubt
+from whyset.planner.replanning import KnownDrafts, Replanner
 from whyset.planner.rows import Dimensions, Filters
 from whyset.planner.slips import names_keys, strange_values
 from whyset.planner.summary import summarise
@@ -27,7 +27,6 @@ from whyset.rules.facts import SKIPPED, Fact, Facts
 from whyset.rules.grouping import group
 from whyset.rules.result import Result
 from whyset.rules.waves import next_wave
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.store.runs import Request
 
@@ -46,7 +45,7 @@ class PlanningAgent:
         on_fact: FactListener,
         *,
         spent: Sequence[ModelCall] = (),
-        waiting: WaitingSql | None = None,
+        drafts: KnownDrafts | None = None,
     ) -> None:
         """`spent` holds the model calls of an interrupted attempt, which count against the run's budget."""
         self._compiled = compiled
@@ -55,10 +54,9 @@ class PlanningAgent:
         self._journal = journal
         self._on_fact = on_fact
         self._asker = asker = Asker(journal, spent=spent)
-        window = Window(request.start, request.end)
-        self._gatherer = Gatherer(compiled.runbook, window, tools, journal, masker=asker.masker)
+        self._gatherer = Gatherer.of(compiled.runbook, request, tools, journal, masker=asker.masker)
         self._replanner = Replanner(
-            compiled, self._gatherer, tools, asker, may_write=not request.unattended, waiting=waiting
+            compiled, self._gatherer, tools, asker, may_write=not request.unattended, drafts=drafts
         )
         self._limiter = anyio.Semaphore(MAX_SIDE_BY_SIDE)
         self._facts: dict[str, Fact] = {}
@@ -133,21 +131,37 @@ class PlanningAgent:
         if fact.state != "fetched":
             return fact
         covered = dimensions.keys.union(fact.rows).intersection(*wanted).difference(*unwanted)
-        if not covered:
+        is_listed = bool(self._compiled.runbook.dimensions)
+        if not covered and (is_listed or where):
             raise InputError("No key passes all of these filters together. Remove one.")
         unlisted = sorted(fact.rows.keys() - dimensions.keys - covered)
-        if unlisted and self._plan.key not in where:
+        if unlisted and is_listed and self._plan.key not in where:
             shown = ", ".join(unlisted[:10]) + (", …" if len(unlisted) > 10 else "")
             doubt = f"These keys alert, and with no row in the dimensions the filter can't place them: {shown}."
             fact = replace(fact, incomplete=doubt)
-        if not self._compiled.runbook.dimensions and fact.rows:
-            self._warnings += [
-                f"“{key}” does not alert, or is misspelt: the runbook has no dimensions to look it up in. "
-                + did_you_mean(key, islice(fact.rows, 2_000))
-                for key in sorted(covered - fact.rows.keys())[:5]
-            ]
+        if not is_listed and fact.rows:
+            fact = self._with_doubt_of_spelling(fact, covered)
         rows = {key: detail for key, detail in fact.rows.items() if key in covered}
         return replace(fact, rows=rows, covered=covered, reason="The run's filter leaves the key out.")
+
+    def _with_doubt_of_spelling(self, fact: Fact, wanted: frozenset[str]) -> Fact:
+        """With no dimensions to look it up in, a quiet key can't be told from a misspelt one."""
+        quiet = sorted(wanted - fact.rows.keys())
+        suspects = quiet
+        if self._request.unattended:
+            # A schedule's key is quiet most of the time, and a partial run could never report its recovery.
+            alerting = {key.strip().casefold() for key in fact.rows}
+            suspects = [key for key in quiet if key.strip().casefold() in alerting]
+
+        def doubt(key: str) -> str:
+            hint = did_you_mean(key, islice(fact.rows, 2_000))
+            return f"“{key}” does not alert, or is misspelt: the runbook has no dimensions to look it up in. {hint}"
+
+        if suspects and len(quiet) == len(wanted):
+            quiet = [key for key in quiet if key != suspects[0]]
+            fact = replace(fact, incomplete=doubt(suspects[0]))
+        self._warnings += map(doubt, quiet[:5])
+        return fact
 
     async def _fetch_in_waves(self, keys: frozenset[str]) -> None:
         while wave := next_wave(Evaluation(self._plan, self._facts)):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.marking import mark, with_empty_main_in_doubt
+from whyset.planner.provisional import mark, with_empty_main_in_doubt
 from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.facts import Facts
 from whyset.rules.grouping import group

@@ -16,7 +16,6 @@ from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, Place
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook, Tag
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.store.runs import Request
 
@@ -30,7 +29,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     except QueryError as error:
         raise WhysetError(str(error)) from None
     runbook, plan = compiled.runbook, compiled.plan
-    gatherer = Gatherer(runbook, Window(request.start, request.end), tools, Journal())
+    gatherer = Gatherer.of(runbook, request, tools, Journal())
     problems: list[Problem] = []
     facts: dict[str, Fact] = {}
     for tag in map(runbook.tag, plan.tags):

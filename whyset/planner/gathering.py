@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Protocol, Self, runtime_checkable
 
 import anyio
 
@@ -18,8 +19,19 @@ from whyset.rules.result import Usage
 from whyset.runbooks.model import Runbook, Tag
 from whyset.runbooks.times import Window
 from whyset.steps import Journal
+from whyset.store.runs import Request
 
 _YEAR_2200 = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+
+
+@runtime_checkable
+class Sharing(Protocol):
+    """Tools that can take rows from other runs. They are told which queries those may be."""
+
+    def for_tag(self, freshness: str | None) -> ClickHouseTools:
+        """For one subtask, after this freshness query has passed."""
+
+    def for_dimensions(self) -> ClickHouseTools: ...
 
 
 class Gatherer:
@@ -41,16 +53,30 @@ class Gatherer:
         self._runbook = runbook
         self._window = window
         self._tools = tools
+        self._sharing = tools if isinstance(tools, Sharing) else None
         self._journal = journal
         self._shared: dict[str, Table | Stuck] = {}
         self._locks: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
+
+    @classmethod
+    def of(
+        cls,
+        runbook: Runbook,
+        request: Request,
+        tools: ClickHouseTools,
+        journal: Journal,
+        *,
+        masker: Masker | None = None,
+    ) -> Self:
+        return cls(runbook, Window(request.start, request.end), tools, journal, masker=masker)
 
     async def tag(self, tag: Tag, keys: frozenset[str] | None) -> Fact:
         """The tag for these keys, or with None for all."""
         # Freshness comes first: data that arrives in between could make a stale answer look complete.
         if staleness := await self.staleness(tag):
             return Fact.unknown(staleness, tag.sql)
-        table = await self.rows_of(tag, keys)
+        shared = self._sharing.for_tag(tag.freshness or self._runbook.freshness) if self._sharing else None
+        table = await self.rows_of(tag, keys, shared)
         if isinstance(table, Stuck):
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
@@ -61,9 +87,11 @@ class Gatherer:
         rows = {key: detail for key, detail in fact.rows.items() if key in keys}
         return replace(fact, rows=rows, covered=keys if fact.covered is None else keys & fact.covered)
 
-    async def rows_of(self, tag: Tag, keys: frozenset[str] | None) -> Table | Stuck:
+    async def rows_of(
+        self, tag: Tag, keys: frozenset[str] | None, tools: ClickHouseTools | None = None
+    ) -> Table | Stuck:
         self.usage.queries += bool(tag.sql)
-        return await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys))
+        return await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys), tools)
 
     async def fact_from(self, tag: Tag, table: Table) -> Fact:
         is_main = tag.name == self._runbook.main_tag
@@ -93,7 +121,8 @@ class Gatherer:
     async def dimensions(self, *needed: str) -> Dimensions | Stuck:
         if not self._runbook.dimensions:
             return Stuck("The runbook has no dimensions query.")
-        table = await self._once("dimensions", self._runbook.dimensions)
+        shared = self._sharing.for_dimensions() if self._sharing else None
+        table = await self._once("dimensions", self._runbook.dimensions, shared)
         if isinstance(table, Stuck):
             return Stuck(f"The dimensions query failed. {table.reason}")
         if not table.rows:
@@ -146,19 +175,19 @@ class Gatherer:
             return Stuck("Its freshness query should give times. A number is read as seconds, not milliseconds.")
         return Window(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
 
-    async def execute(self, subtask: Subtask) -> Table | Stuck:
+    async def execute(self, subtask: Subtask, tools: ClickHouseTools | None = None) -> Table | Stuck:
         params = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
-        return await ExecutorAgent(subtask, self._tools, params, self._journal, masker=self._masker).run()
+        return await ExecutorAgent(subtask, tools or self._tools, params, self._journal, masker=self._masker).run()
 
-    async def _once(self, name: str, sql: str) -> Table | Stuck:
+    async def _once(self, name: str, sql: str, tools: ClickHouseTools | None = None) -> Table | Stuck:
         async with self._locks[sql]:
             if sql not in self._shared:
-                self._shared[sql] = await self._reported(Subtask(name, sql))
+                self._shared[sql] = await self._reported(Subtask(name, sql), tools)
         return self._shared[sql]
 
-    async def _reported(self, subtask: Subtask) -> Table | Stuck:
+    async def _reported(self, subtask: Subtask, tools: ClickHouseTools | None = None) -> Table | Stuck:
         """For subtasks that yield no fact, whose end the planner would otherwise not note."""
-        table = await self.execute(subtask)
+        table = await self.execute(subtask, tools)
         if isinstance(table, Stuck):
             self._journal.note("executor", "think", subtask.name, table.reason, state="unknown")
         else:

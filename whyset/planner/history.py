@@ -34,8 +34,12 @@ class StoredRun:
         return replace(explain(self.compiled.plan, self.facts, key), provisional=bool(verdict and verdict.provisional))
 
 
+def stored_runbook(store: Store, version: str) -> Runbook:
+    return Runbook.model_validate_json(store.versions.content(version))
+
+
 def load_version(store: Store, version: str) -> CompiledRunbook:
-    return compile_runbook(Runbook.model_validate_json(store.versions.content(version)))
+    return compile_runbook(stored_runbook(store, version))
 
 
 def load_run(store: Store, reference: str) -> StoredRun:

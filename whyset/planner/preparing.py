@@ -19,7 +19,7 @@ from whyset.steps import Journal
 def compile_known(workspace: Workspace, runbook: Runbook) -> CompiledRunbook:
     """With no model call: prose compiles only if it has been translated before."""
     try:
-        return compile_runbook(runbook)
+        return _unless_approved(workspace, compile_runbook(runbook))
     except RunbookError as error:
         if not needs_model(error.problems):
             raise
@@ -56,34 +56,72 @@ async def prepare(
     rules: str | None = None,
     rules_file: str = "rules",
     paths: bool = True,
-    is_synced: bool = False,
-    may_ask_model: bool = True,
     journal: Journal | None = None,
 ) -> CompiledRunbook:
     """The one place that chooses the version for an ad-hoc run. `rules` takes the place of that version's own.
 
     A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
     Remote callers pass `paths=False`. They can't mend a file, so they get the live version whenever there is one.
-    `is_synced` says that the caller has just followed the folder.
     """
-    from whyset.planner.releases import Releases
+    chosen = _chosen(workspace, reference, rules, rules_file, paths=paths)
+    if isinstance(chosen, CompiledRunbook):
+        return chosen
+    return _with_approved_sql(workspace, chosen, await compile_any(workspace, chosen, journal))
 
-    releases = Releases(workspace)
-    if not (paths or is_synced):
-        releases.sync()
+
+def prepare_known(workspace: Workspace, name: str, rules: str | None = None) -> CompiledRunbook:
+    """As `prepare` for a remote caller, with no model call."""
+    chosen = _chosen(workspace, name, rules, "rules", paths=False)
+    if isinstance(chosen, CompiledRunbook):
+        return chosen
+    return _with_approved_sql(workspace, chosen, compile_known(workspace, chosen))
+
+
+def as_it_stands(workspace: Workspace, reference: str | Path) -> Runbook:
+    """For trying an edit, which must not make it live: the file, or the live version of a runbook that has none."""
+    try:
+        return workspace.library.find(reference)
+    except NotFoundError:
+        from whyset.planner.releases import Releases
+
+        if is_path(reference) or not (releases := Releases(workspace)).lineage(str(reference)).live:
+            raise
+        return with_whole_catalogue(workspace.library, releases.live(str(reference)).runbook)
+
+
+def _chosen(
+    workspace: Workspace, reference: str | Path, rules: str | None, rules_file: str, *, paths: bool
+) -> Runbook | CompiledRunbook:
+    if not paths:
+        workspace.watcher.sync()
     if paths and is_path(reference):
         chosen: Runbook | CompiledRunbook = workspace.library.find(reference)
     else:
         chosen = _named(workspace, str(reference), can_mend=paths)
+    if rules is None:
+        return chosen
     if isinstance(chosen, CompiledRunbook):
-        if rules is None:
-            return chosen
         chosen = with_whole_catalogue(workspace.library, chosen.runbook)
-    runbook = chosen if rules is None else chosen.with_rules(rules, rules_file)
-    compiled = await compile_any(workspace, runbook, journal) if may_ask_model else compile_known(workspace, runbook)
-    # SQL that a model wrote for this very text, and a person approved, stands in for what is missing or broken.
-    approval = releases.lineage(runbook.full_name).released_from(compiled.runbook.version)
-    return _as_written(releases.load(approval.version), runbook) if approval else compiled
+    return chosen.with_rules(rules, rules_file)
+
+
+def _with_approved_sql(workspace: Workspace, written: Runbook, compiled: CompiledRunbook) -> CompiledRunbook:
+    """SQL that a model wrote for this very text, and a person approved, stands in for what is missing or broken."""
+    from whyset.planner.releases import Releases
+
+    releases = Releases(workspace)
+    approval = releases.lineage(written.full_name).released_from(compiled.runbook.version)
+    return _as_written(releases.load(approval.version), written) if approval else compiled
+
+
+def _unless_approved(workspace: Workspace, compiled: CompiledRunbook) -> CompiledRunbook:
+    """A stored version that holds a model's work compiles as a draft, whatever has been decided about it."""
+    if not compiled.draft:
+        return compiled
+    from whyset.planner.releases import Releases
+
+    state = Releases(workspace).lineage(compiled.runbook.full_name).state_of(compiled.runbook.version)
+    return replace(compiled, draft=state not in ("live", "approved"))
 
 
 def _named(workspace: Workspace, name: str, *, can_mend: bool) -> Runbook | CompiledRunbook:

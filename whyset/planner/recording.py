@@ -1,5 +1,6 @@
 """Runs a diagnosis and keeps its record."""
 
+import getpass
 import logging
 import threading
 from collections.abc import Iterator
@@ -8,8 +9,9 @@ from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from whyset.errors import WhysetError
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.running import conduct
+from whyset.planner.running import conduct, failure_of
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Result
 from whyset.steps import Journal, StepListener
@@ -24,20 +26,34 @@ async def diagnose(
     request: Request,
     on_step: StepListener | None = None,
     trigger: Trigger = "cli",
+    actor: str = "",
 ) -> Result:
     """Steps and facts are stored as they come, so an interrupted run keeps its evidence."""
     runbook, store, tools = compiled.runbook, workspace.store, workspace.tools
     store.versions.keep(runbook.version, runbook.name, runbook.content)
-    run = store.runs.create(runbook.name, runbook.version, request, trigger)
+    actor = actor or (_local_user() if trigger in ("cli", "python") else "")
+    run = store.runs.create(runbook.name, runbook.version, request, trigger, actor)
     journal = Journal([partial(store.runs.add_step, run.id), *filter(None, [on_step])])
     try:
         with _pulsing(store.runs, run.id):
             result = await conduct(workspace, compiled, run, tools, journal, partial(store.runs.add_fact, run.id))
-    except BaseException:
-        store.runs.cancel(run.id)
+    except WhysetError as error:
+        store.runs.finish(run.id, failure_of(run, compiled, str(error)))
         raise
-    store.runs.finish(run.id, result)
+    except BaseException:
+        store.jobs.cancel(run.id)
+        raise
+    if not store.runs.finish(run.id, result):
+        result.warnings.append(f"Run {run.id} was cancelled, so this result is not stored.")
     return result
+
+
+def _local_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        # A container's user may have no name.
+        return ""
 
 
 @contextmanager

@@ -1,6 +1,12 @@
 """Which version of each runbook is live, and the acts that change that."""
 
+import hashlib
+import socket
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 from whyset.errors import ConflictError, InputError, NotFoundError, did_you_mean
 from whyset.planner.compiling import CompiledRunbook, compile_runbook
@@ -11,6 +17,22 @@ from whyset.planner.workspace import Workspace
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.store.acts import Act, ActKind
 
+_Arguments = ParamSpec("_Arguments")
+_Outcome = TypeVar("_Outcome")
+
+
+def _edit(
+    method: Callable[Concatenate["Releases", _Arguments], _Outcome],
+) -> Callable[Concatenate["Releases", _Arguments], _Outcome]:
+    """The method reads the acts and then adds one, and no other act may come between."""
+
+    @wraps(method)
+    def locked(self: "Releases", /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Outcome:
+        with self.editing():
+            return method(self, *arguments, **named)
+
+    return locked
+
 
 class Releases:
     """A name is a runbook's, or `runbook@variant`."""
@@ -18,6 +40,10 @@ class Releases:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.store = workspace.store
+
+    def editing(self) -> AbstractContextManager[None]:
+        """One edit at a time, in all the processes that share the state database. Edits may nest."""
+        return self.store.acts.lock.held()
 
     def lineage(self, name: str) -> Lineage:
         return Lineage(self.store.acts.history(name))
@@ -28,7 +54,7 @@ class Releases:
             found.setdefault(act.runbook, Lineage([])).acts.append(act)
         return found
 
-    def sync(self) -> dict[str, InputError]:
+    def sync(self, *, is_deployed: bool = False) -> dict[str, InputError]:
         """Make each changed file in the folder live. Returns what is wrong with the files that can't be, by path."""
         faults: dict[str, InputError] = {}
         entries = self.workspace.library.read_all()
@@ -39,27 +65,40 @@ class Releases:
                     raise entry
                 if names.count(entry.name) > 1:
                     raise InputError(f"{path}: another file is named {entry.name} too. Rename one.")
-                self.follow_file(entry)
+                self.follow_file(entry, is_deployed=is_deployed)
             except InputError as error:
                 faults[str(path)] = error
         return faults
 
-    def follow_file(self, runbook: Runbook) -> None:
-        """Only a change is an act, so a restart undoes no roll-back. Raises RunbookError unless it can be live."""
-        lineage = self.lineage(runbook.name)
+    def follow_file(self, runbook: Runbook, *, is_deployed: bool = False) -> None:
+        """Raises RunbookError unless it can be live.
+
+        Only a change of this host's copy is an act, so neither a restart nor another copy undoes a roll-back. A copy
+        that is new to us and holds an earlier text is a stale checkout, unless the service `is_deployed` with it.
+        """
         try:
             compiled = compile_runbook(runbook)
             source = version = compiled.runbook.version
             self._keep(compiled.runbook, source)
         except RunbookError as error:
-            approval = lineage.released_from(runbook.version) if needs_model(error.problems) else None
-            if approval is None:
+            approval = self.lineage(runbook.name).released_from(runbook.version)
+            if approval is None or not needs_model(error.problems):
                 raise
             source, version = approval.source, approval.version
-        if [act.source for act in lineage.acts if act.kind == "file"][-1:] != [source]:
-            approval = lineage.released_from(source)
-            self.store.acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
+        acts, place = self.store.acts, self._place_of(runbook)
+        if acts.source_at(place) == source:
+            return
+        with self.editing():
+            lineage, before = self.lineage(runbook.name), acts.source_at(place)
+            followed = [act.source for act in lineage.acts if act.kind == "file"]
+            if source not in (before, *followed[-1:]):
+                if before is None and source in followed and not is_deployed:
+                    return
+                approval = lineage.released_from(source)
+                acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
+            acts.keep_source_at(place, source)
 
+    @_edit
     def save(self, compiled: CompiledRunbook, actor: str, note: str = "") -> Act:
         """Make live what a person wrote whole."""
         runbook = compiled.runbook
@@ -68,6 +107,7 @@ class Releases:
         self._keep(runbook, runbook.version)
         return self.store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
 
+    @_edit
     def offer(self, drafted: Runbook, based_on: str) -> str:
         """Keep what a model wrote as a draft, and return its version. `based_on` is the version it started from."""
         runbook = compile_runbook(drafted).runbook
@@ -75,12 +115,18 @@ class Releases:
         base = lineage.latest_of(based_on)
         source = base.source if base else based_on
         self._keep(runbook, source)
-        if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
+        if lineage.state_of(runbook.version) == "rejected":
+            raise ConflictError(
+                f"The model wrote version {runbook.version} again, which a person has rejected. Reword what it "
+                f"misread, or write that part yourself. `whyset review {runbook.version}` shows it."
+            )
+        if lineage.latest_of(runbook.version) is None:
             models = {tag.sql_by for tag in runbook.tags} | {runbook.translation.model if runbook.translation else None}
             actor = ", ".join(sorted(filter(None, models)))
             self.store.acts.add(runbook.full_name, "draft", runbook.version, source, actor, based_on=based_on)
         return runbook.version
 
+    @_edit
     def propose(self, compiled: CompiledRunbook, actor: str) -> str:
         """Keep a person's edit as a draft, unless it is known already, and return its version."""
         runbook = compiled.runbook
@@ -93,6 +139,7 @@ class Releases:
     def drafts_based_on(self, version: str) -> list[str]:
         return [act.version for each in self.lineages().values() for act in each.drafts if act.based_on == version]
 
+    @_edit
     def approve(self, reference: str, actor: str, note: str = "", *, force: bool = False) -> Act:
         act = self.find(reference)
         lineage = self.lineage(act.runbook)
@@ -107,12 +154,14 @@ class Releases:
         self.sync()
         return approval
 
+    @_edit
     def reject(self, reference: str, actor: str, note: str = "") -> Act:
         act = self.find(reference)
         if (state := self.lineage(act.runbook).state_of(act.version)) != "draft":
             raise ConflictError(f"Version {act.version} is {state}; only a draft can be rejected.")
         return self._follow(act, "reject", actor, note)
 
+    @_edit
     def roll_back(self, name: str, actor: str, note: str = "", *, to: str | None = None) -> Act:
         lineage = self.existing(name)
         target = self.find(to) if to else lineage.previous
@@ -122,6 +171,7 @@ class Releases:
             raise ConflictError(f"Version {target.version} is not an earlier live version of {name}.")
         return self._follow(target, "rollback", actor, note)
 
+    @_edit
     def retire(self, name: str, actor: str, note: str = "") -> Act:
         """No version is live until the next edit, approval or roll-back."""
         return self._follow(self._live_act(name), "retire", actor, note)
@@ -169,6 +219,10 @@ class Releases:
 
     def _follow(self, act: Act, kind: ActKind, actor: str, note: str) -> Act:
         return self.store.acts.add(act.runbook, kind, act.version, act.source, actor, note=note, based_on=act.based_on)
+
+    def _place_of(self, runbook: Runbook) -> str:
+        place = (socket.gethostname(), str(self.workspace.library.folder.resolve()), runbook.name)
+        return hashlib.sha256(ascii(place).encode()).hexdigest()
 
     def _keep(self, runbook: Runbook, source: str) -> None:
         self.store.versions.keep(runbook.version, runbook.name, runbook.content)

@@ -1,15 +1,17 @@
 """Keeps the SQL that a model wrote as a draft version, for a person to review."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from whyset.executor.asking import Asker
 from whyset.planner.gathering import Gatherer
+from whyset.planner.history import stored_runbook
+from whyset.planner.lineage import VersionState
 from whyset.planner.releases import Releases
 from whyset.planner.replanning import Replanner
 from whyset.planner.workspace import Workspace
 from whyset.rules.facts import Fact, Facts
 from whyset.runbooks.model import Runbook, Tag
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.tracing import span
 
@@ -19,12 +21,26 @@ def offer_written_sql(workspace: Workspace, runbook: Runbook, facts: Facts) -> s
     return Releases(workspace).offer(_with_written_sql(runbook, facts), based_on=runbook.version)
 
 
-def waiting_sql(workspace: Workspace, runbook: Runbook, tag: Tag) -> Tag | None:
-    """The tag as the newest draft has it, so that a second look at an incident asks no model and adds no draft."""
-    releases = Releases(workspace)
-    drafts = (releases.load(version).runbook for version in reversed(releases.drafts_based_on(runbook.version)))
-    same = (each for draft in drafts for each in draft.tags if each.name == tag.name)
-    return next((each for each in same if each.sql_by and each.sql != tag.sql), None)
+class Drafts:
+    """What a model has written for a version before, so that a second look at an incident adds no draft."""
+
+    def __init__(self, workspace: Workspace, runbook: Runbook) -> None:
+        self._releases = Releases(workspace)
+        self._runbook = runbook
+
+    def waiting(self, tag: Tag) -> Tag | None:
+        return next((each for each in self._written(tag.name, "draft") if each.sql != tag.sql), None)
+
+    def is_rejected(self, written: Tag) -> bool:
+        return any(each.sql == written.sql for each in self._written(written.name, "rejected"))
+
+    def _written(self, name: str, state: VersionState) -> Iterator[Tag]:
+        """Newest first."""
+        lineage = self._releases.lineage(self._runbook.full_name)
+        for act in reversed(lineage.acts):
+            if (act.kind, act.based_on) == ("draft", self._runbook.version) and lineage.state_of(act.version) == state:
+                tags = stored_runbook(self._releases.store, act.version).tags
+                yield from (each for each in tags if each.name == name and each.sql_by)
 
 
 def _with_written_sql(runbook: Runbook, facts: Facts) -> Runbook:
@@ -53,9 +69,9 @@ async def draft_repairs(workspace: Workspace, run_id: str) -> str | None:
         is_superseded = releases.lineage(runbook.full_name).state_of(run.version) == "approved"
         if is_superseded or not asker.configured:
             return None
-        window, tools = Window(run.request.start, run.request.end), workspace.tools
-        gatherer = Gatherer(runbook, window, tools, journal, masker=asker.masker)
-        replanner = Replanner(compiled, gatherer, tools, asker, may_write=True)
+        tools = workspace.tools
+        gatherer = Gatherer.of(runbook, run.request, tools, journal, masker=asker.masker)
+        replanner = Replanner(compiled, gatherer, tools, asker, may_write=True, drafts=Drafts(workspace, runbook))
         keys = frozenset(result.verdicts) or None
         with span("repair", {"whyset.run": run.id, "whyset.runbook": runbook.name, "whyset.version": run.version}):
             # Tags in words that the run never reached are written too, so that one review is enough.
@@ -67,6 +83,7 @@ async def draft_repairs(workspace: Workspace, run_id: str) -> str | None:
                     text = "Its SQL is drafted." if fact.sql_by else fact.reason
                     journal.note("planner", "act", tag.name, text, state="done" if fact.sql_by else "unknown")
     drafted = _with_written_sql(runbook, facts)
-    if drafted is runbook or releases.lineage(runbook.full_name).state_of(drafted.version) == "rejected":
-        return None
-    return None if releases.drafts_based_on(run.version) else releases.offer(drafted, based_on=run.version)
+    with releases.editing():
+        if drafted is runbook or releases.drafts_based_on(run.version):
+            return None
+        return releases.offer(drafted, based_on=run.version)

@@ -1,10 +1,9 @@
 """What the planner does about a tag that failed: other SQL, fewer keys at a time, or going on without it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from whyset.counting import counted
 from whyset.executor.asking import Asker
@@ -23,8 +22,13 @@ if TYPE_CHECKING:
 # A retry asks for at most this share of the keys at a time.
 _BATCH_SHARE = 1 / 4
 
-WaitingSql = Callable[[Tag], Tag | None]
-"""The tag as it is in a draft that waits for review, if its SQL is new there."""
+
+class KnownDrafts(Protocol):
+    def waiting(self, tag: Tag) -> Tag | None:
+        """The tag as it is in a draft that waits for review, if its SQL is new there."""
+
+    def is_rejected(self, written: Tag) -> bool:
+        """Whether a person has turned down a draft with this SQL for the tag."""
 
 
 class Replanner:
@@ -36,9 +40,9 @@ class Replanner:
         asker: Asker,
         *,
         may_write: bool,
-        waiting: WaitingSql | None = None,
+        drafts: KnownDrafts | None = None,
     ) -> None:
-        self._waiting = waiting
+        self._drafts = drafts
         self._compiled = compiled
         self._gatherer = gatherer
         self._tools = tools
@@ -59,7 +63,7 @@ class Replanner:
         return fact
 
     async def rewritten(self, tag: Tag, failed: Fact, keys: frozenset[str] | None) -> Fact:
-        if self._waiting and (drafted := self._waiting(tag)):
+        if self._drafts and (drafted := self._drafts.waiting(tag)):
             self.decide(tag.name, "draft", f"Try the SQL for {tag.name} that waits for review.")
             if not (fact := await self._gatherer.tag(drafted, keys)).needs_sql:
                 return replace(fact, sql_by=drafted.sql_by)
@@ -71,6 +75,8 @@ class Replanner:
         except ModelStop as stop:
             lead = "No repair" if tag.sql else "None was written"
             return replace(failed, reason=f"{failed.reason} {lead}: {stop.so('the tag is unknown')}.")
+        if self._drafts and self._drafts.is_rejected(written):
+            return replace(failed, reason=f"{failed.reason} The model wrote only SQL that a person has rejected.")
         return replace(await self._gatherer.tag(written, keys), sql_by=written.sql_by)
 
     def decide(self, name: str, decision: str, text: str) -> None:

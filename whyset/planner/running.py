@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from functools import partial
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from whyset.errors import InputError
 from whyset.executor.tools import ClickHouseTools
 from whyset.llm.records import ModelCall
 from whyset.planner.agent import FactListener, PlanningAgent
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.repairs import offer_written_sql, waiting_sql
+from whyset.planner.repairs import Drafts, offer_written_sql
 from whyset.planner.workspace import Workspace
 from whyset.rules.facts import Facts
 from whyset.rules.result import Result
@@ -24,6 +23,8 @@ from whyset.tracing import span
 Time = str | datetime | None
 GivenFilters = Mapping[str, str | Sequence[str]] | None
 
+_CLOCK_SKEW = timedelta(minutes=1)
+
 
 def request_for(
     runbook: Runbook, start: Time = None, end: Time = None, where: GivenFilters = None, exclude: GivenFilters = None
@@ -34,7 +35,14 @@ def request_for(
         runbook.window,
         runbook.delay,
     )
-    return Request(window.start, window.end, _filters(where), _filters(exclude))
+    # A window with no data yet would read as all normal.
+    if window.start >= (now := datetime.now(UTC)):
+        raise InputError(
+            f"The window has not begun: it starts at {_local(window.start, runbook)}, and it is now "
+            f"{_local(now, runbook)} in {runbook.timezone}. A time without an offset is read in that zone: "
+            "add one, such as +08:00, or set `timezone` in the runbook."
+        )
+    return Request(window.start, window.end, listed_filters(where), listed_filters(exclude))
 
 
 async def conduct(
@@ -48,26 +56,48 @@ async def conduct(
 ) -> Result:
     """`known` holds the facts of subtasks that an interrupted attempt had finished."""
     runbook, request = compiled.runbook, run.request
+    began = datetime.now(UTC)
     with span("run", {"whyset.run": run.id, "whyset.runbook": runbook.name, "whyset.version": runbook.version}):
         spent = [] if known is None else _model_calls(workspace.store.runs.steps(run.id))
         agent = PlanningAgent(
-            compiled, request, tools, journal, on_fact, spent=spent, waiting=partial(waiting_sql, workspace, runbook)
+            compiled, request, tools, journal, on_fact, spent=spent, drafts=Drafts(workspace, runbook)
         )
         result = await agent.run(known)
         if any(fact.sql_by for fact in agent.facts.values()):
             result.draft_version = offer_written_sql(workspace, runbook, agent.facts)
             text = f"The model's SQL is kept as draft {result.draft_version}."
             journal.note("planner", "act", "draft", text, state="done", data={"version": result.draft_version})
+    if request.end > began + _CLOCK_SKEW:
+        result.warnings.append(
+            f"The window ends in the future. Nothing is known of it after {_local(began, runbook)} {runbook.timezone}."
+        )
+    return _of_run(result, run, runbook.zone)
+
+
+def failure_of(run: Run, compiled: CompiledRunbook | None, message: str) -> Result:
+    """The result of a run that an error ended. `compiled` is None if its version could not be loaded."""
+    result = Result("failed", message, runbook=run.runbook, version=run.version)
+    if compiled:
+        result.key, result.language, result.draft = compiled.runbook.key, compiled.language, compiled.draft
+    return _of_run(result, run, compiled.runbook.zone if compiled else UTC)
+
+
+def _of_run(result: Result, run: Run, zone: tzinfo) -> Result:
+    request = run.request
     result.run, result.where, result.exclude = run.id, request.where, request.exclude
-    result.start, result.end = request.start.astimezone(runbook.zone), request.end.astimezone(runbook.zone)
+    result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
     return result
+
+
+def _local(moment: datetime, runbook: Runbook) -> str:
+    return f"{moment.astimezone(runbook.zone):%Y-%m-%d %H:%M}"
 
 
 def _model_calls(steps: Sequence[Step]) -> list[ModelCall]:
     return [from_json(ModelCall, json.dumps(step.data["model_call"])) for step in steps if "model_call" in step.data]
 
 
-def _filters(given: GivenFilters) -> dict[str, list[str]]:
+def listed_filters(given: GivenFilters) -> dict[str, list[str]]:
     filters = {name: [values] if isinstance(values, str) else list(values) for name, values in (given or {}).items()}
     for name, values in filters.items():
         if not values:

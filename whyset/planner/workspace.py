@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from whyset.executor.tools import ClickHouseTools
     from whyset.mcp_servers.clickhouse.server import ClickHouseServer
     from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+    from whyset.planner.watching import Watcher
     from whyset.runbooks.library import Library
     from whyset.store.store import Store
 
@@ -36,6 +37,7 @@ class Workspace:
         self._clickhouse = clickhouse
         self._given_server = self._server = server
         self._store: Store | None = None
+        self._watcher: Watcher | None = None
         self._tools: ClickHouseTools | None = None
         self._holder: Holder | None = None
         self._lock = threading.RLock()
@@ -54,6 +56,14 @@ class Workspace:
         with self._lock:
             self._store = self._store or self._opened.enter_context(Store(self.settings))
             return self._store
+
+    @property
+    def watcher(self) -> Watcher:
+        from whyset.planner.watching import Watcher
+
+        with self._lock:
+            self._watcher = self._watcher or Watcher(self)
+            return self._watcher
 
     @property
     def clickhouse(self) -> ClickHouseSettings:
@@ -114,7 +124,7 @@ class Workspace:
     def close(self) -> None:
         with self._lock:
             self._opened.close()
-            self._store = self._tools = None
+            self._store = self._watcher = self._tools = None
             self._server = self._given_server
 
     def __enter__(self) -> Self:
@@ -130,4 +140,4 @@ class Workspace:
             return ClickHouseTools.over_http(holder.url, SecretStr(holder.token))
         if server := self.server:
             return ClickHouseTools.in_process(server)
-        return ClickHouseTools.over_http(str(self.settings.mcp_url), self.settings.mcp_token or self.settings.api_token)
+        return ClickHouseTools.over_http(str(self.settings.mcp_url), self.settings.mcp_token)

@@ -17,7 +17,6 @@ from whyset.planner.workspace import Workspace
 from whyset.reports.words import Words
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
-from whyset.runbooks.times import Window
 from whyset.scheduler.alerted import answer_alerts, with_fitting_filters
 from whyset.scheduler.sharing import SharingTools
 from whyset.steps import Journal
@@ -66,7 +65,7 @@ class Attempt:
         claim = self.claim
         if claim.last_step:
             self.journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
-        tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim, compiled.runbook)
+        tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim)
         self._tools = tools
         run, keep = replace(claim.run, request=await self._request(compiled, tools)), partial(self._keep, compiled)
         result = await conduct(self._workspace, compiled, run, tools, self.journal, keep, claim.known)
@@ -81,7 +80,7 @@ class Attempt:
         alerted = request.alerted
         if not (alerted and alerted.labels and runbook.dimensions) or compiled.plan.main in self.claim.known:
             return request
-        dimensions = await Gatherer(runbook, Window(request.start, request.end), tools, self.journal).dimensions()
+        dimensions = await Gatherer.of(runbook, request, tools, self.journal).dimensions()
         if isinstance(dimensions, Stuck) and tools.met_outage:
             raise WhysetError(dimensions.reason)
         if (fitted := with_fitting_filters(request, alerted, dimensions, Words(compiled.language))) != request:

@@ -23,7 +23,7 @@ _PRUNE_SECONDS = 300
 class Beat:
     def __init__(self, workspace: Workspace, runbooks: LiveRunbooks, broker: Broker) -> None:
         self._store = workspace.store
-        self._runbooks = runbooks
+        self._watcher = workspace.watcher
         self._broker = broker
         self._timetable = Timetable(workspace, runbooks)
         self._next_pruning = 0.0
@@ -31,7 +31,7 @@ class Beat:
 
     def tick(self) -> None:
         """One part's failure doesn't hold up the others."""
-        for part in (self._mark, self._runbooks.sync, self._timetable.fire, self._nudge):
+        for part in (self._mark, self._watcher.sync_and_log, self._timetable.fire, self._nudge):
             with surviving("Part of beat's round"):
                 part()
 
@@ -48,6 +48,7 @@ class Beat:
                 return 0
 
         service = beat.Service(self._broker.app, max_interval=1, scheduler_cls=DatabaseScheduler)
+        self._watcher.take_as_deployed()
         self._mark()
         thread = threading.Thread(target=service.start, name="whyset-beat", daemon=True)
         thread.start()

@@ -1,11 +1,12 @@
 """A schedule as a person writes it."""
 
+import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from whyset.errors import did_you_mean
 from whyset.runbooks.times import parse_duration
@@ -75,3 +76,14 @@ class Definition(BaseModel):
         if self.cron:
             return cron_slots(self.cron, self.zone, after)
         return interval_slots(parse_duration(self.every or ""), self.zone, after)
+
+
+def read_definition(stored: str) -> tuple[Definition, str]:
+    """Another release may have written it. With a fault, the definition is fit only to be shown and edited."""
+    try:
+        return Definition.model_validate_json(stored, extra="ignore"), ""
+    except ValidationError as error:
+        first = error.errors()[0]
+        why = ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ").rstrip(".")])
+        fault = f"The schedule can't be read, so it doesn't run. {why}."
+        return Definition.model_construct(**json.loads(stored)), fault

@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from itertools import chain, islice, takewhile
 
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.running import listed_filters
 from whyset.runbooks.times import parse_duration
-from whyset.scheduler.definitions import Definition
+from whyset.scheduler.definitions import read_definition
 from whyset.store.jobs import Order
 from whyset.store.runs import Request
 from whyset.store.schedules import Firing, StoredSchedule
@@ -18,7 +19,10 @@ _MOST_RUNS, _MOST_SLOTS = 100, 20_000
 
 def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now: datetime) -> Firing:
     """After a long outage it deals with some of the slots, and leaves the rest to the next round."""
-    definition = Definition.model_validate_json(schedule.definition)
+    definition, fault = read_definition(schedule.definition)
+    if fault:
+        # Its slot stays, for a process that can read it or for its next edit.
+        return Firing([], schedule.next_slot, error=fault)
     first = schedule.next_slot or now
     come = takewhile(lambda slot: slot <= now, chain([first], definition.slots(first)))
     slots = list(islice(come, _MOST_RUNS if definition.missed == "all" else _MOST_SLOTS))
@@ -32,7 +36,7 @@ def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now
     chosen = [slot for slot in slots if definition.missed == "all" or slot + delay >= now - GRACE]
     if definition.missed == "latest" and not chosen and (following is None or following > now):
         chosen = slots[-1:]
-    where, exclude = (_listed(each) for each in (definition.where, definition.exclude))
+    where, exclude = (listed_filters(each) for each in (definition.where, definition.exclude))
     orders = [
         Order(
             runbook.name,
@@ -47,7 +51,3 @@ def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now
         for slot in chosen
     ]
     return Firing(orders, following, len(slots) - len(chosen))
-
-
-def _listed(filters: Mapping[str, list[str] | str]) -> dict[str, list[str]]:
-    return {name: [values] if isinstance(values, str) else values for name, values in filters.items()}

@@ -51,10 +51,13 @@ class Intake:
             now = now or datetime.now(UTC)
             alerts = body.to_alerts(now)
             firing, ended = receiving.record(alerts, source, now)
+            # An outage must not cost an episode its diagnosis for good.
+            failed = receiving.failed_runs(firing)
             for name, runbook in live.items():
                 episodes = [each for each in firing if _is_for(runbook, each.labels)]
                 matched.update(each.number for each in episodes)
-                for together in _incidents([each for each in episodes if name not in each.runs], now):
+                waiting = [each for each in episodes if name not in each.runs or each.runs[name] in failed]
+                for together in _incidents(waiting, now):
                     started.append(receiving.start(_order(runbook, together, truncated, actor, now), name, together).id)
                     new.update(each.number for each in together)
             for name in (ending := {name for each in ended for name in each.runs}):

@@ -9,13 +9,15 @@ from sqlalchemy import Connection
 
 from whyset.errors import WhysetError
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.running import failure_of
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Result
 from whyset.scheduler.attempt import Attempt
 from whyset.scheduler.broker import Broker
 from whyset.scheduler.faults import DATABASE_DOWN
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.notifications.outbox import enqueue_for_run
+from whyset.scheduler.notifications.queueing import enqueue_for_run
+from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.store.jobs import Claim, LeaseLostError
 from whyset.store.runs import Run
@@ -33,6 +35,8 @@ class Runner:
         self._workspace = workspace
         self._jobs = workspace.store.jobs
         self._settings = settings
+        self.notifying = NotificationSettings.load()
+        """Read once, so that a wrong one stops the start and not a message."""
         self._runbooks = runbooks
         self._broker = broker
         self._places = threading.Semaphore(settings.concurrency)
@@ -107,7 +111,7 @@ class Runner:
 
         def notify(connection: Connection, done: Run, _: Result) -> None:
             # A variant has causes of its own. Tracked with its runbook's, each run would contradict the last.
-            enqueue_for_run(connection, replace(done, runbook=runbook), result)
+            enqueue_for_run(connection, replace(done, runbook=runbook), result, self.notifying)
 
         try:
             self._jobs.finish(claim, result, notify)
@@ -131,11 +135,4 @@ def _first_cause(error: Exception) -> Exception:
 
 
 def _failure(claim: Claim, compiled: CompiledRunbook | None, message: str) -> Result:
-    run, request = claim.run, claim.run.request
-    result = Result("failed", message, usage=claim.usage, run=run.id, runbook=run.runbook, version=run.version)
-    result.start, result.end, result.where, result.exclude = request.start, request.end, request.where, request.exclude
-    if compiled:
-        zone = compiled.runbook.zone
-        result.key, result.language, result.draft = compiled.runbook.key, compiled.language, compiled.draft
-        result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
-    return result
+    return replace(failure_of(claim.run, compiled, message), usage=claim.usage)

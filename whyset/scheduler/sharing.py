@@ -9,15 +9,13 @@ Shared rows are as good as a run's own would have been, for two reasons:
 
 import hashlib
 import json
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
 import anyio
 
-from whyset.executor.narrowing import as_subquery
 from whyset.executor.tools import ClickHouseTools, Table
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.runbooks.model import Runbook
 from whyset.store.answers import Answers
 from whyset.store.jobs import Claim
 
@@ -25,38 +23,55 @@ MAX_SHARED_CHARACTERS = 8_000_000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 
 
-class SharingTools(ClickHouseTools):
-    """For one attempt at one run."""
+class _SharedQueries(ClickHouseTools):
+    def __init__(
+        self, tools: ClickHouseTools, ask: Callable[[str, Mapping[str, object]], Awaitable[tuple[Table, bool]]]
+    ) -> None:
+        super().__init__(tools._connect)
+        self.is_borrowed = False
+        """Whether another run made the latest query, which for a tag is the one that gives its rows."""
+        self._ask = ask
 
-    def __init__(self, tools: ClickHouseTools, answers: Answers, claim: Claim, runbook: Runbook) -> None:
-        self.borrowed = 0
-        """Tag queries that another run made."""
+    async def query(self, sql: str, params: Mapping[str, object]) -> Table:
+        self.is_borrowed = False
+        table, self.is_borrowed = await self._ask(sql, params)
+        return table
+
+
+class SharingTools(ClickHouseTools):
+    """For one attempt at one run. Its own queries, such as freshness checks, are never shared."""
+
+    def __init__(self, tools: ClickHouseTools, answers: Answers, claim: Claim) -> None:
+        super().__init__(tools._connect)
         self.met_outage = False
         self._tools = tools
         self._answers = answers
         self._claim = claim
-        self._runbook = runbook
-        self._dimensions: Table | None = None
+        self._tags: list[_SharedQueries] = []
+        self._dimensions: tuple[Table, bool] | None = None
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
-        return await self._tools.call(tool, arguments)
+    @property
+    def borrowed(self) -> int:
+        """Tag queries that another run made."""
+        return sum(each.is_borrowed for each in self._tags)
+
+    def for_tag(self, freshness: str | None) -> ClickHouseTools:
+        self._tags.append(_SharedQueries(self._tools, partial(self._shared, check=freshness)))
+        return self._tags[-1]
+
+    def for_dimensions(self) -> ClickHouseTools:
+        return _SharedQueries(self._tools, self._dimensions_once)
 
     async def query(self, sql: str, params: Mapping[str, object]) -> Table:
-        runbook = self._runbook
-        tags = [tag for tag in runbook.tags if tag.sql and (sql == tag.sql or _wraps(sql, tag.sql))]
-        checks = {tag.freshness or runbook.freshness for tag in tags}
-        if sql == runbook.dimensions and not tags:
-            self._dimensions = self._dimensions or (await self._shared(sql, params, None))[0]
-            return self._dimensions
-        if len(checks) != 1 or sql == runbook.dimensions or self._is_a_check(sql):
-            return await self._own(sql, params)
-        table, is_borrowed = await self._shared(sql, params, checks.pop())
-        self.borrowed += is_borrowed and not sql.startswith("DESCRIBE ")
-        return table
+        try:
+            return await self._tools.query(sql, params)
+        except QueryError as error:
+            self.met_outage |= error.kind == "transient"
+            raise
 
-    def _is_a_check(self, sql: str) -> bool:
-        checks = {self._runbook.freshness, *(tag.freshness for tag in self._runbook.tags)}
-        return any(check and _wraps(sql, check) for check in checks)
+    async def _dimensions_once(self, sql: str, params: Mapping[str, object]) -> tuple[Table, bool]:
+        self._dimensions = self._dimensions or await self._shared(sql, params, None)
+        return self._dimensions
 
     async def _shared(self, sql: str, params: Mapping[str, object], check: str | None) -> tuple[Table, bool]:
         claim, pause = self._claim, _FIRST_PAUSE
@@ -71,27 +86,16 @@ class SharingTools(ClickHouseTools):
                     pause = min(2 * pause, _LONGEST_PAUSE)
                     continue
             if not self._answers.has_company(claim):
-                return await self._own(sql, params), False
+                return await self.query(sql, params), False
             if self._answers.undertake(key, claim, answer):
                 return await self._for_all(key, sql, params), False
 
     async def _for_all(self, key: str, sql: str, params: Mapping[str, object]) -> Table:
         body = None
         try:
-            table = await self._own(sql, params)
+            table = await self.query(sql, params)
             text = json.dumps(vars(table))
             body = text if len(text) <= MAX_SHARED_CHARACTERS else None
             return table
         finally:
             self._answers.settle(key, self._claim, body)
-
-    async def _own(self, sql: str, params: Mapping[str, object]) -> Table:
-        try:
-            return await self._tools.query(sql, params)
-        except QueryError as error:
-            self.met_outage |= error.kind == "transient"
-            raise
-
-
-def _wraps(sql: str, inner: str) -> bool:
-    return as_subquery(inner) in sql

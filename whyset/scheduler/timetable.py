@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 from whyset.errors import InputError
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Status
-from whyset.scheduler.definitions import Definition
+from whyset.scheduler.definitions import Definition, read_definition
 from whyset.scheduler.firing import GRACE, firing_of
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.notifications.outbox import enqueue_stoppage
+from whyset.scheduler.notifications.queueing import enqueue_stoppage
 from whyset.store.runs import Run
 from whyset.store.schedules import Revision, StoredSchedule
 
@@ -57,15 +57,16 @@ class Timetable:
         schedules = self._workspace.store.schedules
         if "cron" in changes or "every" in changes:
             changes = {"cron": None, "every": None, **changes}
-        before = _definition(schedules.get(schedule_id))
+        before, _ = read_definition(schedules.get(schedule_id).definition)
         # One whose runbook is gone can still be paused.
         if (wanted := _changed(before, changes)).enabled or wanted.runbook != before.runbook or not wanted.timezone:
             zone = self.completed(wanted).timezone
             changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
 
         def revision(stored: StoredSchedule) -> Revision:
-            new = _changed(old := _definition(stored), changes)
-            return new.model_dump_json(), stored.next_slot if new.timing == old.timing else _first_slot(new)
+            old, fault = read_definition(stored.definition)
+            new = _changed(old, changes)
+            return new.model_dump_json(), _first_slot(new) if fault or new.timing != old.timing else stored.next_slot
 
         return self._shown(schedules.revise(schedule_id, revision, actor))
 
@@ -96,18 +97,21 @@ class Timetable:
         return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now), _tell_of_stoppage)
 
     def _shown(self, stored: StoredSchedule) -> Schedule:
-        definition = _definition(stored)
+        definition, fault = read_definition(stored.definition)
         about = {name: getattr(stored, name) for name in ("id", "actor", "created_at", "updated_at")}
-        times = next_times(definition) if definition.enabled else []
-        return Schedule(**dict(definition), **about, next_times=times, health=self._health(stored, definition))
+        times = next_times(definition) if definition.enabled and not fault else []
+        health = self._health(stored, definition, fault)
+        return Schedule.model_construct(**dict(definition), **about, next_times=times, health=health)
 
-    def _health(self, stored: StoredSchedule, definition: Definition) -> ScheduleHealth:
+    def _health(self, stored: StoredSchedule, definition: Definition, fault: str) -> ScheduleHealth:
         runs = self._workspace.store.runs
         last = next(iter(runs.page(1, schedule_id=stored.id, state="done")[0]), None)
         state: Condition = "ok" if last else "new"
         reason = ""
         if not definition.enabled:
             state = "paused"
+        elif fault:
+            state, reason = "failing", fault
         elif stored.next_slot and stored.next_slot < datetime.now(UTC) - GRACE:
             state, reason = "late", "Its slots are not being run. Check that beat and a worker are up."
         elif stored.error:
@@ -130,17 +134,14 @@ def next_times(definition: Definition) -> list[datetime]:
 
 
 def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
-    definition = _definition(stored)
-    advice = f"Restore the runbook, or pause or delete the schedule “{definition.name or stored.id}”."
+    definition, fault = read_definition(stored.definition)
+    remedy = "Edit" if fault else "Restore the runbook, or pause"
+    advice = f"{remedy} or delete the schedule “{definition.name or stored.id}”."
     enqueue_stoppage(connection, definition.runbook, f"{error} {advice}")
 
 
 def _first_slot(definition: Definition, now: datetime | None = None) -> datetime | None:
     return next(definition.slots(now or datetime.now(UTC)), None) if definition.enabled else None
-
-
-def _definition(stored: StoredSchedule) -> Definition:
-    return Definition.model_validate_json(stored.definition)
 
 
 def _changed(definition: Definition, changes: Mapping[str, object]) -> Definition:

@@ -48,7 +48,7 @@ class Worker:
         self._repairs_rest_until: dict[tuple[str, ...], float] = {}
         self._tasks: dict[Task, Callable[..., None]] = {
             "work": self._runner.work,
-            "deliver": _one_at_a_time(lambda: deliver_due(workspace)),
+            "deliver": _one_at_a_time(lambda: deliver_due(workspace, settings=self._runner.notifying)),
             "prune": _one_at_a_time(lambda: prune(workspace.store, settings.retention)),
             # One that is turned away is asked for again by the next run that lacks the SQL.
             "repair": _one_at_a_time(self._repair),

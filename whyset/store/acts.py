@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import Column, Engine, ForeignKey, Index, Integer, String, Table, Text, insert, select
+from sqlalchemy import Column, Engine, ForeignKey, Index, Integer, String, Table, Text, func, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from whyset.store.locking import SharedLock
 from whyset.store.schema import Moment, metadata
+from whyset.store.upsert import upsert
 
 ActKind = Literal["file", "save", "draft", "approve", "reject", "rollback", "retire"]
 
@@ -33,6 +35,15 @@ sources = Table(
     "sources", metadata, Column("source", String(64), primary_key=True), Column("text", Text, nullable=False)
 )
 
+# What each host's copy of a runbook's file held when it was last followed.
+copies = Table(
+    "copies",
+    metadata,
+    Column("place", String(64), primary_key=True),
+    Column("source", String(64), nullable=False),
+    Column("changed_at", Moment, nullable=False),
+)
+
 
 @dataclass(frozen=True)
 class Act:
@@ -51,6 +62,7 @@ class Act:
 class Acts:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.lock = SharedLock(engine, "acts")
 
     def add(
         self,
@@ -74,6 +86,21 @@ class Acts:
         with self._engine.connect() as connection:
             rows = connection.execute(query if runbook is None else query.where(acts.c.runbook == runbook))
             return [Act(**row._asdict()) for row in rows]
+
+    def latest_number(self) -> int:
+        with self._engine.connect() as connection:
+            return connection.scalar(select(func.max(acts.c.number))) or 0
+
+    def source_at(self, place: str) -> str | None:
+        with self._engine.connect() as connection:
+            source: str | None = connection.scalar(select(copies.c.source).where(copies.c.place == place))
+        return source
+
+    def keep_source_at(self, place: str, source: str) -> None:
+        seen = {"source": source, "changed_at": datetime.now(UTC)}
+        with self._engine.begin() as connection:
+            added = upsert(connection, copies).values(place=place, **seen)
+            connection.execute(added.on_conflict_do_update(index_elements=["place"], set_=seen))
 
     def keep_text(self, source: str, text: str) -> None:
         # As JSON, since PostgreSQL's text can't hold a NUL.

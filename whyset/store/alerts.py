@@ -31,8 +31,9 @@ from sqlalchemy import (
 
 from whyset.store.jobs import Order, enqueue
 from whyset.store.locking import taking_turns
-from whyset.store.runs import Run
+from whyset.store.runs import Run, runs
 from whyset.store.schema import Moment, metadata
+from whyset.store.upsert import upsert
 
 AlertStatus = Literal["firing", "resolved"]
 Source = Literal["alertmanager", "grafana", "plain"]
@@ -173,10 +174,17 @@ class Receiving:
                 (resolved if sent.resolved_at else firing).append(episode)
         return firing, resolved
 
+    def failed_runs(self, episodes: Collection[Episode]) -> set[str]:
+        """Of those that the episodes started."""
+        started = {run for episode in episodes for run in episode.runs.values()}
+        return set(self.connection.scalars(select(runs.c.id).where(runs.c.id.in_(started), runs.c.status == "failed")))
+
     def start(self, order: Order, runbook: str, episodes: Collection[Episode]) -> Run:
         run = enqueue(self.connection, order)
         links = [{"alert": episode.number, "runbook": runbook, "run_id": run.id} for episode in episodes]
-        self.connection.execute(insert(alert_runs), links)
+        added = upsert(self.connection, alert_runs)
+        relinked = added.on_conflict_do_update(index_elements=["alert", "runbook"], set_={"run_id": run.id})
+        self.connection.execute(relinked, links)
         return run
 
     def _dated(self, given: Sequence[Alert], now: datetime) -> dict[tuple[str, datetime], Alert]:

@@ -9,9 +9,9 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
 from whyset.errors import InputError, WhysetError
 from whyset.settings import Settings
+from whyset.store.locking import take_turn
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-_MIGRATION_LOCK = 0x77687973
 
 
 def open_database(settings: Settings) -> Engine:
@@ -66,16 +66,30 @@ def _migrate(engine: Engine) -> None:
         engine.dispose()
         raise WhysetError(f"The state database was written by a newer whyset (format {revision}). Upgrade whyset.")
 
+    with engine.connect() as connection:
+        try:
+            _upgrade(connection)
+        finally:
+            # Its settings are not those of other connections, so it doesn't go back to the pool.
+            connection.invalidate()
+
+
+def _upgrade(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
-    with engine.begin() as connection:
-        # One process migrates; the others wait here, and then find nothing to do.
-        is_sqlite = engine.dialect.name == "sqlite"
-        connection.execute(text("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+    is_sqlite = connection.dialect.name == "sqlite"
+    if is_sqlite:
+        # SQLite alters a table by copying and dropping it, and the drop would cascade to all that refers to it.
+        connection.execute(text("PRAGMA foreign_keys = OFF"))
+    # One process migrates; the others wait here, and then find nothing to do.
+    take_turn(connection, "migrations")
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
+    if is_sqlite and (orphan := connection.execute(text("PRAGMA foreign_key_check")).first()):
+        raise WhysetError(f"The state database was left as it is: upgrading it would orphan rows of {orphan[0]}.")
+    connection.commit()
 
 
 def _revision(connection: Connection) -> str | None:

@@ -7,7 +7,7 @@ from sqlalchemy import Column, Engine, String, Table, delete, insert, select, up
 
 from whyset.store.schema import Moment, metadata
 
-Role = Literal["worker", "beat"]
+ProcessKind = Literal["worker", "beat"]
 
 heartbeats = Table(
     "heartbeats",
@@ -22,14 +22,14 @@ class Heartbeats:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def mark(self, process: str, role: Role) -> None:
+    def mark(self, process: str, role: ProcessKind) -> None:
         now = datetime.now(UTC)
         with self._engine.begin() as connection:
             marked = connection.execute(update(heartbeats).where(heartbeats.c.process == process).values(seen_at=now))
             if not marked.rowcount:
                 connection.execute(insert(heartbeats).values(process=process, role=role, seen_at=now))
 
-    def seen(self, role: Role) -> list[datetime]:
+    def seen(self, role: ProcessKind) -> list[datetime]:
         """One time for each process, the latest first."""
         query = select(heartbeats.c.seen_at).where(heartbeats.c.role == role).order_by(heartbeats.c.seen_at.desc())
         with self._engine.connect() as connection:

@@ -34,7 +34,18 @@ from whyset.rules.result import Result, Usage
 from whyset.serial import from_json, to_json
 from whyset.steps import Step
 from whyset.store.locking import END_IF_IDLE
-from whyset.store.runs import Request, Run, Trigger, facts, insert_run, record_result, run_from, runs, steps
+from whyset.store.runs import (
+    Request,
+    Run,
+    Trigger,
+    facts,
+    insert_run,
+    record_cancellation,
+    record_result,
+    run_from,
+    runs,
+    steps,
+)
 from whyset.store.schema import Moment, metadata
 
 _GIVING_WAY = timedelta(seconds=30)
@@ -176,10 +187,9 @@ class Jobs:
             connection.execute(update(runs).where(runs.c.id == claim.run.id).values(state="queued"))
 
     def cancel(self, run_id: str) -> None:
-        unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
         with self._engine.begin() as connection:
             connection.execute(delete(jobs).where(jobs.c.run_id == run_id))
-            connection.execute(unfinished.values(state="cancelled", finished_at=datetime.now(UTC)))
+            record_cancellation(connection, run_id)
 
     def depth(self) -> Depth:
         is_ready = jobs.c.ready_at <= datetime.now(UTC)

@@ -1,7 +1,10 @@
-"""Transactions that several processes contend for."""
+"""Transactions and edits that several processes contend for."""
 
+import fcntl
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from zlib import crc32
 
 from sqlalchemy import Connection, Engine, func, select, text
@@ -10,12 +13,44 @@ from sqlalchemy import Connection, Engine, func, select, text
 END_IF_IDLE = func.set_config("idle_in_transaction_session_timeout", "30s", True)
 
 
+def take_turn(connection: Connection, subject: str) -> None:
+    """Begins a transaction once no other on the same subject runs."""
+    if connection.dialect.name == "sqlite":
+        connection.execute(text("BEGIN IMMEDIATE"))
+    else:
+        connection.execute(select(END_IF_IDLE, func.pg_advisory_xact_lock(crc32(f"whyset {subject}".encode()))))
+
+
 @contextmanager
 def taking_turns(engine: Engine, subject: str) -> Iterator[Connection]:
-    """A transaction that runs while no other on the same subject does."""
     with engine.begin() as connection:
-        if engine.dialect.name == "sqlite":
-            connection.execute(text("BEGIN IMMEDIATE"))
-        else:
-            connection.execute(select(END_IF_IDLE, func.pg_advisory_xact_lock(crc32(f"whyset {subject}".encode()))))
+        take_turn(connection, subject)
         yield connection
+
+
+class SharedLock:
+    """For work of several transactions. One thread holds it, among all the processes that share the database."""
+
+    def __init__(self, engine: Engine, subject: str) -> None:
+        self._engine = engine
+        self._subject = subject
+        self._threads = threading.RLock()
+        self._is_held = False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Its holder may take it again."""
+        with self._threads, ExitStack() as taken:
+            if not self._is_held:
+                self._take(taken)
+                self._is_held = True
+                taken.callback(setattr, self, "_is_held", False)
+            yield
+
+    def _take(self, taken: ExitStack) -> None:
+        if self._engine.dialect.name != "sqlite":
+            taken.enter_context(taking_turns(self._engine, self._subject))
+        else:
+            # SQLite's own lock is of the whole database, and would shut out the holder's transactions too.
+            path = Path(f"{self._engine.url.database}-{self._subject}.lock")
+            fcntl.flock(taken.enter_context(path.open("ab")), fcntl.LOCK_EX)

@@ -82,7 +82,7 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Claim:
+class DeliveryClaim:
     delivery: Delivery
     body: str
     holder: str
@@ -135,7 +135,7 @@ class Outbox:
         with self._engine.connect() as connection:
             return [Delivery(*row) for row in connection.execute(query.order_by(deliveries.c.number))]
 
-    def claim(self, delivery_id: str, lane: str, now: datetime, until: datetime) -> Claim | None:
+    def claim(self, delivery_id: str, lane: str, now: datetime, until: datetime) -> DeliveryClaim | None:
         """None if the lane is in use or resting, or if another worker has dealt with the message."""
         held = {"holder": secrets.token_hex(8), "free_at": until}
         attempt = update(deliveries).where(deliveries.c.id == delivery_id, _PENDING, deliveries.c.due_at <= now)
@@ -149,9 +149,11 @@ class Outbox:
             if not (row := connection.execute(attempt.returning(*_ENTRY, deliveries.c.body)).first()):
                 return None
             connection.commit()
-        return Claim(Delivery(*row[:-1]), row.body, str(held["holder"]))
+        return DeliveryClaim(Delivery(*row[:-1]), row.body, str(held["holder"]))
 
-    def record(self, claim: Claim, state: DeliveryState, error: str | None, at: datetime, free_at: datetime) -> None:
+    def record(
+        self, claim: DeliveryClaim, state: DeliveryState, error: str | None, at: datetime, free_at: datetime
+    ) -> None:
         """`at` is when a pending message is due again, or when any other was finished."""
         change = update(deliveries).where(deliveries.c.id == claim.delivery.id)
         if state != "sent":
@@ -192,12 +194,6 @@ class Outbox:
             return [
                 Delivery(*row) for row in connection.execute(query.order_by(deliveries.c.number.desc()).limit(limit))
             ]
-
-    def counts(self) -> dict[str, int]:
-        """How many deliveries are in each state."""
-        with self._engine.connect() as connection:
-            rows = connection.execute(select(deliveries.c.state, func.count()).group_by(deliveries.c.state))
-            return {row[0]: row[1] for row in rows}
 
     def prune(self, before: datetime) -> None:
         with self._engine.begin() as connection:

@@ -18,6 +18,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    Update,
     delete,
     insert,
     literal,
@@ -35,7 +36,7 @@ from whyset.store.heartbeats import heartbeats
 from whyset.store.schema import Moment, metadata
 
 RunState = Literal["queued", "running", "done", "cancelled"]
-Trigger = Literal["cli", "api", "mcp", "question", "schedule", "alert"]
+Trigger = Literal["cli", "python", "api", "mcp", "question", "schedule", "alert"]
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
@@ -57,8 +58,8 @@ runs = Table(
     Column("unexplained_count", Integer),
     Column("created_at", Moment, nullable=False),
     Column("finished_at", Moment),
-    Column("trigger", String(16), nullable=False, server_default="cli"),
-    Column("actor", Text, nullable=False, server_default=""),
+    Column("trigger", String(16), nullable=False),
+    Column("actor", Text, nullable=False),
     Column("schedule_id", String(32)),
     Column("slot", Moment),
     Column("due_at", Moment),
@@ -153,14 +154,12 @@ class Runs:
         with self._engine.begin() as connection:
             connection.execute(insert(facts), {"run_id": run_id, "name": name, "body": to_json(fact)})
 
-    def finish(self, run_id: str, result: Result) -> None:
+    def finish(self, run_id: str, result: Result) -> bool:
+        """False if the run has been cancelled, which it stays."""
         with self._engine.begin() as connection:
-            record_result(connection, run_id, result)
-
-    def cancel(self, run_id: str) -> None:
-        unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
-        with self._engine.begin() as connection:
-            connection.execute(unfinished.values(state="cancelled", finished_at=datetime.now(UTC)))
+            if is_open := bool(connection.execute(_unfinished(run_id).values(state="done")).rowcount):
+                record_result(connection, run_id, result)
+            return is_open
 
     def find(self, reference: str) -> Run:
         """By its id, the start of its id, or `last`."""
@@ -176,9 +175,7 @@ class Runs:
         return found[0]
 
     def latest(self, limit: int, runbook: str | None = None) -> list[Run]:
-        query = select(runs).order_by(runs.c.number.desc()).limit(limit)
-        query = query.where(runs.c.runbook == runbook) if runbook else query
-        return self._read(query)
+        return self.page(limit, runbook=runbook or None)[0]
 
     def page(
         self,
@@ -235,7 +232,8 @@ class Runs:
             alive = select(heartbeats.c.process).where(heartbeats.c.seen_at >= since)
             abandoned = old and old.difference(connection.scalars(alive))
         for run_id in abandoned:
-            self.cancel(run_id)
+            with self._engine.begin() as connection:
+                record_cancellation(connection, run_id)
         return self._read(query) if abandoned else found
 
 
@@ -257,6 +255,14 @@ def record_result(connection: Connection, run_id: str, result: Result) -> Run:
     connection.execute(insert(results), {"run_id": run_id, "body": to_json(result)})
     finished = update(runs).where(runs.c.id == run_id).values(state="done", **summary)
     return run_from(connection.execute(finished.returning(runs)).one())
+
+
+def record_cancellation(connection: Connection, run_id: str) -> None:
+    connection.execute(_unfinished(run_id).values(state="cancelled", finished_at=datetime.now(UTC)))
+
+
+def _unfinished(run_id: str) -> Update:
+    return update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
 
 
 def run_from(row: Row[Any]) -> Run:

@@ -1,11 +1,11 @@
 """Who is signed in to the console. As with tokens, only a hash of each secret is kept."""
 
-import hashlib
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Column, Engine, String, Table, delete, insert, select
 
 from whyset.store.schema import Moment, metadata
+from whyset.store.tokens import digest_of
 
 sessions = Table(
     "sessions",
@@ -23,21 +23,17 @@ class Sessions:
     def add(self, secret: str, credential: str, lifetime: timedelta) -> None:
         """`credential` names what the person signed in with. Expired sessions are swept on the way."""
         now = datetime.now(UTC)
-        row = {"digest": _digest(secret), "credential": credential, "expires_at": now + lifetime}
+        row = {"digest": digest_of(secret), "credential": credential, "expires_at": now + lifetime}
         with self._engine.begin() as connection:
             connection.execute(delete(sessions).where(sessions.c.expires_at <= now))
             connection.execute(insert(sessions), row)
 
     def credential(self, secret: str) -> str | None:
-        current = sessions.c.digest == _digest(secret), sessions.c.expires_at > datetime.now(UTC)
+        current = sessions.c.digest == digest_of(secret), sessions.c.expires_at > datetime.now(UTC)
         with self._engine.connect() as connection:
             found: str | None = connection.scalar(select(sessions.c.credential).where(*current))
         return found
 
     def remove(self, secret: str) -> None:
         with self._engine.begin() as connection:
-            connection.execute(delete(sessions).where(sessions.c.digest == _digest(secret)))
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+            connection.execute(delete(sessions).where(sessions.c.digest == digest_of(secret)))

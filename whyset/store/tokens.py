@@ -69,14 +69,14 @@ class Tokens:
         if not re.fullmatch(_NAME, name):
             raise InputError("name: use 1 to 32 letters, digits, dots, hyphens and underscores, such as li.wei.")
         secret, now = new_secret(), datetime.now(UTC)
-        row = {"id": secrets.token_hex(4), "name": name, "role": role, "digest": _digest(secret), "created_by": actor}
+        row = {"id": secrets.token_hex(4), "name": name, "role": role, "digest": digest_of(secret), "created_by": actor}
         created = insert(tokens).values(**row, created_at=now, expires_at=now + timedelta(days) if days else None)
         with self._engine.begin() as connection:
             return Token(**connection.execute(created.returning(*_SHOWN)).one()._asdict()), secret
 
     def verify(self, secret: str) -> Token | None:
         """The token with this secret, if it is valid now."""
-        return self._used(tokens.c.digest == _digest(secret))
+        return self._used(tokens.c.digest == digest_of(secret))
 
     def valid(self, token_id: str) -> Token | None:
         """For a caller who has shown the secret before."""
@@ -109,6 +109,6 @@ class Tokens:
         return [Token(**row._asdict()) for row in rows]
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # A secret has 256 random bits, so a salt or a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -8,6 +8,7 @@ from email.utils import format_datetime
 import pytest
 
 from tests.support.chat_mocks import KINDS, TOKEN, ChatMock, Reply
+from tests.support.notifying import delivery_states
 from tests.support.services import wait_for
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.notifications.delivery import deliver_due
@@ -155,7 +156,7 @@ def test_an_unreachable_destination_is_given_up_with_the_reason(desk, deliver, c
 
 
 def test_a_reply_that_never_comes_times_out(desk, waiting, deliver, monkeypatch):
-    monkeypatch.setenv("WHYSET_NOTIFY_TIMEOUT_SECONDS", "0.2")
+    monkeypatch.setenv("WHYSET_NOTIFY_TIMEOUT", "0.2s")
     waiting("webhook", Reply(hold=(release := threading.Event())))
     deliver()
     release.set()
@@ -200,7 +201,7 @@ def test_workers_at_once_send_each_message_once_and_in_order(desk, chat, clock):
 
     def work(_):
         with Workspace() as own:
-            while "pending" in Outbox(own.store.engine).counts():
+            while "pending" in delivery_states(own.store.engine):
                 deliver_due(own, clock)
 
     with ThreadPoolExecutor(4) as pool:

@@ -14,7 +14,7 @@ from whyset.api.dependencies import Admin, WorkspaceDep
 from whyset.api.errors import wrong_field
 from whyset.scheduler.notifications.delivery import Courier
 from whyset.scheduler.notifications.notice import Notice
-from whyset.scheduler.notifications.outbox import enqueue_test
+from whyset.scheduler.notifications.queueing import enqueue_test
 from whyset.store.destinations import Destination, Destinations, Kind
 from whyset.store.outbox import Outbox
 

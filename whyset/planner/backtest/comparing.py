@@ -1,6 +1,8 @@
 """Runs two versions over past windows, and tallies how they differ. It blocks, and records no run."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from whyset.errors import InputError
 from whyset.executor.tools import ClickHouseTools
@@ -8,10 +10,8 @@ from whyset.planner.backtest.outcome import Backtest, Change, Gap, IdleRule, Ver
 from whyset.planner.backtest.replay import Replay
 from whyset.planner.backtest.windows import PastWindow
 from whyset.planner.compiling import CompiledRunbook
-from whyset.rules.facts import Facts
-from whyset.rules.result import Result
-from whyset.runbooks.model import Runbook
-from whyset.store.runs import Run
+from whyset.planner.history import stored_runbook
+from whyset.rules.result import Result, Verdict
 from whyset.store.store import Store
 
 MAX_CHANGES = 1_000
@@ -27,9 +27,34 @@ def backtest(
     """Without tools, only stored facts are used."""
     tallies = _Tally(old), _Tally(new)
     outcome = Backtest(new.runbook.full_name, tallies[0].score, tallies[1].score)
+    # Filtered runs of one period may overlap, and a key counts once in it.
+    periods: defaultdict[tuple[datetime, datetime], list[PastWindow]] = defaultdict(list)
     for window in windows:
+        periods[window.request.start, window.request.end].append(window)
+    for parts in periods.values():
+        changes = _compare(store, tallies, parts, tools, outcome)
+        outcome.windows += 1
+        outcome.changed += len(changes)
+        outcome.changes += changes[: MAX_CHANGES - len(outcome.changes)]
+    for tally in tallies:
+        tally.close()
+    return outcome
+
+
+def _compare(
+    store: Store,
+    tallies: Sequence["_Tally"],
+    parts: list[PastWindow],
+    tools: ClickHouseTools | None,
+    outcome: Backtest,
+) -> list[Change]:
+    """Tallies one period, and adds its gaps and queries to `outcome`."""
+    judged = {key: causes for window in parts for key, causes in window.judged.items()}
+    changes: dict[str, Change] = {}
+    replayed: dict[_Tally, list[tuple[PastWindow, Result]]] = {tally: [] for tally in tallies}
+    for window in parts:
         request, run = window.request, window.run
-        replay = Replay(request, tools, _stored(store, run) if run else None)
+        replay = Replay(request, tools, (stored_runbook(store, run.version), store.runs.facts(run.id)) if run else None)
         results = []
         for tally in tallies:
             try:
@@ -39,20 +64,16 @@ def backtest(
             if reason := _gap_in(result):
                 outcome.gaps.append(Gap(request.start, request.end, tally.score.version, reason))
             if result.status != "failed" and result.check.ok:
-                tally.add(result, window)
+                replayed[tally].append((window, result))
                 results.append(result)
-        changes = _changes(window, *results) if len(results) == len(tallies) else []
-        outcome.windows += 1
+        for change in _changes(window, judged, *results) if len(results) == len(tallies) else ():
+            changes.setdefault(change.key, change)
         outcome.queries += replay.queries
-        outcome.changed += len(changes)
-        outcome.changes += changes[: MAX_CHANGES - len(outcome.changes)]
-    for tally in tallies:
-        tally.close()
-    return outcome
-
-
-def _stored(store: Store, run: Run) -> tuple[Runbook, Facts]:
-    return Runbook.model_validate_json(store.versions.content(run.version)), store.runs.facts(run.id)
+    for tally, done in replayed.items():
+        found = [each for _, result in done for each in result.verdicts.items()]
+        settled = {key: verdict for key, verdict in found if not verdict.possible}
+        tally.add(dict(found) | settled, {key: judged[key] for window, _ in done for key in window.judged})
+    return list(changes.values())
 
 
 class _Tally:
@@ -62,16 +83,16 @@ class _Tally:
         self._fired: set[IdleRule] = set()
         self._possible: set[str] = set()
 
-    def add(self, result: Result, window: PastWindow) -> None:
+    def add(self, verdicts: Mapping[str, Verdict], judged: Mapping[str, list[str]]) -> None:
         score = self.score
-        for verdict in result.verdicts.values():
+        for verdict in verdicts.values():
             self._fired.update(IdleRule(evidence.line, evidence.rule) for evidence in verdict.evidence)
             self._possible.update(verdict.possible)
             score.undecided += bool(verdict.possible)
             score.keys += not verdict.possible
             score.manual += verdict.unexplained and not verdict.possible
-        for key, causes in window.judged.items():
-            found = result.verdicts.get(key)
+        for key, causes in judged.items():
+            found = verdicts.get(key)
             if not (found and found.possible):
                 score.judged += 1
                 score.agreed += set(found.causes if found else ()) == set(causes)
@@ -93,7 +114,7 @@ def _gap_in(result: Result) -> str:
     return " ".join(f"{name}: {result.tags[name].reason or 'Not stored for these keys.'}" for name in blamed)
 
 
-def _changes(window: PastWindow, old: Result, new: Result) -> list[Change]:
+def _changes(window: PastWindow, judged: Mapping[str, list[str]], old: Result, new: Result) -> list[Change]:
     request, changes = window.request, []
     for key in old.verdicts | new.verdicts:
         verdicts = old.verdicts.get(key), new.verdicts.get(key)
@@ -101,5 +122,5 @@ def _changes(window: PastWindow, old: Result, new: Result) -> list[Change]:
         is_settled = not any(verdict and verdict.possible for verdict in verdicts)
         if is_settled and (before is None or after is None or set(before) != set(after)):
             run = window.run.id if window.run else None
-            changes.append(Change(request.start, request.end, run, key, before, after, window.judged.get(key)))
+            changes.append(Change(request.start, request.end, run, key, before, after, judged.get(key)))
     return changes

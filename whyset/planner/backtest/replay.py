@@ -14,7 +14,6 @@ from whyset.rules.facts import Fact, Facts
 from whyset.rules.result import Result
 from whyset.rules.waves import next_wave
 from whyset.runbooks.model import Runbook
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.store.runs import Request
 
@@ -77,7 +76,7 @@ class Replay:
             (runbook, facts), self._stored = self._stored, None
             then = facts.get(runbook.main_tag)
             if then and then.rows:
-                gatherer = Gatherer(runbook, Window(self._request.start, self._request.end), self._tools, Journal())
+                gatherer = Gatherer.of(runbook, self._request, self._tools, Journal())
                 now = anyio.run(gatherer.tag, runbook.tag(runbook.main_tag), None)
                 self.queries += 1
                 if not then.rows.keys() <= now.rows.keys():

@@ -17,7 +17,7 @@ from whyset.scheduler.notifications.services import SERVICES, Letter, Refusal
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.serial import from_json
 from whyset.store.destinations import Destination, Destinations
-from whyset.store.outbox import Claim, Delivery, Outbox
+from whyset.store.outbox import Delivery, DeliveryClaim, Outbox
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ Clock = Callable[[], datetime]
 _SIDE_BY_SIDE = 16
 _TURN_SECONDS = 2
 _POLL_SECONDS = 0.5
-_LEASE_MARGIN_SECONDS = 5
+_LEASE_MARGIN = timedelta(seconds=5)
 _MAX_BACKOFF_SECONDS = 300
 
 
@@ -34,7 +34,7 @@ def _now() -> datetime:
     return datetime.now(UTC)
 
 
-def deliver_due(workspace: Workspace, clock: Clock = _now) -> int:
+def deliver_due(workspace: Workspace, clock: Clock = _now, settings: NotificationSettings | None = None) -> int:
     """Sends what can go now, without waiting for a rate limit. Returns how many attempts it made."""
     engine, attempts = workspace.store.engine, 0
     stop = time.monotonic() + _TURN_SECONDS
@@ -45,7 +45,7 @@ def deliver_due(workspace: Workspace, clock: Clock = _now) -> int:
         while time.monotonic() < stop or any(started < stop for _, started in under_way.values()):
             passed_over = refused.union(delivery_id for delivery_id, _ in under_way.values())
             if due := [each for each in Outbox(engine).due(clock()) if each.id not in passed_over]:
-                courier = Courier(engine, clock)
+                courier = Courier(engine, clock, settings)
                 under_way |= {pool.submit(courier.deliver, each): (each.id, time.monotonic()) for each in due}
             if not under_way:
                 break
@@ -62,10 +62,10 @@ def deliver_due(workspace: Workspace, clock: Clock = _now) -> int:
 
 
 class Courier:
-    def __init__(self, engine: Engine, clock: Clock = _now) -> None:
+    def __init__(self, engine: Engine, clock: Clock = _now, settings: NotificationSettings | None = None) -> None:
         self._outbox = Outbox(engine)
         self._destinations = {each.id: each for each in Destinations(engine).all()}
-        self._settings = NotificationSettings.load_or_default()
+        self._settings = settings or NotificationSettings.load()
         self._clock = clock
 
     def deliver(self, delivery: Delivery) -> bool:
@@ -75,7 +75,7 @@ class Courier:
             reason = f"The destination was {'disabled' if destination else 'removed'}."
             self._outbox.abandon(delivery.destination, reason, now)
             return False
-        lease = timedelta(seconds=self._settings.notify_timeout_seconds + _LEASE_MARGIN_SECONDS)
+        lease = self._settings.notify_timeout + _LEASE_MARGIN
         # By URL, since the limit is the bot's however many destinations name it.
         lane = hashlib.sha256(destination.url.encode()).hexdigest()
         if not (claim := self._outbox.claim(delivery.id, lane, now, now + lease)):
@@ -83,24 +83,24 @@ class Courier:
         self._record(claim, destination, self._send(claim, destination))
         return True
 
-    def _send(self, claim: Claim, destination: Destination) -> Refusal | None:
+    def _send(self, claim: DeliveryClaim, destination: Destination) -> Refusal | None:
         delivery, base = claim.delivery, self._settings.public_url
         try:
             notice = from_json(Notice, claim.body)
             link = f"{base.rstrip('/')}/runs/{notice.run}" if base and notice.run else None
             letter = Letter(delivery.id, destination, notice, link, self._clock())
-            return send(letter, self._settings.notify_timeout_seconds)
+            return send(letter, self._settings.notify_timeout.total_seconds())
         except Exception as error:  # noqa: BLE001 - A worker's top level; the error's text may hold the URL.
             return Refusal(f"Could not send ({type(error).__name__}). Check the URL and any proxy settings.")
 
-    def _record(self, claim: Claim, destination: Destination, refusal: Refusal | None) -> None:
+    def _record(self, claim: DeliveryClaim, destination: Destination, refusal: Refusal | None) -> None:
         delivery, now = claim.delivery, self._clock()
         free_at = now + timedelta(seconds=max(SERVICES[destination.kind].gap, refusal.wait if refusal else 0))
         if refusal is None:
             self._outbox.record(claim, "sent", None, now, free_at)
             logger.info("Delivery %s went to %s.", delivery.id, destination.name)
             return
-        expired = now - delivery.created_at >= timedelta(minutes=self._settings.notify_give_up_minutes)
+        expired = now - delivery.created_at >= self._settings.notify_give_up_after
         if refusal.final or delivery.event == "test":
             self._outbox.record(claim, "failed", refusal.reason, now, free_at)
         elif expired:

@@ -31,6 +31,8 @@ class Look:
     """Whether this run proves that the key has stopped alerting."""
     overruled: Callable[[str], bool]
     """Whether a complete run of a later window has looked at the key."""
+    incomplete: str
+    """Why something may alert that has no verdict."""
 
     def alerts_for(self, key: str) -> bool:
         return self.alerted is not None and (not self.alerted or key in self.alerted)
@@ -47,15 +49,22 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
         if seen >= sighting
     ]
     # The request's filters won't do: an alert's labels can add to them, and only the stored tag says what passed.
-    own = _stored(connection, run.id, main) if is_complete(result) else SKIPPED
+    stored = _stored(connection, run.id, main)
+    own = stored if is_complete(result) else SKIPPED
     if own.state == "fetched":
         _remember(book, own.covered, sighting)
+
+    def clears(key: str) -> bool:
+        # With no dimensions to list the keys, the stored tag covers only those that alert now.
+        if own.state == "fetched" and not result.where and result.exclude.keys() == {result.key}:
+            return key not in result.exclude[result.key]
+        return own.covers(key)
 
     def overruled(key: str) -> bool:
         return any(fact.covers(key) for fact in later)
 
     alerted = frozenset(run.request.alerted.keys if run.request.alerted else ()) if run.trigger == "alert" else None
-    return Look(run.runbook, sighting, run.request.start, alerted, result, own.covers, overruled)
+    return Look(run.runbook, sighting, run.request.start, alerted, result, clears, overruled, stored.incomplete)
 
 
 def is_complete(result: Result) -> bool:

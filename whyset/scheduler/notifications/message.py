@@ -27,6 +27,7 @@ _CHINESE = {
     "Why: {reason}": "说明：{reason}",
     "Failing since {time}.": "自 {time} 起持续失败。",
     "Nothing is known of this window. Don't take it for normal.": "该时段情况未知，请勿视为正常。",
+    "Not diagnosed: {reason}": "未能诊断：{reason}",
     "Unknown tag {tag}: {reason}": "未知的标签 {tag}：{reason}",
     "Other unknown tags: {tags}": "其他未知的标签：{tags}",
     "Cause: {cause} ({count})": "原因：{cause}（{count}）",
@@ -145,6 +146,8 @@ class _Message:
             yield say("Nothing is known of this window. Don't take it for normal.")
             return
         # Doubts come before the causes, since it is the end of a long message that gets cut.
+        if notice.incomplete:
+            yield say("Not diagnosed: {reason}", reason=self._text(notice.incomplete))
         yield from self._unknowns()
         for words, keys in (
             ("Alerted, but not reproduced in the data: {keys}", notice.not_reproduced),

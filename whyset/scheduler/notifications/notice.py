@@ -55,6 +55,8 @@ class Notice:
     """How many other keys still alert, as this destination was told before."""
     unknown: dict[str, str] = field(default_factory=dict)
     """Unknown tags, with the reasons."""
+    incomplete: str | None = None
+    """Why something may alert that has no verdict, such as a key that the filter can't place."""
     failure: str | None = None
     failing_since: datetime | None = None
     working_again: bool = False

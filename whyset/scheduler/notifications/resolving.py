@@ -7,7 +7,7 @@ from functools import cache
 from sqlalchemy import Connection, select
 
 from whyset.rules.result import Result
-from whyset.scheduler.definitions import Definition
+from whyset.scheduler.definitions import read_definition
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.routing import Briefing, routes_for
 from whyset.scheduler.notifications.tracking import resolve
@@ -66,8 +66,8 @@ def _last_seen_on_alert(connection: Connection, runbook: str, now: datetime) -> 
 
 def _has_schedule(connection: Connection, runbook: str, now: datetime) -> bool:
     """Its runs prove recoveries from the data, and its next would undo one that was announced too early."""
-    coming = map(Definition.model_validate_json, definitions_due(connection, now + _SOON))
-    return any(each.runbook == runbook and not (each.where or each.exclude) for each in coming)
+    coming = map(read_definition, definitions_due(connection, now + _SOON))
+    return any(each.runbook == runbook and not (fault or each.where or each.exclude) for each, fault in coming)
 
 
 def _tell(connection: Connection, runbook: str, states: list[KeyState], latest: Result, now: datetime) -> None:

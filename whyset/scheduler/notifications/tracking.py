@@ -1,13 +1,15 @@
 """How a run's result changes the state of keys and of failures. It decides what is true, not who hears of it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal
 
 from whyset.rules.result import Verdict
 from whyset.scheduler.notifications.looking import Look
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.store.key_states import Advice, Failure, KeyState, Sighting
+
+Health = Literal["failed", "incomplete", "working"]
 
 
 @dataclass
@@ -51,24 +53,35 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
 
 def track_failure(
     failures: dict[str, Failure], source: str, look: Look, may_tell: bool, settings: NotificationSettings
-) -> Literal["failed", "working"] | None:
-    """Changes `failures` in place, and returns what is worth saying. Its times are those of the runs' windows."""
-    failure, sighting = failures.get(source), look.sighting
-    if failure and failure.last >= sighting:
-        return None
-    if look.result.status == "failed":
-        failure = failures.setdefault(source, Failure(sighting.at, sighting, ""))
-        failure.last, failure.reason, failure.working = sighting, look.result.message, False
-        pause = timedelta(minutes=settings.notify_failure_minutes)
-        if may_tell and (failure.told_at is None or sighting.at - failure.told_at >= pause):
-            failure.told_at = sighting.at
-            return "failed"
-    elif failure:
-        failure.working = True
-        if sighting.at - failure.last.at >= timedelta(minutes=settings.notify_settle_minutes):
-            del failures[source]
-            return "working" if may_tell and failure.told_at else None
-    return None
+) -> set[Health]:
+    """Changes `failures` in place, and returns what is worth saying. Its times are those of the runs' windows.
+
+    Keys that can't be placed are tracked apart, so that telling of them doesn't hold back the news of a failure.
+    """
+    has_failed = look.result.status == "failed"
+    reasons: dict[Health, str | None] = {"failed": look.result.message if has_failed else None}
+    if not has_failed:
+        reasons["incomplete"] = look.incomplete or None
+    news: set[Health] = set()
+    for kind, reason in reasons.items():
+        name, sighting = source if kind == "failed" else f"{source} {kind}", look.sighting
+        if (failure := failures.get(name)) and failure.last >= sighting:
+            continue
+        if reason is not None:
+            failure = failures.setdefault(name, Failure(sighting.at, sighting, ""))
+            names_other_keys = kind == "incomplete" and reason != failure.reason
+            failure.last, failure.reason, failure.working = sighting, reason, False
+            is_due = failure.told_at is None or sighting.at - failure.told_at >= settings.notify_failure_every
+            if may_tell and (is_due or names_other_keys):
+                failure.told_at = sighting.at
+                news.add(kind)
+        elif failure:
+            failure.working = True
+            if sighting.at - failure.last.at >= settings.notify_settle_after:
+                del failures[name]
+                if may_tell and failure.told_at:
+                    news.add("working")
+    return news
 
 
 def resolve(state: KeyState, at: datetime) -> None:
@@ -112,9 +125,9 @@ def _clear(state: KeyState, at: datetime) -> bool:
 
 def _damp(state: KeyState, changed: bool, sighting: Sighting, settings: NotificationSettings) -> None:
     state.seen = sighting
-    if state.flapping and sighting.at - state.changes[-1] >= timedelta(minutes=settings.notify_settle_minutes):
+    if state.flapping and sighting.at - state.changes[-1] >= settings.notify_settle_after:
         state.flapping, state.changes = False, []
     if changed:
-        horizon = sighting.at - timedelta(minutes=settings.notify_flap_minutes)
+        horizon = sighting.at - settings.notify_flap_within
         state.changes = [*(at for at in state.changes if at > horizon), sighting.at][-settings.notify_flap_changes :]
         state.flapping |= len(state.changes) >= settings.notify_flap_changes

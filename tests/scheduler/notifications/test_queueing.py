@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.notifying import EIGHT, listed
+from tests.support.notifying import EIGHT, delivery_states, listed
 from whyset.rules.result import Lead
 from whyset.scheduler.notifications.notice import LeadNews
-from whyset.scheduler.notifications.outbox import enqueue_for_run, prune
+from whyset.scheduler.notifications.queueing import enqueue_for_run, prune
+from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox
 from whyset.store.silences import Silence, Silences
@@ -56,12 +57,12 @@ def test_a_run_is_recorded_and_queued_together_and_once(desk):
     desk.destination(every_run=True)
     run, result = desk.prepare(0, {"a": "Loss"})
     with desk.engine.connect() as connection:
-        enqueue_for_run(connection, run, result)
+        enqueue_for_run(connection, run, result, NotificationSettings())
         connection.rollback()
     assert (desk.queued(), desk.wrong_now()) == ([], {})
     desk.finish(run, result)
     with desk.engine.begin() as connection:
-        enqueue_for_run(connection, run, result)
+        enqueue_for_run(connection, run, result, NotificationSettings())
     assert len(desk.queued()) == 1
 
 
@@ -142,7 +143,7 @@ def test_a_key_that_settles_while_alerting_is_told_as_it_stands(desk):
 
 
 def test_an_acknowledged_key_is_quiet_until_it_gains_a_cause_or_recovers(desk, monkeypatch):
-    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_MINUTES", "0")
+    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_WITHIN", "0")
     desk.destination(every_run=True)
     desk.run(0, {"a": "Loss", "b": "Loss Cpu"})
     acknowledge(desk, "a")
@@ -244,7 +245,7 @@ def test_a_late_alert_still_gets_its_cause(desk):
 
 @on_both_databases
 def test_runs_that_finish_at_once_in_any_order_leave_the_latest_state_and_tell_it_once(desk, monkeypatch):
-    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_MINUTES", "0")
+    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_WITHIN", "0")
     desk.destination()
     chance = random.Random(1)
     choices = [{key: chance.choice(["Loss", "Cpu"]) for key in "abcd" if chance.random() < 0.6} for _ in range(24)]
@@ -271,13 +272,6 @@ def test_any_key_can_be_tracked(desk):
     assert sorted(desk.run(1, {})["all"].recovered) == sorted(keys)
 
 
-def test_a_wrong_setting_is_logged_and_loses_nothing(desk, monkeypatch, caplog):
-    monkeypatch.setenv("WHYSET_NOTIFY_FLAP_CHANGES", "many")
-    desk.destination()
-    assert list(desk.run(0, {"a": "Loss"})) == ["all"]
-    assert "WHYSET_NOTIFY_FLAP_CHANGES" in caplog.text
-
-
 @on_both_databases
 def test_pruning_keeps_waiting_messages_silences_in_force_and_keys_seen_since(desk):
     gone, outbox = desk.destination("gone"), Outbox(desk.engine)
@@ -287,5 +281,5 @@ def test_pruning_keeps_waiting_messages_silences_in_force_and_keys_seen_since(de
     desk.run(60, {"new": "Loss"}, covered=["new"])
     outbox.abandon(gone.id, "refused", EIGHT)
     prune(desk.engine, EIGHT + timedelta(minutes=30))
-    assert (outbox.counts(), list(desk.wrong_now())) == ({"pending": 2}, ["new"])
+    assert (delivery_states(desk.engine), list(desk.wrong_now())) == ({"pending": 2}, ["new"])
     assert Silences(desk.engine).in_force() == [held]

@@ -65,7 +65,8 @@ def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentence
     lines = {sentence.line for sentence in sentences}
     traceable = {each.place.line for each in plan.statements if isinstance(each, Definition | Rule | Stop)}
     # A sentence that became no rule of its own, such as a priority or an exception, may bear on any other.
-    if plan.main in tags or lines - traceable or any("first match" in each.notation for each in sentences):
+    is_ranked = any(rule.step in plan.first_match and rule.place.line in lines for rule in plan.rules)
+    if plan.main in tags or lines - traceable or is_ranked:
         return set(result.verdicts)
     named = set(re.findall(r"\w+", " ".join(sentence.notation for sentence in sentences)))
     statements = tuple(_doubted(plan, each, named) if each.place.line in lines else each for each in plan.statements)

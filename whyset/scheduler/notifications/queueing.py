@@ -1,6 +1,6 @@
 """Turns a finished run into waiting messages, in the transaction that stores its result."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Literal
 
 from sqlalchemy import Connection, Engine, select
@@ -28,17 +28,16 @@ from whyset.store.runs import Run, results, runs
 from whyset.store.silences import Silences, read_silences
 
 
-def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
+def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: NotificationSettings) -> None:
     """Only runs started by a schedule or an alert notify. Calling it again for a run adds nothing."""
     if run.trigger not in ("schedule", "alert"):
         return
-    settings = NotificationSettings.load_or_default()
     book = lock_runbook(connection, run.runbook)
     if has_deliveries(connection, run.id):
         return
     now = datetime.now(UTC)
     look = look_of(connection, run, result, book, now)
-    states = read_keys(connection, run.runbook, look.sighting.at - timedelta(minutes=settings.notify_flap_minutes))
+    states = read_keys(connection, run.runbook, look.sighting.at - settings.notify_flap_within)
     findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
 
     silences = read_silences(connection, now)
@@ -53,14 +52,15 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result) -> None:
         notice, delivery_id, every_run = _heading(run, result), new_delivery_id(), route.destination.every_run
         _brief(Briefing(route, notice, delivery_id, silences, lost), notice, findings, states, look, every_run)
         if result.status == "failed":
-            if not (audible and (every_run or (health == "failed" and route.takes(None)))):
+            if not (audible and (every_run or ("failed" in health and route.takes(None)))):
                 continue
             failure = book.failures.get(source)
             notice.event, notice.failure = "failed", result.message
             notice.failing_since = failure.since if failure and failure.since < look.sighting.at else None
         else:
-            notice.working_again = health == "working" and route.takes(None)
-            if notice.has_trouble:
+            notice.working_again = "working" in health and route.takes(None)
+            notice.incomplete = look.incomplete or None
+            if notice.has_trouble or ("incomplete" in health and route.takes(None)):
                 notice.event = "report" if every_run else "changed"
             elif notice.recovered or notice.working_again:
                 notice.event = "recovered"
