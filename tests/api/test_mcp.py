@@ -34,6 +34,7 @@ def test_an_operator_queries_and_diagnoses_and_is_named_in_the_audit(client_for,
     assert [(each["caller"], each["sql"]) for each in map(json.loads, audit)] == [("li", "SELECT count() FROM pops")]
     verdicts = call(li, "diagnose", runbook="drop", start=START, end=END).structured_content["verdicts"]
     assert {key: verdict["causes"] for key, verdict in verdicts.items()} == VERDICTS
+    assert li.get("/api/v1/runs/last").json()["actor"] == "li"
 
 
 def test_a_viewer_reads_but_runs_no_sql(viewer, database):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import compile_any, prepare
+from whyset.planner.preparing import as_it_stands, compile_any, prepare
 from whyset.planner.workspace import Workspace
 from whyset.runbooks.files import read_text
 from whyset.runbooks.model import Runbook
@@ -11,8 +11,7 @@ from whyset.steps import Journal
 
 
 def read(workspace: Workspace, reference: str, rules: Path | None = None) -> Runbook:
-    """As it stands in its file."""
-    runbook = workspace.library.find(reference)
+    runbook = as_it_stands(workspace, reference)
     return runbook.with_rules(read_text(rules), str(rules)) if rules else runbook
 
 

@@ -14,7 +14,6 @@ from whyset.executor.thinking import Stuck
 from whyset.planner.gathering import Gatherer
 from whyset.planner.history import load_version
 from whyset.planner.running import request_for
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.store.key_states import KeyStates
 from whyset.store.threads import Threads
@@ -73,8 +72,7 @@ def get_heat_map(
     live = shelf.releases.live(runbook).runbook
     if not live.dimensions:
         return HeatMap([])
-    request = request_for(live)
-    gatherer = Gatherer(live, Window(request.start, request.end), workspace.tools, Journal())
+    gatherer = Gatherer.of(live, request_for(live), workspace.tools, Journal())
     if isinstance(dimensions := asyncio.run(gatherer.dimensions()), Stuck):
         raise WhysetError(dimensions.reason)
     wrong = {state.key for state in KeyStates(workspace.store.engine).wrong_now(live.name)}

@@ -23,7 +23,6 @@ from whyset.planner.review import ReviewedLine, diff, reviewed_lines
 from whyset.planner.rows import text_of
 from whyset.planner.running import request_for
 from whyset.runbooks.model import Runbook, RunbookError
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 
 router = APIRouter(prefix="/console", include_in_schema=False)
@@ -88,7 +87,7 @@ def preview_tag(asked: TagOfUnsaved, _: Operator, shelf: ShelfDep, workspace: Wo
     if asked.tag not in (names := [tag.name for tag in runbook.tags]):
         raise NotFoundError(f"There is no tag {asked.tag}. {did_you_mean(asked.tag, names)}")
     request, tag = request_for(runbook, asked.start, asked.end), runbook.tag(asked.tag)
-    gatherer = Gatherer(runbook, Window(request.start, request.end), workspace.tools, Journal())
+    gatherer = Gatherer.of(runbook, request, workspace.tools, Journal())
 
     async def fetch() -> Rows:
         staleness = await gatherer.staleness(tag)

@@ -22,7 +22,6 @@ from whyset.planner.workspace import Workspace
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.given_facts import to_facts
-from whyset.runbooks.times import Window
 from whyset.steps import Journal
 
 
@@ -48,7 +47,7 @@ class Operations:
         if (tag := runbook.aliases.get(tag, tag)) not in names:
             raise NotFoundError(f"{tag} is not a tag of {name}. {did_you_mean(tag, names)}")
         request = request_for(runbook, start, end)
-        gatherer = Gatherer(runbook, Window(request.start, request.end), self._workspace.tools, Journal())
+        gatherer = Gatherer.of(runbook, request, self._workspace.tools, Journal())
         fact = anyio.from_thread.run(gatherer.tag, runbook.tag(tag), None)
         rows = dict(sorted(fact.rows.items())[:max_keys])
         reason = fact.reason if fact.state == "unknown" else ""
@@ -63,10 +62,12 @@ class Operations:
         exclude: GivenFilters,
         rules: str | None,
         max_keys: int,
+        actor: str,
     ) -> BoundedResult:
         compiled = anyio.from_thread.run(lambda: prepare(self._workspace, name, rules=rules, paths=False))
         request = request_for(compiled.runbook, start, end, where, exclude)
-        return _bounded(anyio.from_thread.run(diagnose, self._workspace, compiled, request, None, "mcp"), max_keys)
+        result = anyio.from_thread.run(diagnose, self._workspace, compiled, request, None, "mcp", actor)
+        return _bounded(result, max_keys)
 
     def check_grouping(
         self, grouping: Mapping[str, list[str]], run: str | None, name: str | None, facts: object

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.clickhouse.server import READ_ONLY
 from whyset.mcp_servers.diagnosis.runbooks import offer_runbooks
 from whyset.mcp_servers.diagnosis.shapes import BoundedResult, RunbookList, RunbookText, TagRows
+from whyset.mcp_servers.identity import caller_of
 from whyset.planner.workspace import Workspace
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check
@@ -72,6 +73,7 @@ class _Tools:
 
     def diagnose(
         self,
+        ctx: Context,
         runbook: RunbookName,
         start: Start = None,
         end: End = None,
@@ -85,7 +87,9 @@ class _Tools:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
         `causes`; `possible` hinge on an unknown tag and are not findings, nor are `leads`, which are statistical
         hints. Prefer this to crossing tags yourself."""
-        return self._do(lambda operations: operations.diagnose(runbook, start, end, where, exclude, rules, max_keys))
+        return self._do(
+            lambda operations: operations.diagnose(runbook, start, end, where, exclude, rules, max_keys, caller_of(ctx))
+        )
 
     def check_grouping(
         self,
