@@ -185,3 +185,20 @@ def test_a_key_that_is_a_number_is_told_from_a_date_and_a_count(question, keys):
     runbook = SUBJECTS[0].runbook.text.replace("key: pop", "key: cdn").replace("POP in", "key in")
     reading = route(question, Network(runbooks=[runbook], dimensions=[["cdn"], ["1"], ["5"], ["7"]]).subjects(), NOW)
     assert (reading.where.get("cdn", []) if isinstance(reading, Reading) else None) == keys
+
+
+def test_chatter_gives_way_to_a_name_or_a_topic_of_the_runbook():
+    runbook = runbook_text(front="description: Why a link flaps. 链路抖动的原因。")
+    subjects = Network(runbooks=[runbook], dimensions=[["pop", "product"], ["a", "chat"], ["b", "video"]]).subjects()
+    assert route("ugh, why is chat flapping again", subjects, NOW).where == {"product": ["chat"]}
+    assert route("为什么抖动", subjects, NOW).runbook == "drop"
+    assert not isinstance(route("why is the dashboard broken", subjects, NOW), Reading)
+
+
+@pytest.mark.parametrize("question", ["抛弃广东，带宽为什么掉了", "铁通带宽为什么掉了", "海外带宽为什么掉了"])
+def test_an_unknown_verb_beside_a_name_and_an_unknown_noun_are_asked_about(question):
+    assert read(question).kind == "name"
+
+
+def test_an_unknown_adverb_is_only_listed():
+    assert read("广东带宽为什么骤然掉了").unused == ["骤然"]

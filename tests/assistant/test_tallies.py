@@ -6,9 +6,10 @@ from tests.support.scripted_model import calls, without_tools
 
 HTTP = """CREATE TABLE {0}.http (
     pop String, ts DateTime('UTC'), requests UInt32 COMMENT 'From users (请求数)', errors_5xx UInt32,
-    origin_5xx UInt32 COMMENT '回源错误', origin_requests UInt32 COMMENT '回源数', disk_pct UInt8
+    origin_5xx UInt32 COMMENT '回源错误', origin_requests UInt32 COMMENT '回源数', disk_pct UInt8,
+    out_gbps Float64
 ) ENGINE = Memory AS
-SELECT pop, ts, 100, transform(pop, ['fj-1', 'fj-2', 'gd-1', 'gd-2'], [1, 2, 3, 4], 0), 0, 7, cpu FROM {0}.metrics"""
+SELECT pop, ts, 100, transform(pop, ['fj-1', 'fj-2', 'gd-1', 'gd-2'], [1, 2, 3, 4], 0), 0, 7, cpu, 2.5 FROM {0}.metrics"""
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,10 @@ def rows(reply):
         ("最近10分钟福建移动一共有多少请求？", [("1000",)]),
         ("how many 5xx per isp in Fujian in the last 10 minutes", [("电信", "20"), ("移动", "10")]),
         ("which one POP has the highest disk?", [("fj-2", "99.0")]),
+        ("peak out_gbps in 广东 today", [("5.0",)]),
+        ("今天 out_gbps 最高的一个 isp", [("电信", "5.0")]),
+        ("max requests today except 福建", [("300",)]),
+        ("最近10分钟回源数最多的一个节点", [("bj-1", "70")]),
         ("peak disk in 广东 today", [("20",)]),
     ],
 )
@@ -53,6 +58,8 @@ def test_a_ranking_or_a_total_needs_no_model_and_shows_its_sql_as_unchecked(ask,
         "which POP had the most 5xx above 3 today?",
         "which POP had the most 5xx compared with yesterday?",
         "what was the total disk today?",
+        "今天平均每个节点的请求数",
+        "福建今天5xx占全网的比例",
         "which POP had the most coffee today?",
     ],
 )
@@ -75,6 +82,7 @@ def test_a_follow_up_keeps_what_it_does_not_change(ask):
     ask("which one POP had the most 5xx in the last 10 minutes?")
     assert rows(ask("那福建呢？")) == [("fj-2", "20")]
     assert rows(ask("what about the last 5 minutes?")) == [("fj-2", "10")]
+    assert rows(ask("requests 呢")) == [("fj-1", "500")]
 
 
 def test_a_window_with_no_rows_is_unknown_and_one_partly_covered_says_where_its_rows_are(ask):

@@ -106,6 +106,9 @@ def negations(pieces: Sequence[Piece]) -> tuple[dict[Piece, Piece], list[Piece]]
     negated: dict[Piece, Piece] = {}
     idle = []
     for index, piece in enumerate(pieces):
+        if piece.role == "fine" and any(each.role == "value" for each in pieces[index:]):
+            # “Osaka is fine, but Tokyo …”. With no other name, it is itself what is asked.
+            negated |= dict.fromkeys(_preceding(pieces, index), piece)
         if piece.role not in ("not", "non", "aside"):
             continue
         if piece.role == "aside":
@@ -115,7 +118,7 @@ def negations(pieces: Sequence[Piece]) -> tuple[dict[Piece, Piece], list[Piece]]
         else:
             has_where = any(each.role == "value" and each not in negated for each in pieces[:index])
             governed = _following(pieces, index, has_where)
-            rest = [each.role for each in pieces[index + 1 :] if each.role not in ("plain", "again")]
+            rest = [each.role for each in pieces[index + 1 :] if each.role not in ("plain", "again", "why")]
             if not governed and HAN.match(piece.text) and rest[:1] in ([], ["comma"], ["stop"]):
                 governed = _preceding(pieces, index)
         negated |= dict.fromkeys(governed, piece)

@@ -31,6 +31,8 @@ def select(
         if isinstance(named := _dimension_of(text, pieces, index, dimensions), Doubt):
             return named
         name, values = named
+        if piece in negated and _is_corrected(name, negated[piece], pieces[index:], negated):
+            continue
         side = groups[wanted := piece not in negated]
         since, previous = last.get(wanted, (0, ""))
         between = {each.role for each in pieces[since:index]}
@@ -59,6 +61,12 @@ def select(
 
 def is_empty(dimensions: Dimensions, where: Filters, exclude: Filters) -> bool:
     return not keys_of(dimensions, where).difference(*(dimensions.matching(*each) for each in exclude.items()))
+
+
+def _is_corrected(name: str, negation: Piece, rest: Sequence[Piece], negated: Mapping[Piece, Piece]) -> bool:
+    """“不是电信，是联通” and “Osaka is fine, but Tokyo …” ask about the second name, and need no exclusion."""
+    others = (each for each in rest if each.role == "value" and each not in negated)
+    return (negation.role == "fine" or negation.text == "不是") and any(each.names[0][0] == name for each in others)
 
 
 def _starts_group(

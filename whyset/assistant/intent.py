@@ -79,10 +79,22 @@ class Tally:
     by: str | None = None
     descending: bool = True
     limit: int | None = None
+    is_added: bool = False
+    """The rows of one time are added up first, as a region's bandwidth is that of all its POPs."""
 
 
 DoubtKind = Literal[
-    "name", "dimension", "runbook", "negation", "nothing", "no-data", "key", "time-unclear", "time-half", "time-future"
+    "name",
+    "dimension",
+    "addition",
+    "runbook",
+    "negation",
+    "nothing",
+    "no-data",
+    "key",
+    "time-unclear",
+    "time-half",
+    "time-future",
 ]
 
 

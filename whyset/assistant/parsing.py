@@ -156,7 +156,9 @@ class Parse:
         leading = [each.role for each in earlier if each.role != "plain"][-1:]
         if word.isascii() and leading in (["in"], ["not"], ["only"]):
             return True
-        if before in ("in", "not", "non", "only", "value", "dimension", "thing", "and", "or", "again", "because"):
+        if before in ("in", "not", "non", "only", "value", "dimension", "thing", "and", "or", "also", "because"):
+            return True
+        if before == "again" and not self.has("topic"):
             return True
         if after in ("value", "dimension", "thing", "of", "and", "or", "aside", "again", "causing", "not"):
             return True
@@ -172,9 +174,11 @@ class Parse:
         last = min((at for at in breaks if at > index), default=len(self.pieces))
         if any(each.role in ("value", "thing") or each.terms - DIRECTIONS for each in self.pieces[index:last]):
             return True
-        return not any(each.role in ("why", "topic") for each in self.pieces[first:last]) or bool(
-            self._like(self.pieces[index].text)
-        )
+        clause = self.pieces[first:last]
+        # “老板发火了” only tells a story, where “看下大连” asks for a place.
+        is_story = clause[-1].text == "了" and any(each.is_chatter for each in clause)
+        is_said = is_story or any(each.role in ("why", "topic") for each in clause)
+        return not is_said or bool(self._like(self.pieces[index].text))
 
     def _whole_name(self, piece: Piece) -> Piece:
         """The 大 of 大连 has been taken for a word."""

@@ -11,6 +11,12 @@ _PHRASES = {
     "tally-avg": ("the average of {column} over the rows of {table}", "{table} 各行 {column} 的平均值"),
     "tally-max": ("the largest {column} in one row of {table}", "{table} 中单行 {column} 的最大值"),
     "tally-min": ("the smallest {column} in one row of {table}", "{table} 中单行 {column} 的最小值"),
+    "added-avg": ("{column} in {table}, added up at each time, on average", "{table} 中 {column} 各时刻合计的平均值"),
+    "added-max": ("{column} in {table}, added up at each time, at its peak", "{table} 中 {column} 各时刻合计的峰值"),
+    "added-min": (
+        "{column} in {table}, added up at each time, at its lowest",
+        "{table} 中 {column} 各时刻合计的最低值",
+    ),
     "tally-by": ("{figure} for each {by}, {order}", "{figure}，按 {by} 分组，{order}"),
     "highest": ("highest first", "从高到低"),
     "lowest": ("lowest first", "从低到高"),
@@ -64,6 +70,10 @@ _PHRASES = {
         "我无法确定“{words}”针对什么。你想排除哪些？",
     ),
     "nothing": ("Nothing matches {words} all at once. Which did you mean?", "没有对象同时符合 {words}。你指的是哪些？"),
+    "addition": (
+        "I can't tell how to add {words} to what you asked before. Please ask the whole question.",
+        "我无法确定如何把 {words} 加到上一个问题中，请完整地再问一次。",
+    ),
     "no-data": (
         "I can't look up “{words}”, because the runbook's dimensions can't be read. Can you ask without it?",
         "无法读取手册的维度，因此查不到“{words}”。可以去掉它再问吗？",
@@ -83,9 +93,10 @@ _PHRASES = {
     ),
     "choices": ("Perhaps: {choices}", "可选：{choices}"),
     "uncovered": (
-        "No runbook covers this question, and to query the data freely I need a model (LLM_BASE_URL, LLM_MODEL). "
-        "Did you mean one of these runbooks?",
-        "没有排查手册能回答这个问题；自由查询数据需要模型（LLM_BASE_URL、LLM_MODEL）。你想问的是下面某个手册吗？",
+        "No runbook covers this question. I can rank, total or average one column that you name; for anything more I "
+        "need a model (LLM_BASE_URL, LLM_MODEL). Did you mean one of these runbooks?",
+        "没有排查手册能回答这个问题。我可以对你指定的某一列做排名、求和或求平均；更复杂的查询需要模型"
+        "（LLM_BASE_URL、LLM_MODEL）。你想问的是下面某个手册吗？",
     ),
     "no-runbooks": ("There are none yet: see WHYSET_RUNBOOKS.", "目前还没有排查手册，请检查 WHYSET_RUNBOOKS。"),
     "broken": ("These runbook files have errors, and were not used: {files}", "这些手册文件有错误，未被使用：{files}"),

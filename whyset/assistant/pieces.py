@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from whyset.assistant import wording
+from whyset.assistant import chatter, wording
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 _LONGEST_NAME = 80
@@ -24,6 +24,7 @@ class Piece:
     """What it means, for a topic."""
     names: tuple[tuple[str, str], ...] = ()
     """What it may name: (dimension, value), or (kind, scenario)."""
+    is_chatter: bool = False
 
 
 Lookup = Callable[[str, int, int], Piece | None]
@@ -66,6 +67,10 @@ def _everyday() -> dict[str, Piece]:
 
 def everyday(word: str) -> Piece | None:
     return next((_everyday()[stem] for stem in stems(word) if stem in _everyday()), None)
+
+
+def chatty(word: str) -> Piece | None:
+    return next((Piece(chatter.ROLES[stem], is_chatter=True) for stem in stems(word) if stem in chatter.ROLES), None)
 
 
 def cut(text: str, lookup: Lookup, fixed: list[Piece] | None = None, longest: int = _LONGEST_WORDING) -> list[Piece]:

@@ -19,7 +19,9 @@ _WHY_NOT = re.compile(
 _THAT_ONE = re.compile(
     r"\b(?:that|this|first) (?:one|key|verdict)\b|\bexplain\b|\bevidence\b|[这那]个|第一个|它|解释|依据"
 )
-_SAME_TIME = re.compile(r"\b(?:same (?:time|window|period)|that time|then)\b|当时|那时|同一?时|[那这]段时间")
+_REFERS_BACK = re.compile(r"\b(?:that time|then)\b|当时|那时|[那这]段时间")
+_DROPPING = re.compile(r"(?i)^((?:ok|okay|now|and|please|also|,| )*)drop (?!in |of |at |for |on )")
+_SHARE = re.compile(r"\b(?:percentage|share|proportion|fraction) of\b|占")
 _ASKS_FOR_A_VALUE = re.compile(
     r"^what(?:'s| is| was| are| were) (?:the|our)\b|^list\b|^列出|\b(?:per|each)\b|各(?![位种])|每个"
 )
@@ -43,8 +45,11 @@ def completed(question: str, context: Context) -> str:
 def route(question: str, subjects: Sequence[Subject], now: datetime, context: Context | None = None) -> Route:
     context = context or Context()
     text = tidy(question)
-    parses = [Parse(text, subject) for subject in subjects]
     earlier = context.reading
+    if earlier:
+        # As an order, “drop Seoul” is no fall in anything.
+        text = _DROPPING.sub(r"\1without ", text)
+    parses = [Parse(text, subject) for subject in subjects]
     same = next((each for each in parses if earlier and each.subject.runbook.name == earlier.runbook), None)
     if same and context.run and (about_verdict := _why_not(same, context)):
         return about_verdict
@@ -57,7 +62,10 @@ def _continues(parse: Parse) -> bool:
     """A question that names its own topic starts afresh, unless it refers back. 呢 also ends any “why”."""
     text = lower(parse.text)
     links = [each for each in parse.pieces if each.role == "again" and not (each.text == "呢" and parse.has("why"))]
-    return bool(links or not parse.fit or _SAME_TIME.search(text) or text.startswith("and "))
+    is_same_time = any(each.kind == "same" for each in parse.times)
+    adds = parse.has("also") and not parse.has("why")
+    opening = next((each.role for each in parse.pieces if each.role not in ("plain", "comma")), "")
+    return bool(links or is_same_time or adds or opening == "and" or not parse.fit or _REFERS_BACK.search(text))
 
 
 def _choose(parses: list[Parse], same: Parse | None, context: Context) -> Parse | Doubt | Uncovered:
@@ -66,6 +74,8 @@ def _choose(parses: list[Parse], same: Parse | None, context: Context) -> Parse 
         return Uncovered()
     best = ranked[0]
     if _wants_figures(best):
+        return Uncovered(wants_figures=True)
+    if context.is_open and not (best.directions or best.has("why", "trouble", "runbook")) and _continues(best):
         return Uncovered(wants_figures=True)
     if best.fit:
         rivals = [each for each in ranked if each.fit and _merit(best) - _merit(each) < _CLEAR_LEAD]
@@ -99,7 +109,7 @@ def _wants_figures(parse: Parse) -> bool:
     if parse.has("why", "runbook"):
         return False
     is_about_alerts = parse.directions or parse.has("trouble")
-    asks_for_values = parse.has("count") or bool(_ASKS_FOR_A_VALUE.search(text))
+    asks_for_values = parse.has("count") or bool(_ASKS_FOR_A_VALUE.search(text) or _SHARE.search(text))
     return parse.has("rank") or (asks_for_values and not is_about_alerts)
 
 
@@ -107,6 +117,8 @@ def _speaks_of_something_else(parse: Parse) -> bool:
     """For a question with no word of any runbook's topic. “What happened in Spain?” may still mean the only one."""
     names_a_symptom = any(each.role == "scenario" and each not in parse.negated for each in parse.pieces)
     if parse.is_contrary or any(each.role == "topic" for each in parse.leftovers):
+        return True
+    if any(each.is_chatter and each.role == "plain" for each in parse.pieces) and not parse.has("value"):
         return True
     if names_a_symptom and not parse.has("trouble", "only", "because", "causing"):
         return True
@@ -117,7 +129,7 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
     """The question as one for this runbook. It keeps from `earlier` whatever it does not change."""
     if doubt := parse.doubt():
         return doubt
-    if isinstance(scope := scope_of(parse, now), Doubt):
+    if isinstance(scope := scope_of(parse, now, earlier), Doubt):
         return scope
     scenarios = [
         Scenario(each.names[0][0], each.names[0][1], each not in parse.negated)  # type: ignore[arg-type]
@@ -126,7 +138,7 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
     ]
     conditions = [Condition(each.text, each not in parse.negated) for each in parse.pieces if each.role == "condition"]
     reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions, unused=parse.unused)
-    return in_context(reading, earlier, parse.subject)
+    return in_context(reading, earlier, parse)
 
 
 def _why_not(parse: Parse, context: Context) -> WhyNot | Doubt | None:

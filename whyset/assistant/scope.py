@@ -8,12 +8,14 @@ from whyset.assistant.intent import Doubt, Reading
 from whyset.assistant.parsing import Parse
 from whyset.assistant.subjects import Subject
 from whyset.assistant.windows import UnclearTime, window_of
+from whyset.runbooks.times import Window
 
 
-def scope_of(parse: Parse, now: datetime) -> Reading | Doubt:
+def scope_of(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading | Doubt:
+    """`earlier` is what “the same time” refers to."""
     subject, runbook = parse.subject, parse.subject.runbook
     try:
-        window = window_of(parse.times, now, runbook.zone, runbook.window, runbook.delay)
+        window = _window(parse, now, earlier)
     except UnclearTime as unclear:
         return parse.time_doubt(unclear.reason)
     chosen: Selection | Doubt = Selection({}, {}, {})
@@ -27,13 +29,39 @@ def scope_of(parse: Parse, now: datetime) -> Reading | Doubt:
     )
 
 
-def in_context(reading: Reading, earlier: Reading | None, subject: Subject) -> Reading | Doubt:
+def in_context(reading: Reading, earlier: Reading | None, parse: Parse) -> Reading | Doubt:
+    subject = parse.subject
+    if earlier and reading.where and parse.has("also"):
+        # “Add Japan too” widens the earlier filter, where “and Japan?” replaces it.
+        if reading.where.keys() - earlier.where.keys():
+            return Doubt("addition", ", ".join(each.text for each in parse.pieces if each.role == "value"))
+        where = {name: [*dict.fromkeys([*earlier.where[name], *values])] for name, values in reading.where.items()}
+        reading = replace(reading, where=where, spelled={})
     if earlier:
         reading = _following(earlier, reading, subject)
     if subject.dimensions and is_empty(subject.dimensions, reading.where, reading.exclude):
         values = (value for each in (reading.where, reading.exclude) for values in each.values() for value in values)
         return Doubt("nothing", ", ".join(dict.fromkeys(values)))
     return reading
+
+
+def _window(parse: Parse, now: datetime, earlier: Reading | None) -> Window:
+    runbook = parse.subject.runbook
+    others = [each for each in parse.times if each.kind != "same"]
+    if not earlier or others == parse.times:
+        return window_of(parse.times, now, runbook.zone, runbook.window, runbook.delay)
+    start, end = (each.astimezone(runbook.zone) for each in (earlier.start, earlier.end))
+    if not others:
+        return Window(start, end)
+    if any(each.kind not in ("day", "date", "weekday") for each in others):
+        raise UnclearTime()
+    day = window_of(others, now, runbook.zone, runbook.window, runbook.delay).start.astimezone(runbook.zone)
+    # Of a window from yesterday, “the same time yesterday” may as well mean the day before.
+    if not (shift := day.date() - start.date()):
+        raise UnclearTime()
+    if end + shift > now - runbook.delay:
+        raise UnclearTime("time-future")
+    return Window(start + shift, end + shift)
 
 
 def _following(earlier: Reading, new: Reading, subject: Subject) -> Reading:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from whyset.assistant import wording
-from whyset.assistant.pieces import HAN, Piece, everyday, everyday_pieces, lower, spaced, stems, terms_of, tidy
+from whyset.assistant.pieces import HAN, Piece, chatty, everyday, everyday_pieces, lower, spaced, stems, terms_of, tidy
 from whyset.assistant.translations import translated
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.rows import Dimensions
@@ -128,7 +128,12 @@ class Subject:
         term = own or next((stem for stem in stems(word) if stem in self.detail_terms), None)
         if term:
             return Piece("topic", terms=frozenset([term]), names=tuple(names or ()))
-        return Piece("unknown") if self._is_in_a_scenario_name(word) else None
+        if self._is_in_a_scenario_name(word):
+            return Piece("unknown")
+        chatter = chatty(word)
+        return (
+            chatter if chatter and not (_is_written_as_a_name(text, start, end) or self.scenarios_like(word)) else None
+        )
 
     def _is_in_a_scenario_name(self, word: str) -> bool:
         """Keeps 变更 whole, though 变 is an everyday word."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_DIGITS = "零〇一二两三四五六七八九十"
+_DIGITS = "零〇一二两俩仨三四五六七八九十"
 _ZH = rf"(?:\d{{1,4}}|[{_DIGITS}百]{{1,5}})"
 _HOURS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 ENGLISH_NUMBERS = {
@@ -47,8 +47,14 @@ _KINDS = {
     r"|(?:a )?(?:few|several) (?:minutes|hours|days|weeks)|weekend|compared|前几天|前[两些]天|这几天|前段时间|前阵子"
     r"|明天|后天|周末|几个?(?:小时|分钟|天)|[晚早午]高峰|相比|同比|环比|比(?=[昨前上])",
     "last": rf"(?:(?<=the )last|past|previous|preceding|last(?! week))[ ]{_SPAN}"
-    rf"|(?:最近|过去|近|这|前|刚才|刚刚)的? ?{_SPAN}(?:以?内|以来)?|{_SPAN}(?:[以之]?内|以来)",
-    "now": r"(?:right|just) now|now|currently|at the moment|a moment ago"
+    rf"|(?:最近|过去|近|这|前|刚才|刚刚)的? ?{_SPAN}(?:以?内|以来)?|{_SPAN}(?:[以之]?内|以来)"
+    # “For an hour” may be any hour, except in “has been … for an hour”: see `find_phrases`.
+    rf"|(?:for (?:about |around )?|(?:extend|expand|widen|stretch)(?: it| that)? to |make (?:it|that) )"
+    rf"(?=\d|an? |half|{_HOURS}){_SPAN}(?: now)?"
+    rf"|(?:(?:拉长|拉|扩大|放大|延长|缩短|缩小)[到至成]|(?:已经|持续)了?) ?{_SPAN}了?",
+    "same": r"(?:the |that )?same (?:time|window|period|slot|hours?)"
+    r"|同一?(?:个)?(?:时间段?|时段|时候)|[这那]个?时[间段]段?",
+    "now": r"(?:right|just) now|now(?! do| for)|rn|atm|at present|currently|at the moment|a moment ago"
     r"|现在|目前|当前|此刻|刚才|刚刚|眼下|(?<=至)今(?![天日早晨晚])",
     "ago": rf"{_SPAN} ago|{_SPAN}[以之]?前",
     "date": rf"\d{{4}}[-/]\d{{1,2}}[-/]\d{{1,2}}(?:t(?=\d))?|(?:\d{{4}} ?年 ?)?{_ZH} ?月 ?{_ZH} ?[日号]?"
@@ -56,10 +62,13 @@ _KINDS = {
     rf"|{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?|\d{{1,2}}(?:st|nd|rd|th)",
     "weekday": rf"(?:last |this )?(?:{'|'.join(WEEKDAYS)})|(?:上|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]",
     "period": r"(?:last|this) week|this hour|[上本这]个?(?:周|星期)|上一?个小时|这个小时",
-    "day": r"(?:the )?day before yesterday|yesterday|today|大前天|前[天日]|[昨今][天日]|[昨今前](?=[晚夜早晨])",
+    "day": r"(?:the )?day before yesterday|yesterday|yday|today|tdy|大前天|前[天日]|[昨今][天日儿]"
+    r"|[昨今前](?=[晚夜早晨])",
     "part": r"(?:last|this) (?:night|morning|afternoon|evening)|early (?:this )?morning|tonight|overnight|morning"
     r"|afternoon|evening|night|凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|夜里|夜间|半夜|深夜|(?<=[昨今前])[晚夜早晨]",
     "clock": rf"\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?:{_MERIDIEM}|z\b)?|{_EN_HOUR}(?:\.\d\d)?(?:{_MERIDIEM}| o'clock)"
+    r"|(?:[01]\d|2[0-3])[0-5]\d(?= ?(?:-|~|to) ?(?:[01]\d|2[0-4])[0-5]\d\b)"
+    r"|(?:(?<=\d{4}[-~])|(?<=\d{4} to )|(?<=\d{4} - ))(?:[01]\d|2[0-4])[0-5]\d"
     rf"|noon|midday|midnight|(?!(?<=了)一点){_ZH} ?[点时](?![间延长])钟?(?:半|整|[一三]刻| ?{_ZH}(?![\dx%.]) ?分?)?",
     "zone": r"(?:utc|gmt)(?: ?[+-]\d{1,2}(?::?\d\d)?)?(?: ?时间| time)?|北京时间|(?:beijing|china) time"
     r"|(?<=:\d\d) ?\+\d\d:?\d\d|(?:(?<=t\d\d:\d\d:\d\d)|(?<=t\d\d:\d\d))-\d\d:\d\d",
@@ -90,7 +99,12 @@ class Phrase:
 def find_phrases(text: str) -> list[Phrase]:
     """`text` is folded and in lower case. Words such as “to” and bare numbers count only beside a time."""
     found = [Phrase(each.lastgroup or "", each[0].strip(), *each.span()) for each in _PHRASE.finditer(text)]
-    found = [each for each in found if not _is_part_of_a_name(text, each)]
+    is_ongoing = re.search(r"\b(?:been|is|are)\b|'s\b", text) and not re.search(r"\b(?:did|was|were)\b", text)
+    found = [
+        each
+        for each in found
+        if not _is_part_of_a_name(text, each) and (is_ongoing or not each.text.startswith("for "))
+    ]
 
     def beside(index: int, step: int) -> str:
         if not 0 <= (other := index + step) < len(found):
@@ -137,4 +151,4 @@ def number(written: str) -> float:
         return float(written)
     import cn2an  # type: ignore[import-untyped]  # Most questions have no Chinese numeral.
 
-    return float(cn2an.cn2an(written.replace("〇", "零"), "smart"))
+    return float(cn2an.cn2an(written.translate(str.maketrans("〇俩仨", "零两三")), "smart"))

@@ -25,8 +25,8 @@ _PARTS = {
     "evening|晚": (18, 24),
     "night|夜": (18, 30),
 }
-_DAYS_BACK = {"大前": 3, "before|前": 2, "yesterday|昨": 1, "": 0}
-_ZH_NUMBER = r"[\d零〇一二两三四五六七八九十百]+"
+_DAYS_BACK = {"大前": 3, "before|前": 2, "yesterday|yday|昨": 1, "": 0}
+_ZH_NUMBER = r"[\d零〇一二两俩仨三四五六七八九十百]+"
 
 
 class UnclearTime(ValueError):
@@ -70,7 +70,7 @@ class _Calendar:
 
     def bounds(self, phrases: list[Phrase]) -> tuple[datetime, datetime]:
         kinds = [each.kind for each in phrases]
-        if "vague" in kinds or "lately" in kinds or kinds.count("link") > 1:
+        if "vague" in kinds or "same" in kinds or "lately" in kinds or kinds.count("link") > 1:
             raise UnclearTime()
         if "last" in kinds:
             others = [each for each in phrases if each.kind != "now" and each.text not in ("today", "今天")]
@@ -227,7 +227,7 @@ class _Calendar:
 
 def _duration(text: str) -> timedelta:
     seconds = 0.0
-    for amount in re.findall(AMOUNT, re.sub("^(?:last|past|previous|preceding) ", "", text)):
+    for amount in re.findall(AMOUNT, re.sub("^(?:last|past|previous|preceding|for(?: about| around)?) ", "", text)):
         count, unit = re.split(
             r"[ -]?个?半?(?=(?:sec|min|h(?:ou)?r|day|week|[smhd]$|[秒分刻小钟天日周星]))", amount, maxsplit=1
         )
@@ -245,7 +245,7 @@ def _meridiem(clock: str) -> str:
 
 def _is_twelve_hour(clock: str) -> bool:
     """Whether it could be in either half of the day."""
-    if _meridiem(clock) or re.search(r":|^0|noon|mid", clock):
+    if _meridiem(clock) or re.search(r":|^0|noon|mid|^\d{4}$", clock):
         return False
     return _HOUR <= _offset(clock, None) < 13 * _HOUR
 
@@ -254,7 +254,7 @@ def _offset(clock: str, part: tuple[int, int] | None) -> timedelta:
     """From the day's start. The small hours of a night are past 24."""
     if clock in ("noon", "midday", "midnight"):
         return _HOUR * (12 if clock != "midnight" else 24 if part and part[0] >= 17 else 0)
-    spelled = clock.replace("半", "30").replace("一刻", "15").replace("三刻", "45")
+    spelled = re.sub(r"^(\d\d)(\d\d)$", r"\1:\2", clock).replace("半", "30").replace("一刻", "15").replace("三刻", "45")
     written = re.findall(rf"^[a-z]+(?= )|^[a-z]+$|{_ZH_NUMBER}", re.sub(r" ?[ap]\.?m\.?$", "", spelled))
     hour, minute, second = [*map(number, written), 0, 0][:3]
     if hour > 24 or minute > 59 or second > 59 or (_meridiem(clock) and hour > 12):

@@ -18,30 +18,44 @@ ROLES = {
     ),
     "not": _words(
         """not but_not except except_for excluding exclude leaving_out leave_out without other_than apart_from
-        aside_from besides ignoring ignore skip skipping omit omitting minus outside outside_of save_for no
-        never not_counting not_including don't_include do_not_include don't_count filter_out filtering_out
-        all_but everywhere_but everything_but anywhere_but setting_aside don't didn't isn't wasn't aren't
-        weren't doesn't 除了 除 除去 除开 除掉 排除 排除掉 不看 别看 不用看 不要看 不含 不包含 不包括 不算
-        不考虑 不用管 不管 别管 不要 不是 不在 去掉 去除 剔除 忽略 刨除 刨去 抛开 跳过 过滤掉 没有 没 不"""
+        aside_from besides ignoring ignore skip skipping omit omitting minus outside outside_of save_for no never
+        not_counting not_including don't_include do_not_include don't_count filter_out filtering_out all_but
+        everywhere_but everything_but anywhere_but setting_aside don't didn't isn't wasn't aren't weren't doesn't
+        除了 除 除去 除开 除掉 排除 排除掉 不看 别看 不用看 不要看 不含 不包含 不包括 不算 不考虑 不用管 不管 别管
+        不要 不是 不在 去掉 去除 剔除 忽略 刨除 刨去 抛开 跳过 过滤掉 没有 没 不 don't_care_about do_not_care_about
+        never_mind nevermind forget forget_about disregard disregarding remove removing take_out taking_out barring
+        excl w/o sans no_need_for not_interested_in everywhere_except anywhere_except anything_but dont didnt isnt
+        撇开 略过 刨掉 拿掉 屏蔽 排掉 摘掉 不关心 不用查 不查 不用 不必看 无需看 不需要看 不需要 甭管 别算 别查"""
     ),
     "non": _words("non 非"),
     "aside": _words("aside excluded excepted left_out 除外 以外 之外 外"),
+    "fine": _words(
+        """is_fine are_fine is_ok are_ok is_okay is_normal are_normal is_healthy looks_fine look_fine looks_ok
+        seems_fine was_fine were_fine 没问题 没事 没事儿 还好 是好的 是正常的 都正常"""
+    ),
+    "also": _words(
+        "add adding include including also_add too as_well 加上 再加上 也加上 算上 带上 加进来 也看看 也看下"
+    ),
     "only": _words("only just solely limited_to restricted_to 只看 只 仅 仅看 只要 仅限 只查 只关注 只考虑 单看"),
-    "and": _words("and plus as_well_as & + / 、 和 与 及 以及 跟 还有"),
+    "and": _words("and n plus as_well_as & + / 、 和 与 及 以及 跟 还有"),
     "or": _words("or nor 或 或者 还是"),
     "in": _words(
-        "in at on for from across within inside under via near among around of over with 在 对于 关于 针对 位于"
+        """in at on for from across within inside under via near among around of over with w/ @ throughout
+        affecting hitting 在 对于 关于 针对 位于"""
     ),
     "of": _words("'s ' 的"),
     "because": _words("caused_by due_to because because_of down_to was_it is_it 因为 由于 由 是不是 是否"),
     "causing": _words("related 导致 引起 造成 相关 有关"),
     "where": _words("where whose when if having provided that_have that_had which_have which_had 且 并且 其中 如果"),
-    "again": _words("what_about how_about same instead again then 那 那么 呢 换成 改成 再 同样"),
+    "again": _words(
+        """what_about how_about same instead again then now_do now_for ditto from_that from_it 那 那么 呢 换成 改成
+        再 同样"""
+    ),
     "rank": _words(
         """most least top bottom highest lowest largest biggest smallest worst best busiest fewest average mean
         median total sum peak maximum minimum rank ranking compare versus vs trend table column schema sql
         percentile screenshot 最多 最少 最高 最低 最大 最小 最差 最忙 最严重 排名 排行 平均 总共 一共 总量 合计
-        峰值 对比 比较 趋势 统计 是多少 哪些表 截图"""
+        峰值 avg max min 总数 对比 比较 趋势 统计 是多少 哪些表 截图"""
     ),
     "count": _words("how_many how_much count 多少 几个"),
     "act": _words("every_day hourly daily save create schedule_this schedule_it 定时 保存 创建 新建 每天 每小时 每隔"),
@@ -84,43 +98,51 @@ ROLES = {
 }
 
 OTHERS = _words("other rest 其他 其它 其余 别的 剩下")
-SELECTIVE = [*OTHERS, *_words("big huge major customer user normal healthy good 大 客户 用户 业务 正常")]
+SELECTIVE = [
+    *OTHERS,
+    *_words("big huge major main heavy specific particular customer user normal healthy good 大 客户 用户 业务 正常"),
+]
 
 DIRECTIONS = {"down", "up"}
 # Words that say the same thing, so that a question need not use the very words, or the language, of a description.
 MEANINGS = {
     "down": _words(
-        """down drop fall fell fallen dip decline decrease plunge plummet tank crash collapse slump sink sank
-        sag shrink less fewer lower low lose lost reduce reduction dive nosedive crater 掉 跌 降 低 少 下降 下跌
-        下滑 降低 突降 骤降 陡降 暴跌 大跌 跌落 掉落 减少 走低 偏低 跳水 掉坑 腰斩 跌零 掉底 回落 锐减"""
+        """down drop fall fell fallen dip decline decrease plunge plummet tank crash collapse slump sink sank sag
+        shrink less fewer lower low lose lost reduce reduction dive nosedive crater halve off_a_cliff bottom_out
+        flatline 掉 跌 降 低 少 下降 下跌 下滑 降低 突降 骤降 陡降 暴跌 大跌 跌落 掉落 减少 走低 偏低 跳水 掉坑
+        腰斩 跌零 掉底 回落 锐减"""
     ),
     "up": _words(
-        """up rise rose risen spike surge jump increase climb soar grow grew growth high higher elevated shoot
-        shot burst skyrocket explode raise more 涨 升 高 增 大 上升 升高 上涨 增加 增多 变多 增长 增高 突增 激增
-        飙升 飙高 飙 暴涨 暴增 陡增 猛增 走高 偏高 抬升 冲高 突刺"""
+        """up rise rose risen spike surge jump increase climb soar grow grew growth high higher elevated shoot shot
+        burst skyrocket explode raise more blow_up blew_up blown_up blowing_up shot_up creep_up crept_up ramp
+        balloon through_the_roof 涨 升 高 增 大 上升 升高 上涨 增加 增多 变多 增长 增高 突增 激增 飙升 飙高 飙 暴涨
+        暴增 陡增 猛增 走高 偏高 抬升 冲高 突刺"""
     ),
-    "traffic": _words("traffic bandwidth throughput egress 流量 带宽 吞吐 吞吐量"),
+    "traffic": _words("traffic bandwidth bw throughput egress 流量 带宽 吞吐 吞吐量"),
     "traffic down": _words("traffic_loss loss_of_traffic bandwidth_loss 掉量 跌量"),
-    "error": _words("error fail failure 错误 报错 出错 失败 错误码 状态码"),
+    "error": _words("error err fail failure 错误 报错 出错 失败 错误码 状态码"),
     "latency": _words("latency delay rtt lag response_time 延迟 时延 延时 耗时 响应时间"),
     "latency up": _words("slow slower slowness slowdown sluggish 慢 缓慢"),
-    "loss": _words("loss packet_loss lossy losing_packets dropping_packets packet_drops 丢包"),
+    "loss": _words(
+        """loss packet_loss pkt_loss pkt_drops pl lost_packets dropped_packets lossy losing_packets
+        dropping_packets packet_drops 丢包"""
+    ),
     "cache": _words("cache 缓存"),
     "hit": _words("hit 命中"),
     "origin": _words("origin 源站 回源"),
-    "request": _words("request qps 请求"),
+    "request": _words("request req qps 请求"),
     "timeout": _words("timeout time_out timing_out timed_out 超时"),
-    "dns": _words("dns resolution 域名解析 解析"),
+    "dns": _words("dns lookup resolution 域名解析 解析"),
     "disk": _words("disk 磁盘 硬盘"),
     "memory": _words("memory 内存"),
     "cpu": _words("cpu"),
     "load": _words("load 负载"),
     "overload": _words("overload 过载"),
-    "connection": _words("connection 连接"),
+    "connection": _words("connection conn 连接"),
     "certificate": _words("certificate cert 证书"),
     "attack": _words("attack ddos 攻击"),
     "stall": _words("stall buffering rebuffering stutter 卡顿"),
-    "maintenance": _words("maintenance planned_maintenance scheduled_maintenance planned_work 维护 维修 检修"),
+    "maintenance": _words("maintenance maint planned_maintenance scheduled_maintenance planned_work 维护 维修 检修"),
     "upgrade": _words("upgrade 升级"),
     "release": _words("release deploy deployment rollout 发布 发版"),
 }

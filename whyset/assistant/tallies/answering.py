@@ -17,7 +17,7 @@ from whyset.runbooks.model import Runbook
 
 async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: Queries, composer: Composer) -> None:
     say, scope = composer.say, tally.scope
-    figure = say(f"tally-{tally.how}", column=tally.column, table=tally.table)
+    figure = say(f"{'added' if tally.is_added else 'tally'}-{tally.how}", column=tally.column, table=tally.table)
     if tally.by:
         order = ("highest" if tally.descending else "lowest") + "-few" * bool(tally.limit)
         figure = say("tally-by", figure=figure, by=tally.by, order=say(order, count=tally.limit))
@@ -28,7 +28,7 @@ async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: 
     try:
         with composer.stage("explore"):
             spans = (await queries.data.query(edges, params)).rows
-            shown = await queries.run(sql := _sql(tally, rows), params) if spans else ""
+            shown = await queries.run(sql := _sql(tally, rows, time), params) if spans else ""
     except WhysetError as error:
         composer.reply.kind = "failed"
         composer.add(Paragraph(say("stopped", why=str(error).removesuffix(".")), "bad"))
@@ -63,8 +63,12 @@ def _rows(tally: Tally, source: Source, runbook: Runbook) -> tuple[str, dict[str
     return "\n".join([*lines, f"WHERE {' AND '.join(tests)}"]), params
 
 
-def _sql(tally: Tally, rows: str) -> str:
-    figure, name = f"{tally.how}({identifier(tally.column)})", identifier(f"{tally.how}_{tally.column}")
+def _sql(tally: Tally, rows: str, time: str) -> str:
+    column, name = identifier(tally.column), identifier(f"{tally.how}_{tally.column}")
+    if tally.is_added:
+        groups = ", ".join([*map(identifier, filter(None, [tally.by])), time])
+        rows, column = f"FROM (\nSELECT {groups}, sum({column}) AS total\n{rows}\nGROUP BY {groups}\n)", "total"
+    figure = f"{tally.how}({column})"
     shown = f"{f'round({figure}, 4)' if tally.how != 'sum' else figure} AS {name}"
     if not tally.by:
         return f"SELECT {shown}\n{rows}"

@@ -10,8 +10,11 @@ from whyset.assistant.wording import DIRECTIONS
 from whyset.executor.exploring import Column, Source
 from whyset.executor.sql_text import sources_read
 
+SHORT_FOR = {"省": ["省份"], "市": ["城市"], "区域": ["大区"], "地区": ["大区"]}
 _NUMERIC = re.compile(r"(?:Nullable\()?(?:U?Int|Float|Decimal)")
 _SHARE = re.compile(r"(?i)(?:^|_)(?:pct|percent|percentage|rate|ratio|share)(?:_|$)")
+_PER_SECOND = re.compile(r"(?i)(?:^|_)(?:\w?[bpqr]ps|per_sec(?:ond)?)(?:_|$)")
+_LEVELS = ("cpu", "memory", "disk", "load", "latency", "loss", "weight", "temperature", "status", "code", "id")
 _UNIT = re.compile(r"(?i)(?:^|_)(?:[mun]s|sec|seconds|\w?[bpqr]ps)(?:_|$)")
 
 
@@ -31,9 +34,19 @@ class Metric:
         return bool(_SHARE.search(self.column.name))
 
     @property
+    def is_flow(self) -> bool:
+        """Such as bandwidth: it adds up over keys at one time, but not over time."""
+        name = self.column.name
+        return not self.is_share and bool(
+            _PER_SECOND.search(name) or ("traffic" in terms_of(name) and "bytes" not in name)
+        )
+
+    @property
     def is_count(self) -> bool:
-        """Its rows can be added up, which those of a level, such as CPU use or bandwidth, can't."""
-        return "Int" in self.column.type and not self.is_share and not _UNIT.search(self.column.name)
+        """It adds up over keys and over time, which a level, such as CPU use, does over neither."""
+        name = self.column.name
+        is_level = self.is_share or _UNIT.search(name) or not terms_of(name).isdisjoint(_LEVELS)
+        return "Int" in self.column.type and not (is_level or self.is_flow)
 
 
 @dataclass(frozen=True)
@@ -59,8 +72,11 @@ def named_in(text: str, metrics: Sequence[Metric]) -> Mention | None:
     return None
 
 
-def meant_by(words: str, metrics: Sequence[Metric]) -> list[Metric]:
-    """Those that have every word. A comment often mentions other columns, so a name that has them all comes first."""
+def meant_by(words: str, metrics: Sequence[Metric], suffix: str = "") -> list[Metric]:
+    """Those that have every word. A comment often mentions other columns, so a name that has them all comes first.
+
+    `suffix` is the character after the words, such as the 数 of 回源数. It can settle a tie.
+    """
     pieces = everyday_pieces(words)
     if all(each.role == "plain" for each in pieces) or any(each.terms & DIRECTIONS for each in pieces):
         return []
@@ -79,7 +95,7 @@ def meant_by(words: str, metrics: Sequence[Metric]) -> list[Metric]:
     if by_name := [each for each in metrics if has_all(each.column.name)]:
         asked = terms_of(words)
         exact = [each for each in by_name if all(terms_of(part) & asked for part in _name_parts(each.column))]
-        return exact or by_name
+        return exact or [each for each in by_name if suffix and words + suffix in each.column.comment] or by_name
     return [each for each in metrics if has_all(f"{each.column.name} , {each.column.comment}")]
 
 
@@ -102,7 +118,7 @@ def spellings(metrics: Sequence[Metric]) -> list[str]:
 
 def dimension_called(word: str, dimensions: Collection[str], sources: Sequence[Source]) -> str | None:
     """“Carrier” is `isp` if the comment on a column of that name says so, and no other dimension's does."""
-    forms = set(stems(lower(word)))
+    forms = {*stems(lower(word)), *SHORT_FOR.get(word, ())}
     fitting = {
         column.name
         for source in sources
@@ -126,7 +142,7 @@ def _reaches(source: Source, dimensions: Collection[str], subject: Subject) -> b
 
 
 def _is_in(word: str, known: frozenset[str]) -> bool:
-    return all(not known.isdisjoint(stems(part)) for part in lower(word).split())
+    return all(not known.isdisjoint([*stems(part), re.sub(r"(?<=[\dx])s$", "", part)]) for part in lower(word).split())
 
 
 def _name_parts(column: Column) -> list[str]:
