@@ -22,7 +22,7 @@ from tests.support.services import wait_for
 from tests.support.telemetry import VERDICTS, causes_of
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Result
-from whyset.store.destinations import Destination, Destinations
+from whyset.store.destinations import Destination
 
 INCIDENT = datetime(2026, 3, 1, 8, tzinfo=UTC)
 BACKLOG = 12
@@ -144,7 +144,7 @@ def main() -> int:
         with workspace.store.engine.begin() as connection:
             connection.exec_driver_sql(COUNT_RECORDINGS)
         url = f"http://127.0.0.1:{receiver.server_port}/"
-        Destinations(workspace.store.engine).add(Destination("all", "webhook", url, "secret", every_run=True))
+        workspace.store.destinations.add(Destination("all", "webhook", url, "secret", every_run=True))
         every = {"runbook": "drop", "every": f"{SLOT_SECONDS}s", "missed": "all"}
         schedule = cluster.api.post("/schedules", json=every).raise_for_status().json()["id"]
         vandal, began = Vandal(cluster, redis, random.Random(options.seed), options.pause), time.monotonic()

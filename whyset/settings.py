@@ -111,5 +111,6 @@ class Settings(HomeSettings):
     runbooks: Folder = Path("runbooks")
     database_url: SecretStr | None = None
     mcp_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    public_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s<>()|?#@]+$")] | None = None
     mcp_token: SecretStr | None = None
     api_token: SecretStr | None = None

@@ -6,7 +6,6 @@ from starlette.testclient import TestClient
 from tests.support.telemetry import runbook_text
 from whyset.api.app import create_app
 from whyset.scheduler.service import Scheduler
-from whyset.store.tokens import Tokens
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def anonymous(app):
 @pytest.fixture
 def client_for(app, anonymous, workspace):
     def make(role, name=None):
-        _, secret = Tokens(workspace.store.engine).create(name or role, role, "test")
+        _, secret = workspace.store.tokens.create(name or role, role, "test")
         client = TestClient(app, headers={"Authorization": f"Bearer {secret}"})
         client.portal = anonymous.portal  # One event loop, the one in which the app has started.
         return client

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from tests.support.telemetry import END, START, VERDICTS
-from whyset.store.feedback import Feedback
 
 RUNS = "/api/v1/runs"
 
@@ -123,7 +122,7 @@ def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, o
     assert operator.post(address, json={"key": "bj-1"}).status_code == 404
 
     assert [each["run"] for each in operator.get(address).json()["items"]] == [done] * 3
-    standing = Feedback(workspace.store.engine).standing("drop")[done]
+    standing = workspace.store.feedback.standing("drop")[done]
     assert {key: (each.kind, each.causes, each.actor) for key, each in standing.items()} == {
         "fj-2": ("confirmed", ["Packet loss", "Overload"], "operator"),
         "gd-2": ("corrected", ["光缆中断"], "li"),

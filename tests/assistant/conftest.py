@@ -8,7 +8,6 @@ import pytest
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, runbook_text
 from whyset.assistant.conversation import Conversation
-from whyset.store.threads import Threads
 
 
 @pytest.fixture
@@ -22,7 +21,7 @@ def runbooks(tmp_path):
 
 @pytest.fixture
 def threads(workspace):
-    return Threads(workspace.store.engine)
+    return workspace.store.threads
 
 
 @pytest.fixture

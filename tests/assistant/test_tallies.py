@@ -9,7 +9,8 @@ HTTP = """CREATE TABLE {0}.http (
     origin_5xx UInt32 COMMENT '回源错误', origin_requests UInt32 COMMENT '回源数', disk_pct UInt8,
     out_gbps Float64
 ) ENGINE = Memory AS
-SELECT pop, ts, 100, transform(pop, ['fj-1', 'fj-2', 'gd-1', 'gd-2'], [1, 2, 3, 4], 0), 0, 7, cpu, 2.5 FROM {0}.metrics"""
+SELECT pop, ts, 100, transform(pop, ['fj-1', 'fj-2', 'gd-1', 'gd-2'], [1, 2, 3, 4], 0), 0, 7, cpu, 2.5
+FROM {0}.metrics"""
 
 
 @pytest.fixture(autouse=True)

@@ -5,14 +5,13 @@ import pytest
 from tests.support.services import postgres, postgres_url  # noqa: F401
 from whyset.settings import Settings
 from whyset.store.store import Store
-from whyset.store.threads import Threads
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def threads(request):
     url = request.getfixturevalue("postgres_url") if request.param == "postgres" else None
     with Store(Settings(database_url=url)) as store:
-        yield Threads(store.engine)
+        yield store.threads
 
 
 def test_callers_at_once_share_one_thread_lose_no_turn_and_decide_once(threads):

@@ -8,7 +8,7 @@ from whyset.errors import InputError, WhysetError
 from whyset.listening import listen
 from whyset.planner.holder import Holder, announced
 from whyset.planner.workspace import Workspace
-from whyset.store.destinations import Destination, Destinations
+from whyset.store.destinations import Destination
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_doctor_checks_what_notifications_need(whyset, monkeypatch):
 
     assert notifications()["state"] == "skipped"
     with Workspace() as workspace:
-        Destinations(workspace.store.engine).add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
+        workspace.store.destinations.add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
     assert notifications()["fix"] == "Set WHYSET_PUBLIC_URL. Make one destination the `default`."
     monkeypatch.setenv("WHYSET_NOTIFY_FLAP_CHANGES", "often")
     assert (notifications()["state"], "FLAP_CHANGES" in notifications()["message"]) == ("failed", True)

@@ -173,7 +173,11 @@ def test_masked_values_reach_neither_the_model_nor_the_records(chdb_path, chdb_a
     write = Writing(chdb_path, database)
     drafts = ["SELECT client_ip AS pop FROM pops", "SELECT pop FROM pops WHERE toInt8(client_ip) + toInt8(note)"]
     replies = [{"table": f"{database}.pops"}, *({"sql": sql} for sql in (*drafts, "SELECT pop FROM pops"))]
-    write(BUSY, *replies, settings={"mask_columns": "*_ip", "mask_patterns": r"1[3-9]\d{9}"})
+    write(
+        Tag(name="Known", description="It is listed."),
+        *replies,
+        settings={"mask_columns": "*_ip", "mask_patterns": r"1[3-9]\d{9}"},
+    )
     seen = json.dumps(write.server.requests) + "".join(map(to_json, write.steps))
     assert "Cannot parse string [masked]" in write.said()
     assert not [secret for secret in ("10.9.8.7", "13912345678") if secret in seen]
@@ -220,6 +224,7 @@ def test_a_rename_spares_tables_functions_and_placeholders():
         ("Latency is over 2 s, or traffic fell by 30%.", "rtt_ms > 2000 OR gbps < 0.7 * usual", False),
         ("The rate of 5xx is high.", "errors > 400", False),
         ("Loss is above 5%.", "loss_pct > loss_ratio", True),
+        ("Loss is above 5%.", "loss_pct > 5 OR rtt_ms = 0", True),
         ("Loss is above 5%.", "loss_pct > 5", False),
         ("Loss is above 0.05%, or 5% of probes fail.", "loss_pct > 0.05", False),
         ("Loss is above 5%.", "loss_ratio > 0.05", False),

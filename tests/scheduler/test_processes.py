@@ -15,7 +15,6 @@ from whyset.planner.workspace import Workspace
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.service import Scheduler
 from whyset.settings import Settings
-from whyset.store.key_states import KeyStates
 from whyset.store.store import Store
 
 # The same POP as the quick one finds, after some seconds.
@@ -79,7 +78,7 @@ def test_alertmanagers_group_is_one_run_whatever_it_repeats(single, program, tmp
     }
     assert [key for result in results for key in result.not_reproduced] == ["bj-1"]
     assert sum(len(run.request.alerted.keys) for run in runs()) == 4
-    assert {state.key for state in KeyStates(store.engine).wrong_now()} == {"fj-1", "fj-2", "bj-1"}
+    assert {state.key for state in store.key_states.wrong_now()} == {"fj-1", "fj-2", "bj-1"}
 
 
 def test_when_one_of_two_beats_is_killed_no_slot_is_missed_or_run_twice(tmp_path, postgres_url, redis_url):

@@ -10,8 +10,7 @@ from tests.support.notifying import Clock, Desk, listed
 from tests.support.telemetry import END, VERDICTS
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.notifications.delivery import deliver_due
-from whyset.store.key_states import KeyStates
-from whyset.store.silences import Silence, Silences
+from whyset.store.silences import Silence
 
 LATER = "2026-03-01T08:16:00Z"
 
@@ -30,7 +29,7 @@ def resolved(notices):
 
 
 def wrong_now(bench):
-    return sorted(state.key for state in KeyStates(bench.store.engine).wrong_now())
+    return sorted(state.key for state in bench.store.key_states.wrong_now())
 
 
 @on_both
@@ -48,7 +47,7 @@ def test_a_resolved_alert_is_told_once_and_its_next_episode_afresh(bench, told):
 
 
 def test_an_alert_that_is_over_before_its_run_gets_its_cause_and_then_its_end(bench, monkeypatch):
-    monkeypatch.setenv("WHYSET_PUBLIC_URL", "https://whyset.example")
+    monkeypatch.setattr(bench.workspace.settings, "public_url", "https://whyset.example")
     with ChatMock("slack", (clock := Clock()).seconds) as slack:
         Desk(bench.workspace).destination("slack", slack)
         slack.script.append(Reply(500))
@@ -119,7 +118,7 @@ def test_an_unreproduced_alert_ends_without_a_word(bench, told):
 
 def test_a_silence_holds_it(bench, told):
     fire(bench, "fj-1", "fj-2")
-    Silences(bench.store.engine).add(Silence(datetime.now(UTC) + timedelta(hours=1), "ops", keys=["fj-1"]))
+    bench.store.silences.add(Silence(datetime.now(UTC) + timedelta(hours=1), "ops", keys=["fj-1"]))
     resolve(bench, "fj-1", "fj-2")
     assert (resolved(told()), wrong_now(bench)) == ([["fj-2"]], [])
 

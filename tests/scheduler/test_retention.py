@@ -4,9 +4,8 @@ from sqlalchemy import func, select, update
 
 from tests.scheduler.bench import on_both
 from whyset.scheduler.retention import prune
-from whyset.store.feedback import Feedback
 from whyset.store.runs import steps
-from whyset.store.threads import Threads, threads
+from whyset.store.threads import threads
 
 WEEK = timedelta(days=7)
 
@@ -15,7 +14,7 @@ WEEK = timedelta(days=7)
 def test_old_runs_go_with_their_parts_but_queued_and_judged_ones_stay(bench):
     (old,), judged = bench.alert("fj-1").runs, bench.submit()
     bench.worked(old)
-    Feedback(bench.store.engine).add(judged.id, "fj-1", "corrected", ["Fibre cut"], "ops")
+    bench.store.feedback.add(judged.id, "fj-1", "corrected", ["Fibre cut"], "ops")
     queued = bench.submit()
     for retention, now in ((WEEK, datetime.now(UTC)), (timedelta(0), datetime.now(UTC) + 2 * WEEK)):
         prune(bench.store, retention, now)
@@ -37,7 +36,7 @@ def test_an_alert_that_outlasts_its_run_is_still_a_repeat(bench):
 
 @on_both
 def test_a_thread_goes_with_its_turns_once_nobody_has_used_it(bench):
-    kept = Threads(bench.store.engine)
+    kept = bench.store.threads
     old, used = kept.create("li"), kept.create("li")
     kept.add(old.id, "why?", "loss", "open", None, "{}", False)
     with bench.store.engine.begin() as connection:

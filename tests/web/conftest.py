@@ -21,7 +21,6 @@ from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.settings import Settings
-from whyset.store.tokens import Tokens
 
 PATIENCE_MS = 60_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -38,7 +37,7 @@ class Service:
         )
 
     def token(self, name, role):
-        return Tokens(self.workspace.store.engine).create(name, role, "test")[1]
+        return self.workspace.store.tokens.create(name, role, "test")[1]
 
     def runbook(self, name, *args, **kwargs):
         """Saves the runbook that `runbook_text` gives, under this name. Returns its text."""

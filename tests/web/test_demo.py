@@ -9,7 +9,7 @@ from tests.demo.expected import EARLIER_OFFSETS, EXPECTED, STORM_OFFSET
 from whyset.demo.populate import populated
 from whyset.demo.workspace import Demo
 from whyset.scheduler.service import Scheduler
-from whyset.store.destinations import Destination, Destinations
+from whyset.store.destinations import Destination
 
 
 def test_the_printed_link_opens_on_the_storm_and_the_incidents_before_it():
@@ -54,6 +54,6 @@ def test_a_second_start_resumes_the_schedules_and_adds_no_history():
 
 def test_made_up_incidents_never_reach_a_destination_that_was_there_before():
     with Demo().workspace() as workspace:
-        Destinations(workspace.store.engine).add(Destination(name="NOC", kind="slack", url="http://127.0.0.1/unused"))
+        workspace.store.destinations.add(Destination(name="NOC", kind="slack", url="http://127.0.0.1/unused"))
         with populated(workspace, scheduler := Scheduler(workspace), datetime.now(UTC)):
             assert (workspace.store.runs.latest(1), scheduler.schedules.all()) == ([], [])

@@ -7,7 +7,6 @@ from starlette.testclient import TestClient
 
 from whyset.api.app import create_app
 from whyset.scheduler.service import Scheduler
-from whyset.store.tokens import Tokens
 from whyset.web import signing_in
 from whyset.web.pages import PAGES
 
@@ -29,7 +28,7 @@ def client(workspace):
 
 @pytest.fixture
 def tokens(workspace):
-    return Tokens(workspace.store.engine)
+    return workspace.store.tokens
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.types import Scope
 
 from whyset.planner.workspace import Workspace
-from whyset.store.tokens import ROLES, Role, Tokens, new_secret
+from whyset.store.tokens import ROLES, Role, new_secret
 from whyset.web.signing_in import COOKIE, SignIns
 
 SCOPE_KEY = "whyset.access"
@@ -32,7 +32,7 @@ LOCAL = Caller("local", "operator")
 
 class Access:
     def __init__(self, workspace: Workspace) -> None:
-        self.tokens = Tokens(workspace.store.engine)
+        self.tokens = workspace.store.tokens
         self.sign_ins = SignIns(workspace)
         self.local_secret = new_secret()
         """For commands on this machine that can read `WHYSET_HOME`. It opens only `/mcp`, and ends with the process."""

@@ -22,7 +22,6 @@ from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.planner.holder import Holder, announced
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
-from whyset.store.tokens import Tokens
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +82,7 @@ def _holding_chdb(workspace: Workspace, mcp_url: str, secret: str) -> Iterator[N
 
 def _make_first_token(workspace: Workspace) -> None:
     """It goes to a file, and to a terminal if there is one, but never to a log."""
-    tokens = Tokens(workspace.store.engine)
+    tokens = workspace.store.tokens
     if workspace.settings.api_token or tokens.all():
         return
     file = workspace.settings.home / "first-token"

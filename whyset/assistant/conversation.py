@@ -28,7 +28,7 @@ from whyset.planner.workspace import Workspace
 from whyset.prompts import Message
 from whyset.reports.document import Paragraph
 from whyset.serial import to_json
-from whyset.store.threads import Thread, Threads
+from whyset.store.threads import Thread
 
 MAX_QUESTION = 2_000
 _KEYS_REMEMBERED = 50
@@ -54,14 +54,15 @@ class Conversation:
         effects: Sequence[Effect] = (),
         listener: Listener | None = None,
         now: str | None = None,
+        actor: str = "",
     ) -> None:
         """With no thread nothing is remembered, and so nothing can wait for approval."""
         self._workspace, self._thread, self._listener = workspace, thread, listener
-        self._threads = Threads(workspace.store.engine)
+        self._threads = workspace.store.threads
         self._turns = self._threads.turns(thread.id) if thread else []
         self._last = memory_of(self._turns[-1]) if self._turns else Memory()
         self._effects = effects if thread else ()
-        self._given_now = now
+        self._given_now, self._actor = now, actor
         self._now = datetime.now(UTC)
 
     async def ask(self, question: str, images: Sequence[str] = ()) -> Composer:
@@ -146,7 +147,7 @@ class Conversation:
         context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), composer.say
         if isinstance(route, Reading):
             compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
-            result = await answer_from_runbook(self._workspace, compiled, route, asker, composer)
+            result = await answer_from_runbook(self._workspace, compiled, route, asker, composer, self._actor)
             return Context(route, result.run, list(result.verdicts)[:_KEYS_REMEMBERED])
         if isinstance(route, WhyNot):
             try:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from whyset.assistant.composing import Composer
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.reply import Event, ToolUse
-from whyset.assistant.settings import AssistantSettings
 from whyset.executor.asking import Asker
 from whyset.llm.records import ModelStop
 from whyset.planner.compiling import CompiledRunbook
@@ -22,17 +21,18 @@ from whyset.rules.facts import SKIPPED, Fact
 from whyset.rules.result import Result
 from whyset.runbooks.model import Tag
 from whyset.runbooks.times import Window
+from whyset.settings import Settings
 
 
 async def answer_from_runbook(
-    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, composer: Composer
+    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, composer: Composer, actor: str
 ) -> Result:
     reply, say = composer.reply, composer.say
     reply.kind, reply.intent = "diagnosis", reading.intent
     composer.read_as(say("runbook-named", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
     with composer.stage("diagnose"):
-        whole = result = await diagnose(workspace, compiled, request, composer.emit, "question")
+        whole = result = await diagnose(workspace, compiled, request, composer.emit, "question", actor)
     composer.emit(_as_tool_use(reading, whole))
     reply.checked = whole.status != "failed" and whole.check.ok
     if not reply.checked:
@@ -82,7 +82,7 @@ def _as_tool_use(reading: Reading, result: Result) -> Event:
 
 
 def _link(run: str, composer: Composer) -> None:
-    base = AssistantSettings.load().public_url
+    base = Settings.load().public_url
     link = f"{base.rstrip('/')}/runs/{run}" if base else f"whyset show {run} · /api/v1/runs/{run}"
     composer.add(Paragraph(composer.say("link", run=run, link=link), "quiet"))
 

@@ -1,14 +1,11 @@
 """The assistant's settings."""
 
-from typing import Annotated
-
 from pydantic import Field
 
 from whyset.settings import Folder, HomeSettings
 
 
 class AssistantSettings(HomeSettings):
-    public_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s<>()|?#@]+$")] | None = None
     ask_steps: int = Field(default=10, ge=1, le=100)
     """Replies of the model, for one question that no runbook covers."""
     history_tokens: int = Field(default=3_000, ge=100)

@@ -31,7 +31,6 @@ def ask(
     from whyset.cli.output import live_progress, print_blocks, print_json
     from whyset.planner.workspace import Workspace
     from whyset.steps import Step
-    from whyset.store.threads import Threads
     from whyset.tracing import configure_tracing
 
     configure_tracing()
@@ -43,7 +42,7 @@ def ask(
             if isinstance(event, Step):
                 on_step(event)
 
-        kept = Threads(workspace.store.engine).labelled(_OWNER, thread) if thread else None
+        kept = workspace.store.threads.labelled(_OWNER, thread) if thread else None
         composer = anyio.run(Conversation(workspace, kept, listener=show, now=now).ask, text, pictures)
     reply = composer.reply
     if as_json:

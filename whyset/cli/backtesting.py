@@ -62,14 +62,13 @@ def confirm(
     from whyset.planner.history import load_run
     from whyset.planner.judging import judge
     from whyset.planner.workspace import Workspace
-    from whyset.store.feedback import Feedback
 
     if cause and not (keys and all(map(str.strip, cause))):
         raise InputError("--cause needs a cause's name, and the keys that it corrects.")
     with Workspace() as workspace:
         store = workspace.store
         stored = load_run(store, run)
-        judged = {each.key for each in Feedback(store.engine).of_run(stored.run.id)}
+        judged = {each.key for each in store.feedback.of_run(stored.run.id)}
         settled = [key for key, verdict in stored.result.verdicts.items() if not verdict.possible and key not in judged]
         made = [judge(store, stored, key, cause or None, getpass.getuser(), note) for key in keys or settled]
     if as_json:

@@ -25,8 +25,6 @@ from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.settings import SchedulerSettings
 from whyset.settings import Settings
-from whyset.store.destinations import Destinations
-from whyset.store.tokens import Tokens
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]
@@ -211,11 +209,11 @@ def _workers(workspace: Workspace) -> Outcome:
 
 def _notifications(workspace: Workspace) -> Outcome:
     """It sends nothing: a check that is run often must not reach the people on call."""
-    settings = NotificationSettings.load()
-    if not (enabled := [each for each in Destinations(workspace.store.engine).all() if each.enabled]):
+    NotificationSettings.load()
+    if not (enabled := [each for each in workspace.store.destinations.all() if each.enabled]):
         return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
     doubts = {}
-    if not settings.public_url:
+    if not workspace.settings.public_url:
         doubts["Messages can't link to their run."] = "Set WHYSET_PUBLIC_URL."
     if all(each.owners and not each.default for each in enabled):
         doubts["Failures and causes with no owner reach nobody."] = "Make one destination the `default`."
@@ -224,7 +222,7 @@ def _notifications(workspace: Workspace) -> Outcome:
 
 
 def _tokens(workspace: Workspace) -> Outcome:
-    stored, given = Tokens(workspace.store.engine).all(), workspace.settings.api_token
+    stored, given = workspace.store.tokens.all(), workspace.settings.api_token
     valid = [token for token in stored if token.is_valid]
     if given and len(given.get_secret_value()) < _SHORT_TOKEN:
         return "warning", "WHYSET_API_TOKEN is short enough to guess.", "Use the output of `openssl rand -hex 32`."

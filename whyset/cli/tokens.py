@@ -28,10 +28,9 @@ def create(
     """Make a token and print it. Only its hash is kept, so it can't be shown again."""
     from whyset.cli.output import print_json
     from whyset.planner.workspace import Workspace
-    from whyset.store.tokens import Tokens
 
     with Workspace() as workspace:
-        token, secret = Tokens(workspace.store.engine).create(name, role.value, getpass.getuser(), days)
+        token, secret = workspace.store.tokens.create(name, role.value, getpass.getuser(), days)
     if as_json:
         print_json({"id": token.id, "name": token.name, "role": token.role, "token": secret})
     else:
@@ -46,10 +45,9 @@ def list_tokens(as_json: JsonOption = False) -> None:
     from whyset.cli.output import print_blocks, print_json
     from whyset.planner.workspace import Workspace
     from whyset.reports.document import Grid, Paragraph
-    from whyset.store.tokens import Tokens
 
     with Workspace() as workspace:
-        tokens = Tokens(workspace.store.engine).all()
+        tokens = workspace.store.tokens.all()
     if as_json:
         print_json({"items": [views.Token.of(each) for each in tokens]})
         return
@@ -76,10 +74,9 @@ def revoke(
     from whyset.api import views
     from whyset.cli.output import print_json
     from whyset.planner.workspace import Workspace
-    from whyset.store.tokens import Tokens
 
     with Workspace() as workspace:
-        revoked = Tokens(workspace.store.engine).revoke(token, getpass.getuser())
+        revoked = workspace.store.tokens.revoke(token, getpass.getuser())
     if as_json:
         print_json({"items": [views.Token.of(each) for each in revoked]})
     else:

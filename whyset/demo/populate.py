@@ -12,7 +12,6 @@ from whyset.runbooks.model import Runbook
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.service import Scheduler
 from whyset.scheduler.webhooks import PlainAlert
-from whyset.store.destinations import Destinations
 from whyset.store.jobs import Order
 from whyset.store.runs import Request
 
@@ -28,7 +27,7 @@ def populated(workspace: Workspace, scheduler: Scheduler, end: datetime) -> Iter
 
     The schedules are paused on leaving: a `serve` on real data may be next to use this state.
     """
-    if any(each.enabled for each in Destinations(workspace.store.engine).all()):
+    if any(each.enabled for each in workspace.store.destinations.all()):
         logger.warning("The demo starts no runs of its own, because this WHYSET_HOME has destinations to notify.")
         yield
         return

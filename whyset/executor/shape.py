@@ -87,6 +87,8 @@ def _fault_in_thresholds(description: str, words: Sequence[str], read: Sequence[
             return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
         if stated and value not in (0, 1) and not any(_is_in_other_units(value, each) for each in stated):
             return f"The condition says nothing of {number}. Leave out the test of {column}."
+    if len(stated) == 1 and "or" in words and not re.search(r"(?i)\b(?:or|either|any)\b|[或、,，/]", description):
+        return "The condition is one test, and has no “or”. Leave out all else."
     written = [float(word) for word in words if re.fullmatch(_NUMBER, word)]
     if stated and not written and not any(each in words for each in ("=", "in", "like")):
         return "It must test the condition, with its number."

@@ -13,7 +13,7 @@ from whyset.planner.history import StoredRun
 from whyset.rules.facts import SKIPPED, Fact
 from whyset.runbooks.examples import Example, parse_examples
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, read_text
-from whyset.store.feedback import Feedback, FeedbackKind, Judgement
+from whyset.store.feedback import FeedbackKind, Judgement
 from whyset.store.store import Store
 
 
@@ -25,13 +25,13 @@ def judge(store: Store, stored: StoredRun, key: str, causes: Sequence[str] | Non
     given = verdicts[key].causes
     right = given if causes is None else list(dict.fromkeys(cause.strip() for cause in causes))
     kind: FeedbackKind = "confirmed" if set(right) == set(given) else "corrected"
-    return Feedback(store.engine).add(stored.run.id, key, kind, right, actor, note)
+    return store.feedback.add(stored.run.id, key, kind, right, actor, note)
 
 
 def example_of(store: Store, stored: StoredRun) -> Example:
     """The judged keys with their facts. A tag that was not fetched for them is unknown in it, never empty."""
     run, plan = stored.run, stored.compiled.plan
-    judged = {each.key: each.causes for each in Feedback(store.engine).of_run(run.id)}
+    judged = {each.key: each.causes for each in store.feedback.of_run(run.id)}
     if not judged:
         raise ConflictError(f"No verdict of run {run.id} is confirmed yet. First run `whyset confirm {run.id}`.")
     facts = {}

@@ -3,7 +3,6 @@
 import logging
 from datetime import UTC, datetime, timedelta
 
-from whyset.scheduler.notifications import queueing
 from whyset.store.retention import prune_alerts, prune_runs, prune_threads
 from whyset.store.store import Store
 
@@ -19,7 +18,8 @@ def prune(store: Store, retention: timedelta, now: datetime | None = None) -> No
     store.heartbeats.prune(now - _HEARTBEATS_LAST)
     if retention:
         before = now - retention
-        queueing.prune(store.engine, before)
+        for subject in (store.outbox, store.silences, store.key_states):
+            subject.prune(before)
         counts = [each(store.engine, before) for each in (prune_runs, prune_alerts, prune_threads)]
         if any(counts):
             when = f"{before:%Y-%m-%d %H:%M} UTC"

@@ -7,10 +7,18 @@ from whyset.store.acts import Acts
 from whyset.store.alerts import Alerts
 from whyset.store.answers import Answers
 from whyset.store.database import open_database
+from whyset.store.destinations import Destinations
+from whyset.store.feedback import Feedback
 from whyset.store.heartbeats import Heartbeats
 from whyset.store.jobs import Jobs
+from whyset.store.key_states import KeyStates
+from whyset.store.outbox import Outbox
 from whyset.store.runs import Runs
 from whyset.store.schedules import Schedules
+from whyset.store.sessions import Sessions
+from whyset.store.silences import Silences
+from whyset.store.threads import Threads
+from whyset.store.tokens import Tokens
 from whyset.store.versions import Versions
 
 
@@ -25,6 +33,14 @@ class Store:
         self.heartbeats = Heartbeats(self.engine)
         self.acts = Acts(self.engine)
         self.versions = Versions(self.engine)
+        self.tokens = Tokens(self.engine)
+        self.threads = Threads(self.engine)
+        self.feedback = Feedback(self.engine)
+        self.outbox = Outbox(self.engine)
+        self.destinations = Destinations(self.engine)
+        self.silences = Silences(self.engine)
+        self.key_states = KeyStates(self.engine)
+        self.sessions = Sessions(self.engine)
 
     def __enter__(self) -> Self:
         return self

@@ -9,8 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from whyset.planner.workspace import Workspace
-from whyset.store.sessions import Sessions
-from whyset.store.tokens import Role, Tokens, new_secret
+from whyset.store.tokens import Role, new_secret
 
 COOKIE = "whyset_session"
 LIFETIME = timedelta(days=14)
@@ -27,7 +26,7 @@ class SignIns:
     """Every method but `invite` blocks."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._sessions, self._tokens = Sessions(workspace.store.engine), Tokens(workspace.store.engine)
+        self._sessions, self._tokens = workspace.store.sessions, workspace.store.tokens
         given = workspace.settings.api_token
         self._admins = {"admin": given.get_secret_value().strip()} if given else {}
         """By name, the secrets that are not stored tokens."""

@@ -7,8 +7,9 @@ import pytest
 from tests.support.notifying import EIGHT, delivery_states, listed
 from whyset.rules.result import Lead
 from whyset.scheduler.notifications.notice import LeadNews
-from whyset.scheduler.notifications.queueing import enqueue_for_run, prune
+from whyset.scheduler.notifications.queueing import enqueue_for_run
 from whyset.scheduler.notifications.settings import NotificationSettings
+from whyset.scheduler.retention import prune
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox
 from whyset.store.silences import Silence, Silences
@@ -280,6 +281,6 @@ def test_pruning_keeps_waiting_messages_silences_in_force_and_keys_seen_since(de
     desk.run(0, {"old": "Loss"})
     desk.run(60, {"new": "Loss"}, covered=["new"])
     outbox.abandon(gone.id, "refused", EIGHT)
-    prune(desk.engine, EIGHT + timedelta(minutes=30))
+    prune(desk.workspace.store, timedelta(days=1), EIGHT + timedelta(days=1, minutes=30))
     assert (delivery_states(desk.engine), list(desk.wrong_now())) == ({"pending": 2}, ["new"])
     assert Silences(desk.engine).in_force() == [held]

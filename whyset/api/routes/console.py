@@ -15,8 +15,6 @@ from whyset.planner.gathering import Gatherer
 from whyset.planner.history import load_version
 from whyset.planner.running import request_for
 from whyset.steps import Journal
-from whyset.store.key_states import KeyStates
-from whyset.store.threads import Threads
 from whyset.web.figures import HeatMap, Trend, heat_map_of, trend_of
 from whyset.web.flow import Flow, flow_of
 from whyset.web.markdown import markdown_tree
@@ -43,7 +41,7 @@ def list_chats(caller: Viewer, workspace: WorkspaceDep) -> list[Chat]:
     """The caller's latest threads that can go on over `/ag-ui`."""
     return [
         Chat(id=each.id, thread_id=each.label.removeprefix("ag-ui:"), title=each.title)
-        for each in Threads(workspace.store.engine).of(caller.name, 200)
+        for each in workspace.store.threads.of(caller.name, 200)
         if each.label and each.label.startswith("ag-ui:")
     ]
 
@@ -75,7 +73,7 @@ def get_heat_map(
     gatherer = Gatherer.of(live, request_for(live), workspace.tools, Journal())
     if isinstance(dimensions := asyncio.run(gatherer.dimensions()), Stuck):
         raise WhysetError(dimensions.reason)
-    wrong = {state.key for state in KeyStates(workspace.store.engine).wrong_now(live.name)}
+    wrong = {state.key for state in workspace.store.key_states.wrong_now(live.name)}
     return heat_map_of(dimensions, live.key, wrong, rows, columns)
 
 

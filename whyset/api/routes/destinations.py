@@ -15,8 +15,7 @@ from whyset.api.errors import wrong_field
 from whyset.scheduler.notifications.delivery import Courier
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.queueing import enqueue_test
-from whyset.store.destinations import Destination, Destinations, Kind
-from whyset.store.outbox import Outbox
+from whyset.store.destinations import Destination, Kind
 
 logger = logging.getLogger(__name__)
 router = APIRouter(prefix="/destinations")
@@ -88,24 +87,24 @@ class DestinationList(BaseModel):
 
 @router.get("")
 def list_destinations(_: Admin, workspace: WorkspaceDep) -> DestinationList:
-    return DestinationList(items=[_shown(each) for each in Destinations(workspace.store.engine).all()])
+    return DestinationList(items=[_shown(each) for each in workspace.store.destinations.all()])
 
 
 @router.post("", status_code=201)
 def create_destination(caller: Admin, workspace: WorkspaceDep, body: NewDestination) -> ShownDestination:
-    added = Destinations(workspace.store.engine).add(_checked(Destination(**body.model_dump())))
+    added = workspace.store.destinations.add(_checked(Destination(**body.model_dump())))
     logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
     return _shown(added)
 
 
 @router.get("/{id}")
 def get_destination(_: Admin, workspace: WorkspaceDep, id: str) -> ShownDestination:
-    return _shown(Destinations(workspace.store.engine).find(id))
+    return _shown(workspace.store.destinations.find(id))
 
 
 @router.patch("/{id}")
 def edit_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: DestinationChanges) -> ShownDestination:
-    destinations, given = Destinations(workspace.store.engine), body.model_dump(exclude_unset=True)
+    destinations, given = workspace.store.destinations, body.model_dump(exclude_unset=True)
     changes = {name: value for name, value in given.items() if value is not None or name == "secret"}
     changed = destinations.replace(_checked(replace(destinations.find(id), **changes)))
     logger.info("%s changed the destination %s (%s): %s.", caller.name, changed.name, id, ", ".join(changes))
@@ -115,7 +114,7 @@ def edit_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: Dest
 @router.delete("/{id}", status_code=204)
 def delete_destination(caller: Admin, workspace: WorkspaceDep, id: str) -> None:
     """Messages that still wait for it are given up. Its delivery log stays."""
-    Destinations(workspace.store.engine).remove(id)
+    workspace.store.destinations.remove(id)
     logger.info("%s removed the destination %s.", caller.name, id)
 
 
@@ -124,10 +123,10 @@ def send_test_message(
     _: Admin, workspace: WorkspaceDep, id: str, language: Literal["en", "zh"] = "en"
 ) -> views.Delivery:
     """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
-    engine = workspace.store.engine
-    delivery_id = enqueue_test(engine, Destinations(engine).find(id), Notice("test", language=language))
-    Courier(engine).deliver(Outbox(engine).find(delivery_id))
-    return views.Delivery.of(Outbox(engine).find(delivery_id))
+    store = workspace.store
+    delivery_id = enqueue_test(store.engine, store.destinations.find(id), Notice("test", language=language))
+    Courier(workspace).deliver(store.outbox.find(delivery_id))
+    return views.Delivery.of(store.outbox.find(delivery_id))
 
 
 def _checked(destination: Destination) -> Destination:

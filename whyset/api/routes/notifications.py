@@ -14,9 +14,9 @@ from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.destinations import router as destinations
 from whyset.runbooks.times import parse_duration
 from whyset.scheduler.definitions import Length
-from whyset.store.key_states import KeyState, KeyStates
-from whyset.store.outbox import DeliveryState, Outbox
-from whyset.store.silences import Silence, Silences
+from whyset.store.key_states import KeyState
+from whyset.store.outbox import DeliveryState
+from whyset.store.silences import Silence
 
 LONGEST_SILENCE = timedelta(days=90)
 
@@ -101,20 +101,20 @@ def list_deliveries(
 ) -> DeliveryPage:
     """The delivery log, newest first."""
     filters = {"state": state, "destination": destination, "runbook": runbook, "run": run}
-    found = Outbox(workspace.store.engine).latest(limit + 1, position(after), **filters)
+    found = workspace.store.outbox.latest(limit + 1, position(after), **filters)
     items = [views.Delivery.of(each) for each in found[:limit]]
     return DeliveryPage(items=items, next=str(found[limit - 1].number) if found[limit:] else None)
 
 
 @router.get("/deliveries/{id}")
 def get_delivery(_: Viewer, workspace: WorkspaceDep, id: str) -> views.Delivery:
-    return views.Delivery.of(Outbox(workspace.store.engine).find(id))
+    return views.Delivery.of(workspace.store.outbox.find(id))
 
 
 @router.post("/deliveries/{id}/retry", status_code=202)
 def retry_delivery(_: Admin, workspace: WorkspaceDep, id: str) -> views.Delivery:
     """Queue a failed message again, under the same id."""
-    return views.Delivery.of(Outbox(workspace.store.engine).retry(id, datetime.now(UTC)))
+    return views.Delivery.of(workspace.store.outbox.retry(id, datetime.now(UTC)))
 
 
 @router.get("/keys")
@@ -122,8 +122,8 @@ def list_keys(
     _: Viewer, workspace: WorkspaceDep, runbook: str | None = None, limit: Limit = 200, after: Cursor = None
 ) -> KeyPage:
     """What is wrong now, as schedules and alerts last found it: by runbook, and worst impact first."""
-    engine, start = workspace.store.engine, position(after) or 0
-    states, silences = KeyStates(engine).wrong_now(runbook), Silences(engine).in_force()
+    store, start = workspace.store, position(after) or 0
+    states, silences = store.key_states.wrong_now(runbook), store.silences.in_force()
     return KeyPage(
         items=[_key_now(state, silences) for state in states[start : start + limit]],
         next=str(start + limit) if start + limit < len(states) else None,
@@ -132,7 +132,7 @@ def list_keys(
             FailureNow(
                 runbook=name, since=failure.since, seen_at=failure.last.at, run=failure.last.run, reason=failure.reason
             )
-            for name, failure in KeyStates(engine).failures()
+            for name, failure in store.key_states.failures()
             if not runbook or name == runbook
         ],
     )
@@ -141,21 +141,21 @@ def list_keys(
 @router.post("/acknowledgements")
 def acknowledge_keys(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgement) -> Acknowledged:
     """Somebody is on it: nothing more is said of these keys until they gain a cause or recover."""
-    engine = workspace.store.engine
-    states = KeyStates(engine).acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
-    silences = Silences(engine).in_force()
+    store = workspace.store
+    states = store.key_states.acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
+    silences = store.silences.in_force()
     return Acknowledged(items=[_key_now(state, silences) for state in states])
 
 
 @router.delete("/acknowledgements", status_code=204)
 def unacknowledge_key(_: Operator, workspace: WorkspaceDep, runbook: RunbookName, key: Key) -> None:
-    KeyStates(workspace.store.engine).unacknowledge(runbook, key)
+    workspace.store.key_states.unacknowledge(runbook, key)
 
 
 @router.get("/silences")
 def list_silences(_: Viewer, workspace: WorkspaceDep) -> SilenceList:
     """Those in force, the first to end first."""
-    return SilenceList(items=[views.Silence.of(each) for each in Silences(workspace.store.engine).in_force()])
+    return SilenceList(items=[views.Silence.of(each) for each in workspace.store.silences.in_force()])
 
 
 @router.post("/silences", status_code=201)
@@ -172,12 +172,12 @@ def create_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) 
         field = "duration" if body.duration else "until"
         raise wrong_field(field, f"A silence must end within the next {LONGEST_SILENCE.days} days")
     silence = Silence(until.astimezone(UTC), caller.name, body.runbook, body.keys, body.causes, body.note)
-    return views.Silence.of(Silences(workspace.store.engine).add(silence))
+    return views.Silence.of(workspace.store.silences.add(silence))
 
 
 @router.delete("/silences/{id}", status_code=204)
 def end_silence(_: Operator, workspace: WorkspaceDep, id: str) -> None:
-    Silences(workspace.store.engine).remove(id)
+    workspace.store.silences.remove(id)
 
 
 def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:

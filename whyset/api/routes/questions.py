@@ -24,7 +24,7 @@ from whyset.errors import InputError, WhysetError
 from whyset.llm.structured import closed
 from whyset.planner.compiling import compile_runbook
 from whyset.scheduler.definitions import Definition
-from whyset.store.threads import Thread, Threads
+from whyset.store.threads import Thread
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class Desk:
     """Answers for one caller, off the server's event loop."""
 
     def __init__(self, caller: Operator, workspace: WorkspaceDep, scheduler: SchedulerDep, shelf: ShelfDep) -> None:
-        self.caller, self.threads = caller.name, Threads(workspace.store.engine)
+        self.caller, self.threads = caller.name, workspace.store.threads
         self._workspace, self._schedules, self._shelf = workspace, scheduler.schedules, shelf
 
     async def ask(self, asked: Question, thread: Thread | None = None) -> Reply:
@@ -86,7 +86,9 @@ class Desk:
         """Once begun, the work is finished and stored even if the client goes away."""
 
         def answer() -> Reply:
-            conversation = Conversation(self._workspace, thread, effects=self._effects(), listener=listener, now=now)
+            conversation = Conversation(
+                self._workspace, thread, effects=self._effects(), listener=listener, now=now, actor=self.caller
+            )
             return anyio.run(work, conversation).reply
 
         return asyncio.get_running_loop().run_in_executor(_ANSWERERS, answer)

@@ -60,27 +60,27 @@ class ActionDecision(Body):
 def list_threads(caller: Viewer, workspace: WorkspaceDep, limit: Limit = 50, after: Cursor = None) -> ThreadPage:
     """The caller's own, the latest first."""
     offset = position(after) or 0
-    found = Threads(workspace.store.engine).of(caller.name, limit + 1, offset)
+    found = workspace.store.threads.of(caller.name, limit + 1, offset)
     items = [ThreadSummary.model_validate(vars(each)) for each in found[:limit]]
     return ThreadPage(items=items, next=str(offset + limit) if len(found) > limit else None)
 
 
 @router.post("", status_code=201)
 def create_thread(caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
-    threads = Threads(workspace.store.engine)
+    threads = workspace.store.threads
     return _detail(threads, threads.create(caller.name))
 
 
 @router.get("/{id}")
 def get_thread(id: Id, caller: Viewer, workspace: WorkspaceDep) -> ThreadDetail:
-    threads = Threads(workspace.store.engine)
+    threads = workspace.store.threads
     return _detail(threads, threads.get(caller.name, id))
 
 
 @router.delete("/{id}", status_code=204)
 def delete_thread(id: Id, caller: Operator, workspace: WorkspaceDep) -> None:
     """Its runs and its forks stay."""
-    threads = Threads(workspace.store.engine)
+    threads = workspace.store.threads
     threads.remove(threads.get(caller.name, id))
 
 
@@ -92,7 +92,7 @@ async def ask_in_thread(id: Id, question: Question, desk: DeskDep) -> Reply:
 @router.post("/{id}/fork", status_code=201)
 def fork_thread(id: Id, fork: Fork, caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
     """A new thread that goes on from an earlier turn."""
-    threads = Threads(workspace.store.engine)
+    threads = workspace.store.threads
     return _detail(threads, threads.fork(threads.get(caller.name, id), fork.turn))
 
 

@@ -9,7 +9,7 @@ from whyset.api import views
 from whyset.api.access import Caller
 from whyset.api.bodies import Body
 from whyset.api.dependencies import Admin, Viewer, WorkspaceDep
-from whyset.store.tokens import MAX_DAYS, Role, Tokens
+from whyset.store.tokens import MAX_DAYS, Role
 
 router = APIRouter(tags=["tokens"])
 
@@ -40,13 +40,13 @@ async def get_caller(caller: Viewer) -> Caller:
 @router.get("/tokens")
 def list_tokens(_: Admin, workspace: WorkspaceDep) -> TokenList:
     """Revoked and expired ones too."""
-    return TokenList(items=[views.Token.of(each) for each in Tokens(workspace.store.engine).all()])
+    return TokenList(items=[views.Token.of(each) for each in workspace.store.tokens.all()])
 
 
 @router.post("/tokens", status_code=201)
 def create_token(new: NewToken, caller: Admin, workspace: WorkspaceDep, response: Response) -> MadeToken:
     """Only its hash is stored."""
-    token, secret = Tokens(workspace.store.engine).create(new.name, new.role, caller.name, new.days)
+    token, secret = workspace.store.tokens.create(new.name, new.role, caller.name, new.days)
     response.headers["Cache-Control"] = "no-store"
     return MadeToken(id=token.id, name=token.name, role=token.role, token=secret)
 
@@ -54,4 +54,4 @@ def create_token(new: NewToken, caller: Admin, workspace: WorkspaceDep, response
 @router.delete("/tokens/{id}", status_code=204)
 def revoke_token(id: Annotated[str, Path(max_length=100)], caller: Admin, workspace: WorkspaceDep) -> None:
     """It stops working at once, in every process. A name in place of the id revokes all that person's tokens."""
-    Tokens(workspace.store.engine).revoke(id, caller.name)
+    workspace.store.tokens.revoke(id, caller.name)

@@ -22,7 +22,6 @@ from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.given_facts import to_facts, to_grouping
 from whyset.serial import to_json
-from whyset.store.feedback import Feedback
 
 router = APIRouter(tags=["verdicts"])
 
@@ -112,4 +111,4 @@ def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, work
 @router.get("/runs/{id}/judgements")
 def list_judgements(run: FoundRun, workspace: WorkspaceDep) -> JudgementList:
     """Oldest first."""
-    return JudgementList(items=[views.Judgement.of(each) for each in Feedback(workspace.store.engine).of_run(run.id)])
+    return JudgementList(items=[views.Judgement.of(each) for each in workspace.store.feedback.of_run(run.id)])

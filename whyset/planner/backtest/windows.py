@@ -6,7 +6,6 @@ from datetime import timedelta
 from whyset.errors import InputError
 from whyset.runbooks.times import Window
 from whyset.serial import to_json
-from whyset.store.feedback import Feedback
 from whyset.store.runs import Request, Run
 from whyset.store.store import Store
 
@@ -24,7 +23,7 @@ class PastWindow:
 
 def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
     """The windows of the latest runs that found something, and of the latest that an operator judged."""
-    standing = Feedback(store.engine).standing(runbook)
+    standing = store.feedback.standing(runbook)
     runs = [store.runs.find(run_id) for run_id in list(standing)[-limit:]]
     recent = [
         run for status in ("diagnosed", "partial") for run in store.runs.page(limit, runbook=runbook, status=status)[0]

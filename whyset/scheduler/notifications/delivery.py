@@ -8,16 +8,14 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Engine
-
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.sending import send
 from whyset.scheduler.notifications.services import SERVICES, Letter, Refusal
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.serial import from_json
-from whyset.store.destinations import Destination, Destinations
-from whyset.store.outbox import Delivery, DeliveryClaim, Outbox
+from whyset.store.destinations import Destination
+from whyset.store.outbox import Delivery, DeliveryClaim
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +34,7 @@ def _now() -> datetime:
 
 def deliver_due(workspace: Workspace, clock: Clock = _now, settings: NotificationSettings | None = None) -> int:
     """Sends what can go now, without waiting for a rate limit. Returns how many attempts it made."""
-    engine, attempts = workspace.store.engine, 0
+    attempts = 0
     stop = time.monotonic() + _TURN_SECONDS
     under_way: dict[Future[bool], tuple[str, float]] = {}
     refused: set[str] = set()
@@ -44,8 +42,8 @@ def deliver_due(workspace: Workspace, clock: Clock = _now, settings: Notificatio
         # The turn goes on while an early attempt does, so that a destination that hangs holds up no other.
         while time.monotonic() < stop or any(started < stop for _, started in under_way.values()):
             passed_over = refused.union(delivery_id for delivery_id, _ in under_way.values())
-            if due := [each for each in Outbox(engine).due(clock()) if each.id not in passed_over]:
-                courier = Courier(engine, clock, settings)
+            if due := [each for each in workspace.store.outbox.due(clock()) if each.id not in passed_over]:
+                courier = Courier(workspace, clock, settings)
                 under_way |= {pool.submit(courier.deliver, each): (each.id, time.monotonic()) for each in due}
             if not under_way:
                 break
@@ -62,9 +60,10 @@ def deliver_due(workspace: Workspace, clock: Clock = _now, settings: Notificatio
 
 
 class Courier:
-    def __init__(self, engine: Engine, clock: Clock = _now, settings: NotificationSettings | None = None) -> None:
-        self._outbox = Outbox(engine)
-        self._destinations = {each.id: each for each in Destinations(engine).all()}
+    def __init__(self, workspace: Workspace, clock: Clock = _now, settings: NotificationSettings | None = None) -> None:
+        self._public_url = workspace.settings.public_url
+        self._outbox = workspace.store.outbox
+        self._destinations = {each.id: each for each in workspace.store.destinations.all()}
         self._settings = settings or NotificationSettings.load()
         self._clock = clock
 
@@ -84,7 +83,7 @@ class Courier:
         return True
 
     def _send(self, claim: DeliveryClaim, destination: Destination) -> Refusal | None:
-        delivery, base = claim.delivery, self._settings.public_url
+        delivery, base = claim.delivery, self._public_url
         try:
             notice = from_json(Notice, claim.body)
             link = f"{base.rstrip('/')}/runs/{notice.run}" if base and notice.run else None

@@ -15,7 +15,6 @@ Pause = Annotated[Length, Field(le=timedelta(days=30))]
 class NotificationSettings(EnvSettings):
     model_config = SettingsConfigDict(env_prefix="WHYSET_")
 
-    public_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s<>()|?#@]+$")] | None = None
     notify_flap_changes: Annotated[int, Field(ge=2)] = 4
     notify_flap_within: Pause = timedelta(hours=1)
     notify_settle_after: Pause = timedelta(minutes=15)

@@ -44,6 +44,7 @@ const LABELS = {
   cli: [t("Command")],
   api: [t("Request")],
   mcp: ["MCP"],
+  python: ["Python"],
   question: [t("Question")],
   schedule: [t("Schedule")],
   alert: [t("Alert")],
