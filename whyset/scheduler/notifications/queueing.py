@@ -1,27 +1,29 @@
 """Turns a finished run into waiting messages, in the transaction that stores its result."""
 
 from datetime import UTC, datetime
+from typing import Literal
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, select
 
 from whyset.rules.result import Result
-from whyset.scheduler.notifications.looking import look_of
+from whyset.scheduler.notifications.looking import Look, is_complete, look_of
 from whyset.scheduler.notifications.notice import Notice
 from whyset.scheduler.notifications.resolving import enqueue_resolved
 from whyset.scheduler.notifications.routing import Briefing, routes_for
 from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.notifications.tracking import Findings, track_failure, track_keys
-from whyset.serial import to_json
+from whyset.serial import from_json, to_json
 from whyset.store.alerts import ended_episodes
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.key_states import (
+    KeyState,
     lock_runbook,
     read_keys,
     write_keys,
     write_runbook,
 )
 from whyset.store.outbox import add_delivery, failed_among, has_deliveries, new_delivery_id
-from whyset.store.runs import Run
+from whyset.store.runs import Run, results, runs
 from whyset.store.silences import read_silences
 
 
@@ -93,3 +95,46 @@ def enqueue_test(engine: Engine, destination: Destination, notice: Notice) -> st
         about = {"runbook": "", "event": notice.event, "body": to_json(notice)}
         add_delivery(connection, delivery_id, destination, run=None, **about, now=datetime.now(UTC))
     return delivery_id
+
+
+def _brief(
+    briefing: Briefing, notice: Notice, findings: Findings, states: dict[str, KeyState], look: Look, every_run: bool
+) -> None:
+    for state in findings.current:
+        briefing.consider(state)
+    for state in findings.late:
+        cleared = not (state.key in states and states[state.key].alerting)
+        # Somebody was paged for an alert, and wants its cause even if it is over.
+        if (every_run or (look.alerts_for(state.key) and cleared)) and briefing.mention(state) and cleared:
+            notice.since_cleared.append(state.key)
+    for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
+        briefing.not_reproduced(states[key])
+    briefing.finish(look.result)
+
+
+def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
+    latest = select(results.c.body).join(runs).where(runs.c.runbook == runbook.partition("@")[0])
+    body = connection.scalar(latest.order_by(runs.c.number.desc()).limit(1))
+    return from_json(Result, body).language if body else "en"
+
+
+def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> None:
+    existing = {each.id for each in destinations}
+    for state in states:
+        state.told = {destination: told for destination, told in state.told.items() if destination in existing}
+
+
+def _heading(run: Run, result: Result) -> Notice:
+    return Notice(
+        "report",
+        runbook=run.runbook,
+        run=run.id,
+        status="partial" if result.status == "normal" and not is_complete(result) else result.status,
+        language=result.language,
+        key=result.key,
+        start=result.start or run.request.start,
+        end=result.end or run.request.end,
+        where=result.where,
+        exclude=result.exclude,
+        unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown"},
+    )
