@@ -39,6 +39,8 @@ def rows(reply):
         ("今天 out_gbps 最高的一个 isp", [("电信", "5.0")]),
         ("max requests today except 福建", [("300",)]),
         ("最近10分钟回源数最多的一个节点", [("bj-1", "70")]),
+        ("2 POPs with the fewest 5xx in the last 10 minutes", [("bj-1", "0"), ("fj-1", "10")]),
+        ("最近10分钟移动和电信的请求数分别是多少", [("电信", "2000"), ("移动", "2000")]),
         ("peak disk in 广东 today", [("20",)]),
     ],
 )

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from whyset.assistant.time_phrases import find_phrases
+from whyset.assistant.time_phrases import ENGLISH_NUMBERS, find_phrases
 from whyset.assistant.windows import UnclearTime, window_of
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -44,6 +44,9 @@ def read(text, now=MONDAY, delay=0):
         ("2026-03-01t08:00-05:00 to 2026-03-01t09:00-05:00", "01/21:00 01/22:00"),
         ("30 to 10 minutes ago", "02/16:00 02/16:20"),
         ("from 2 hours ago to 1 hour ago", "02/14:30 02/15:30"),
+        ("the past three hours", "02/13:30 02/16:30"),
+        ("2/28 20:00~21:00", "28/20:00 28/21:00"),
+        ("morning folks, since like 2:30pm", "02/14:30 02/16:30"),
         ("today 3pm to 11pm", "02/15:00 02/16:30"),
     ],
 )
@@ -68,6 +71,13 @@ def test_a_phrase_gives_its_window(text, window):
 def test_what_would_be_a_guess_is_unclear(text):
     with pytest.raises(UnclearTime):
         read(text)
+
+
+@pytest.mark.parametrize("unit", ["minutes", "hours", "days"])
+def test_every_number_in_words_reads_as_its_digits(unit):
+    for word, value in ENGLISH_NUMBERS.items():
+        if word.replace("-", "").isalpha() and value > 1:
+            assert read(f"the last {word} {unit}") == read(f"the last {value} {unit}")
 
 
 def test_a_window_leaves_time_for_late_data():

@@ -26,7 +26,9 @@ _ENGLISH = """
     anyway though although while whilst unless somehow somewhere whatever able sure clear aware back over_there
     ahead away together once yet_again all_of_a_sudden out_of_nowhere for_me for_us if_you_can when_you_can
     when_you_get_a_chance if_possible side end layer line link route path case event episode blip behaviour behavior
-    performance health quality
+    performance health quality won't can't cannot couldn't shouldn't wouldn't ain't mean meant another shut shut_up
+    stop quiet noisy spam tired exhausted sleepy coffee morning afternoon evening good_morning greetings howdy
+    double triple second_look one_more_time over_again careful properly deeper further anymore bud buddy sir
 """
 _CHINESE = """
     大佬 大佬们 大家 各位 兄弟 兄弟们 同学 同学们 老哥 老板 领导 同事 值班 客服 运营 研发 运维 群 群里 电话 工单 监控
@@ -38,6 +40,9 @@ _CHINESE = """
     仍然 依然 还在 还是在 是不是又 貌似 应该 估计 怕是 难道 到底是 层 三地 两地 几地 这几个 那几个 这俩 那俩 这块 那块
     这儿 那儿 侧 端 方向 一侧 本地 当地 这事 事 事儿 东西 毛病 幺蛾子 鬼 啥事 锅 谁 谁的 的话 来着 哦 噢 哎 唉 呃 额 嗯
     喂 哈喽 咦 靠 呗 咯 喽 哇 呐 嘞 拜托 劳驾 多谢 感谢 打扰 不好意思 抱歉 好 好的 行 可否 烦请 求 求助 质量 表现 性能
+    早上好 上午好 中午好 下午好 晚上好 我去 我靠 卧槽 天哪 救命 困 困死 累 累死 烦 烦死 要命 离谱 头大 刷屏 一遍 一次
+    一回 一趟 一眼 那会儿 这会儿 那会 这会 就是 也就是 家 其他家 别家 几家 两家 个个 总之 反正 然后 而且 另外
+    不过 其实 可是 因此
 """
 _TROUBLE = """
     broken break broke flaky flap unstable outage misbehave struggle unhealthy messed_up on_fire not_working

@@ -66,7 +66,9 @@ def is_empty(dimensions: Dimensions, where: Filters, exclude: Filters) -> bool:
 def _is_corrected(name: str, negation: Piece, rest: Sequence[Piece], negated: Mapping[Piece, Piece]) -> bool:
     """“不是电信，是联通” and “Osaka is fine, but Tokyo …” ask about the second name, and need no exclusion."""
     others = (each for each in rest if each.role == "value" and each not in negated)
-    return (negation.role == "fine" or negation.text == "不是") and any(each.names[0][0] == name for each in others)
+    return (negation.role == "fine" or negation.text in ("不是", "not")) and any(
+        each.names[0][0] == name for each in others
+    )
 
 
 def _starts_group(

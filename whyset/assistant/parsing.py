@@ -165,7 +165,9 @@ class Parse:
         if HAN.search(word):
             return self._may_be_a_chinese_name(index)
         is_alone = before in ("", "comma", "stop", "when") and after in ("", "comma", "stop", "when")
-        return is_alone or (after == "topic" and not word.endswith("ly")) or bool(self._like(word))
+        # A terse question puts its names on either side of the topic: “dns timeouts verizon”.
+        is_beside_topic = after == "topic" or (before == "topic" and after in ("", "comma", "stop", "when"))
+        return is_alone or (is_beside_topic and not word.endswith("ly")) or bool(self._like(word))
 
     def _may_be_a_chinese_name(self, index: int) -> bool:
         """A name stands before what it qualifies, or in a clause of its own."""
@@ -176,7 +178,7 @@ class Parse:
             return True
         clause = self.pieces[first:last]
         # “老板发火了” only tells a story, where “看下大连” asks for a place.
-        is_story = clause[-1].text == "了" and any(each.is_chatter for each in clause)
+        is_story = clause[-1].text == "了" and any(each.is_chatter or each.text == "我" for each in clause)
         is_said = is_story or any(each.role in ("why", "topic") for each in clause)
         return not is_said or bool(self._like(self.pieces[index].text))
 

@@ -20,7 +20,8 @@ _THAT_ONE = re.compile(
     r"\b(?:that|this|first) (?:one|key|verdict)\b|\bexplain\b|\bevidence\b|[这那]个|第一个|它|解释|依据"
 )
 _REFERS_BACK = re.compile(r"\b(?:that time|then)\b|当时|那时|[那这]段时间")
-_DROPPING = re.compile(r"(?i)^((?:ok|okay|now|and|please|also|,| )*)drop (?!in |of |at |for |on )")
+_OPENING = re.compile(r"(?i)^(?:ok|okay|good|thanks|and|[,. ])*now,? (?=[a-z])")
+_DROPPING = re.compile(r"(?i)^(?:ok|okay|and|please|also|,| )*drop (?!in |of |at |for |on )")
 _SHARE = re.compile(r"\b(?:percentage|share|proportion|fraction) of\b|占")
 _ASKS_FOR_A_VALUE = re.compile(
     r"^what(?:'s| is| was| are| were) (?:the|our)\b|^list\b|^列出|\b(?:per|each)\b|各(?![位种])|每个"
@@ -47,8 +48,8 @@ def route(question: str, subjects: Sequence[Subject], now: datetime, context: Co
     text = tidy(question)
     earlier = context.reading
     if earlier:
-        # As an order, “drop Seoul” is no fall in anything.
-        text = _DROPPING.sub(r"\1without ", text)
+        # In “now drop Seoul”, neither is “now” a time nor “drop” a fall in anything.
+        text = _DROPPING.sub("without ", _OPENING.sub("and ", text))
     parses = [Parse(text, subject) for subject in subjects]
     same = next((each for each in parses if earlier and each.subject.runbook.name == earlier.runbook), None)
     if same and context.run and (about_verdict := _why_not(same, context)):
@@ -64,6 +65,8 @@ def _continues(parse: Parse) -> bool:
     links = [each for each in parse.pieces if each.role == "again" and not (each.text == "呢" and parse.has("why"))]
     is_same_time = any(each.kind == "same" for each in parse.times)
     adds = parse.has("also") and not parse.has("why")
+    # “回源是不是也慢了” has no scope but the earlier one.
+    adds |= not parse.has("value", "when") and any(lower(each.text) in ("也", "also", "too") for each in parse.pieces)
     opening = next((each.role for each in parse.pieces if each.role not in ("plain", "comma")), "")
     return bool(links or is_same_time or adds or opening == "and" or not parse.fit or _REFERS_BACK.search(text))
 

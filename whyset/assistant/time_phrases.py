@@ -54,12 +54,14 @@ _KINDS = {
     rf"|(?:(?:拉长|拉|扩大|放大|延长|缩短|缩小)[到至成]|(?:已经|持续)了?) ?{_SPAN}了?",
     "same": r"(?:the |that )?same (?:time|window|period|slot|hours?)"
     r"|同一?(?:个)?(?:时间段?|时段|时候)|[这那]个?时[间段]段?",
-    "now": r"(?:right|just) now|now(?! do| for)|rn|atm|at present|currently|at the moment|a moment ago"
+    "now": r"(?:right|just) now|now|rn|atm|at present|currently|at the moment|a moment ago"
     r"|现在|目前|当前|此刻|刚才|刚刚|眼下|(?<=至)今(?![天日早晨晚])",
     "ago": rf"{_SPAN} ago|{_SPAN}[以之]?前",
     "date": rf"\d{{4}}[-/]\d{{1,2}}[-/]\d{{1,2}}(?:t(?=\d))?|(?:\d{{4}} ?年 ?)?{_ZH} ?月 ?{_ZH} ?[日号]?"
     rf"|{_ZH} ?[日号](?!机|线|节点)|{_MONTH}\.? {_NTH}(?![:\d]|{_MERIDIEM})(?:,? \d{{4}})?"
-    rf"|{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?|\d{{1,2}}(?:st|nd|rd|th)",
+    rf"|{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?|\d{{1,2}}(?:st|nd|rd|th)"
+    # 3/1 has two readings, and 9/16 one.
+    r"|(?<![/.])(?:(?:1[0-2]|0?[1-9])/(?:1[3-9]|2\d|3[01])|(?:1[3-9]|2\d|3[01])/(?:1[0-2]|0?[1-9]))(?![/.]\d)",
     "weekday": rf"(?:last |this )?(?:{'|'.join(WEEKDAYS)})|(?:上|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]",
     "period": r"(?:last|this) week|this hour|[上本这]个?(?:周|星期)|上一?个小时|这个小时",
     "day": r"(?:the )?day before yesterday|yesterday|yday|today|tdy|大前天|前[天日]|[昨今][天日儿]"
@@ -85,6 +87,11 @@ _PHRASE = re.compile(
         for kind, pattern in _KINDS.items()
     )
 )
+_FILLERS = ("", "the", "about", "around", "like", "roughly", "approx", "maybe", "at", "大概", "大约", "差不多")
+_GREETING = re.compile(
+    r"^(?:good )?(?:morning|afternoon|evening)(?=[,.!]| (?:folks|all|team|guys|everyone)\b)"
+    r"|[早上下中晚][上午]好(?![多像几])"
+)
 _ANCHORS = {"date", "weekday", "period", "day", "part", "clock", "ago", "count", "now", "zone"}
 
 
@@ -98,6 +105,7 @@ class Phrase:
 
 def find_phrases(text: str) -> list[Phrase]:
     """`text` is folded and in lower case. Words such as “to” and bare numbers count only beside a time."""
+    text = _GREETING.sub(lambda greeting: " " * len(greeting[0]), text)
     found = [Phrase(each.lastgroup or "", each[0].strip(), *each.span()) for each in _PHRASE.finditer(text)]
     is_ongoing = re.search(r"\b(?:been|is|are)\b|'s\b", text) and not re.search(r"\b(?:did|was|were)\b", text)
     found = [
@@ -110,7 +118,7 @@ def find_phrases(text: str) -> list[Phrase]:
         if not 0 <= (other := index + step) < len(found):
             return ""
         first, second = found[min(index, other)], found[max(index, other)]
-        return found[other].kind if text[first.end : second.start].strip() in ("", "the", "about", "around") else ""
+        return found[other].kind if text[first.end : second.start].strip() in _FILLERS else ""
 
     for index, each in enumerate(found):
         if each.kind == "number" and beside(index, 1) == "link" and beside(index + 1, 1) == "ago":

@@ -222,14 +222,14 @@ class _Calendar:
             found = parser.parse(text, default=datetime.combine(self._today, time())).date()
         if found <= self._today or re.search(r"\d{4}", text):
             return found
-        return found - (relativedelta(years=1) if re.search("[a-z]{3}|月", text) else relativedelta(months=1))
+        return found - (relativedelta(years=1) if re.search("[a-z]{3}|[月/]", text) else relativedelta(months=1))
 
 
 def _duration(text: str) -> timedelta:
     seconds = 0.0
     for amount in re.findall(AMOUNT, re.sub("^(?:last|past|previous|preceding|for(?: about| around)?) ", "", text)):
         count, unit = re.split(
-            r"[ -]?个?半?(?=(?:sec|min|h(?:ou)?r|day|week|[smhd]$|[秒分刻小钟天日周星]))", amount, maxsplit=1
+            r"[ -]?个?半?(?=(?:sec|min|hour|hrs?\b|day|week|[smhd]$|[秒分刻小钟天日周星]))", amount, maxsplit=1
         )
         units = (number(count) if count.strip("半") else 0 if "半" in amount else 1) + 0.5 * bool(
             re.search("半|and a half", amount)

@@ -48,7 +48,7 @@ ROLES = {
     "causing": _words("related 导致 引起 造成 相关 有关"),
     "where": _words("where whose when if having provided that_have that_had which_have which_had 且 并且 其中 如果"),
     "again": _words(
-        """what_about how_about same instead again then now_do now_for ditto from_that from_it 那 那么 呢 换成 改成
+        """what_about how_about same instead again then ditto from_that from_it 那 那么 呢 换成 改成
         再 同样"""
     ),
     "rank": _words(

@@ -1,6 +1,7 @@
 """Reads a question as a tally. One word that it can't place, and it is none."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -76,7 +77,7 @@ _COMPARING = ("compared", "相比", "同比", "环比", "比")
 _MEASURE = ("topic", "unknown", "scenario", "plain")
 _COUNT = r"\d{1,2}|one|two|three|four|five|six|seven|eight|nine|ten|fifteen|twenty|[一二两三四五六七八九十]{1,3}"
 _HOW_MANY = re.compile(
-    rf"\b(?:top|bottom|which|the|list|show|me) (?P<a>{_COUNT})(?= )|top ?(?P<b>\d{{1,2}})(?![\da-z])"
+    rf"(?:^|\b(?:top|bottom|which|the|list|show|me) )(?P<a>{_COUNT})(?= )|top ?(?P<b>\d{{1,2}})(?![\da-z])"
     rf"|前 ?(?P<c>{_COUNT})(?!\d) ?[个名家]?|(?<![\da-z])(?P<d>{_COUNT}) ?[个名家]"
 )
 
@@ -196,6 +197,10 @@ def _grouping(parse: Parse, parts: Parts, sources: Sequence[Source]) -> str | Li
             groups.add(name)
     if not parts.keys() & {"high", "low", "each"}:
         return None if groups <= {subject.runbook.key} and "which" not in lower(parse.text) else False
+    if "each" in parts and not groups:
+        # “联通和电信分别是多少”
+        named = Counter(each.names[0][0] for each in pieces if each.role == "value" and each not in parse.negated)
+        groups = {name for name, count in named.items() if count > 1}
     if len(groups) > 1 or ("each" in parts and not groups):
         return False
     return groups.pop() if groups else None
