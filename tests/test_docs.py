@@ -1,14 +1,21 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
-from datetime import UTC, datetime
+import shlex
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from tests.support.notation import compiled
+from whyset.assistant.settings import AssistantSettings
+from whyset.assistant.skills import Skills
 from whyset.demo import telemetry
 from whyset.demo.workspace import Demo
+from whyset.evaluation.loading import load_cases
+from whyset.llm.settings import ModelSettings
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.prompts import Prompts
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
@@ -60,3 +67,48 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def commands_in(page):
+    for block in re.findall(r"(?ms)^(`{3,})sh\n(.*?)^\1$", page.read_text()):
+        yield from re.findall(r"(?m)^(?:\w+=\S+ )*whyset ([^#|&>\n]+?)(?: 2)?(?: *[#|&>].*)?$", block[1])
+
+
+@pytest.mark.parametrize("line", sorted({line for page in PAGES for line in commands_in(page)}))
+def test_a_command_in_the_manual_has_the_flags_that_it_is_given(whyset, line):
+    shown = whyset(*shlex.split(line), "--help")
+    assert (shown.code, "Usage" in shown.out) == (0, True), shown.err
+
+
+@pytest.mark.parametrize("line", [*commands_in(ROOT / "docs/questions.md")])
+def test_a_question_in_the_manual_is_answered_on_the_demo(whyset, end, chdb_path, monkeypatch, line):
+    monkeypatch.setenv("CHDB_DATA_PATH", chdb_path)
+    monkeypatch.setenv("WHYSET_RUNBOOKS", str(Demo().runbooks))
+    whyset("ask", "why did traffic drop?", "--thread", "night", "--now", end)
+    reply = whyset(*shlex.split(line), "--now", end + timedelta(seconds=1), "--json").json
+    assert reply["checked"] or "| " in reply["answer"], reply["answer"]
+
+
+@pytest.mark.parametrize(("page", "settings"), [("clickhouse", ClickHouseSettings), ("models", ModelSettings)])
+def test_the_settings_that_connect_are_read_from_an_env_file(page, settings):
+    Path(".env").write_text(example(f"docs/{page}.md", "ini"))
+    assert settings.load().model_fields_set >= ({"host", "user", "database"} if page == "clickhouse" else {"model"})
+
+
+def test_the_example_of_a_case_loads():
+    Path("mine.jsonl").write_text(example("docs/evaluation.md", "json"))
+    assert [case.id for case in load_cases([Path("mine.jsonl")])] == ["cpu"]
+
+
+def test_the_example_of_a_skill_is_found(tmp_path):
+    (tmp_path / "peering-load").mkdir()
+    (tmp_path / "peering-load/SKILL.md").write_text(example("docs/skills.md", "markdown"))
+    found = Skills(AssistantSettings(skills=tmp_path))
+    assert ("peering-load" in found.all, found.problems) == (True, [])
+
+
+def test_the_example_of_a_prompt_renders_as_four_turns(tmp_path, monkeypatch):
+    monkeypatch.setenv("WHYSET_PROMPTS", str(tmp_path))
+    (tmp_path / "prose_tag.md").write_text(example("docs/models.md", "markdown"))
+    messages = Prompts().render("prose_tag", tags=[{"name": "HighCpu"}], text="It is hot.").messages
+    assert [each["role"] for each in messages] == ["system", "user", "assistant", "user"]
