@@ -47,6 +47,7 @@ class Message:
     payload: dict
     headers: dict
     pings: bool
+    body: bytes = b""
 
 
 class ChatMock:
@@ -89,6 +90,8 @@ class ChatMock:
             )
             if len(self.messages) == count:
                 self.refusals.append(reply)
+            else:
+                self.messages[-1].body = body
             return reply
 
     def _accept(self, text, payload, headers, reply, pings=False):
