@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from whyset.rules.facts import SKIPPED, Fact, Facts
 from whyset.rules.logic import meanings
@@ -34,7 +35,7 @@ class Truth:
 
     @property
     def maybe(self) -> Keys:
-        return self.sure | self.unsure if self.unsure else self.sure
+        return _either(self.sure, self.unsure)
 
 
 class Evaluation:
@@ -59,7 +60,7 @@ class Evaluation:
             case AnyOf(parts):
                 truths = [self.truth(part) for part in parts]
                 sure = NONE.union(*(each.sure for each in truths))
-                return _combined(sure, NONE.union(*(each.unsure for each in truths)) - sure, truths)
+                return _combined(sure, _without(reduce(_either, (each.unsure for each in truths), NONE), sure), truths)
         if expr not in self._known:
             self._known[expr] = self._atom(expr)
         return self._known[expr]
@@ -70,8 +71,9 @@ class Evaluation:
         sure = Keys.intersection(*(each.sure for each in inside)).difference(*(each.maybe for each in outside))
         if not any(each.unsure for each in (*inside, *outside)):
             return Truth(sure)
-        maybe = Keys.intersection(*(each.maybe for each in inside)).difference(*(each.sure for each in outside))
-        return _combined(sure, maybe - sure, [*inside, *outside])
+        maybe = reduce(_both, (each.maybe for each in inside))
+        unsure = reduce(_without, (each.sure for each in outside), _without(maybe, sure))
+        return _combined(sure, unsure, [*inside, *outside])
 
     def _atom(self, expr: Expr) -> Truth:
         match expr:
@@ -94,7 +96,7 @@ class Evaluation:
     def _from_fact(self, name: str, holding: Iterable[str]) -> Truth:
         fact = self._fact(name)
         covered = fact.covered if fact.state == "fetched" else NONE
-        unsure = NONE if covered is None else self.keys - covered
+        unsure = NONE if covered is None else _without(self.keys, covered)
         sure = self.keys.intersection(holding)
         return Truth(sure - unsure, unsure, {name: unsure}) if unsure else Truth(sure)
 
@@ -119,6 +121,20 @@ def _combined(sure: Keys, unsure: Keys, parts: Iterable[Truth]) -> Truth:
     blame: dict[str, Keys] = {}
     for part in parts:
         for name, keys in part.blame.items():
-            if still_unsure := keys & unsure:
-                blame[name] = blame.get(name, NONE) | still_unsure
+            if still_unsure := _both(keys, unsure):
+                blame[name] = _either(blame.get(name, NONE), still_unsure)
     return Truth(sure, unsure, blame)
+
+
+# Until its tags are fetched, a rule is unsure of its whole scope. These three give back an operand where they can,
+# since a copy for each rule and tag takes gigabytes in a storm.
+def _both(one: Keys, other: Keys) -> Keys:
+    return one if one is other or one <= other else other if other <= one else one & other
+
+
+def _either(one: Keys, other: Keys) -> Keys:
+    return one if one is other or other <= one else other if one <= other else one | other
+
+
+def _without(keys: Keys, removed: Keys) -> Keys:
+    return keys if keys.isdisjoint(removed) else keys - removed
