@@ -18,7 +18,7 @@ from tests.support.scripted_model import Fault, ScriptedModel
 from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, run, runbook_text, workspace_on
 from whyset import tracing
 from whyset.planner.compiling import compile_runbook
-from whyset.planner.history import load_run
+from whyset.planner.history import keep_version, load_run
 from whyset.planner.recording import diagnose
 from whyset.planner.releases import Releases
 from whyset.planner.repairs import draft_repairs
@@ -124,7 +124,7 @@ def test_every_report_marks_them_and_says_how_to_review(workspace, model, front,
 def test_a_resumed_run_keeps_the_marks_the_draft_and_the_spending(workspace, model):
     model(CPU)
     compiled, runs = compile_runbook(parse_runbook(BROKEN)), workspace.store.runs
-    workspace.store.versions.keep(compiled.runbook.version, "drop", compiled.runbook.content)
+    keep_version(workspace.store, compiled)
     record = runs.create("drop", compiled.runbook.version, request_for(compiled.runbook, START, END))
 
     async def interrupted():

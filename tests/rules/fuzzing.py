@@ -133,7 +133,7 @@ def fuzz_runbook(random):
     except InputError:
         return False
     assert compile_runbook(runbook.with_rules(result.notation)).plan == result.plan, text
-    assert Runbook.model_validate_json(runbook.content).version == runbook.version, text
+    assert Runbook.model_validate_json(runbook.model_dump_json()).version == runbook.version, text
     return True
 
 

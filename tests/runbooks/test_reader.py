@@ -95,7 +95,7 @@ def test_a_version_is_the_content_and_survives_storage():
     runbook = parse_runbook(TEXT)
     assert parse_runbook("\ufeff" + TEXT.replace("\n", "\r\n"), "elsewhere.md").version == runbook.version
     assert parse_runbook(TEXT.replace("FROM loss", "FROM losses")).version != runbook.version
-    assert Runbook.model_validate_json(runbook.content).version == runbook.version
+    assert Runbook.model_validate_json(runbook.model_dump_json()).version == runbook.version
 
 
 @pytest.mark.parametrize(

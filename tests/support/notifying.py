@@ -8,6 +8,7 @@ from sqlalchemy import select
 from tests.support.telemetry import RULES, TAGS, runbook_text
 from whyset.planner.compiling import compile_runbook
 from whyset.planner.concluding import conclude
+from whyset.planner.history import keep_version
 from whyset.rules.facts import Fact
 from whyset.runbooks.reader import parse_runbook
 from whyset.scheduler.notifications.notice import Notice
@@ -46,7 +47,7 @@ class Clock:
 class Desk:
     def __init__(self, workspace):
         self.workspace, self.store, self.engine = workspace, workspace.store, workspace.store.engine
-        self.store.versions.keep(COMPILED.runbook.version, "drop", COMPILED.runbook.content)
+        keep_version(self.store, COMPILED)
         self._read = 0
 
     def destination(self, name="all", mock=None, **options):

@@ -19,7 +19,7 @@ import yaml
 
 from whyset.assistant.settings import AssistantSettings
 from whyset.errors import InputError, NotFoundError, WhysetError, did_you_mean
-from whyset.runbooks.files import read_text
+from whyset.text_files import front_matter_of, read_bounded
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,6 @@ MAX_FILE_BYTES = 100_000
 MAX_OUTPUT_BYTES = 20_000
 _MOST_FILES_LISTED = 100
 _LONGEST_DESCRIPTION = 1_024
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Skill:
 
     def read(self, name: str) -> str:
         try:
-            return read_text(self.file(name), MAX_FILE_BYTES)
+            return read_bounded(self.file(name), MAX_FILE_BYTES)
         except NotFoundError:
             raise
         except InputError:
@@ -127,9 +126,10 @@ class Skills:
         return text
 
     def _read(self, path: Path, allowed: set[str]) -> Skill:
-        if not (found := _FRONT_MATTER.match("\n".join(read_text(path, MAX_FILE_BYTES).splitlines()))):
+        lines = read_bounded(path, MAX_FILE_BYTES).splitlines()
+        if (front := front_matter_of(lines)) is None:
             raise InputError("it does not start with front matter between two lines of ---.")
-        fields = _fields(found[1])
+        fields = _fields("\n".join(lines[front]))
         description = fields.get("description")
         if not isinstance(description, str) or not description.strip():
             raise InputError("it needs a description.")
@@ -144,7 +144,8 @@ class Skills:
         description = " ".join(description.split())
         if len(description) > _LONGEST_DESCRIPTION:
             self.problems.append(f"{name}: its description is cut at {_LONGEST_DESCRIPTION:,} characters.")
-        return Skill(name, description[:_LONGEST_DESCRIPTION], found[2].strip(), path.parent, name in allowed)
+        body = "\n".join(lines[front.stop + 1 :]).strip()
+        return Skill(name, description[:_LONGEST_DESCRIPTION], body, path.parent, name in allowed)
 
 
 def _fields(front_matter: str) -> dict[str, object]:

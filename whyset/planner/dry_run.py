@@ -11,7 +11,7 @@ from whyset.planner.compiling import CompiledRunbook, problem_with
 from whyset.planner.gathering import Gatherer
 from whyset.planner.leads import metric_rows
 from whyset.planner.rows import Dimensions
-from whyset.planner.slips import nodes, strange_values
+from whyset.planner.slips import strange_values
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, Place
 from whyset.rules.problems import Problem
@@ -35,7 +35,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     for tag in map(runbook.tag, plan.tags):
         problems += [problem_with(tag, problem) for problem in await _try_tag(gatherer, tag, facts)]
 
-    searched = {node.tag for node in nodes(*plan.statements) if isinstance(node, Contains)}
+    searched = {node.tag for node in plan.nodes if isinstance(node, Contains)}
     for name, fact in facts.items():
         if name in searched and fact.rows and not any(fact.rows.values()):
             message = f"A rule searches the detail of {name}, which has none."

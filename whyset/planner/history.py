@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from whyset.errors import NotFoundError, WhysetError, did_you_mean
-from whyset.planner.compiling import CompiledRunbook, compile_runbook
+from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.stored import packed, unpacked
 from whyset.rules.checker import check_result
 from whyset.rules.explain import Explanation, explain
 from whyset.rules.facts import Facts
@@ -35,11 +36,15 @@ class StoredRun:
 
 
 def stored_runbook(store: Store, version: str) -> Runbook:
-    return Runbook.model_validate_json(store.versions.content(version))
+    return load_version(store, version).runbook
 
 
 def load_version(store: Store, version: str) -> CompiledRunbook:
-    return compile_runbook(stored_runbook(store, version))
+    return unpacked(version, store.versions.content(version))
+
+
+def keep_version(store: Store, compiled: CompiledRunbook) -> None:
+    store.versions.keep(compiled.runbook.version, compiled.runbook.name, packed(compiled))
 
 
 def load_run(store: Store, reference: str) -> StoredRun:

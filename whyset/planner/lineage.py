@@ -46,9 +46,6 @@ class Lineage:
     def latest_of(self, version: str) -> Act | None:
         return next((act for act in reversed(self.acts) if act.version == version), None)
 
-    def released_from(self, source: str) -> Act | None:
-        return next((act for act in reversed(self.releases) if act.source == source), None)
-
     def state_of(self, version: str) -> VersionState:
         if self.live and self.live.version == version:
             return "live"

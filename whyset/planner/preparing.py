@@ -66,7 +66,7 @@ async def prepare(
     chosen = _chosen(workspace, reference, rules, rules_file, paths=paths)
     if isinstance(chosen, CompiledRunbook):
         return chosen
-    return _with_approved_sql(workspace, chosen, await compile_any(workspace, chosen, journal))
+    return with_approved_sql(workspace, chosen, await compile_any(workspace, chosen, journal))
 
 
 def prepare_known(workspace: Workspace, name: str, rules: str | None = None) -> CompiledRunbook:
@@ -74,7 +74,7 @@ def prepare_known(workspace: Workspace, name: str, rules: str | None = None) -> 
     chosen = _chosen(workspace, name, rules, "rules", paths=False)
     if isinstance(chosen, CompiledRunbook):
         return chosen
-    return _with_approved_sql(workspace, chosen, compile_known(workspace, chosen))
+    return with_approved_sql(workspace, chosen, compile_known(workspace, chosen))
 
 
 def as_it_stands(workspace: Workspace, reference: str | Path) -> Runbook:
@@ -105,13 +105,12 @@ def _chosen(
     return chosen.with_rules(rules, rules_file)
 
 
-def _with_approved_sql(workspace: Workspace, written: Runbook, compiled: CompiledRunbook) -> CompiledRunbook:
-    """SQL that a model wrote for this very text, and a person approved, stands in for what is missing or broken."""
+def with_approved_sql(workspace: Workspace, written: Runbook, compiled: CompiledRunbook) -> CompiledRunbook:
+    """SQL that a model wrote for this text, and a person approved, stands in for what is missing or broken."""
     from whyset.planner.releases import Releases
 
-    releases = Releases(workspace)
-    approval = releases.lineage(written.full_name).released_from(compiled.runbook.version)
-    return _as_written(releases.load(approval.version), written) if approval else compiled
+    released = Releases(workspace).released_as(written, compiled.runbook.version)
+    return _as_written(released, written) if released and released.runbook.has_model_work else compiled
 
 
 def _unless_approved(workspace: Workspace, compiled: CompiledRunbook) -> CompiledRunbook:
@@ -154,10 +153,10 @@ def _translated_before(workspace: Workspace, runbook: Runbook) -> CompiledRunboo
     from whyset.planner.releases import Releases
 
     releases = Releases(workspace)
-    lineage = releases.lineage(runbook.full_name)
-    drafts = [act for act in lineage.drafts if act.based_on == runbook.version]
-    act = lineage.released_from(runbook.version) or next(reversed(drafts), None)
-    return _as_written(releases.load(act.version), runbook) if act else None
+    if released := releases.released_as(runbook):
+        return _as_written(released, runbook)
+    drafts = [act for act in releases.lineage(runbook.full_name).drafts if act.based_on == runbook.version]
+    return _as_written(releases.load(drafts[-1].version), runbook) if drafts else None
 
 
 def _as_written(stored: CompiledRunbook, written: Runbook, model_calls: int = 0) -> CompiledRunbook:

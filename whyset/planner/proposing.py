@@ -10,7 +10,7 @@ from whyset.planner.compiling import CompiledRunbook
 from whyset.rules.checker import check_grouping
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import Facts
-from whyset.rules.plan import Contains, DimensionIn, InTag, IsEmpty, KeyIn, expressions, walk
+from whyset.rules.plan import Contains, DimensionIn, InTag, IsEmpty, KeyIn
 from whyset.rules.printer import print_condition
 from whyset.rules.result import Difference, Proposal, Result
 
@@ -29,13 +29,12 @@ class Proposer:
         self._facts = facts
         self._result = result
         self._asker = asker
-        nodes = [node for each in plan.statements for expr in expressions(each) for node in walk(expr)]
-        named = (key for node in nodes if isinstance(node, KeyIn) for key in node.keys)
+        named = (key for node in plan.nodes if isinstance(node, KeyIn) for key in node.keys)
         self._names = StandIns(asker.masker, plan.key, dict.fromkeys([*result.verdicts, *named]))
         evaluation = Evaluation(plan, facts)
         self._tests = {
             print_condition(node, plan.key).removeprefix(f"{plan.key} ∈ "): evaluation.truth(node)
-            for node in (InTag(plan.main), *nodes)
+            for node in (InTag(plan.main), *plan.nodes)
             if isinstance(node, InTag | Contains | DimensionIn | IsEmpty)
         }
 

@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from whyset.errors import WhysetError
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.history import keep_version
 from whyset.planner.running import conduct, failure_of
 from whyset.planner.workspace import Workspace
 from whyset.rules.result import Result
@@ -30,7 +31,7 @@ async def diagnose(
 ) -> Result:
     """Steps and facts are stored as they come, so an interrupted run keeps its evidence."""
     runbook, store, tools = compiled.runbook, workspace.store, workspace.tools
-    store.versions.keep(runbook.version, runbook.name, runbook.content)
+    keep_version(store, compiled)
     actor = actor or (_local_user() if trigger in ("cli", "python") else "")
     run = store.runs.create(runbook.name, runbook.version, request, trigger, actor)
     journal = Journal([partial(store.runs.add_step, run.id), *filter(None, [on_step])])

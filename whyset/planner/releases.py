@@ -9,8 +9,9 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from whyset.errors import ConflictError, InputError, NotFoundError, did_you_mean
+from whyset.planner.carrying import carried_over
 from whyset.planner.compiling import CompiledRunbook, compile_runbook
-from whyset.planner.history import load_version
+from whyset.planner.history import keep_version, load_version
 from whyset.planner.lineage import Lineage
 from whyset.planner.prose import needs_model
 from whyset.planner.workspace import Workspace
@@ -78,25 +79,38 @@ class Releases:
         """
         try:
             compiled = compile_runbook(runbook)
-            source = version = compiled.runbook.version
-            self._keep(compiled.runbook, source)
+            source = compiled.runbook.version
         except RunbookError as error:
-            approval = self.lineage(runbook.name).released_from(runbook.version)
-            if approval is None or not needs_model(error.problems):
+            if not (needs_model(error.problems) and (approved := self.released_as(runbook))):
                 raise
-            source, version = approval.source, approval.version
+            compiled, source = approved, runbook.version
         acts, place = self.store.acts, self._place_of(runbook)
         if acts.source_at(place) == source:
             return
         with self.editing():
-            lineage, before = self.lineage(runbook.name), acts.source_at(place)
-            followed = [act.source for act in lineage.acts if act.kind == "file"]
-            if source not in (before, *followed[-1:]):
-                if before is None and source in followed and not is_deployed:
+            before = acts.source_at(place)
+            followed = [act for act in self.lineage(runbook.name).acts if act.kind == "file"]
+            sources = [act.source for act in followed]
+            if source not in (before, *sources[-1:]):
+                if before is None and source in sources and not is_deployed:
                     return
-                approval = lineage.released_from(source)
-                acts.add(runbook.name, "file", approval.version if approval else version, source, runbook.file)
+                compiled = self.released_as(runbook, source) or compiled
+                # A catalogue's unused tags are in the source of prose, and editing those is no act.
+                if not followed or followed[-1].version != compiled.runbook.version:
+                    self._keep(compiled, source)
+                    acts.add(runbook.name, "file", compiled.runbook.version, source, runbook.file)
             acts.keep_source_at(place, source)
+
+    def released_as(self, written: Runbook, source: str | None = None) -> CompiledRunbook | None:
+        """The latest release of this text, with any model's work that was approved for it, wherever its lines stood."""
+        lineage, source = self.lineage(written.full_name), source or written.version
+        has_approvals = any(act.kind == "approve" for act in lineage.acts)
+        for act in reversed(lineage.releases):
+            if act.source == source:
+                return self.load(act.version)
+            if has_approvals and (carried := carried_over(load_version(self.store, act.version), written)):
+                return carried
+        return None
 
     @_edit
     def save(self, compiled: CompiledRunbook, actor: str, note: str = "") -> Act:
@@ -104,17 +118,18 @@ class Releases:
         runbook = compiled.runbook
         if compiled.draft:
             raise ConflictError(f"A model wrote part of version {runbook.version}, so it needs approval.")
-        self._keep(runbook, runbook.version)
+        self._keep(compiled, runbook.version)
         return self.store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
 
     @_edit
     def offer(self, drafted: Runbook, based_on: str) -> str:
         """Keep what a model wrote as a draft, and return its version. `based_on` is the version it started from."""
-        runbook = compile_runbook(drafted).runbook
+        compiled = compile_runbook(drafted)
+        runbook = compiled.runbook
         lineage = self.lineage(runbook.full_name)
         base = lineage.latest_of(based_on)
         source = base.source if base else based_on
-        self._keep(runbook, source)
+        self._keep(compiled, source)
         if lineage.state_of(runbook.version) == "rejected":
             raise ConflictError(
                 f"The model wrote version {runbook.version} again, which a person has rejected. Reword what it "
@@ -132,7 +147,7 @@ class Releases:
         runbook = compiled.runbook
         lineage = self.lineage(runbook.full_name)
         if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
-            self._keep(runbook, runbook.version)
+            self._keep(compiled, runbook.version)
             self.store.acts.add(runbook.full_name, "draft", runbook.version, runbook.version, actor)
         return runbook.version
 
@@ -224,10 +239,10 @@ class Releases:
         place = (socket.gethostname(), str(self.workspace.library.folder.resolve()), runbook.name)
         return hashlib.sha256(ascii(place).encode()).hexdigest()
 
-    def _keep(self, runbook: Runbook, source: str) -> None:
-        self.store.versions.keep(runbook.version, runbook.name, runbook.content)
-        if runbook.text and not self.store.acts.text(source):
-            self.store.acts.keep_text(source, runbook.text)
+    def _keep(self, compiled: CompiledRunbook, source: str) -> None:
+        keep_version(self.store, compiled)
+        if compiled.runbook.text and not self.store.acts.text(source):
+            self.store.acts.keep_text(source, compiled.runbook.text)
 
 
 def _rebased(variant: Runbook, base: Runbook) -> Runbook:

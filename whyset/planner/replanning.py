@@ -13,7 +13,7 @@ from whyset.llm.records import BudgetSpent, ModelStop
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.gathering import Gatherer
 from whyset.rules.facts import Fact
-from whyset.rules.plan import Contains, Plan, expressions, walk
+from whyset.rules.plan import Contains, Plan
 from whyset.runbooks.model import Tag
 
 if TYPE_CHECKING:
@@ -114,5 +114,4 @@ class Replanner:
 
 
 def _detail_words(plan: Plan, name: str) -> list[str]:
-    nodes = (node for statement in plan.statements for expr in expressions(statement) for node in walk(expr))
-    return list(dict.fromkeys(node.word for node in nodes if isinstance(node, Contains) and node.tag == name))
+    return list(dict.fromkeys(node.word for node in plan.nodes if isinstance(node, Contains) and node.tag == name))

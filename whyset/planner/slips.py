@@ -4,21 +4,17 @@ from collections.abc import Iterator
 
 from whyset.errors import InputError
 from whyset.planner.rows import Dimensions
-from whyset.rules.plan import DimensionIn, Expr, KeyIn, Plan, Statement, expressions, walk
+from whyset.rules.plan import DimensionIn, KeyIn, Plan, expressions, walk
 from whyset.rules.problems import Problem
 
 
-def nodes(*statements: Statement) -> Iterator[Expr]:
-    return (node for statement in statements for expr in expressions(statement) for node in walk(expr))
-
-
 def names_keys(plan: Plan) -> bool:
-    return any(isinstance(node, KeyIn) for node in nodes(*plan.statements))
+    return any(isinstance(node, KeyIn) for node in plan.nodes)
 
 
 def strange_values(plan: Plan, dimensions: Dimensions) -> Iterator[Problem]:
     for statement in plan.statements:
-        for node in nodes(statement):
+        for node in (node for expr in expressions(statement) for node in walk(expr)):
             try:
                 if isinstance(node, DimensionIn):
                     dimensions.matching(node.dimension, node.values)

@@ -8,6 +8,7 @@ from pathlib import Path
 from whyset.errors import InputError, NotFoundError, did_you_mean
 from whyset.prompts.template import Prompt, parse_template
 from whyset.settings import Settings
+from whyset.text_files import read_bounded
 
 SHIPPED = Path(__file__).parent
 MAX_FILE_BYTES = 256 * 1024
@@ -37,19 +38,8 @@ class Prompts:
         if not re.fullmatch(r"[\w-]+", name) or not (override.is_file() or shipped.is_file()):
             raise NotFoundError(f"No prompt is named {name}. {did_you_mean(name, self.names())}")
         path = override if override.is_file() else shipped
-        text = _read(path)
+        text = re.sub(r"\r\n?", "\n", read_bounded(path, MAX_FILE_BYTES))
         prompt = parse_template(path, text).render(values)
         if path == shipped:
             return prompt
         return replace(prompt, version=f"{prompt.version}+override.{sha256(text.encode()).hexdigest()[:8]}")
-
-
-def _read(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: a prompt can be at most {MAX_FILE_BYTES // 1024} KiB.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error

@@ -15,11 +15,11 @@ import yaml
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from whyset.errors import InputError
+from whyset.text_files import front_matter_of
 
 Message: TypeAlias = dict[str, Any]
 """A chat message as plain JSON: `role`, `content`, and maybe `tool_calls`, `tool_call_id`, `reasoning_content`."""
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"^##[ \t]+(system|user|assistant)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 # Headings become this mark before any value is filled in. No value can know it, so none can open a turn.
 _TURN = secrets.token_hex(16)
@@ -75,12 +75,13 @@ class Template:
 
 @lru_cache(maxsize=256)
 def parse_template(path: Path, text: str) -> Template:
-    front = _FRONT_MATTER.match(text)
-    if not front:
+    lines = text.split("\n")
+    if (front := front_matter_of(lines)) is None:
         raise InputError(f"{path}:1: a prompt starts with three lines: ---, version: 1, ---.")
-    version = _version(path, "\n" * text.count("\n", 0, front.start(1)) + front[1])
+    version = _version(path, "\n" * front.start + "\n".join(lines[front]))
     # Blank lines stand in for the front matter, so that Jinja's line numbers are the file's.
-    body = "\n" * front[0].count("\n") + _HEADING.sub(lambda found: _TURN + found[1].lower(), text[front.end() :])
+    body = "\n" * (front.stop + 1) + "\n".join(lines[front.stop + 1 :])
+    body = _HEADING.sub(lambda found: _TURN + found[1].lower(), body)
     try:
         return Template(path, version, _JINJA.from_string(body))
     except jinja2.TemplateSyntaxError as error:

@@ -36,7 +36,10 @@ def draft_notice(result: Result, words: Words) -> str:
     if not result.draft:
         return ""
     if count := sum(verdict.provisional for verdict in result.verdicts.values()):
-        text = "Provisional: {count} of {keys} verdicts rest on a model's work that no person has approved."
+        text = (
+            "Provisional: {count} of {keys} {keys:verdict|verdicts} {count:rests|rest} "
+            "on a model's work that no person has approved."
+        )
         parts = [words(text, count=count, keys=len(result.verdicts))]
     else:
         parts = [words("Draft: this run used a model's work that no person has approved.")]
@@ -165,7 +168,7 @@ class _Report:
         return marked("\n".join(lines) or words("no cause"), verdict.provisional, words)
 
     def _evidence(self, verdict: Verdict) -> str:
-        main = next(iter(self._result.tags), None)
+        main = self._result.main
         lines = [evidence_text(evidence, self._words, leave_out=main) for evidence in verdict.evidence]
         return "\n".join(filter(None, [verdict.detail.replace("\n", " / "), *lines]))
 
@@ -220,13 +223,13 @@ class _Report:
                 words("run {run}", run=result.run),
                 words("version {version}", version=result.version),
                 words(
-                    "{queries} tag queries, {calls} model calls, {seconds} s",
+                    "{queries} tag {queries:query|queries}, {calls} model {calls:call|calls}, {seconds} s",
                     **usage,
                     seconds=f"{result.usage.seconds:.2f}",
                 ),
             ]
             if tokens := result.usage.input_tokens + result.usage.output_tokens:
-                parts.append(words("{count} tokens", count=f"{tokens:,}"))
+                parts.append(words("{count:,} {count:token|tokens}", count=tokens))
             yield Paragraph(" · ".join(parts), "quiet")
 
     @property

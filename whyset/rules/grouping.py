@@ -10,9 +10,10 @@ def group(plan: Plan, facts: Facts) -> Result:
     """The result that the facts give, not yet checked."""
     main = facts.get(plan.main, SKIPPED)
     if main.state != "fetched":
-        return Result("failed", f"{plan.main}: {main.reason}", tags=_tag_summaries(plan, facts, frozenset()))
+        tags = _tag_summaries(plan, facts, frozenset())
+        return Result("failed", f"{plan.main}: {main.reason}", tags=tags, main=plan.main)
     evaluation = Evaluation(plan, facts)
-    result = Result("diagnosed", _message(evaluation), _verdicts(evaluation))
+    result = Result("diagnosed", _message(evaluation), _verdicts(evaluation), main=plan.main)
     result.tags = _tag_summaries(plan, facts, evaluation.keys)
     for name, reference in plan.named_sets.items():
         truth = evaluation.truth(reference)

@@ -175,24 +175,22 @@ class Plan:
     @cached_property
     def tags(self) -> tuple[str, ...]:
         """The tags that the rules use, the main tag first."""
-        used = (node.tag for node in self._nodes if isinstance(node, InTag | Contains))
+        used = (node.tag for node in self.nodes if isinstance(node, InTag | Contains))
         return tuple(dict.fromkeys([self.main, *used]))
 
     @cached_property
     def dimensions(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(node.dimension for node in self._nodes if isinstance(node, DimensionIn)))
+        return tuple(dict.fromkeys(node.dimension for node in self.nodes if isinstance(node, DimensionIn)))
 
     @cached_property
     def tags_tested_whole(self) -> frozenset[str]:
         """Tags that must not be narrowed, because rows of other keys decide whether they are empty."""
-        return frozenset(
-            node.of.tag for node in self._nodes if isinstance(node, IsEmpty) and isinstance(node.of, InTag)
-        )
+        return frozenset(node.of.tag for node in self.nodes if isinstance(node, IsEmpty) and isinstance(node.of, InTag))
 
     @cached_property
     def named_sets(self) -> dict[str, InSet | Assigned]:
         """The intermediate sets that a report lists."""
-        steps = (node.step for node in self._nodes if isinstance(node, Assigned))
+        steps = (node.step for node in self.nodes if isinstance(node, Assigned))
         return {name: InSet(name) for name in self.definitions} | {
             assigned_name(step): Assigned(step) for step in steps
         }
@@ -216,7 +214,7 @@ class Plan:
         return frozenset(found)
 
     @cached_property
-    def _nodes(self) -> tuple[Expr, ...]:
+    def nodes(self) -> tuple[Expr, ...]:
         return tuple(node for statement in self.statements for expr in expressions(statement) for node in walk(expr))
 
     def is_leftover(self, expr: Expr) -> bool:

@@ -125,7 +125,7 @@ class Result:
     message: str = ""
     """What a stop rule reports, or why the run failed."""
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    """Worst impact first."""
+    """Worst impact first. JSON promises no order, so its readers sort by `impact`."""
     causes: dict[str, CauseGroup] = field(default_factory=dict)
     sets: dict[str, list[str]] = field(default_factory=dict)
     undecided: dict[str, list[str]] = field(default_factory=dict)
@@ -156,6 +156,8 @@ class Result:
     not_reproduced: list[str] = field(default_factory=list)
     """Keys that alerted but are not in the main tag. For alerts that name no key, the alerts' names."""
     leads: list[Lead] = field(default_factory=list)
+    main: str = ""
+    """The tag whose keys get verdicts."""
 
     @property
     def ok(self) -> bool:

@@ -8,10 +8,11 @@ from typing import TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from whyset.errors import InputError, did_you_mean
+from whyset.errors import did_you_mean
 from whyset.rules.plan import Place
 from whyset.runbooks.model import RunbookError
 from whyset.runbooks.pasted import plain_yaml
+from whyset.text_files import NotText, read_bounded
 
 MAX_RUNBOOK_BYTES = 1_000_000
 MAX_FACTS_BYTES = 100_000_000
@@ -22,20 +23,11 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_text(path: Path, max_bytes: int = MAX_RUNBOOK_BYTES) -> str:
+    """A wrong encoding is a problem at a line, like any other."""
     try:
-        with path.open("rb") as file:
-            content = file.read(max_bytes + 1)
-        if len(content) > max_bytes:
-            raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
-        text = content.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise RunbookError.at(str(path), Place(line), *_NOT_TEXT) from None
-    if "\0" in text:
-        raise RunbookError.at(str(path), Place(text.count("\n", 0, text.index("\0")) + 1), *_NOT_TEXT)
-    return text
+        return read_bounded(path, max_bytes)
+    except NotText as error:
+        raise RunbookError.at(str(path), Place(error.line), *_NOT_TEXT) from None
 
 
 class YamlText:

@@ -1,4 +1,4 @@
-"""A runbook, as read from its file with the catalogue resolved. Stored versions are this model as JSON."""
+"""A runbook, as read from its file with the catalogue resolved. Stored versions hold this model as JSON."""
 
 import hashlib
 import re
@@ -31,9 +31,9 @@ class RunbookError(InputError):
         return cls(file, [Problem.error("format", place, message, fix)])
 
 
-def _known_zone(name: str) -> str:
+def known_zone(name: str) -> str:
     try:
-        return ZoneInfo(name).key
+        return ZoneInfo(name.strip()).key
     except (ValueError, KeyError, OSError):
         # The nearest name to UTC+8 is UTC, or Etc/GMT+8, which is eight hours west.
         is_offset = re.search(r"\d|[^\x00-\x7f]", name)
@@ -76,6 +76,12 @@ class Tag(TagOptions):
     """The catalogue file that `line` is in, for a shared tag."""
     sql_by: str | None = None
     """The model that wrote or repaired the SQL."""
+    replaces: str | None = None
+    """The SQL that a person wrote, where a model's stands in for it."""
+
+    def with_sql(self, sql: str, model: str) -> Self:
+        replaces = self.replaces if self.sql_by else self.sql
+        return self.model_copy(update={"sql": sql, "sql_by": model, "replaces": replaces})
 
 
 class Cause(_Strict):
@@ -134,7 +140,7 @@ class FrontMatter(_Strict):
     main: str | None = None
     window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(minutes=15)
     delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
-    timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     language: Literal["en", "zh"] | None = None
     dimensions: Sql | None = None
     freshness: Sql | None = None
@@ -163,6 +169,8 @@ class Runbook(FrontMatter):
     file: str = Field(default="runbook", exclude=True)
     rules_file: str | None = Field(default=None, exclude=True)
     """Set where the rules were swapped in from another file."""
+    stored_as: tuple[str, str] | None = Field(default=None, exclude=True)
+    """For a stored version, its hash by today's code and the one that it was stored under."""
 
     @property
     def zone(self) -> ZoneInfo:
@@ -177,17 +185,18 @@ class Runbook(FrontMatter):
         return self.aliases.get(self.main, self.main) if self.main else self.tags[0].name
 
     @property
-    def content(self) -> str:
-        """Defaults are left out, so that a field added later leaves every version's hash as it is."""
-        return self.model_dump_json(exclude_defaults=True)
-
-    @property
     def version(self) -> str:
-        return hashlib.sha256(self.content.encode()).hexdigest()[:16]
+        """Defaults are left out, so that a field added later leaves every file's hash as it is."""
+        digest = hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
+        return self.stored_as[1] if self.stored_as and self.stored_as[0] == digest else digest
 
     @property
     def has_model_work(self) -> bool:
         return bool(self.translation) or any(tag.sql_by for tag in self.tags)
+
+    def stored_under(self, version: str) -> Self:
+        """It keeps this name, however hashes are made by now, until it is changed."""
+        return self if self.version == version else self.model_copy(update={"stored_as": (self.version, version)})
 
     def tag(self, name: str) -> Tag:
         return next(tag for tag in self.tags if tag.name == name)
@@ -202,8 +211,7 @@ class Runbook(FrontMatter):
 
     def with_sql(self, name: str, sql: str, model: str) -> Self:
         """The same runbook with SQL that a model wrote for one tag."""
-        written = {"sql": sql, "sql_by": model}
-        tags = tuple(tag.model_copy(update=written) if tag.name == name else tag for tag in self.tags)
+        tags = tuple(tag.with_sql(sql, model) if tag.name == name else tag for tag in self.tags)
         return self.model_copy(update={"tags": tags})
 
 

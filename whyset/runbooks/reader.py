@@ -18,6 +18,7 @@ from whyset.rules.scanner import fold
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text
 from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
 from whyset.runbooks.pasted import unwrapped
+from whyset.text_files import front_matter_of
 
 MAX_TAGS = 500
 MAX_TAG_NAME = 100
@@ -97,13 +98,12 @@ def _tidy_lines(text: str, file: str) -> list[str]:
 
 
 def _take_front_matter(lines: list[str], file: str) -> YamlText:
-    start = next((index for index, line in enumerate(lines) if line), 0)
-    rules = [index for index, line in enumerate(lines) if re.fullmatch("-{3,}", fold(line))]
-    if len(rules) < 2 or rules[0] != start:
+    if (span := front_matter_of([fold(line).strip() for line in lines])) is None:
+        first = next((number for number, line in enumerate(lines, 1) if line), 1)
         fix = "Start the file with three lines: `---`, `name: my-runbook` and `---`."
-        raise RunbookError.at(file, Place(start + 1), "The front matter is missing, or not closed.", fix)
-    header = YamlText("\n".join(lines[start + 1 : rules[1]]), file, start + 2)
-    lines[: rules[1] + 1] = [""] * (rules[1] + 1)
+        raise RunbookError.at(file, Place(first), "The front matter is missing, or not closed.", fix)
+    header = YamlText("\n".join(lines[span]), file, span.start + 1)
+    lines[: span.stop + 1] = [""] * (span.stop + 1)
     return header
 
 

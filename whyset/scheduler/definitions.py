@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from whyset.errors import did_you_mean
+from whyset.planner.running import MAX_FILTER_VALUES
+from whyset.runbooks.model import known_zone
 from whyset.runbooks.times import parse_duration
 from whyset.scheduler.slots import checked_cron, cron_slots, interval_slots
 
@@ -23,18 +24,11 @@ def _lasting(shortest: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name.strip()).key
-    except (ValueError, KeyError, OSError):
-        raise ValueError(f"“{name}” is not a time zone. {did_you_mean(name, available_timezones())}") from None
-
-
 Cron = Annotated[str, Field(max_length=400), AfterValidator(checked_cron)]
 Length = Annotated[str, Field(max_length=60), _lasting(1)]
 Delay = Annotated[str, Field(max_length=60), _lasting(0)]
-Zone = Annotated[str, Field(max_length=60), AfterValidator(_known_zone)]
-Values = Annotated[list[str], Field(min_length=1, max_length=10_000)]
+Zone = Annotated[str, Field(max_length=60), AfterValidator(known_zone)]
+Values = Annotated[list[str], Field(min_length=1, max_length=MAX_FILTER_VALUES)]
 Filters = dict[str, Values | str]
 MissedRule = Literal["latest", "all", "skip"]
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from whyset.errors import InputError
 from whyset.planner.compiling import CompiledRunbook
+from whyset.planner.history import keep_version
 from whyset.planner.releases import Releases
 from whyset.planner.workspace import Workspace
 
@@ -45,6 +46,5 @@ class LiveRunbooks:
         return replace(self._load(version), draft=draft)
 
     def kept(self, compiled: CompiledRunbook) -> CompiledRunbook:
-        runbook = compiled.runbook
-        self._workspace.store.versions.keep(runbook.version, runbook.name, runbook.content)
+        keep_version(self._workspace.store, compiled)
         return compiled

@@ -14,8 +14,10 @@ from whyset.api.local_paths import problems_without_paths, without_paths
 from whyset.api.shelf import Shelf
 from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.dry_run import dry_run
+from whyset.planner.history import stored_runbook
 from whyset.planner.lineage import Lineage
 from whyset.planner.plan_report import PlanReport
+from whyset.planner.preparing import with_approved_sql
 from whyset.planner.running import request_for
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook, RunbookError
@@ -101,8 +103,8 @@ def list_runbooks(_: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> Runboo
     ]
     items = []
     for name, lineage in sorted(shelf.releases.lineages().items()):
-        content = workspace.store.versions.content((lineage.live or lineage.acts[-1]).version)
-        items.append(_summary(name, lineage, Runbook.model_validate_json(content)))
+        stored = stored_runbook(workspace.store, (lineage.live or lineage.acts[-1]).version)
+        items.append(_summary(name, lineage, stored))
     return RunbookList(items=items, broken=broken)
 
 
@@ -152,7 +154,7 @@ def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> SavedRunboo
     # Once to spare the model's time, and again under the lock, which is not held while a model works.
     shelf.sync()
     shelf.require_live(name, edit.expected_version)
-    compiled = shelf.compile(runbook)
+    compiled = with_approved_sql(shelf.releases.workspace, runbook, shelf.compile(runbook))
     with shelf.editing():
         shelf.require_live(name, edit.expected_version)
         if not compiled.draft and compiled.runbook.version != edit.expected_version:

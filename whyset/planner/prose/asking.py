@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelCall, ModelStop
+from whyset.llm.structured import closed
 from whyset.steps import Journal
 
 
@@ -20,8 +21,7 @@ class Asker:
         prompt = self._model.prompts.render(name, options=options, **values)
         question = (prompt.text, *options)
         if question not in self._answers:
-            properties = {field: {"type": "string", "enum": list(options)}}
-            schema = {"type": "object", "properties": properties, "required": [field], "additionalProperties": False}
+            schema = closed(**{field: {"type": "string", "enum": list(options)}})
             try:
                 answer = await self._model.structured(prompt, schema)
             except ModelStop as stop:

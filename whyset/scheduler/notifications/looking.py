@@ -42,7 +42,7 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
     """Also notes a complete run in `book`."""
     # A window that ends in the future would otherwise overrule every run until then.
     sighting = Sighting(min(run.request.end, now), run.number, run.id)
-    main = next(iter(result.tags), "")
+    main = result.main
     later = [
         Fact("fetched") if scope == _ALL_KEYS else _stored(connection, seen.run, main)
         for scope, seen in book.looks.items()
