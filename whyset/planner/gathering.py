@@ -21,6 +21,7 @@ from whyset.runbooks.times import Window
 from whyset.steps import Journal
 from whyset.store.runs import Request
 
+_YEAR_1971 = datetime(1971, 1, 1, tzinfo=UTC).timestamp()
 _YEAR_2200 = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -154,6 +155,8 @@ class Gatherer:
             return span.reason
         if span is None:
             return None
+        if span.start == span.end == self._window.start:
+            return "Its data is stale or has a gap: the freshness query finds none for the window."
         if span.end < self._window.end:
             reached, needed = self._local(span.end), self._local(self._window.end)
             return f"Its data is stale: it reaches {reached}, and the window ends at {needed}."
@@ -168,6 +171,9 @@ class Gatherer:
         table = await self._once(f"freshness of {tag.name}", as_seconds)
         if isinstance(table, Stuck):
             return Stuck(f"Its freshness query failed. {table.reason}")
+        # Over no rows, max() gives NULL or the start of 1970.
+        if not table.rows or (table.rows[0][-1] or 0) < _YEAR_1971:
+            return Window(self._window.start, self._window.start)
         if len(table.rows) != 1 or len(table.columns) > 2 or None in table.rows[0]:
             return Stuck("Its freshness query should give one row, with one or two times.")
         start, end = [0, *table.rows[0]][-2:]
