@@ -202,3 +202,45 @@ def test_an_unknown_verb_beside_a_name_and_an_unknown_noun_are_asked_about(quest
 
 def test_an_unknown_adverb_is_only_listed():
     assert read("广东带宽为什么骤然掉了").unused == ["骤然"]
+
+
+@pytest.mark.parametrize("place", ["大连", "保定", "开封", "铁通", "火星", "肯尼亚", "上海", "太原", "海外"])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "{}带宽为什么掉了",
+        "昨天下午{}的带宽为什么掉了",
+        "带宽掉了 {} 今天上午",
+        "带宽为什么掉了，看下{}",
+        "{}那边，带宽为什么掉了",
+        "{}用户投诉了，带宽为什么掉了",
+        "{}出问题了，带宽为什么掉了",
+        "{}电信带宽为什么掉了",
+        "广东{}带宽为什么掉了",
+        "除了{}，带宽为什么掉了",
+        "老板说{}带宽掉了",
+    ],
+)
+def test_an_unknown_chinese_place_is_asked_about_wherever_it_stands(wording, place):
+    assert not isinstance(read(wording.format(place)), Reading)
+
+
+@pytest.mark.parametrize("place", ["atlantis", "Mumbai", "verizon", "turkey", "reading"])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "why did traffic drop in {}",
+        "{} traffic drop",
+        "traffic drop {} last hour",
+        "why did traffic drop, {}",
+        "why did traffic drop except {}",
+        "why is {} losing traffic",
+        "Goa and {} traffic drop",
+    ],
+)
+def test_an_unknown_english_place_is_asked_about_wherever_it_stands(wording, place):
+    assert not isinstance(read(wording.format(place)), Reading)
+
+
+def test_no_word_is_taken_for_a_negation_by_its_ending():
+    assert read("notes say Goa traffic dropped").where == {"province": ["Goa"]}

@@ -225,6 +225,8 @@ def test_a_rename_spares_tables_functions_and_placeholders():
         ("The rate of 5xx is high.", "errors > 400", False),
         ("Loss is above 5%.", "loss_pct > loss_ratio", True),
         ("Loss is above 5%.", "loss_pct > 5 OR rtt_ms = 0", True),
+        ("Latency is over 25 ms.", "loss_pct = 0", True),
+        ("The kernel is 5.15.", "kernel = '5.15'", False),
         ("Loss is above 5%.", "loss_pct > 5", False),
         ("Loss is above 0.05%, or 5% of probes fail.", "loss_pct > 0.05", False),
         ("Loss is above 5%.", "loss_ratio > 0.05", False),

@@ -172,6 +172,17 @@ def _preceding(pieces: Sequence[Piece], index: int) -> list[Piece]:
     return governed[: next((at for at, kind in enumerate(kinds) if kind != kinds[0]), len(kinds))]
 
 
+def with_exceptions(pieces: list[Piece]) -> list[Piece]:
+    """The “but” of “everyone but Cogent” and “all carriers but Cogent” is a negation."""
+    marked = list(pieces)
+    for index, piece in enumerate(pieces):
+        before = [lower(each.text) for each in pieces[max(0, index - 3) : index]]
+        is_before_a_name = any(each.role in TARGETS for each in pieces[index + 1 : index + 3])
+        if lower(piece.text) == "but" and is_before_a_name and any(re.match("every|all$|any", each) for each in before):
+            marked[index] = replace(piece, role="not")
+    return marked
+
+
 def with_runs_joined(text: str, pieces: list[Piece]) -> list[Piece]:
     """Neighbouring unknown words are one name, also across a hyphen or a dot with no space."""
     joined: list[Piece] = []

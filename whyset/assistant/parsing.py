@@ -9,10 +9,15 @@ from whyset.assistant.intent import Doubt, DoubtKind
 from whyset.assistant.pieces import HAN, Piece, cut, lower, stems
 from whyset.assistant.subjects import Subject
 from whyset.assistant.time_phrases import Phrase, find_phrases
+from whyset.assistant.translations import is_territory
 from whyset.assistant.wording import DIRECTIONS, OTHERS, SELECTIVE
 
 _MOST_CHOICES = 6
-_MOST_UNUSED = 5
+_MOST_UNUSED = 8
+_GAPS = " ,.。?!"
+_BEFORE_A_PLACE = re.compile(r"(?:^|[,.。?! 看查下是]) ?$")
+_AFTER_A_PLACE = re.compile(r" ?(?:$|[,.。?!]|[那这][边里儿块]|呢|的|地区|用户|客户|方向|线路)")
+_SPEAKING = re.compile(r"的?(?:说|问|讲)|(?: notes?)? (?:says?|said|asks?|asked|wants?|thinks?)\b")
 
 
 class Parse:
@@ -33,7 +38,7 @@ class Parse:
         ]
         self._topics = [each for each in pieces if each.role == "topic"]
         pieces = clauses.with_conditions(text, clauses.with_runs_joined(text, pieces), subject)
-        self.pieces = clauses.with_scenarios(text, pieces, subject)
+        self.pieces = clauses.with_exceptions(clauses.with_scenarios(text, pieces, subject))
         self.negated, self.idle_negations = clauses.negations(self.pieces)
 
     def _may_be_a_key(self, phrase: Phrase) -> bool:
@@ -148,8 +153,14 @@ class Parse:
 
     def _may_narrow(self, piece: Piece) -> bool:
         word, index = piece.text, self.pieces.index(piece)
-        if piece.role == "topic" or re.search(r"[\d_%<>]|\w-\w", word) or (piece.start and word[0].isupper()):
+        if piece.role == "topic":
+            # Whatever goes wrong, it goes wrong for requests and connections.
+            return not (self.fit and piece.terms <= {"request", "connection"})
+        if re.search(r"[\d_%<>]|\w-\w", word) or (piece.start and word[0].isupper()) or is_territory(lower(word)):
             return True
+        is_verb = re.search(r"(?i)\b(?:fail\w*|unable|able|trying|try|need|want) to $", self.text[: piece.start])
+        if is_verb or _SPEAKING.match(self.text, piece.end) or re.fullmatch(r"(?i)[aeu]*[hm]+|a*(?:ha)+h?", word):
+            return False
         earlier = [each for each in self.pieces[:index] if each.text.lower() not in ("the", "our", "all", '"', "“")]
         before = earlier[-1].role if earlier else ""
         after = self.pieces[index + 1].role if index + 1 < len(self.pieces) else ""
@@ -170,17 +181,23 @@ class Parse:
         return is_alone or (is_beside_topic and not word.endswith("ly")) or bool(self._like(word))
 
     def _may_be_a_chinese_name(self, index: int) -> bool:
-        """A name stands before what it qualifies, or in a clause of its own."""
-        breaks = [at for at, each in enumerate(self.pieces) if each.role in ("comma", "stop")]
-        first = max((at for at in breaks if at < index), default=0)
-        last = min((at for at in breaks if at > index), default=len(self.pieces))
-        if any(each.role in ("value", "thing") or each.terms - DIRECTIONS for each in self.pieces[index:last]):
+        """A name stands before what it qualifies, alone, or where a place would. Other words only tell a story."""
+        name = self._whole_name(self.pieces[index])
+        before, after = self.text[: name.start], self.text[name.end :]
+        breaks = [each for each in self.pieces if each.role in ("comma", "stop")]
+        first = max((each.end for each in breaks if each.end <= name.start), default=0)
+        last = min((each.start for each in breaks if each.start >= name.end), default=len(self.text))
+        earlier = [each for each in self.pieces if first <= each.start and each.end <= name.start]
+        later = [each for each in self.pieces if name.end <= each.start and each.end <= last]
+        if (before[-1:] in _GAPS and after[:1] in _GAPS) or self._like(name.text):
             return True
-        clause = self.pieces[first:last]
-        # “老板发火了” only tells a story, where “看下大连” asks for a place.
-        is_story = clause[-1].text == "了" and any(each.is_chatter or each.text == "我" for each in clause)
-        is_said = is_story or any(each.role in ("why", "topic") for each in clause)
-        return not is_said or bool(self._like(self.pieces[index].text))
+        if any(each.role in ("value", "thing") or each.terms - DIRECTIONS for each in later):
+            # One character, well after the place, is part of a verb.
+            return len(name.text) > 1 or all(each.role != "value" for each in earlier[:-1])
+        if len(name.text) < 2 or any(each.role in ("why", "topic") for each in earlier + later):
+            return False
+        is_troubled = any(each.role == "trouble" for each in later[:1])
+        return bool(_BEFORE_A_PLACE.search(before) and (_AFTER_A_PLACE.match(after) or is_troubled))
 
     def _whole_name(self, piece: Piece) -> Piece:
         """The 大 of 大连 has been taken for a word."""

@@ -9,6 +9,7 @@ from functools import cache
 from whyset.assistant import chatter, wording
 
 HAN = re.compile(r"[\u3400-\u9fff]")
+_INFLECTED = ("topic", "thing", "dimension", "unit", "plain", "rank", "also")
 _LONGEST_NAME = 80
 _LONGEST_WORDING = 24
 
@@ -66,7 +67,9 @@ def _everyday() -> dict[str, Piece]:
 
 
 def everyday(word: str) -> Piece | None:
-    return next((_everyday()[stem] for stem in stems(word) if stem in _everyday()), None)
+    found = ((stem, _everyday()[stem]) for stem in stems(word) if stem in _everyday())
+    # Short words of grammar take no endings: “notes” is no “not”.
+    return next((piece for stem, piece in found if stem == word or len(stem) > 3 or piece.role in _INFLECTED), None)
 
 
 def chatty(word: str) -> Piece | None:

@@ -1,7 +1,7 @@
 """Finds the words of a question that speak of time. `windows` puts them together."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _DIGITS = "零〇一二两俩仨三四五六七八九十"
 _ZH = rf"(?:\d{{1,4}}|[{_DIGITS}百]{{1,5}})"
@@ -49,7 +49,8 @@ _KINDS = {
     "last": rf"(?:(?<=the )last|past|previous|preceding|last(?! week))[ ]{_SPAN}"
     rf"|(?:最近|过去|近|这|前|刚才|刚刚)的? ?{_SPAN}(?:以?内|以来)?|{_SPAN}(?:[以之]?内|以来)"
     # “For an hour” may be any hour, except in “has been … for an hour”: see `find_phrases`.
-    rf"|(?:for (?:about |around )?|(?:extend|expand|widen|stretch)(?: it| that)? to |make (?:it|that) )"
+    rf"|(?:for (?:about |around |like |nearly |almost )?"
+    r"|(?:extend|expand|widen|stretch)(?: it| that)? to |make (?:it|that) )"
     rf"(?=\d|an? |half|{_HOURS}){_SPAN}(?: now)?"
     rf"|(?:(?:拉长|拉|扩大|放大|延长|缩短|缩小)[到至成]|(?:已经|持续)了?) ?{_SPAN}了?",
     "same": r"(?:the |that )?same (?:time|window|period|slot|hours?)"
@@ -62,22 +63,26 @@ _KINDS = {
     rf"|{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?|\d{{1,2}}(?:st|nd|rd|th)"
     # 3/1 has two readings, and 9/16 one.
     r"|(?<![/.])(?:(?:1[0-2]|0?[1-9])/(?:1[3-9]|2\d|3[01])|(?:1[3-9]|2\d|3[01])/(?:1[0-2]|0?[1-9]))(?![/.]\d)",
-    "weekday": rf"(?:last |this )?(?:{'|'.join(WEEKDAYS)})|(?:上|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]",
+    "weekday": rf"(?:last |this )?(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thur?s?|fri|(?:sat|sun)(?= \d))"
+    r"|(?:上|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]",
     "period": r"(?:last|this) week|this hour|[上本这]个?(?:周|星期)|上一?个小时|这个小时",
     "day": r"(?:the )?day before yesterday|yesterday|yday|today|tdy|大前天|前[天日]|[昨今][天日儿]"
     r"|[昨今前](?=[晚夜早晨])",
-    "part": r"(?:last|this) (?:night|morning|afternoon|evening)|early (?:this )?morning|tonight|overnight|morning"
+    "part": r"(?:last|this) (?:night|morning|afternoon|evening)|this [ap]m"
+    r"|early (?:this )?morning|tonight|overnight|morning"
     r"|afternoon|evening|night|凌晨|清晨|早上|早晨|上午|中午|下午|傍晚|晚上|晚间|夜里|夜间|半夜|深夜|(?<=[昨今前])[晚夜早晨]",
     "clock": rf"\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?:{_MERIDIEM}|z\b)?|{_EN_HOUR}(?:\.\d\d)?(?:{_MERIDIEM}| o'clock)"
     r"|(?:[01]\d|2[0-3])[0-5]\d(?= ?(?:-|~|to) ?(?:[01]\d|2[0-4])[0-5]\d\b)"
     r"|(?:(?<=\d{4}[-~])|(?<=\d{4} to )|(?<=\d{4} - ))(?:[01]\d|2[0-4])[0-5]\d"
-    rf"|noon|midday|midnight|(?!(?<=了)一点){_ZH} ?[点时](?![间延长])钟?(?:半|整|[一三]刻| ?{_ZH}(?![\dx%.]) ?分?)?",
+    rf"|noon|midday|midnight|(?!(?<=了)一点){_ZH} ?[点时](?![间延长])钟?"
+    rf"(?:半|整|多钟?(?=[到至])|[一三]刻| ?{_ZH}(?![\dx%.]) ?分?)?",
     "zone": r"(?:utc|gmt)(?: ?[+-]\d{1,2}(?::?\d\d)?)?(?: ?时间| time)?|北京时间|(?:beijing|china) time"
     r"|(?<=:\d\d) ?\+\d\d:?\d\d|(?:(?<=t\d\d:\d\d:\d\d)|(?<=t\d\d:\d\d))-\d\d:\d\d",
     "since": r"since|after|starting(?: from| at)?|自从|自|从",
     "onwards": r"onwards?|以来|[以之]后|开始|起(?!来|因)|后",
     "before": r"before|[以之]前|前",
     "link": r"up to|to|until|till|through|and|[-–—~]|到|至|和",
+    "span": _SPAN,
     "number": _EN_HOUR,
     "lately": r"最近|近期|近来",
 }
@@ -90,7 +95,7 @@ _PHRASE = re.compile(
 _FILLERS = ("", "the", "about", "around", "like", "roughly", "approx", "maybe", "at", "大概", "大约", "差不多")
 _GREETING = re.compile(
     r"^(?:good )?(?:morning|afternoon|evening)(?=[,.!]| (?:folks|all|team|guys|everyone)\b)"
-    r"|[早上下中晚][上午]好(?![多像几])"
+    r"|[早上下中晚][上午]好(?![多像几])|大(?:半夜|晚上|清早)的?"
 )
 _ANCHORS = {"date", "weekday", "period", "day", "part", "clock", "ago", "count", "now", "zone"}
 
@@ -130,10 +135,15 @@ def find_phrases(text: str) -> list[Phrase]:
         ):
             found[index] = Phrase("clock", each.text, each.start, each.end)
 
+    times = [each for each in found if each.kind not in ("link", "number")]
+    if [each.kind for each in times] == ["span"] and _stands_apart(text, times[0]):
+        return [replace(times[0], kind="last")]
+
     def counts(index: int, kind: str) -> bool:
         before, after = beside(index, -1), beside(index, 1)
         return {
             "number": False,
+            "span": False,
             "link": after in _ANCHORS and (before in _ANCHORS | {"onwards"} or found[index].text in ("until", "till")),
             "since": after in _ANCHORS,
             "onwards": before in _ANCHORS and not text[found[index].start :].startswith("后端"),
@@ -142,6 +152,14 @@ def find_phrases(text: str) -> list[Phrase]:
         }.get(kind, True)
 
     return [each for index, each in enumerate(found) if counts(index, each.kind)]
+
+
+def _stands_apart(text: str, span: Phrase) -> bool:
+    """A terse question ends with its window, as in “stalls vietnam 5min”. A threshold or an interval is none."""
+    before = text[: span.start]
+    is_measure = re.search(r"(?:\b(?:for|by|every|than|above|below|over|under|of|back|an?)|[<>=≥≤每过于到]) ?$", before)
+    is_short = re.fullmatch(r"[\d.]+ ?(?:m|mins?|minutes?|h|hrs?|hours?|分钟|小时)", span.text)
+    return bool(is_short and before.endswith(" ") and not is_measure and not text[span.end :].strip(" ?.。"))
 
 
 def _is_part_of_a_name(text: str, phrase: Phrase) -> bool:

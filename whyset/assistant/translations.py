@@ -20,6 +20,10 @@ def translated(name: str) -> str | None:
     return "".join(lazy_pinyin(name))
 
 
+def is_territory(name: str) -> bool:
+    return name in _territories()
+
+
 @cache
 def _territories() -> dict[str, str]:
     """Countries and continents, both ways, from the Unicode CLDR."""

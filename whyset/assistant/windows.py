@@ -18,8 +18,8 @@ _LONGEST = timedelta(days=366)
 _UNITS = {"s|秒": 1, "m|分": 60, "刻": 900, "h|小时|钟头": 3600, "d|天|日": 86400, "w|周|星期": 604800}
 _PARTS = {
     "early|凌晨|半夜": (0, 6),
-    "afternoon|下午": (12, 18),
-    "morning|早|晨|上午": (6, 12),
+    "afternoon| pm|下午": (12, 18),
+    "morning| am|早|晨|上午": (6, 12),
     "中午": (11, 14),
     "傍晚": (17, 20),
     "evening|晚": (18, 24),
@@ -107,10 +107,12 @@ class _Calendar:
             follows = next(each.kind for each in right if each.kind in ("clock", "day", "date", "weekday", "part"))
             if follows == "clock":
                 first = replace(first, day=first.day or second.day, part=first.part or second.part)
-            if not first.part and not _meridiem(first.clock or "") and (half := _meridiem(second.clock)):
+            if not first.part and not _meridiem(first.clock or "") and (half := _half_up_to(second.clock)):
                 same, other = (f"{first.clock}{each}m" for each in (half, "a" if half == "p" else "p"))
                 if not re.match(r"0|1[3-9]|2\d|noon|mid", same):
-                    fits = _offset(same, None) < _offset(second.clock, None)
+                    fits = second.clock in ("noon", "midday", "midnight") or _offset(same, None) < _offset(
+                        second.clock, None
+                    )
                     first = replace(first, clock=same if fits else other)
         start, _ = self._latest_past(first)
         if second.moment or not (second.clock or second.part):
@@ -187,7 +189,11 @@ class _Calendar:
                 return {"day": self._date(text)}
             case "weekday":
                 name = text.split()[-1]
-                index = WEEKDAYS.index(name) if text.isascii() else min("一二三四五六日天".index(text[-1]), 6)
+                index = (
+                    [each[:3] for each in WEEKDAYS].index(name[:3])
+                    if text.isascii()
+                    else min("一二三四五六日天".index(text[-1]), 6)
+                )
                 if text[0] in "上本这":
                     return {"day": monday + (index - 7 * is_last) * _DAY}
                 return {"day": today - ((today.weekday() - index) % 7 or 7 * is_last) * _DAY}
@@ -227,7 +233,9 @@ class _Calendar:
 
 def _duration(text: str) -> timedelta:
     seconds = 0.0
-    for amount in re.findall(AMOUNT, re.sub("^(?:last|past|previous|preceding|for(?: about| around)?) ", "", text)):
+    for amount in re.findall(
+        AMOUNT, re.sub("^(?:last|past|previous|preceding|for(?: about| around| like| nearly| almost)?) ", "", text)
+    ):
         count, unit = re.split(
             r"[ -]?个?半?(?=(?:sec|min|hour|hrs?\b|day|week|[smhd]$|[秒分刻小钟天日周星]))", amount, maxsplit=1
         )
@@ -241,6 +249,11 @@ def _duration(text: str) -> timedelta:
 def _meridiem(clock: str) -> str:
     found = re.search(r"([ap])\.?m\.?$", clock)
     return found[1] if found else ""
+
+
+def _half_up_to(clock: str) -> str:
+    """The half of the day in which a range that ends then most likely begins."""
+    return {"noon": "a", "midday": "a", "midnight": "p"}.get(clock) or _meridiem(clock)
 
 
 def _is_twelve_hour(clock: str) -> bool:

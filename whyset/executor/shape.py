@@ -64,7 +64,7 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
         return f"It must not use {min(clocks)}(): the window is from {{start}} to {{end}}."
     if "limit" in words and "order by" not in words and "limit" not in old_words:
         return "It must not have a LIMIT: every matching row is needed."
-    if not old and (fault := _fault_in_thresholds(wanted.description, words, read)):
+    if not old and (fault := _fault_in_thresholds(wanted.description, sql, read)):
         return fault
     if sql_text.comparisons(sql) < sql_text.comparisons(old):
         return "It must keep every condition of the SQL that it repairs."
@@ -73,11 +73,12 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
     return None
 
 
-def _fault_in_thresholds(description: str, words: Sequence[str], read: Sequence[Source]) -> str | None:
+def _fault_in_thresholds(description: str, sql: str, read: Sequence[Source]) -> str | None:
     """`loss_pct > 0.05` for “above 5%” has the right shape and holds for nearly every key. So may an invented test."""
     in_percent = {each.name.lower() for source in read for each in source.columns if each.is_percent}
     percentages = {float(each) for each in re.findall(rf"({_NUMBER}) ?(?:[%％]|percent)", description)}
     stated = [float(each) for each in re.findall(rf"(?<![A-Za-z\d.])({_NUMBER})(?!\d*xx)", description)]
+    words = sql_text.words(sql)
     plain = [word for word in words if word not in "()"]
     for column, operator, number in zip(plain, plain[1:], plain[2:], strict=False):
         if operator not in ("<", "<=", ">", ">=") or not re.fullmatch(_NUMBER, number):
@@ -90,7 +91,8 @@ def _fault_in_thresholds(description: str, words: Sequence[str], read: Sequence[
     if len(stated) == 1 and "or" in words and not re.search(r"(?i)\b(?:or|either|any)\b|[或、,，/]", description):
         return "The condition is one test, and has no “or”. Leave out all else."
     written = [float(word) for word in words if re.fullmatch(_NUMBER, word)]
-    if stated and not written and not any(each in words for each in ("=", "in", "like")):
+    is_spelt = any(f"{each:g}" in sql for each in stated)
+    if stated and not is_spelt and not any(_is_in_other_units(value, each) for value in written for each in stated):
         return "It must test the condition, with its number."
     return None
 
