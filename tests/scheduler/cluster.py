@@ -47,7 +47,7 @@ class Cluster:
         if redis_url:
             mcp_url = f"http://127.0.0.1:{self._ports['mcp']}/mcp"
             self.settings |= {"WHYSET_DATABASE_URL": database_url, "WHYSET_REDIS_URL": redis_url}
-            self.settings |= {"WHYSET_MCP_URL": mcp_url}
+            self.settings |= {"WHYSET_MCP_URL": mcp_url, "WHYSET_MCP_TOKEN": TOKEN}
         headers = {"Authorization": f"Bearer {TOKEN}"}
         base_url = f"http://127.0.0.1:{self._ports['serve']}/api/v1"
         self.api = httpx2.Client(base_url=base_url, headers=headers, timeout=60, trust_env=False)
