@@ -37,7 +37,7 @@ def leads_of_key(result: Result, key: str) -> list[str]:
 
 def _grounds(lead: Lead, words: Words) -> str:
     if lead.kind == "shared":
-        text = "{count} of the {left} left have it, against {healthy} of {total} healthy; p = {p:.2g}"
+        text = "{count} of the {left} left {count:has|have} it, against {healthy} of {total} healthy; p = {p:.2g}"
         return words(
             text,
             count=len(lead.keys),

@@ -1,6 +1,6 @@
 """A report's wording, in English and Chinese."""
 
-from dataclasses import dataclass
+from whyset.bilingual import Bilingual
 
 _CHINESE = {
     "normal": "正常",
@@ -14,21 +14,14 @@ _CHINESE = {
     "{count} may have other causes": "{count} 个可能另有原因",
     "Confirmed by the independent checker": "已通过独立校验",
     "Not confirmed by the independent checker": "未通过独立校验",
-    "{queries} tag queries, {calls} model calls, {seconds} s": "{queries} 次标签查询，{calls} 次模型调用，{seconds} 秒",
+    "{queries} tag {queries:query|queries}, {calls} model {calls:call|calls}, {seconds} s": (
+        "{queries} 次标签查询，{calls} 次模型调用，{seconds} 秒"
+    ),
     "run {run}": "运行 {run}",
     "version {version}": "版本 {version}",
     "without {filter}": "排除 {filter}",
     "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal.": (
         "未复现：{keys}。已触发告警，但不在主标签中，不能视为正常。"
-    ),
-    "The alert was not reproduced: the main tag is empty.": "告警未复现：主标签为空。",
-    "The alert's labels were not applied. {why}": "未按告警标签过滤。{why}",
-    "The dimensions have no {name} = {values}, so the run is not filtered by {name}.": (
-        "维度中没有 {name} = {values}，因此本次运行未按 {name} 过滤。"
-    ),
-    "No key has all of the alert's labels, so the run is not filtered.": "没有对象同时符合告警的全部标签，因此未过滤。",
-    "The sender left out {count} alerts, so the run is not limited to the keys that it named.": (
-        "发送方省略了 {count} 条告警，因此本次运行不限于其列出的对象。"
     ),
     "Unknown tags": "未知的标签",
     "Differences": "差异",
@@ -56,9 +49,10 @@ _CHINESE = {
     "… and {count} more": "……另有 {count} 个",
     "Not needed, so not fetched: {tags}": "无需查询：{tags}",
     "provisional": "暂定",
-    "Provisional: {count} of {keys} verdicts rest on a model's work that no person has approved.": (
-        "暂定：{keys} 个结论中有 {count} 个依赖模型生成且未经人工批准的内容。"
-    ),
+    (
+        "Provisional: {count} of {keys} {keys:verdict|verdicts} {count:rests|rest} "
+        "on a model's work that no person has approved."
+    ): ("暂定：{keys} 个结论中有 {count} 个依赖模型生成且未经人工批准的内容。"),
     "Draft: this run used a model's work that no person has approved.": (
         "草稿：本次运行使用了模型生成且未经人工批准的内容。"
     ),
@@ -72,13 +66,13 @@ _CHINESE = {
     "The model's grouping, wrong keys in each proposal: {counts}": "模型分组，各次提议中出错的数量：{counts}",
     "Rules that a model wrote": "模型翻译的规则",
     "The checker confirms the set logic, not what the model wrote": "独立校验只确认集合运算，不确认模型生成的内容",
-    "{count} tokens": "{count} 个 token",
+    "{count:,} {count:token|tokens}": "{count:,} 个 token",
     "Leads (not verdicts)": "线索（非结论）",
     "Lead": "线索",
     "Statistical hints for the keys left to a person. No rule or checker confirms them.": (
         "针对待人工确认对象的统计线索，未经规则或独立校验确认。"
     ),
-    "{count} of the {left} left have it, against {healthy} of {total} healthy; p = {p:.2g}": (
+    "{count} of the {left} left {count:has|have} it, against {healthy} of {total} healthy; p = {p:.2g}": (
         "待确认的 {left} 个中有 {count} 个具备，正常的 {total} 个中有 {healthy} 个；p = {p:.2g}"
     ),
     "{metric} {actual}, expected {expected}; {share:.0%} of the unexplained change": (
@@ -106,29 +100,6 @@ _CHINESE = {
     "the run may have stopped earlier": "运行可能已提前停止",
 }
 
-# (the value that is 1, a phrase, what it then becomes)
-_SINGULARS = (
-    ("queries", "{queries} tag queries", "1 tag query"),
-    ("calls", "{calls} model calls", "1 model call"),
-    ("count", "{count} alerts", "1 alert"),
-    ("count", "{count} tokens", "1 token"),
-    ("count", "verdicts rest on", "verdicts rests on"),
-    ("keys", "{keys} verdicts rest", "1 verdict rest"),
-    ("count", "left have it", "left has it"),
-)
 
-
-@dataclass(frozen=True)
-class Words:
-    language: str
-
-    def __call__(self, english: str, **values: object) -> str:
-        if self.language == "zh":
-            return _CHINESE[english].format(**values)
-        for name, many, one in _SINGULARS:
-            if str(values.get(name)) == "1":
-                english = english.replace(many, one)
-        return english.format(**values)
-
-    def join(self, items: list[str]) -> str:
-        return ("，" if self.language == "zh" else ", ").join(items)
+class Words(Bilingual):
+    chinese = _CHINESE

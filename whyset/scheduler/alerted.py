@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from whyset.executor.thinking import Stuck
 from whyset.planner.rows import Dimensions
-from whyset.reports.words import Words
 from whyset.rules.result import Result
+from whyset.scheduler.words import SchedulerWords
 from whyset.store.runs import Alerted, Request
 
 Where = dict[str, list[str]]
 
 
-def with_fitting_filters(request: Request, alerted: Alerted, dimensions: Dimensions | Stuck, words: Words) -> Request:
+def with_fitting_filters(
+    request: Request, alerted: Alerted, dimensions: Dimensions | Stuck, words: SchedulerWords
+) -> Request:
     """A person's unknown filter value is an error. An alert's must not cost the other alerts their verdicts, so its
     filter is dropped with a warning, and the run looks at more keys rather than fewer.
     """
@@ -24,11 +26,11 @@ def with_fitting_filters(request: Request, alerted: Alerted, dimensions: Dimensi
     return replace(request, where=where, alerted=replace(alerted, warnings=warnings))
 
 
-def answer_alerts(result: Result, alerted: Alerted, words: Words) -> None:
+def answer_alerts(result: Result, alerted: Alerted, words: SchedulerWords) -> None:
     """Something alerted, so whatever the main tag says, the result is not "normal"."""
     result.warnings += alerted.warnings
     if alerted.truncated:
-        text = "The sender left out {count} alerts, so the run is not limited to the keys that it named."
+        text = "The sender left out {count} {count:alert|alerts}, so the run is not limited to the keys that it named."
         result.warnings.append(words(text, count=alerted.truncated))
     if result.status == "failed":
         return
@@ -38,7 +40,7 @@ def answer_alerts(result: Result, alerted: Alerted, words: Words) -> None:
         result.not_reproduced = result.not_reproduced or alerted.names
 
 
-def _fitting(wanted: Where, dimensions: Dimensions, words: Words) -> tuple[Where, list[str]]:
+def _fitting(wanted: Where, dimensions: Dimensions, words: SchedulerWords) -> tuple[Where, list[str]]:
     where, warnings = {}, []
     for name in (name for name in wanted if name in dimensions.names):
         known = {value for values in dimensions.values(name).values() for value in values.split("\n")}

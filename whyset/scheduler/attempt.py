@@ -14,11 +14,11 @@ from whyset.planner.compiling import CompiledRunbook
 from whyset.planner.gathering import Gatherer
 from whyset.planner.running import conduct
 from whyset.planner.workspace import Workspace
-from whyset.reports.words import Words
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.scheduler.alerted import answer_alerts, with_fitting_filters
 from whyset.scheduler.sharing import SharingTools
+from whyset.scheduler.words import SchedulerWords
 from whyset.steps import Journal
 from whyset.store.jobs import Claim
 from whyset.store.runs import Request
@@ -71,7 +71,7 @@ class Attempt:
         result = await conduct(self._workspace, compiled, run, tools, self.journal, keep, claim.known)
         result.usage = self._with_earlier(result.usage)
         if run.request.alerted:
-            answer_alerts(result, run.request.alerted, Words(compiled.language))
+            answer_alerts(result, run.request.alerted, SchedulerWords(compiled.language))
         return result
 
     async def _request(self, compiled: CompiledRunbook, tools: SharingTools) -> Request:
@@ -83,7 +83,7 @@ class Attempt:
         dimensions = await Gatherer.of(runbook, request, tools, self.journal).dimensions()
         if isinstance(dimensions, Stuck) and tools.met_outage:
             raise WhysetError(dimensions.reason)
-        if (fitted := with_fitting_filters(request, alerted, dimensions, Words(compiled.language))) != request:
+        if (fitted := with_fitting_filters(request, alerted, dimensions, SchedulerWords(compiled.language))) != request:
             self._jobs.amend(self.claim, fitted)
         return fitted
 

@@ -6,49 +6,7 @@ from dataclasses import dataclass
 
 from whyset.reports.slices import where_text
 from whyset.scheduler.notifications.notice import Notice
-
-_CHINESE = {
-    "test message": "测试消息",
-    "This destination works.": "该通知渠道可用。",
-    "diagnosis failed": "诊断失败",
-    "diagnosis works again": "诊断已恢复正常",
-    "{count} alerting": "{count} 个告警",
-    "{count} with other causes now": "{count} 个原因已变",
-    "{count} recovered": "{count} 个已恢复",
-    "{count} resolved": "{count} 个告警已解除",
-    "{count} flapping": "{count} 个反复波动",
-    "{count} not reproduced": "{count} 个未复现",
-    "all normal": "一切正常",
-    "nothing new": "无新情况",
-    "partial result": "部分结果",
-    "Window: {window}": "时段：{window}",
-    "Only: {filter}": "范围：{filter}",
-    "Without: {filter}": "排除：{filter}",
-    "Why: {reason}": "说明：{reason}",
-    "Failing since {time}.": "自 {time} 起持续失败。",
-    "Nothing is known of this window. Don't take it for normal.": "该时段情况未知，请勿视为正常。",
-    "Not diagnosed: {reason}": "未能诊断：{reason}",
-    "Unknown tag {tag}: {reason}": "未知的标签 {tag}：{reason}",
-    "Other unknown tags: {tags}": "其他未知的标签：{tags}",
-    "Cause: {cause} ({count})": "原因：{cause}（{count}）",
-    "No cause found ({count})": "未找到原因（{count}）",
-    "Affected {key}: {keys}": "涉及 {key}：{keys}",
-    "Owner: {owner}": "负责方：{owner}",
-    "Next action: {action}": "下一步：{action}",
-    "Can't tell if {cause}: {keys}": "无法判断是否为{cause}：{keys}",
-    "Still alerting, but no longer {cause}: {keys}": "仍在告警，但原因已不是{cause}：{keys}",
-    "Recovered: {keys}": "已恢复：{keys}",
-    "Alert resolved, not checked against the data: {keys}": "告警已解除，未经数据核实：{keys}",
-    "Lead, not a verdict: {where} for {keys}": "线索（并非结论）：{where}，涉及 {keys}",
-    "Flapping, so held until steady: {keys}": "反复波动，稳定后再通知：{keys}",
-    "Alerted, but not reproduced in the data: {keys}": "有告警，但数据中未复现：{keys}",
-    "Clear in a later window: {keys}": "在之后的时段已不再告警：{keys}",
-    "{count} more still alerting, as told before.": "另有 {count} 个仍在告警，此前已通知。",
-    "… and {count} more": "……另有 {count} 个",
-    "… cut short; the report has the rest.": "……内容过长，其余见报告。",
-    "Open the report": "查看报告",
-    "Report: whyset show {run}": "查看报告：whyset show {run}",
-}
+from whyset.scheduler.words import SchedulerWords
 
 # The four services share no way to escape, so markup becomes its full-width twin, which reads the same.
 _TWINS = {ord(mark): ord(mark) + 0xFEE0 for mark in "<>[]*`~@\\"}
@@ -106,10 +64,7 @@ class _Message:
         self._style = style
         self._keys = keys
         self._characters = characters
-        self._comma = "，" if notice.language == "zh" else ", "
-
-    def say(self, english: str, **values: object) -> str:
-        return (_CHINESE[english] if self._notice.language == "zh" else english).format(**values)
+        self.say = SchedulerWords(notice.language)
 
     def title(self) -> str:
         notice = self._notice
@@ -130,7 +85,7 @@ class _Message:
         }
         parts = [self.say(words, count=count) for words, count in (counts | flags).items() if count]
         quiet = self.say("all normal" if notice.status == "normal" else "nothing new")
-        return " · ".join(filter(None, ["whyset", self._text(notice.runbook), self._comma.join(parts) or quiet]))
+        return " · ".join(filter(None, ["whyset", self._text(notice.runbook), self.say.join(parts) or quiet]))
 
     def lines(self) -> Iterator[str]:
         notice, say = self._notice, self.say
@@ -207,7 +162,7 @@ class _Message:
                 yield say(words, cause=self._text(cause), keys=self._list(keys))
 
     def _list(self, keys: list[str]) -> str:
-        shown = self._comma.join(self._text(key, 100) for key in keys[: self._keys])
+        shown = self.say.join(self._text(key, 100) for key in keys[: self._keys])
         left = len(keys) - self._keys
         return f"{shown} {self.say('… and {count} more', count=left)}" if left > 0 else shown
 
