@@ -2,7 +2,8 @@
 
 import json
 import re
-from datetime import timedelta
+import tracemalloc
+from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support.notation import checked, compiled
+from whyset import errors
 from whyset.api.settings import ServiceSettings
 from whyset.assistant import images
 from whyset.assistant.conversation import MAX_QUESTION, checked_question
@@ -21,16 +23,22 @@ from whyset.localize import table
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.compiling import compile_runbook
+from whyset.planner.rows import Dimensions
+from whyset.planner.running import MAX_FILTER_VALUES, request_for
 from whyset.rules.compiler import MAX_RULES
+from whyset.rules.evaluator import Evaluation
+from whyset.rules.facts import Fact
 from whyset.rules.layout import MAX_CHARACTERS, MAX_LINE_CHARACTERS, MAX_LINES
 from whyset.rules.scanner import MAX_NESTING
 from whyset.rules.statements import MAX_ERRORS
+from whyset.rules.waves import next_wave
 from whyset.runbooks import given_facts
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 from whyset.runbooks.model import MAX_CATALOGUES, MAX_WINDOW
 from whyset.runbooks.reader import MAX_FILE_LINES, MAX_TAG_NAME, MAX_TAGS, parse_runbook
+from whyset.scheduler.definitions import Definition
 from whyset.scheduler.settings import SchedulerSettings
-from whyset.scheduler.webhooks import MAX_ALERTS, Webhook
+from whyset.scheduler.webhooks import MAX_ALERTS, MAX_PLAIN_LABELS, PlainAlert, Webhook
 
 PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
 ROWS = {
@@ -38,13 +46,14 @@ ROWS = {
     for line in PAGE.splitlines()
     if line.startswith("| ") and (cells := [cell.strip() for cell in line.split("|")[1:-1]])[0] != "What"
 }
+DAY = datetime(2026, 3, 1, tzinfo=UTC)
 CONSTANTS = {
     "A runbook, catalogue, prompt or examples file": "runbooks.files:MAX_RUNBOOK_BYTES",
     "Lines in a runbook or catalogue": "runbooks.reader:MAX_FILE_LINES",
     "Catalogues of a runbook": "runbooks.model:MAX_CATALOGUES",
     "Tags, with those of the catalogues": "runbooks.reader:MAX_TAGS",
     "A tag's name": "runbooks.reader:MAX_TAG_NAME",
-    "A runbook's `window` and `delay`": "runbooks.model:MAX_WINDOW",
+    "A runbook's `window` and `delay`, and any run's window": "runbooks.model:MAX_WINDOW",
     "Rules": "rules.compiler:MAX_RULES",
     "The text of the rules": "rules.layout:MAX_LINES rules.layout:MAX_CHARACTERS",
     "A line of rules": "rules.layout:MAX_LINE_CHARACTERS",
@@ -53,6 +62,7 @@ CONSTANTS = {
     "Prose among the rules": "planner.prose.translator:MAX_SENTENCES planner.prose.translator:MAX_SENTENCE_CHARACTERS",
     "A facts or answer file": "runbooks.files:MAX_FACTS_BYTES",
     "A query's SQL": "mcp_servers.clickhouse.parser:MAX_QUERY_BYTES",
+    "Values of one filter": "planner.running:MAX_FILTER_VALUES",
     "Keys that a query is narrowed to": "executor.narrowing:MAX_KEY_BYTES",
     "Windows in a backtest": "planner.backtest.windows:MAX_WINDOWS",
     "Changes that a backtest lists": "planner.backtest.comparing:MAX_CHANGES",
@@ -63,6 +73,8 @@ CONSTANTS = {
     "Periods of history": "localize.leaves:MAX_HISTORY",
     "Nesting in a request's JSON": "api.screening:MAX_NESTING",
     "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
+    "The name or value of an alert's label": "scheduler.webhooks:MAX_LABEL_CHARACTERS",
+    "Labels of an alert in the plain form": "scheduler.webhooks:MAX_PLAIN_LABELS",
     "A silence": "api.routes.notifications:LONGEST_SILENCE",
     "A token's lifetime, if it has one": "store.tokens:MAX_DAYS",
     "A question": "assistant.conversation:MAX_QUESTION",
@@ -78,7 +90,6 @@ DEFAULTS = {
     for group in (ServiceSettings, AssistantSettings, ModelSettings, ClickHouseSettings, SchedulerSettings)
     for name, field in group.model_fields.items()
 }
-LABELS = "An alert's labels"
 
 
 def stated(what):
@@ -99,7 +110,7 @@ def test_the_page_states_the_codes_numbers():
 
     coded = {what: [*map(constant, paths.split())] for what, paths in CONSTANTS.items()}
     coded |= {what: [DEFAULTS[cells[2].strip("`")]] for what, cells in ROWS.items() if any(cells[2:])}
-    assert {what: stated(what) for what in ROWS if what != LABELS} == coded
+    assert {what: stated(what) for what in ROWS} == coded
 
 
 def book(rules="every key → a", tags=("Main",), front="", notes=""):
@@ -173,10 +184,12 @@ def webhook(labels, alerts=1):
         (MAX_QUESTION, lambda size: checked_question("为" * size)),
         (images.MAX_IMAGE_BYTES, lambda size: images.from_file(picture(size))),
         (MAX_ALERTS, lambda size: webhook({"a": "b"}, size)),
-        (stated(LABELS)[0], lambda size: webhook(dict.fromkeys(names(size), "x"))),
-        (stated(LABELS)[1], lambda size: webhook({"a": "x" * size})),
+        (MAX_PLAIN_LABELS, lambda size: PlainAlert(labels=dict.fromkeys(names(size), "x"))),
+        (MAX_FILTER_VALUES, lambda size: request_for(parse_runbook(book()), where={"key": names(size)})),
+        (MAX_FILTER_VALUES, lambda size: Definition(runbook="x", every="5m", exclude={"key": names(size)})),
+        (MAX_WINDOW.days, lambda size: request_for(parse_runbook(book()), DAY - timedelta(days=size), DAY)),
     ],
-    ids=["dimensions", "question", "image", "alerts", "labels", "label"],
+    ids=["dimensions", "question", "image", "alerts", "labels", "filter", "schedule's filter", "window"],
 )
 def test_other_input_is_taken_at_its_limit_and_refused_past_it(limit, take):
     assert take(limit)
@@ -199,3 +212,31 @@ def test_ten_times_the_usual_tags_and_rules_give_the_right_verdicts():
     assert {key: verdict.causes for key, verdict in checked(runbook.plan, facts).verdicts.items()} == {
         str(key): [f"c{rule}" for rule in range(key % 149, 200, 149)] for key in keys
     }
+
+
+def test_a_filter_is_not_searched_once_for_each_key():
+    class Unsearchable(list):
+        __contains__ = None
+
+    dimensions = Dimensions("key", ["key"], [[name] for name in names(100)])
+    assert dimensions.matching("key", Unsearchable(names(3))) == {"T0", "T1", "T2"}
+
+
+def test_a_slip_among_many_keys_is_placed_by_comparing_a_few(monkeypatch):
+    compared, compare = [], errors.get_close_matches
+    monkeypatch.setattr(errors, "get_close_matches", lambda word, few, n: compared.extend(few) or compare(word, few, n))
+    assert errors.did_you_mean("pop_31415", (f"pop-{number}" for number in range(50_000))) == "Did you mean pop-31415?"
+    assert len(compared) < 1_000
+
+
+def test_choosing_a_wave_does_not_copy_the_keys_for_each_rule():
+    rules = "\n".join(f"∩ (T{1 + rule % 149} - T{1 + (rule + 1) % 149}) → c{rule}" for rule in range(200))
+    plan = compile_runbook(parse_runbook(book(rules + "\nZ: otherwise → manual", names(150)))).plan
+    facts = {"T0": Fact("fetched", dict.fromkeys(names(5_000), ""))}
+    tracemalloc.start()
+    try:
+        wave, (_, peak) = next_wave(Evaluation(plan, facts)), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(wave) == 149
+    assert peak < 20 * frozenset(facts["T0"].rows).__sizeof__()

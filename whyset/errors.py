@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from heapq import nlargest, nsmallest
+
+_MOST_COMPARED = 500
 
 
 class WhysetError(Exception):
@@ -23,7 +26,11 @@ class ConflictError(InputError):
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or failing that lists a few."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    if close := get_close_matches(word[:200].casefold(), by_folded, n=1):
+    word = word[:200].casefold()
+    # A full comparison is too slow for every key of a network, so shared pairs of letters choose which get one.
+    pairs = {word[index : index + 2] for index in range(len(word))}
+    likely = nlargest(_MOST_COMPARED, by_folded, key=lambda each: (sum(map(each.__contains__, pairs)), -len(each)))
+    if close := get_close_matches(word, likely, n=1):
         return f"Did you mean {by_folded[close[0]]}?"
-    known = sorted(by_folded.values())
+    known = nsmallest(13, by_folded.values())
     return f"Known: {', '.join(known[:12]) or 'none'}{', …' if len(known) > 12 else ''}."

@@ -76,3 +76,15 @@ def test_a_wrong_field_is_named(operator, body, status, words):
     reply = operator.post(URL, json=body)
     assert reply.status_code == status
     assert words in reply.json()["error"]
+
+
+def test_long_or_many_labels_lose_no_alert(operator, viewer):
+    extras = [{}, {"query": "x" * 10_000}, {"query": "x" * 10_000 + "a"}, {"query": "x" * 10_000 + "b"}]
+    extras += [{"n" * 10_001: "1"}, {f"label{number}": "1" for number in range(201)}]
+    body = {"alerts": [{**FIRING, "labels": FIRING["labels"] | extra} for extra in extras]}
+    (run,) = operator.post(URL, json=body).json()["runs"]
+    assert operator.post(URL, json=body).json()["repeated"] == len(extras)
+    kept = [each["labels"] for each in viewer.get(URL, params={"run": run}).json()["items"]]
+    assert len(kept) == len(extras)
+    assert FIRING["labels"] | extras[1] in kept
+    assert max(len(text) for labels in kept for pair in labels.items() for text in pair) == 10_000

@@ -152,3 +152,10 @@ def test_a_wrong_request_names_its_fault_and_starts_nothing(operator):
         reply = operator.post(RUNS, content=body, headers={"Content-Type": "application/json"})
         assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
     assert operator.get(RUNS).json()["items"] == []
+
+
+@pytest.mark.parametrize("field", ["where", "exclude"])
+def test_a_filter_with_too_many_values_is_refused_before_it_is_queued(operator, field):
+    reply = operator.post(RUNS, json={"runbook": "drop", field: {"pop": list(range(10_001))}})
+    assert (reply.status_code, "limit of 10,000" in reply.text) == (422, True)
+    assert operator.get(RUNS).json()["items"] == []

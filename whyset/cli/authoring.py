@@ -30,7 +30,14 @@ def plan(
     import anyio
 
     from whyset.cli.loading import read
-    from whyset.cli.output import live_progress, print_blocks, print_json, print_no_data_hint, print_problems
+    from whyset.cli.output import (
+        live_progress,
+        misses_a_table,
+        print_blocks,
+        print_json,
+        print_no_data_hint,
+        print_problems,
+    )
     from whyset.planner.plan_report import PlanReport
     from whyset.planner.preparing import compile_any
     from whyset.planner.workspace import Workspace
@@ -50,7 +57,7 @@ def plan(
 
                 request = request_for(compiled.runbook, start, end)
                 problems = anyio.run(database.dry_run, compiled, request, workspace.tools)
-                if any(each.severity == "error" for each in problems) and not workspace.has_data:
+                if misses_a_table(each.message for each in problems) and not workspace.has_data:
                     print_no_data_hint()
             report = PlanReport.of(compiled, problems)
         except RunbookError as error:

@@ -41,7 +41,7 @@ def diagnose(
     import anyio
 
     from whyset.cli.loading import load
-    from whyset.cli.output import live_progress, print_no_data_hint, print_result
+    from whyset.cli.output import live_progress, misses_a_table, print_no_data_hint, print_result
     from whyset.llm.settings import ModelSettings
     from whyset.planner import recording, running
     from whyset.planner.workspace import Workspace
@@ -57,7 +57,7 @@ def diagnose(
         request = replace(request, grouping=grouping, summary=summary)
         with live_progress() as on_step:
             result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
-        if result.status == "failed" and not workspace.has_data:
+        if misses_a_table(tag.reason for tag in result.tags.values()) and not workspace.has_data:
             print_no_data_hint()
     print_result(result, as_json, format, full)
 

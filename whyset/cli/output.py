@@ -41,6 +41,11 @@ def print_problems(problems: Iterable[Problem], file: str) -> None:
         errors.print(plain(problem.describe(file), "bad" if problem.severity == "error" else "warning"), soft_wrap=True)
 
 
+def misses_a_table(reasons: Iterable[str]) -> bool:
+    """By ClickHouse's own names for its errors. No other failure is mended by configuring telemetry."""
+    return any("UNKNOWN_TABLE" in reason or "UNKNOWN_DATABASE" in reason for reason in reasons)
+
+
 def print_no_data_hint() -> None:
     hint = "No telemetry is configured. Set CLICKHOUSE_HOST, or CHDB_DATA_PATH and use `whyset load`."
     console(stderr=True).print(plain(hint, "warning"), soft_wrap=True)

@@ -67,4 +67,5 @@ class Dimensions:
         for value in wanted:
             if value not in known:
                 raise InputError(f"No key has {name} = “{value}”. {did_you_mean(value, known)}")
-        return frozenset(row[self._key_column] for row in self._rows if row[column] in wanted)
+        values = frozenset(wanted)
+        return frozenset(row[self._key_column] for row in self._rows if row[column] in values)

@@ -13,7 +13,7 @@ from whyset.planner.repairs import Drafts, offer_written_sql
 from whyset.planner.workspace import Workspace
 from whyset.rules.facts import Facts
 from whyset.rules.result import Result
-from whyset.runbooks.model import Runbook
+from whyset.runbooks.model import MAX_WINDOW, Runbook
 from whyset.runbooks.times import parse_time, window_between
 from whyset.serial import from_json
 from whyset.steps import Journal, Step
@@ -23,6 +23,7 @@ from whyset.tracing import span
 Time = str | datetime | None
 GivenFilters = Mapping[str, str | Sequence[str]] | None
 
+MAX_FILTER_VALUES = 10_000
 _CLOCK_SKEW = timedelta(minutes=1)
 
 
@@ -35,6 +36,11 @@ def request_for(
         runbook.window,
         runbook.delay,
     )
+    if window.end - window.start > MAX_WINDOW:
+        raise InputError(
+            f"The window, from {_local(window.start, runbook)} to {_local(window.end, runbook)}, is over the limit "
+            f"of {MAX_WINDOW.days} days. Check its start and end."
+        )
     # A window with no data yet would read as all normal.
     if window.start >= (now := datetime.now(UTC)):
         raise InputError(
@@ -102,4 +108,9 @@ def listed_filters(given: GivenFilters) -> dict[str, list[str]]:
     for name, values in filters.items():
         if not values:
             raise InputError(f"The filter on {name} has no value.")
+        if len(values) > MAX_FILTER_VALUES:
+            raise InputError(
+                f"The filter on {name} has {len(values):,} values, over the limit of {MAX_FILTER_VALUES:,}. "
+                "Filter by a coarser dimension."
+            )
     return filters

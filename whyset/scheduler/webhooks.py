@@ -1,5 +1,6 @@
 """The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
 
+import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Self
@@ -10,6 +11,9 @@ from whyset.store.alerts import Alert, AlertStatus, Source
 
 RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
 MAX_ALERTS = 10_000
+MAX_LABEL_CHARACTERS = 10_000
+MAX_PLAIN_LABELS = 200
+"""Each key gets a copy of them. A webhook spells out its own, so the limit on a body bounds those."""
 
 
 def _meaningful(moment: datetime) -> datetime | None:
@@ -19,9 +23,17 @@ def _meaningful(moment: datetime) -> datetime | None:
     return moment.astimezone(UTC) if moment.year > 1971 else None
 
 
+def _cut(text: str) -> str:
+    """A sender can't correct a request, so a refusal would lose its alerts. The digest keeps cut ones apart."""
+    if len(text) <= MAX_LABEL_CHARACTERS:
+        return text
+    ending = f"… (cut, {hashlib.sha256(text.encode()).hexdigest()[:16]})"
+    return text[: MAX_LABEL_CHARACTERS - len(ending)] + ending
+
+
 Time = Annotated[AwareDatetime, AfterValidator(_meaningful)]
-Text = Annotated[str, Field(max_length=10_000)]
-Labels = Annotated[dict[Text, Text], Field(max_length=200)]
+Text = Annotated[str, AfterValidator(_cut)]
+Labels = dict[Text, Text]
 
 
 class WebhookAlert(BaseModel):
@@ -62,7 +74,7 @@ class PlainAlert(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     runbook: str | None = Field(default=None, min_length=1, max_length=100)
-    labels: Labels = {}
+    labels: Labels = Field(default={}, max_length=MAX_PLAIN_LABELS)
     keys: list[Text] = Field(default=[], max_length=MAX_ALERTS, description="What is alerting: an alert for each.")
     starts_at: Time | None = Field(default=None, validation_alias=AliasChoices("starts_at", "startsAt"))
     status: AlertStatus = "firing"
