@@ -9,7 +9,7 @@ CSV = "\ufeffpop,now,usual\n" + "".join(f"{pop},{100 if pop == 5 else 1000},1000
 @pytest.mark.parametrize("source", [{"query": QUERY}, {"csv": CSV}])
 def test_a_query_and_a_file_give_the_slice(operator, source):
     found = operator.post(URL, json=source | TOTAL).json()
-    assert found["explanations"][0] == [{"where": {"pop": "5"}, "actual": 100, "expected": 1000, "share": 1}]
+    assert found["figures"][0] == [{"actual": 100, "expected": 1000, "share": 1}]
 
 
 @pytest.mark.parametrize(

@@ -37,10 +37,11 @@ def at(minute, hour=8):
         "\ufeff" + CLEAN.replace("\n", "\r\n") + "\r\n,,\r\n",
         "\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "，"),
         CLEAN.replace(",", ", ").replace("\n", ",,\n"),
         CLEAN.replace("2026-03-01 08:00:00", "2026/3/1 8:00").replace(" 08:01:00", "T16:01:00+08:00"),
     ],
-    ids=["clean", "excel", "semicolons", "tabs", "padded", "other times"],
+    ids=["clean", "excel", "semicolons", "tabs", "full-width commas", "padded", "other times"],
 )
 def test_a_file_as_saved_loads_like_a_clean_one(load, table, chdb_admin, saved):
     assert "Loaded 2 rows from 1 file" in load(saved).out
@@ -124,6 +125,17 @@ def test_init_overwrites_nothing_and_leaves_an_old_projects_state_where_it_is(wh
     assert (whyset("init", "../two").code, whyset("init", "two").code, Path(".env").exists()) == (2, 0, False)
 
 
-def test_a_run_with_no_telemetry_says_what_to_set():
+@pytest.mark.parametrize("command", [["diagnose"], ["plan", "--dry-run"]])
+def test_a_run_with_no_telemetry_says_what_to_set(command):
     Path("drop.md").write_text(runbook_text())
-    assert "No telemetry is configured" in spawn("diagnose", "drop.md").err
+    assert "No telemetry is configured" in spawn(*command, "drop.md").err
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT number FROM numbers(11)", f"SELECT '{'x' * 2**18}'"], ids=["too many rows", "too much SQL"]
+)
+def test_a_tag_over_a_limit_is_not_blamed_on_missing_telemetry(monkeypatch, sql):
+    monkeypatch.setenv("CLICKHOUSE_MCP_TAG_MAX_ROWS", "10")
+    Path("big.md").write_text(f"---\nname: big\n---\n## Tags\n### Main\n```sql\n{sql}\n```\n## Rules\nevery key → a\n")
+    ran = spawn("diagnose", "big.md", "--json")
+    assert (ran.json["status"], "No telemetry" in ran.err) == ("failed", False)

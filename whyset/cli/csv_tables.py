@@ -15,6 +15,7 @@ from zoneinfo import available_timezones
 from clickhouse_connect.driver.client import Client
 
 from whyset.cli.sql_words import identifier, literal
+from whyset.csv_rows import BadRowError, rows_under
 from whyset.errors import InputError, did_you_mean
 from whyset.mcp_servers.clickhouse.connection import explained_failures
 
@@ -89,25 +90,21 @@ def _rows(file: Path) -> Iterator[list[str]]:
     """The column names, and then each row that is not blank."""
     try:
         with file.open(encoding="utf-8-sig", newline="") as text:
-            first = next((line for line in text if line.strip()), "")
-            text.seek(0)
-            reader = csv.reader(text, delimiter=max(",;\t", key=first.count), skipinitialspace=True, strict=True)
-            rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
-            header = next(rows, [])
+            line, first = next(((line, each) for line, each in enumerate(text, 1) if each.strip()), (1, ""))
+            rows = ((end, [cell.strip() for cell in row]) for end, row in rows_under(first, text, line))
+            _, header = next(rows, (line, []))
             while header and not header[-1]:  # A spreadsheet's unused columns.
                 header.pop()
             if not header or "" in header or len(set(header)) < len(header):
                 raise InputError(f"{file}: its first row must give each column a name of its own.")
             yield header
-            for row in rows:
+            for line, row in rows:
                 if len(row) < len(header) or any(row[len(header) :]):
-                    raise InputError(
-                        f"{file}:{reader.line_num}: this row doesn't have the header's {len(header)} cells."
-                    )
+                    raise BadRowError(line, f"doesn't have the header's {len(header)} cells.")
                 yield row[: len(header)]
     except OSError as error:
         raise InputError(f"Can't read {file}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except csv.Error as error:
-        raise InputError(f"{file}:{reader.line_num}: this is not valid CSV: {error}. Check its quotes.") from None
+    except BadRowError as error:
+        raise InputError(f"{file}:{error.line}: this row {error.fault}") from None

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
-Mask = NDArray[np.bool_]
 
 
 def subdivide(groups: Ints, count: int, codes: Ints) -> tuple[Ints, int]:

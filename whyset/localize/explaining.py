@@ -107,4 +107,4 @@ class Explainer:
             for dimension, (name, labels) in enumerate(self._dimensions)
             if dimension in matches
         }
-        return Slice(where, *self.figures(np.flatnonzero(inside)), round(share, 4))
+        return Slice(*self.figures(np.flatnonzero(inside)), round(share, 4), where)

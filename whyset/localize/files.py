@@ -1,24 +1,22 @@
 """Reading a metric from CSV."""
 
-import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.csv  # type: ignore[import-untyped]
 
+from whyset.csv_rows import BadRowError, delimiter_of, rows_under
 from whyset.errors import InputError
 from whyset.localize.measure import Measure
-from whyset.localize.table import Labels, Table, check_size, in_order_of_time, in_range, table_from_rows
+from whyset.localize.table import Table, check_size, table_from_columns
 from whyset.rules.pasting import as_seen
 
 MAX_BYTES = 200_000_000
 _LINES_BEFORE_HEADER = 30
+_BATCH_ROWS = 500
 _NOT_TEXT = "It is not UTF-8 text. Save it as CSV UTF-8."
 _HAS_TOTAL = "Its last row is the total of the others. Remove that row."
 _TOTAL = re.compile(r"(?i)(grand |sub)?total:?|sum|[合总小]计[:：]?|汇总")
@@ -41,93 +39,66 @@ def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
     if "\0" in text:
         raise InputError(_NOT_TEXT)
     text = as_seen(text).rstrip("\x1a")
-    try:
-        line, delimiter, columns = _header(text, measure)
-        dimensions = measure.dimensions_among(columns, only)
-        check_size(max(1, (text.rstrip().count("\n") or text.count("\r")) + 1 - line))
-        table = _read_plain(text, measure, columns, dimensions) if (line, delimiter) == (1, ",") else None
-        table = table or _read_as_saved(text, measure, columns, dimensions, line, delimiter)
-    except csv.Error as error:
-        raise InputError(f"It is not valid CSV: {error}. Check its quotes.") from None
+    lines = io.StringIO(text, newline="")
+    header = _header_line(list(islice(lines, _LINES_BEFORE_HEADER)), measure)
+    lines.seek(0)
+    heading = next(islice(lines, header - 1, None))
+    rows = rows_under(heading, lines, header)
+    _, cells = next(rows, (header, []))
+    columns = _names(cells, measure)
+    dimensions = measure.dimensions_among(columns, only)
+    check_size(max(1, (text.rstrip().count("\n") or text.count("\r")) + 1 - header))
+    texts: dict[str, list[str]] = {name: [] for name in (*dimensions, *measure.columns)}
+    places: list[int] = []
+    distinct: dict[str, str] = {}
+    data = _data_rows(rows, cells)
+    # In batches, and with one copy of each label, since whole rows would take ten times the file's size.
+    while batch := list(islice(data, _BATCH_ROWS)):
+        numbers, of_rows = zip(*batch, strict=True)
+        places += numbers
+        for name, column in zip(columns, zip(*of_rows, strict=False), strict=False):
+            if name in texts:
+                texts[name] += column if name in measure.amounts else map(distinct.setdefault, column, column)
+    check_size(len(places))
+    if measure.time and _TOTAL.fullmatch(texts[measure.time][-1].strip()):
+        raise InputError(_HAS_TOTAL)
+    comma_may_be_decimal = delimiter_of(heading) not in ",，"
+    table = table_from_columns(measure, texts, lambda index: f"Line {places[index]}", comma_may_be_decimal)
     _refuse_a_total_row(table)
     return table
 
 
-def _header(text: str, measure: Measure) -> tuple[int, str, list[str]]:
+def _header_line(lines: list[str], measure: Measure) -> int:
     """The first line that names the most of the metric's columns. A title may stand above it."""
-    asked = {name.casefold(): name for name in measure.columns}
-
-    def names(line: str, delimiter: str) -> list[str]:
-        cells = [cell.strip() for cell in next(csv.reader([line], **_dialect(delimiter)), [])]
-        # ERRORS is the column errors, unless there is one of each.
-        return [cell if (name := asked.get(cell.casefold(), cell)) in cells else name for cell in cells]
-
-    readings = [
-        (number, delimiter, names(line, delimiter))
-        for number, line in enumerate(islice(io.StringIO(text[:65_536], newline=""), _LINES_BEFORE_HEADER), 1)
-        for delimiter in ",;\t|，"
-        if delimiter in line or delimiter == ","
-    ]
-    if not text[:65_536].strip():
+    named = {}
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            # Not read as a row, since a title's quotes need not be in pairs.
+            cells = line[:65_536].replace('"', "").split(delimiter_of(line))
+            named[number] = (len({*_names(cells, measure)} & {*measure.columns}), len(cells) > 1)
+            if named[number][0] == len(measure.columns):
+                break
+    if not named:
         raise InputError("It is empty.")
-    return max(readings, key=lambda reading: (len({*reading[2]} & {*measure.columns}), len(reading[2]) > 1))
+    return max(named, key=named.__getitem__)
 
 
-def _dialect(delimiter: str) -> dict[str, Any]:
-    return {"delimiter": delimiter, "skipinitialspace": True}
+def _names(header: list[str], measure: Measure) -> list[str]:
+    """ERRORS is the column errors, unless there is one of each."""
+    asked = {name.casefold(): name for name in measure.columns}
+    cells = [cell.strip() for cell in header]
+    return [cell if (name := asked.get(cell.casefold(), cell)) in cells else name for cell in cells]
 
 
-def _read_plain(text: str, measure: Measure, columns: list[str], dimensions: list[str]) -> Table | None:
-    """Twenty times as fast, for a file as a program writes it. None for any other."""
-    labelled = [*dimensions, measure.time] if measure.time else dimensions
-    types = dict.fromkeys(labelled, pa.dictionary(pa.int32(), pa.string()))
-    types |= dict.fromkeys(measure.amounts, pa.float64())
-    if ('"' in text and ', "' in text) or "" in columns:
-        return None
-    content = text.encode()
-    try:
-        read = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(content) + 1, skip_rows=1, column_names=columns),
-            pyarrow.csv.ParseOptions(newlines_in_values='"' in text),
-            pyarrow.csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
-        ).combine_chunks()
-    except pa.ArrowInvalid:
-        return None
-    if not read.num_rows:
-        return None
-    # `to_numpy` would import pandas, which takes longer than all the rest.
-    arrays = {name: read[name].chunk(0) for name in types}
-    amounts = {name: np.from_dlpack(arrays[name]).astype(float) for name in measure.amounts}
-    labels = {
-        name: Labels.of(arrays[name].dictionary.to_pylist(), np.from_dlpack(arrays[name].indices).astype(int))
-        for name in labelled
-    }
-    if not all(in_range(measure, values) for values in amounts.values()):
-        return None
-    if measure.time and any(map(_TOTAL.fullmatch, labels[measure.time].values)):
-        return None
-    periods = in_order_of_time(measure.time, labels.pop(measure.time)) if measure.time else None
-    return Table(measure, labels, amounts, periods)
-
-
-def _read_as_saved(
-    text: str, measure: Measure, columns: list[str], dimensions: list[str], header: int, delimiter: str
-) -> Table:
-    reader = csv.reader(io.StringIO(text, newline=""), **_dialect(delimiter))
-    width = max(index for index, name in enumerate(columns, 1) if name)
-    rows, lines = [], []
-    for row in reader:
-        cells = "".join(row).strip()
-        if reader.line_num > header and cells and row != columns and not _is_decoration(cells):
-            rows.append(row if "".join(row[len(columns) :]).strip() else row[:width])
-            lines.append(reader.line_num)
-    when = columns.index(measure.time) if measure.time else width
-    if rows and any(map(_TOTAL.fullmatch, rows[-1][when : when + 1])):
-        raise InputError(_HAS_TOTAL)
-    return table_from_rows(
-        measure, columns[:width], rows, dimensions, lambda index: f"Line {lines[index]}", delimiter not in ",，"
-    )
+def _data_rows(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Without the repeats of the header in files that were joined. Cells past the last named column may be missing."""
+    width = max(index for index, name in enumerate(header, 1) if name.strip())
+    for line, row in rows:
+        if row == header or _is_decoration("".join(row).strip()):
+            continue
+        if len(row) != width and (len(row) < width or "".join(row[len(header) :]).strip()):
+            raise BadRowError(line, f"has {len(row)} cells, but there are {width} columns.")
+        yield line, row
 
 
 def _is_decoration(cells: str) -> bool:

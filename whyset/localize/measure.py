@@ -56,13 +56,17 @@ class Measure:
 
 
 @dataclass
-class Slice:
-    where: dict[str, str]
+class Figures:
     actual: float
     expected: float
     """For a ratio, both are rates."""
     share: float
     """Of the whole change, from 0 to 1. Rows that two slices have in common count for one of them."""
+
+
+@dataclass
+class Slice(Figures):
+    where: dict[str, str]
 
 
 @dataclass
@@ -78,6 +82,14 @@ class Localization:
     """Largest share first. Empty if nothing stands out."""
     alternatives: list[list[dict[str, str]]] = field(default_factory=list)
     """Other whole answers, likeliest first."""
-    explanations: list[list[Slice]] = field(default_factory=list)
-    """`causes` and then each alternative, with their figures."""
+    figures: list[list[Figures]] = field(default_factory=list)
+    """For each slice of `causes`, and then of each alternative, in their order."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def explanations(self) -> list[list[Slice]]:
+        """The answer and then each alternative, each slice with its figures."""
+        return [
+            [Slice(each.actual, each.expected, each.share, where) for where, each in zip(answer, figures, strict=True)]
+            for answer, figures in zip([self.causes, *self.alternatives], self.figures, strict=False)
+        ]

@@ -8,7 +8,7 @@ from whyset.localize.arrays import Floats
 from whyset.localize.explaining import Explainer
 from whyset.localize.lattice import Cuboid, cuboids
 from whyset.localize.leaves import Leaves, leaves_of
-from whyset.localize.measure import Localization
+from whyset.localize.measure import Figures, Localization
 from whyset.localize.noise import Noise, common_factor, evidence, fit_noise
 from whyset.localize.search import Choice, Cover, improve
 from whyset.localize.table import Table
@@ -50,7 +50,7 @@ def localize(table: Table) -> Localization:
         explainer.common_change(),
         causes,
         alternatives,
-        explanations,
+        [[Figures(each.actual, each.expected, each.share) for each in slices] for slices in explanations],
         table.warnings,
     )
 

@@ -10,6 +10,7 @@ from whyset.errors import InputError
 from whyset.localize.arrays import Floats
 
 _WITH_POINT = re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUP_MARKS = str.maketrans("", "", ", '")
 
@@ -18,6 +19,8 @@ def read_numbers(
     columns: Mapping[str, Sequence[str]], place: Callable[[int], str], comma_may_be_decimal: bool
 ) -> dict[str, Floats]:
     """All the columns use one decimal mark. `place` names a row in an error."""
+    if not comma_may_be_decimal and all(all(map(_PLAIN.fullmatch, column)) for column in columns.values()):
+        return {name: np.fromiter(map(float, column), float, len(column)) for name, column in columns.items()}
     texts = {text for column in columns.values() for text in column}
     reading = {text: _number(text) for text in texts}
     doubtful: set[str] = set()
@@ -35,7 +38,11 @@ def read_numbers(
                 advice = "Save the file without thousands separators, or with commas between the columns."
                 raise InputError(f"{place(index)}: {name} is “{text}”, which may be thousands or decimals. {advice}")
             if text in faulty:
-                fault = f"is “{text[:40]}”, which is not a number" if text.strip() else "is empty. For none, write 0"
+                fault = (
+                    f"is “{text.strip()[:40]}”, which is not a number"
+                    if text.strip()
+                    else "is empty. For none, write 0"
+                )
                 raise InputError(f"{place(index)}: {name} {fault}.")
     return {name: np.array([reading[text] for text in column], float) for name, column in columns.items()}
 

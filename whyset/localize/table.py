@@ -1,7 +1,7 @@
 """A metric's rows as columns, checked."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC
 
@@ -24,12 +24,11 @@ class Labels:
     codes: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], codes: Ints | None = None) -> "Labels":
-        """With `codes`, `texts` holds what each code stands for."""
-        stripped = [text.strip() for text in texts]
-        places = {value: place for place, value in enumerate(sorted(set(stripped)))}
-        renumbered = np.array([places[text] for text in stripped], np.int32)
-        return cls(list(places), renumbered if codes is None else renumbered[codes])
+    def of(cls, texts: Sequence[str]) -> "Labels":
+        distinct = set(texts)
+        places = {value: place for place, value in enumerate(sorted({text.strip() for text in distinct}))}
+        codes = {text: places[text.strip()] for text in distinct}
+        return cls(list(places), np.fromiter(map(codes.__getitem__, texts), np.int32, len(texts)))
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,6 @@ def table_from_rows(
     rows: Sequence[Sequence[object]],
     only: Sequence[str] = (),
     place: Callable[[int], str] = lambda index: f"Row {index + 1}",
-    comma_may_be_decimal: bool = False,
 ) -> Table:
     """`place` names a row in an error."""
     dimensions = measure.dimensions_among(columns, only)
@@ -63,19 +61,28 @@ def table_from_rows(
     for index, row in enumerate(rows):
         if len(row) != len(columns):
             raise InputError(f"{place(index)} has {len(row)} cells, but there are {len(columns)} columns.")
+    places = {name: columns.index(name) for name in (*dimensions, *measure.columns)}
+    return table_from_columns(
+        measure, {name: [label_of(row[at]) for row in rows] for name, at in places.items()}, place
+    )
 
-    def texts(name: str) -> list[str]:
-        column = columns.index(name)
-        return [label_of(row[column]) for row in rows]
 
-    amounts = read_numbers({name: texts(name) for name in measure.amounts}, place, comma_may_be_decimal)
+def table_from_columns(
+    measure: Measure,
+    texts: Mapping[str, Sequence[str]],
+    place: Callable[[int], str],
+    comma_may_be_decimal: bool = False,
+) -> Table:
+    """Every column that is not the metric's is a dimension."""
+    amounts = read_numbers({name: texts[name] for name in measure.amounts}, place, comma_may_be_decimal)
     for name, values in amounts.items():
         if not in_range(measure, values):
             index = int(np.argmax((values < 0) | (values > _LARGEST)))
             fault = "a count or an amount can't be negative" if values[index] < 0 else "that is too large"
             raise InputError(f"{place(index)}: {name} is {values[index]:g}, but {fault}.")
-    periods = in_order_of_time(measure.time, Labels.of(texts(measure.time))) if measure.time else None
-    return Table(measure, {name: Labels.of(texts(name)) for name in dimensions}, amounts, periods)
+    periods = in_order_of_time(measure.time, Labels.of(texts[measure.time])) if measure.time else None
+    dimensions = {name: Labels.of(column) for name, column in texts.items() if name not in measure.columns}
+    return Table(measure, dimensions, amounts, periods)
 
 
 def label_of(cell: object) -> str:
