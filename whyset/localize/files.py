@@ -94,7 +94,7 @@ def _data_rows(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> Iter
     """Without the repeats of the header in files that were joined. Cells past the last named column may be missing."""
     width = max(index for index, name in enumerate(header, 1) if name.strip())
     for line, row in rows:
-        if row == header or _is_decoration("".join(row).strip()):
+        if row == header or (row[0][:1] in "`-:" and _is_decoration("".join(row).strip())):
             continue
         if len(row) != width and (len(row) < width or "".join(row[len(header) :]).strip()):
             raise BadRowError(line, f"has {len(row)} cells, but there are {width} columns.")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from whyset.errors import InputError
 from whyset.localize.arrays import Floats
 
 _WITH_POINT = re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
+_PLAIN = re.compile(r"[-+0-9.eE]*")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUP_MARKS = str.maketrans("", "", ", '")
 
@@ -19,8 +20,9 @@ def read_numbers(
     columns: Mapping[str, Sequence[str]], place: Callable[[int], str], comma_may_be_decimal: bool
 ) -> dict[str, Floats]:
     """All the columns use one decimal mark. `place` names a row in an error."""
-    if not comma_may_be_decimal and all(all(map(_PLAIN.fullmatch, column)) for column in columns.values()):
-        return {name: np.fromiter(map(float, column), float, len(column)) for name, column in columns.items()}
+    if not comma_may_be_decimal and all(_PLAIN.fullmatch("".join(column)) for column in columns.values()):
+        with suppress(ValueError):  # The slow way names the cell.
+            return {name: np.fromiter(map(float, column), float, len(column)) for name, column in columns.items()}
     texts = {text for column in columns.values() for text in column}
     reading = {text: _number(text) for text in texts}
     doubtful: set[str] = set()
