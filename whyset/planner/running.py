@@ -85,6 +85,7 @@ def failure_of(run: Run, compiled: CompiledRunbook | None, message: str) -> Resu
     result = Result("failed", message, runbook=run.runbook, version=run.version)
     if compiled:
         result.key, result.language, result.draft = compiled.runbook.key, compiled.language, compiled.draft
+        result.main = compiled.plan.main
     return _of_run(result, run, compiled.runbook.zone if compiled else UTC)
 
 
