@@ -1,0 +1,3 @@
+import sys
+
+print(int(sys.argv[2]) - int(sys.argv[1]))
