@@ -21,7 +21,7 @@ class Bilingual:
     chinese: ClassVar[Mapping[str, str]]
     """By the English phrase."""
 
-    def __call__(self, english: str, **values: object) -> str:
+    def __call__(self, english: str, /, **values: object) -> str:
         phrase = self.chinese[english] if self.language == "zh" else english
         # A storm's report has a phrase for every key, and str.format is many times as fast.
         return _WithPlurals().format(phrase, **values) if "|" in phrase else phrase.format(**values)

@@ -29,7 +29,7 @@ _ENGLISH = """
     performance health quality won't can't cannot couldn't shouldn't wouldn't ain't mean meant another shut shut_up
     stop quiet noisy spam tired exhausted sleepy coffee morning afternoon evening good_morning greetings howdy
     double triple second_look one_more_time over_again careful properly deeper further anymore bud buddy sir
-    handover shift note help_me_out what_gives
+    handover shift note help_me_out what_gives shown no_idea no_clue fill_me_in identify determine
 """
 _CHINESE = """
     大佬 大佬们 大家 各位 兄弟 兄弟们 同学 同学们 老哥 老板 领导 同事 值班 客服 运营 研发 运维 群 群里 电话 工单 监控
@@ -44,7 +44,8 @@ _CHINESE = """
     早上好 上午好 中午好 下午好 晚上好 我去 我靠 卧槽 天哪 救命 困 困死 累 累死 烦 烦死 要命 离谱 头大 刷屏 一遍 一次
     一回 一趟 一眼 那会儿 这会儿 那会 这会 就是 也就是 家 其他家 别家 几家 两家 个个 总之 反正 然后 而且 另外
     不过 其实 可是 因此 交班 接班 考虑 观看 访问 顺手
-    睡不着 没跟上 没看懂 看不懂 行不 好不 可以不 完了 讲讲 告诉我 大半夜 大半夜的 大晚上的 这么晚
+    睡不着 没跟上 没看懂 看不懂 行不 好不 可以不
+    几台 几个省 两省 三省 看看不 完了 讲讲 告诉我 大半夜 大半夜的 大晚上的 这么晚
 """
 _TROUBLE = """
     broken break broke flaky flap unstable outage misbehave struggle unhealthy messed_up on_fire not_working

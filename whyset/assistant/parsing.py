@@ -200,15 +200,15 @@ class Parse:
         return bool(_BEFORE_A_PLACE.search(before) and (_AFTER_A_PLACE.match(after) or is_troubled))
 
     def _whole_name(self, piece: Piece) -> Piece:
-        """The 大 of 大连 has been taken for a word."""
+        """The 大 of 大连 or of 加拿大 has been taken for a word."""
         start, end = piece.start, piece.end
-        if len(piece.text) == 1 and HAN.match(piece.text):
+        if HAN.match(piece.text):
             singles = [each for each in self.pieces if len(each.text) == 1 and HAN.match(each.text)]
             singles = [each for each in singles if each.text not in "的了在和与及或是看查"]
-            if any(each.end == start for each in singles):
+            if len(piece.text) == 1 and any(each.end == start for each in singles):
                 start -= 1
             elif any(each.start == end for each in singles):
-                end += 1
+                end += len(piece.text) == 1 or self.text[end + 1 : end + 2] in _GAPS
         return Piece("unknown", start, end, self.text[start:end])
 
     def _like(self, word: str) -> list[str]:

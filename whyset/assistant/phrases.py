@@ -1,8 +1,10 @@
 """The assistant's own sentences, in English and Chinese."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import ClassVar
 
 from whyset.assistant.pieces import HAN, everyday_pieces
+from whyset.bilingual import Bilingual
 
 _PHRASES = {
     "read": ("I read this as: {what}, {window}{scope}.", "我的理解：{what}，{window}{scope}。"),
@@ -43,9 +45,10 @@ _PHRASES = {
         "文字条件需要模型：请设置 LLM_BASE_URL 和 LLM_MODEL。",
     ),
     "kept-unknown": (
-        "“{what}” could not be told for {count} keys, so they stay in the answer. {why}",
+        "“{what}” could not be told for {count} {count:key, so it stays|keys, so they stay} in the answer. {why}",
         "有 {count} 个对象无法判断“{what}”，仍保留在结果中。{why}",
     ),
+    "other-column": ("The model's SQL did not test {columns}.", "模型编写的 SQL 没有检查 {columns}。"),
     "model-sql": (
         "A model wrote the SQL for “{what}”, and no person has checked it.",
         "条件“{what}”的 SQL 由模型编写，未经人工审核。",
@@ -131,15 +134,13 @@ _PHRASES = {
 }
 
 
-@dataclass(frozen=True)
-class Say:
-    language: str
+class Say(Bilingual):
+    """Takes a phrase's name, since a doubt's kind and a tally's aggregate choose their phrase."""
 
-    def __call__(self, phrase: str, /, **values: object) -> str:
-        return _PHRASES[phrase][self.language == "zh"].format(**values).strip()
+    chinese: ClassVar[Mapping[str, str]] = dict(_PHRASES.values())
 
-    def join(self, items: list[str]) -> str:
-        return ("，" if self.language == "zh" else ", ").join(items)
+    def __call__(self, name: str, /, **values: object) -> str:
+        return super().__call__(_PHRASES[name][0], **values).strip()
 
 
 def language_of(question: str, otherwise: str = "") -> str:

@@ -20,6 +20,7 @@ _THAT_ONE = re.compile(
     r"\b(?:that|this|first) (?:one|key|verdict)\b|\bexplain\b|\bevidence\b|[这那]个|第一个|它|解释|依据"
 )
 _REFERS_BACK = re.compile(r"\b(?:that time|then)\b|当时|那时|[那这]段时间")
+_AS_BEFORE = ("也", "also", "too", "那边", "那里", "over there")
 _OPENING = re.compile(r"(?i)^(?:ok|okay|good|thanks|and|[,. ])*now,? (?=[a-z])")
 _DROPPING = re.compile(r"(?i)^(?:ok|okay|and|please|also|,| )*drop (?!in |of |at |for |on )")
 _SHARE = re.compile(r"\b(?:percentage|share|proportion|fraction) of\b|占")
@@ -66,7 +67,7 @@ def _continues(parse: Parse) -> bool:
     is_same_time = any(each.kind == "same" for each in parse.times)
     adds = parse.has("also") and not parse.has("why")
     # “回源是不是也慢了” has no scope but the earlier one.
-    adds |= not parse.has("value", "when") and any(lower(each.text) in ("也", "also", "too") for each in parse.pieces)
+    adds |= not parse.has("value", "when") and any(lower(each.text) in _AS_BEFORE for each in parse.pieces)
     opening = next((each.role for each in parse.pieces if each.role not in ("plain", "comma")), "")
     return bool(links or is_same_time or adds or opening == "and" or not parse.fit or _REFERS_BACK.search(text))
 

@@ -45,6 +45,7 @@ _MERIDIEM = r" ?[ap]\.?m\b\.?"
 _KINDS = {
     "vague": r"recently|lately|earlier(?! (?:today|this))|the other (?:day|night)|a while(?: ago| back)?|tomorrow"
     r"|(?:a )?(?:few|several) (?:minutes|hours|days|weeks)|weekend|compared|前几天|前[两些]天|这几天|前段时间|前阵子"
+    r"|(?:when|while) (?:i|we) (?:was|were|went|got|left|woke|came|had|did)|(?:around|since|until) when"
     r"|明天|后天|周末|几个?(?:小时|分钟|天)|[晚早午]高峰|相比|同比|环比|比(?=[昨前上])",
     "last": rf"(?:(?<=the )last|past|previous|preceding|last(?! week))[ ]{_SPAN}"
     rf"|(?:最近|过去|近|这|前|刚才|刚刚)的? ?{_SPAN}(?:以?内|以来)?|{_SPAN}(?:[以之]?内|以来)"

@@ -24,6 +24,7 @@ ROLES = {
         除了 除 除去 除开 除掉 排除 排除掉 不看 别看 不用看 不要看 不含 不包含 不包括 不算 不考虑 不用管 不管 别管
         不要 不是 不在 去掉 去除 剔除 忽略 刨除 刨去 抛开 跳过 过滤掉 没有 没 不 don't_care_about do_not_care_about
         never_mind nevermind forget forget_about disregard disregarding remove removing take_out taking_out barring
+        with_the_exception_of
         excl excl. w/o sans no_need_for not_interested_in everywhere_except anywhere_except anything_but dont didnt isnt
         撇开 略过 刨掉 拿掉 屏蔽 排掉 摘掉 不关心 不用查 不查 不用 不必看 无需看 不需要看 不需要 甭管 别算 别查
         不需要考虑 不用考虑 无需考虑"""

@@ -29,7 +29,7 @@ class TagWriter:
         self._runbook = runbook
         self._gatherer = gatherer
         self._asker = asker
-        self._explorer = Explorer(tools, asker.masker, asker.journal)
+        self.explorer = Explorer(tools, asker.masker, asker.journal)
 
     async def write(
         self, tag: Tag, *, error: str = "", keys: Collection[str] = (), detail_words: Sequence[str] = ()
@@ -47,7 +47,7 @@ class TagWriter:
             all_known = True
             known |= _combinations(dimensions, tag.by) if tag.by else {(key,) for key in dimensions.keys}
         wanted = Wanted(tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error)
-        written = await SqlWriter(wanted, self._asker, self._explorer, self._gatherer.execute).write()
+        written = await SqlWriter(wanted, self._asker, self.explorer, self._gatherer.execute).write()
         return tag.model_copy(update={"sql": written.sql, "sql_by": written.model})
 
 

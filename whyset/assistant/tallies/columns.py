@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from whyset.assistant.clauses import thresholds
 from whyset.assistant.pieces import HAN, everyday_pieces, lower, spaced, stems, terms_of
 from whyset.assistant.subjects import Subject
 from whyset.assistant.wording import DIRECTIONS
@@ -97,6 +98,14 @@ def meant_by(words: str, metrics: Sequence[Metric], suffix: str = "") -> list[Me
         exact = [each for each in by_name if all(terms_of(part) & asked for part in _name_parts(each.column))]
         return exact or [each for each in by_name if suffix and words + suffix in each.column.comment] or by_name
     return [each for each in metrics if has_all(f"{each.column.name} , {each.column.comment}")]
+
+
+def measured_by(condition: str, metrics: Sequence[Metric]) -> list[Metric]:
+    """The columns that a single threshold, such as “loss is above 5%”, is about."""
+    if len(found := thresholds(condition, ())) != 1:
+        return []
+    words = f"{condition[: found[0].start]} {condition[found[0].end :]}"
+    return meant_by(re.sub(r"(?i)\b(?:is|are|was|were|the|its|their)\b", " ", words).strip(), metrics)
 
 
 def nearest(
