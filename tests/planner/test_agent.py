@@ -253,10 +253,13 @@ def test_the_window_is_the_same_instants_in_any_zone(workspace, zone, start, end
     assert causes_of(run(workspace, text, start=start, end=end)) == VERDICTS
 
 
-def test_a_window_that_has_not_begun_is_refused_with_its_zone(workspace):
+def test_a_window_that_has_not_begun_is_never_normal_and_names_its_zone(workspace):
     in_beijing = f"{datetime.now(UTC) + timedelta(hours=8):%Y-%m-%d %H:%M}"
-    with pytest.raises(InputError, match=r"has not begun.* in UTC"):
-        run(workspace, start=None, end=in_beijing)
+    result = run(workspace, start=None, end=in_beijing)
+    assert (result.status, "has not begun" in result.message, "in UTC" in result.message) == ("failed", True, True)
+    assert load_run(workspace.store, result.run).rechecked().status == "failed"
+    ahead = run(workspace, runbook_text(Alerting="SELECT 'fj-1'"), start=None, end=in_beijing)
+    assert (list(ahead.verdicts), "ends in the future" in ahead.warnings[-1]) == (["fj-1"], True)
     assert run(workspace, runbook_text(front="timezone: Asia/Shanghai"), start=None, end=in_beijing).warnings == []
 
 

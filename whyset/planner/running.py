@@ -41,13 +41,6 @@ def request_for(
             f"The window, from {_local(window.start, runbook)} to {_local(window.end, runbook)}, is over the limit "
             f"of {MAX_WINDOW.days} days. Check its start and end."
         )
-    # A window with no data yet would read as all normal.
-    if window.start >= (now := datetime.now(UTC)):
-        raise InputError(
-            f"The window has not begun: it starts at {_local(window.start, runbook)}, and it is now "
-            f"{_local(now, runbook)} in {runbook.timezone}. A time without an offset is read in that zone: "
-            "add one, such as +08:00, or set `timezone` in the runbook."
-        )
     return Request(window.start, window.end, listed_filters(where), listed_filters(exclude))
 
 
@@ -73,6 +66,14 @@ async def conduct(
             result.draft_version = offer_written_sql(workspace, runbook, agent.facts)
             text = f"The model's SQL is kept as draft {result.draft_version}."
             journal.note("planner", "act", "draft", text, state="done", data={"version": result.draft_version})
+    if request.start >= began and result.status == "normal":
+        # Empty for want of data. Where the data's clock is ahead of ours, there are rows to go by.
+        message = (
+            f"The window has not begun: it starts at {_local(request.start, runbook)}, and it is now "
+            f"{_local(began, runbook)} in {runbook.timezone}. A time without an offset is read in that zone: "
+            "add one, such as +08:00, or set `timezone` in the runbook."
+        )
+        return failure_of(run, compiled, message)
     if request.end > began + _CLOCK_SKEW:
         result.warnings.append(
             f"The window ends in the future. Nothing is known of it after {_local(began, runbook)} {runbook.timezone}."
