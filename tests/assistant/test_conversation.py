@@ -68,10 +68,9 @@ def test_a_model_turns_a_condition_into_a_tag(ask, model, database):
 
 def test_sql_that_tests_another_column_than_the_condition_names_is_not_applied(ask, model, database):
     sql = f"SELECT pop FROM {database}.metrics WHERE {IN_WINDOW} AND loss > 50"
-    server = model({"table": f"{database}.metrics"}, {"sql": sql})
+    model({"table": f"{database}.metrics"}, {"sql": sql})
     reply = ask("why did traffic drop, only where cpu is above 50%?")
     assert (len(reply.result.verdicts), reply.sql, "did not test cpu" in reply.limits[0]) == (4, [], True)
-    assert "above 50% (cpu" in server.requests[-1]["messages"][-1]["content"]
 
 
 def test_a_models_translation_counts_only_if_the_data_has_it(ask, model):

@@ -91,8 +91,6 @@ class Narrower:
         with suppress(QueryError):  # The writer meets the same error, and reports it.
             sources = await self._writer.explorer.sources("Condition")
             columns = {each.column.name for each in measured_by(condition.text, metrics_in(sources))}
-        if columns:
-            words += f" ({', '.join(sorted(columns))})"
         try:
             tag = await self._writer.write(Tag(name="Condition", description=words), keys=self._all)
         except ModelStop as stop:
