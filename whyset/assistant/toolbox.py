@@ -17,6 +17,7 @@ from whyset.localize.measure import Measure
 from whyset.runbooks.model import Runbook
 
 _TEXT = {"type": "string"}
+_SQL = {"type": "string", "description": "SQL text, such as: SELECT count() FROM db.table WHERE column = 'value'"}
 _METRIC_COLUMNS = ("actual", "expected", "numerator", "denominator", "time")
 Arguments = dict[str, Any]
 
@@ -57,7 +58,7 @@ class Toolbox:
     def tools(self, only: Collection[str] = ()) -> list[Tool]:
         skill = {"type": "string", "enum": [*self._skills.all]}
         tools = [
-            Tool("run_query", "Run one read-only ClickHouse SELECT.", closed(query=_TEXT), self._run_query),
+            Tool("run_query", "Run one read-only ClickHouse SELECT.", closed(query=_SQL), self._run_query),
             Tool(
                 "localize",
                 "The slices, by the query's other columns, that explain a metric's anomaly. Name the columns: "
