@@ -1,11 +1,12 @@
 """The executors' only way to the data: an MCP client of the ClickHouse server."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
-from mcp import Client
+from anyio.lowlevel import checkpoint
+from mcp import Client, MCPError
 from mcp.server.mcpserver import MCPServer
 from mcp.types import TextContent
 from pydantic import SecretStr
@@ -14,8 +15,6 @@ from pydantic_core import from_json
 from whyset.mcp_servers.clickhouse.errors import Kind, QueryError
 from whyset.mcp_servers.clickhouse.remote import Remote
 from whyset.tracing import span
-
-_CLIENT_OPTIONS: dict[str, Any] = {"validate_tool_results": False, "cache": None}
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,20 @@ class ClickHouseTools:
 
     @classmethod
     def in_process(cls, server: MCPServer[Any]) -> Self:
-        return cls(lambda: Client(server, **_CLIENT_OPTIONS))
+        @asynccontextmanager
+        async def connect() -> AsyncIterator[Client]:
+            is_closed = False
+            try:
+                async with Client(server, validate_tool_results=False, cache=None) as client:
+                    yield client
+            except* MCPError:
+                is_closed = True
+            if is_closed:
+                # A cancellation can reach the server's task first, and must not be taken for a failure.
+                await checkpoint()
+                raise QueryError("transient", "The MCP server closed the connection.")
+
+        return cls(connect)
 
     @classmethod
     def over_http(cls, url: str, token: SecretStr | None) -> Self:
