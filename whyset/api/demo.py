@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 
-from whyset.demo import telemetry
 from whyset.demo.populate import populated
 from whyset.demo.workspace import Demo
 from whyset.errors import InputError
-from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
@@ -26,9 +24,7 @@ def open_demo() -> Iterator[tuple[Workspace, Scheduler]]:
     settings = Settings.load().model_copy(update=own)
     with Workspace(settings, clickhouse=ClickHouseSettings.embedded(demo.data)) as workspace:
         _refuse_real_schedules(workspace)
-        end = demo.load()
-        with closing(open_embedded(demo.data)) as client:
-            telemetry.run_on(client, end, AHEAD)
+        end = demo.load(AHEAD)
         scheduler = Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
         with populated(workspace, scheduler, end):
             yield workspace, scheduler

@@ -18,6 +18,7 @@ from whyset.api.shelf import Shelf
 from whyset.errors import WhysetError
 from whyset.listening import as_url_host
 from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.sandbox import on_engine_thread
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.planner.holder import Holder, announced
 from whyset.planner.workspace import Workspace
@@ -74,7 +75,7 @@ def _holding_chdb(workspace: Workspace, mcp_url: str, secret: str) -> Iterator[N
     else:
         folder = str(Path(data.chdb_data_path).expanduser().resolve())
         with (
-            closing(open_embedded(folder)),
+            closing(on_engine_thread(data, lambda: open_embedded(folder))),
             announced(workspace.settings.home, Holder(mcp_url, secret, folder, data.database)),
         ):
             yield

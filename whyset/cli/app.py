@@ -24,6 +24,7 @@ from whyset.cli import (
     tokens,
 )
 from whyset.errors import InputError, WhysetError
+from whyset.mcp_servers.clickhouse import sandbox
 
 app = typer.Typer(
     help="Checked root causes for network and CDN alerts, from rules in your own words.",
@@ -84,7 +85,9 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        sandbox.turn_on()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

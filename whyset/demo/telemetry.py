@@ -77,6 +77,12 @@ def _insert_events(client: Client, end: datetime) -> None:
                 releases.append((pop, start, release.component, release.version))
             if steering := incident.steering:
                 weights.append((pop, start, stop, steering.weight, steering.reason))
-    client.insert("cdn.change_tickets", tickets, column_names=["pop", "starts_at", "ends_at", "kind", "summary"])
-    client.insert("cdn.releases", releases, column_names=["pop", "released_at", "component", "version"])
-    client.insert("cdn.steering", weights, column_names=["pop", "starts_at", "ends_at", "weight", "reason"])
+    _insert(client, "cdn.change_tickets (pop, starts_at, ends_at, kind, summary)", tickets)
+    _insert(client, "cdn.releases (pop, released_at, component, version)", releases)
+    _insert(client, "cdn.steering (pop, starts_at, ends_at, weight, reason)", weights)
+
+
+def _insert(client: Client, target: str, rows: Sequence[Sequence[object]]) -> None:
+    """The driver's own insert goes through a temporary file, which the sandbox keeps from the engine."""
+    values = [tuple(_epoch(each) if isinstance(each, datetime) else each for each in row) for row in rows]
+    client.command(f"INSERT INTO {target} VALUES {', '.join(['%s'] * len(values))}", parameters=values)

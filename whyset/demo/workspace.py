@@ -1,11 +1,12 @@
 """Where the demo lives: a database of its own under `WHYSET_HOME`, whatever the other settings say."""
 
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from whyset.demo import telemetry
 from whyset.mcp_servers.clickhouse.connection import open_embedded
+from whyset.mcp_servers.clickhouse.sandbox import on_engine_thread
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.workspace import Workspace
 from whyset.settings import HomeSettings, Settings
@@ -21,9 +22,15 @@ class Demo:
         settings = Settings.model_construct(home=self._home, runbooks=self.runbooks)
         return Workspace(settings, clickhouse=ClickHouseSettings.embedded(self.data))
 
-    def load(self) -> datetime:
-        """Make telemetry that ends now, in an alert storm. Returns that end."""
+    def load(self, ahead: timedelta | None = None) -> datetime:
+        """Make telemetry with an alert storm that ends now, and quiet rows for the time `ahead`. Returns that end."""
         end = datetime.now(UTC).replace(second=0, microsecond=0)
-        with closing(open_embedded(self.data)) as client:
-            telemetry.load(client, end)
+
+        def fill() -> None:
+            with closing(open_embedded(self.data)) as client:
+                telemetry.load(client, end)
+                if ahead:
+                    telemetry.run_on(client, end, ahead)
+
+        on_engine_thread(ClickHouseSettings.embedded(self.data), fill)
         return end

@@ -48,6 +48,14 @@ REFUSED = {
         "SELECT 1 # '\n, file('x') -- '",
         "SELECT * FROM view(SELECT file('x'))",
         "SHOW TABLES WHERE file('x') = ''",
+        "SELECT arrayMap(file, ['x'])[1]",
+        "SELECT arraySort(`\\x66ile`, ['x'])",
+        "SELECT arrayFold(file, ['x'], '')",
+        "SELECT arrayMap((file AS f), ['x'])",
+        "WITH file AS f SELECT arrayMap(f, ['x'])",
+        "WITH (f, xs) -> arrayMap(f, xs) AS apply SELECT apply(file, ['x'])",
+        "SELECT arrayMap({f:Identifier}, ['x'])",
+        "SELECT * APPLY (a -> arrayMap(file, [a])) FROM (SELECT 'x')",
         "SELECT 1 INTO OUTFILE 'x'",
         "DESCRIBE (SELECT 1) INTO OUTFILE 'x'",
     ],
@@ -68,6 +76,11 @@ REFUSED = {
         "SELECT aiGenerate('x')",
         "SELECT AIGenerate('x')",
         "SELECT * APPLY aiEmbed",
+        "SELECT arrayMap(AIGenerate, ['x'])",
+        "SELECT arrayFilter(getServerSetting, ['x'])",
+        "SELECT arrayMap(joinGet, ['a.b'], ['c'], [1])",
+        "SELECT arrayMap(hasColumnInTable, [''], ['system'], ['one'], ['dummy'])",
+        "SELECT arrayMap(arrayReduce, ['sum'], [[1]])",
         "SELECT hasColumnInTable('', 'system', 'one', 'dummy')",
         "SELECT arrayReduce('quantile(length(file(''x'')))', [1])",
         "SELECT initializeAggregation('sum' || 'State', 1)",
@@ -98,6 +111,8 @@ REFUSED = {
 HONEST = [
     ("SELECT 'drop table' AS note", [["drop table"]]),
     ("SELECT 'a;b', 'file(x)' AS file; -- done", [["a;b", "file(x)"]]),
+    ("SELECT arrayMap(upper, ['a']), arrayMap(x -> x, file), length(file) FROM (SELECT [1] file)", [[["A"], [1], 1]]),
+    ("SELECT arraySum(file), arrayPartialSort(airports, file) FROM (SELECT [1] AS file, 1 AS airports)", [[1, [1]]]),
     ("SELECT 7 SETTINGS max_threads = 1", [[7]]),
     ("SELECT 7 SETTINGS max_execution_time = 5", [[7]]),
     ("SELECT * FROM (SELECT getSetting('join_use_nulls') SETTINGS join_use_nulls = 1)", [[True]]),
@@ -124,7 +139,7 @@ HONEST = [
 
 @pytest.mark.parametrize("policy", REFUSED)
 async def test_a_forbidden_query_is_refused_by_its_policy(tools, policy):
-    errors = {sql[:90]: await tools.error(sql, params={"t": "t"}) for sql in REFUSED[policy]}
+    errors = {sql[:90]: await tools.error(sql, params={"t": "t", "f": "file"}) for sql in REFUSED[policy]}
     assert {sql: (e["kind"], e.get("policy")) for sql, e in errors.items()} == dict.fromkeys(
         errors, ("refused", policy)
     )
@@ -171,14 +186,23 @@ async def test_a_file_in_the_working_folder_is_not_a_table(serving, chdb_path, c
 
 async def test_a_user_defined_function_is_judged_by_its_body(tools, backend, database):
     bodies = {"twice": "x * 2", "peek": "file(x)", "outer": f"{database}_peek(x)"}
+    bodies |= {"named": "arrayMap(file, [x])", "apply": "arrayMap(x, ['x'])"}
     try:
         for name, body in bodies.items():
             backend.admin.command(f"CREATE FUNCTION {database}_{name} AS (x) -> {body}")
         assert await tools.rows(f"SELECT {database}_twice(2)") == [[4]]
-        assert (await tools.error(f"SELECT {database}_outer('x')"))["policy"] == "local_files"
+        assert await tools.rows(f"SELECT arrayMap({database}_twice, [2]), {database}_twice(2 AS url)") == [[[4], 4]]
+        for call in ("{}_outer('x')", "{}_named('x')", "arrayMap({}_peek, ['x'])", "{}_apply(file)"):
+            assert (await tools.error(f"SELECT {call.format(database)}"))["policy"] == "local_files"
     finally:
         for name in bodies:
             backend.admin.command(f"DROP FUNCTION IF EXISTS {database}_{name}")
+
+
+async def test_no_function_that_takes_a_function_is_given_a_forbidden_one(tools):
+    takers = await tools.rows("SELECT name FROM system.functions WHERE higher_order")
+    assert len(takers) > 40
+    assert {(await tools.error(f"SELECT {name}(file, ['x'])"))["policy"] for (name,) in takers} == {"local_files"}
 
 
 async def test_the_operator_can_allow_a_function(connect):

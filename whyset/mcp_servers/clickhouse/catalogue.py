@@ -17,7 +17,9 @@ _LOOK_UP = """
 @dataclass(frozen=True)
 class Builtins:
     functions: frozenset[str]
-    table_functions: frozenset[str]  # in lower case
+    table_functions: frozenset[str]  # in lower case, as are the next two
+    folded: frozenset[str]
+    higher_order: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,16 @@ class Catalogue:
     def builtins(self, session: Session) -> Builtins:
         if self._builtins is None:
             with session.engine() as engine:
-                functions = fetch_rows(engine, "SELECT name FROM system.functions WHERE origin = 'System'")
+                functions = fetch_rows(
+                    engine, "SELECT name, higher_order FROM system.functions WHERE origin = 'System'"
+                )
                 table_functions = fetch_rows(engine, "SELECT lower(name) FROM system.table_functions")
-            self._builtins = Builtins(frozenset(r[0] for r in functions), frozenset(r[0] for r in table_functions))
+            self._builtins = Builtins(
+                frozenset(name for name, _ in functions),
+                frozenset(name for (name,) in table_functions),
+                frozenset(name.lower() for name, _ in functions),
+                frozenset(name.lower() for name, takes_a_function in functions if takes_a_function),
+            )
         return self._builtins
 
     def unfamiliar(self, session: Session, names: Iterable[str]) -> list[ServerFunction]:

@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from typing import Any
@@ -20,6 +20,7 @@ from whyset.mcp_servers.clickhouse.parameters import bind
 from whyset.mcp_servers.clickhouse.parser import MAX_QUERY_BYTES
 from whyset.mcp_servers.clickhouse.reading import Job, read
 from whyset.mcp_servers.clickhouse.results import Budget, QueryResult, cut
+from whyset.mcp_servers.clickhouse.sandbox import confine_thread, engine_threads
 from whyset.mcp_servers.clickhouse.session import SessionPool
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
@@ -33,11 +34,11 @@ _AUDITED_PARAM_BYTES = 1_024
 class Database:
     def __init__(self, settings: ClickHouseSettings, audit: AuditSink) -> None:
         self.guard = Guard(settings)
-        self._timeout = settings.query_timeout
+        self._settings, self._timeout = settings, settings.query_timeout
         self._audit = audit
         self._pool = SessionPool(settings)
-        self._workers = ThreadPoolExecutor(settings.max_workers, "whyset-query")
-        self._prober = ThreadPoolExecutor(1, "whyset-health")
+        self._workers = engine_threads(settings, settings.max_workers, "whyset-query")
+        self._prober = engine_threads(settings, 1, "whyset-health")
         self._probe: Future[bool] | None = None
         weakref.finalize(self, self._pool.close)
 
@@ -145,6 +146,7 @@ class Database:
 
     def _kill(self, job: Job, future: Future[QueryResult]) -> None:
         """Repeated, because a KILL that arrives just before its query finds nothing."""
+        confine_thread(self._settings)
         for pause in _KILL_PAUSES:
             if session := job.session:
                 try:

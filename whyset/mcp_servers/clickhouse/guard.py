@@ -14,7 +14,7 @@ from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse
 from whyset.mcp_servers.clickhouse.quoted_sql import check_quoted_sql
 from whyset.mcp_servers.clickhouse.session import Session
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, name_of, survey
+from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, bare_names, name_of, note_call, survey
 
 _SELECTS = ("SelectWithUnionQuery", "SelectQuery", "SelectIntersectExceptQuery")
 # With any other key, the statement lists something else or has an expression on system.tables.
@@ -99,12 +99,31 @@ class Guard:
 
     def _check_usage(self, session: Session, usage: Usage, params: Mapping[str, Any], entered: set[str]) -> None:
         if usage.functions:
+            for name in self._passed_functions(session, usage, params):
+                note_call(usage, {"name": name}, params)
             self._check_functions(session, usage, entered)
         for call in usage.calls:
             check_quoted_sql(session, call, params)
         self._check_tables(session, usage)
         for name, value in usage.settings:
             _check_setting(name, value, session.account)
+
+    def _passed_functions(self, session: Session, usage: Usage, params: Mapping[str, Any]) -> set[str]:
+        """`arrayMap(f, xs)` calls f, though the tree shows only a name. Elsewhere the same name is just a column."""
+        builtins = self._catalogue.builtins(session)
+        # A function that the server or the query defines may hand any of its arguments on.
+        defined = {each.name for each in self._catalogue.unfamiliar(session, usage.functions)} | usage.aliases.keys()
+        names: set[str] = set()
+        for call in usage.calls:
+            given = arguments(call)
+            if call["name"] in defined:
+                names |= bare_names(given, usage, params)
+            elif call["name"].lower() in builtins.higher_order and len(given) > 1:
+                names |= bare_names(given[:1], usage, params)
+        on_server = {
+            each.name.lower() for each in self._catalogue.unfamiliar(session, names) if not each.is_table_function
+        }
+        return {name for name in names if name.lower() in builtins.folded or name.lower() in on_server}
 
     def _check_functions(self, session: Session, usage: Usage, entered: set[str]) -> None:
         builtins = self._catalogue.builtins(session)

@@ -62,6 +62,11 @@ class ClickHouseSettings(EnvSettings):
     def is_embedded(self) -> bool:
         return not (self.enabled and self.host)
 
+    @property
+    def chdb_folder(self) -> Path | None:
+        """None for an engine in memory."""
+        return None if str(self.chdb_data_path) == IN_MEMORY else Path(self.chdb_data_path).expanduser().resolve()
+
     @field_validator("host")
     @classmethod
     def _bare_host(cls, host: str | None) -> str | None:

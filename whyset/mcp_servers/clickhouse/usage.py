@@ -27,6 +27,7 @@ class Usage:
     functions: set[str] = field(default_factory=set)
     table_functions: set[str] = field(default_factory=set)
     calls: list[Node] = field(default_factory=list)
+    aliases: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))
     settings: list[tuple[str, object]] = field(default_factory=list)
     placeholders: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     clauses: set[str] = field(default_factory=set)
@@ -70,7 +71,7 @@ def text_of(node: Node, params: Mapping[str, Any]) -> str | None:
 def survey(tree: Node, params: Mapping[str, Any]) -> Usage:
     usage = Usage()
     everything = list(nodes(tree))
-    aliased: dict[str, list[Node]] = defaultdict(list)
+    aliased = usage.aliases
     for node in everything:
         if "alias" in node:
             aliased[node["alias"]].append(node)
@@ -90,9 +91,9 @@ def survey(tree: Node, params: Mapping[str, Any]) -> Usage:
             case "QueryParameter":
                 usage.placeholders[node["name"]].add(node["param_type"])
             case "Function":
-                _note_call(usage, node, aliased, params)
+                note_call(usage, node, params)
             case "ColumnsApplyTransformer" if "func_name" in node:
-                _note_call(usage, {"name": node["func_name"]}, aliased, params)
+                note_call(usage, {"name": node["func_name"]}, params)
             case "SetQuery" if id(node) not in explain_options:
                 usage.settings += [(change["name"], change["value"].get("value")) for change in node.get("changes", [])]
                 usage.settings += [(name, None) for name in node.get("default_settings", [])]
@@ -100,8 +101,14 @@ def survey(tree: Node, params: Mapping[str, Any]) -> Usage:
     return usage
 
 
-def _note_call(usage: Usage, call: Node, aliased: Mapping[str, list[Node]], params: Mapping[str, Any]) -> None:
-    function, given = call["name"], arguments(call)
+def bare_names(given: list[Node], usage: Usage, params: Mapping[str, Any]) -> set[str]:
+    """The arguments that are nothing but a name, and the names that those are aliases of."""
+    identifiers = (node for node in given if node["type"] == "Identifier")
+    return {".".join(name) for node in identifiers for name in _names_behind(node, usage.aliases, params)}
+
+
+def note_call(usage: Usage, call: Node, params: Mapping[str, Any]) -> None:
+    function, given, aliased = call["name"], arguments(call), usage.aliases
     usage.functions.add(function)
     usage.calls.append(call)
     if _IN.fullmatch(function.lower()) and len(given) > 1:
