@@ -22,7 +22,7 @@ from whyset.scheduler.service import Scheduler
 ENVIRONMENT = {"WHYSET_RUNBOOKS": "runbooks", "WHYSET_PROMPTS": "prompts", "WHYSET_SKILLS": "skills"}
 LISTS = ("runbooks", "runs", "audit", "schedules", "alerts", "destinations", "deliveries", "keys", "tokens", "threads")
 # These follow the clock.
-_PASSING = {"next_times", "health", "used_at"}
+_PASSING = {"next_times", "health", "used_at", "silenced"}
 
 
 class Installation:
@@ -41,7 +41,7 @@ class Installation:
         return reply.json()
 
     def read(self, path):
-        return _without_passing(self.call("GET", path))
+        return without_passing(self.call("GET", path))
 
 
 def load_telemetry(client, release):
@@ -100,7 +100,7 @@ def _made_up_facts(plan):
     return {name: Fact("fetched", each) for name, each in rows.items()}
 
 
-def _without_passing(value):
+def without_passing(value):
     if isinstance(value, dict):
-        return {name: _without_passing(each) for name, each in value.items() if name not in _PASSING}
-    return [_without_passing(each) for each in value] if isinstance(value, list) else value
+        return {name: without_passing(each) for name, each in value.items() if name not in _PASSING}
+    return [without_passing(each) for each in value] if isinstance(value, list) else value

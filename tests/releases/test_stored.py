@@ -14,7 +14,15 @@ import psycopg
 import pytest
 from sqlalchemy import MetaData, create_engine, select
 
-from tests.releases.installation import ENVIRONMENT, compiled_files, copy_files, installed, load_telemetry, meaning_of
+from tests.releases.installation import (
+    ENVIRONMENT,
+    compiled_files,
+    copy_files,
+    installed,
+    load_telemetry,
+    meaning_of,
+    without_passing,
+)
 from tests.support.scripted_model import ScriptedModel
 from tests.support.services import postgres, postgres_url  # noqa: F401
 from whyset.assistant.memory import Memory
@@ -35,7 +43,7 @@ from whyset.steps import Step
 from whyset.store.destinations import Destination
 from whyset.store.key_states import KeyState, RunbookState
 from whyset.store.runs import Request
-from whyset.store.silences import Silence
+from whyset.store.silences import Silence, read_silences
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/files"))
 STORED_AS_JSON = {
@@ -138,8 +146,12 @@ def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
     after["copies"] = [row for row in after["copies"] if row["place"] in {each["place"] for each in before["copies"]}]
     assert list(losses(before, after)) == []
     assert Releases(upgraded.workspace).sync(is_deployed=True) == {}
-    replies = upgraded.frozen["replies"]
+    replies = without_passing(upgraded.frozen["replies"])
     assert list(losses(replies, {path: upgraded.read(path) for path in replies})) == []
+
+    with store.engine.connect() as connection:
+        (silence,) = read_silences(connection, store.runs.find("last").created_at)
+    assert silence.covers("drop", "gd-1", "Planned work")
 
     done = [load_run(store, run.id) for run in store.runs.latest(100) if run.state == "done"]
     assert {each.result.status for each in done} == {"normal", "diagnosed", "partial", "failed"}
