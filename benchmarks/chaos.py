@@ -20,7 +20,7 @@ from sqlalchemy import text
 
 from tests.support.services import wait_for
 from tests.support.telemetry import VERDICTS, causes_of
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination
 

@@ -14,8 +14,8 @@ from statistics import median
 from service_common import PostgresServer
 from sqlalchemy import insert, text
 
-from whyset.serial import to_json
-from whyset.settings import Settings
+from whyset.common.serial import to_json
+from whyset.common.settings import Settings
 from whyset.store.runs import Request, runs
 from whyset.store.store import Store
 

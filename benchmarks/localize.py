@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from whyset.localize import explaining, method, noise
+from whyset.localize import method, noise
+from whyset.localize import method as explaining
 from whyset.localize.files import read_file
 from whyset.localize.measure import Measure
 from whyset.localize.table import Labels, Table

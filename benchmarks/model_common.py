@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from whyset.bootstrap import Workspace
+from whyset.common.settings import Settings
 from whyset.demo import telemetry
 from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.planner.workspace import Workspace
-from whyset.settings import Settings
 
 END = datetime(2026, 3, 1, 12, tzinfo=UTC)
 

@@ -10,14 +10,14 @@ import time
 import anyio
 from model_common import END, demo_workspace
 
-from whyset.executor.asking import Asker
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.concluding import conclude
-from whyset.planner.proposing import Proposer
-from whyset.planner.recording import diagnose
-from whyset.planner.running import request_for
-from whyset.planner.workspace import Workspace
-from whyset.steps import Journal
+from whyset.bootstrap import Workspace
+from whyset.common.steps import Journal
+from whyset.llm.asker import Asker
+from whyset.planner.proposals import Proposer
+from whyset.planner.verdicts import conclude
+from whyset.runbooks.compiler import compile_runbook
+from whyset.runs.recording import diagnose
+from whyset.runs.requests import request_for
 
 RUNBOOK, WHERE = "pop-error-spike", {"isp": "电信"}
 

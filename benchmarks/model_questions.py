@@ -14,7 +14,7 @@ from model_common import END, demo_workspace
 
 from whyset.assistant.conversation import Conversation
 from whyset.assistant.reply import Reply
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 
 LATEST = "ts >= '2026-03-01 11:45:00' AND ts < '2026-03-01 12:00:00'"
 HOUR = "ts >= '2026-03-01 11:00:00' AND ts < '2026-03-01 12:00:00'"

@@ -13,13 +13,13 @@ from datetime import timedelta
 import anyio
 from model_common import END, demo_workspace
 
-from whyset.executor.asking import Asker
+from whyset.bootstrap import Workspace
+from whyset.common.steps import Journal
+from whyset.common.times import Window
+from whyset.llm.asker import Asker
 from whyset.llm.records import ModelStop
-from whyset.planner.describing import TagWriter
-from whyset.planner.gathering import Gatherer
-from whyset.planner.workspace import Workspace
-from whyset.runbooks.times import Window
-from whyset.steps import Journal
+from whyset.planner.fetcher import Gatherer
+from whyset.planner.recovery import TagWriter
 
 # The last 15 minutes, in which the model's SQL is dry-run, then each of the four days before.
 WINDOWS = [

@@ -6,11 +6,11 @@ import statistics
 import time
 from random import Random
 
-from whyset.demo.workspace import Demo
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.concluding import conclude
+from whyset.demo.service import Demo
+from whyset.planner.verdicts import conclude
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Plan
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
 
 ROUNDS = 5

@@ -13,7 +13,7 @@ import checkout  # noqa: F401
 from tests.scheduler.cluster import Cluster
 from tests.support.services import PostgresServer, RedisServer
 from tests.support.telemetry import runbook_text
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 
 RUNBOOK = runbook_text(front="alerts: [{alertname: Drop}]")
 

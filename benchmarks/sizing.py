@@ -18,8 +18,8 @@ import checkout  # noqa: F401
 
 from tests.scheduler.cluster import Cluster
 from tests.support.services import PostgresServer, RedisServer, wait_for
-from whyset.demo.workspace import Demo
-from whyset.settings import Settings
+from whyset.common.settings import Settings
+from whyset.demo.service import Demo
 from whyset.store.store import Store
 
 RUNBOOK = "pop-bandwidth-drop"

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from whyset import Whyset
-from whyset.demo.workspace import Demo
+from whyset.demo.service import Demo
 
 ROUNDS = 9
 

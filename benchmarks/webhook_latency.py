@@ -13,9 +13,9 @@ from service_common import full_cluster, send_alerts
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END, START, VERDICTS, causes_of
-from whyset.planner.recording import diagnose
-from whyset.planner.releases import Releases
-from whyset.planner.running import request_for
+from whyset.runs.recording import diagnose
+from whyset.runs.requests import request_for
+from whyset.versions.releases import Releases
 
 WARM_UP = 6
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.notation import compiled
-from whyset.assistant.settings import AssistantSettings
 from whyset.assistant.skills import Skills
+from whyset.common.settings import AssistantSettings
 from whyset.demo import telemetry
-from whyset.demo.workspace import Demo
-from whyset.evaluation.loading import load_cases
+from whyset.demo.service import Demo
+from whyset.evaluation.loader import load_cases
 from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.prompts import Prompts

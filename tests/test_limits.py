@@ -11,20 +11,17 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support.notation import checked, compiled
-from whyset import errors
-from whyset.api.settings import ServiceSettings
 from whyset.assistant import images
 from whyset.assistant.conversation import MAX_QUESTION, checked_question
-from whyset.assistant.settings import AssistantSettings
-from whyset.errors import InputError
+from whyset.common import errors
+from whyset.common.errors import InputError
+from whyset.common.settings import AssistantSettings, SchedulerSettings, ServiceSettings
 from whyset.llm.settings import ModelSettings
 from whyset.localize import files as csv_files
 from whyset.localize import table
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.rows import Dimensions
-from whyset.planner.running import MAX_FILTER_VALUES, request_for
+from whyset.planner.dimensions import Dimensions
 from whyset.rules.compiler import MAX_RULES
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import Fact
@@ -32,12 +29,13 @@ from whyset.rules.layout import MAX_CHARACTERS, MAX_LINE_CHARACTERS, MAX_LINES
 from whyset.rules.scanner import MAX_NESTING
 from whyset.rules.statements import MAX_ERRORS
 from whyset.rules.waves import next_wave
-from whyset.runbooks import given_facts
+from whyset.runbooks import examples as given_facts
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 from whyset.runbooks.model import MAX_CATALOGUES, MAX_WINDOW
 from whyset.runbooks.reader import MAX_FILE_LINES, MAX_TAG_NAME, MAX_TAGS, parse_runbook
+from whyset.runs.requests import MAX_FILTER_VALUES, request_for
 from whyset.scheduler.definitions import Definition
-from whyset.scheduler.settings import SchedulerSettings
 from whyset.scheduler.webhooks import MAX_ALERTS, MAX_PLAIN_LABELS, PlainAlert, Webhook
 
 PAGE = (Path(__file__).parents[1] / "docs/limits.md").read_text(encoding="utf-8")
@@ -62,16 +60,16 @@ CONSTANTS = {
     "Prose among the rules": "planner.prose.translator:MAX_SENTENCES planner.prose.translator:MAX_SENTENCE_CHARACTERS",
     "A facts or answer file": "runbooks.files:MAX_FACTS_BYTES",
     "A query's SQL": "mcp_servers.clickhouse.parser:MAX_QUERY_BYTES",
-    "Values of one filter": "planner.running:MAX_FILTER_VALUES",
-    "Keys that a query is narrowed to": "executor.narrowing:MAX_KEY_BYTES",
-    "Windows in a backtest": "planner.backtest.windows:MAX_WINDOWS",
-    "Changes that a backtest lists": "planner.backtest.comparing:MAX_CHANGES",
+    "Values of one filter": "runs.requests:MAX_FILTER_VALUES",
+    "Keys that a query is narrowed to": "executor.pushdown:MAX_KEY_BYTES",
+    "Windows in a backtest": "authoring.replay:MAX_WINDOWS",
+    "Changes that a backtest lists": "authoring.backtest:MAX_CHANGES",
     "A CSV file": "localize.files:MAX_BYTES localize.measure:MAX_ROWS",
     "Dimensions": "localize.measure:MAX_DIMENSIONS",
-    "Distinct rows times combinations of dimensions": "localize.lattice:_MAX_CELLS",
+    "Distinct rows times combinations of dimensions": "localize.search:_MAX_CELLS",
     "Distinct rows times periods": "localize.leaves:_MAX_CELLS",
     "Periods of history": "localize.leaves:MAX_HISTORY",
-    "Nesting in a request's JSON": "api.screening:MAX_NESTING",
+    "Nesting in a request's JSON": "api.door:MAX_NESTING",
     "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
     "The name or value of an alert's label": "scheduler.webhooks:MAX_LABEL_CHARACTERS",
     "Labels of an alert in the plain form": "scheduler.webhooks:MAX_PLAIN_LABELS",
@@ -79,11 +77,11 @@ CONSTANTS = {
     "A token's lifetime, if it has one": "store.tokens:MAX_DAYS",
     "A question": "assistant.conversation:MAX_QUESTION",
     "Images with a question": "assistant.images:MAX_IMAGES assistant.images:MAX_IMAGE_BYTES",
-    "Keys that a model is asked to group": "planner.proposing:MAX_KEYS",
-    "A prompt that overrides ours": "prompts.library:MAX_FILE_BYTES",
+    "Keys that a model is asked to group": "planner.proposals:MAX_KEYS",
+    "A prompt that overrides ours": "prompts.__init__:MAX_FILE_BYTES",
     "A file of a skill": "assistant.skills:MAX_FILE_BYTES",
     "A skill script's output": "assistant.skills:MAX_OUTPUT_BYTES",
-    "A file of cases for `whyset eval`": "evaluation.loading:MAX_FILE_BYTES",
+    "A file of cases for `whyset eval`": "evaluation.loader:MAX_FILE_BYTES",
 }
 DEFAULTS = {
     str(field.validation_alias or group.model_config["env_prefix"] + name).upper(): field.default

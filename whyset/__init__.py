@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from whyset.errors import InputError, WhysetError
+from whyset.common.errors import InputError, WhysetError
 
 if TYPE_CHECKING:
-    from whyset.planner.plan_report import PlanReport
+    from whyset.common.steps import Step
     from whyset.public import Whyset
     from whyset.rules.explain import Explanation
     from whyset.rules.result import Result, Verdict
-    from whyset.steps import Step
+    from whyset.runbooks.compiler import PlanReport
 
 __all__ = ["Explanation", "InputError", "PlanReport", "Result", "Step", "Verdict", "Whyset", "WhysetError"]
 
 # Imported on first use, since every command imports this module.
 _HOMES = {
     "Explanation": "rules.explain",
-    "PlanReport": "planner.plan_report",
+    "PlanReport": "runbooks.compiler",
     "Result": "rules.result",
-    "Step": "steps",
+    "Step": "common.steps",
     "Verdict": "rules.result",
     "Whyset": "public",
 }

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Self
 
 import anyio
 
-from whyset.planner.concluding import check_facts
-from whyset.planner.plan_report import PlanReport
-from whyset.planner.preparing import as_it_stands, compile_any, compile_known, prepare
-from whyset.planner.workspace import Workspace
-from whyset.runbooks.given_facts import to_facts, to_grouping
+from whyset.bootstrap import Workspace
+from whyset.planner.verdicts import check_facts
+from whyset.runbooks.compiler import PlanReport
+from whyset.runbooks.examples import to_facts, to_grouping
 from whyset.runbooks.model import Runbook, RunbookError
+from whyset.versions.resolver import as_it_stands, compile_any, compile_known, prepare
 
 if TYPE_CHECKING:
-    from whyset.planner.running import GivenFilters, Time
+    from whyset.common.steps import StepListener
     from whyset.rules.explain import Explanation
     from whyset.rules.result import Result
-    from whyset.steps import StepListener
+    from whyset.runs.requests import GivenFilters, Time
 
 
 class Whyset:
@@ -64,8 +64,8 @@ class Whyset:
         on_step: StepListener | None = None,
     ) -> Result:
         """Run a diagnosis and record it."""
-        from whyset.planner.recording import diagnose
-        from whyset.planner.running import request_for
+        from whyset.runs.recording import diagnose
+        from whyset.runs.requests import request_for
 
         compiled = anyio.run(partial(prepare, self._workspace, runbook, rules=rules))
         request = request_for(compiled.runbook, start, end, where, exclude)
@@ -73,13 +73,13 @@ class Whyset:
 
     def result(self, run: str) -> Result:
         """A stored run, checked again."""
-        from whyset.planner.history import load_run
+        from whyset.runs.history import load_run
 
         return load_run(self._workspace.store, run).rechecked()
 
     def explain(self, run: str, key: str) -> Explanation:
         """Why the key got each cause in a stored run, and why not the others."""
-        from whyset.planner.history import load_run
+        from whyset.runs.history import load_run
 
         return load_run(self._workspace.store, run).explain(key)
 

@@ -9,8 +9,8 @@ from sqlalchemy.exc import OperationalError
 from starlette.testclient import TestClient
 
 from whyset.api.app import create_app
-from whyset.api.settings import ServiceSettings
-from whyset.logs import configure_logging
+from whyset.cli.logs import configure_logging
+from whyset.common.settings import ServiceSettings
 from whyset.store.tokens import ROLES, tokens
 
 JSON = {"Content-Type": "application/json"}

@@ -4,7 +4,7 @@ from starlette.testclient import TestClient
 from tests.support.services import wait_for
 from tests.support.telemetry import END
 from whyset.api.app import create_app
-from whyset.api.settings import ServiceSettings
+from whyset.common.settings import ServiceSettings
 
 URL = "/api/v1/alerts"
 FIRING = {

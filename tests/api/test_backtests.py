@@ -1,5 +1,5 @@
 from tests.support.telemetry import RULES, run, runbook_text
-from whyset.planner.releases import Releases
+from whyset.versions.releases import Releases
 
 
 def test_two_versions_are_compared_over_stored_runs(operator, viewer, workspace, runbooks):

@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from tests.support.telemetry import END, START, VERDICTS
 from whyset.api.app import create_app
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 
 
 def call(client, tool, **arguments):

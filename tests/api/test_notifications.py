@@ -6,7 +6,7 @@ from tests.support.chat_mocks import TOKEN, ChatMock, Reply
 from tests.support.notifying import Desk
 from tests.support.services import wait_for
 from tests.support.telemetry import START
-from whyset.scheduler.notifications.delivery import deliver_due
+from whyset.notifications.delivery import deliver_due
 
 API = "/api/v1"
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.telemetry import END, RULES, START, runbook_text
-from whyset.planner.releases import Releases
+from whyset.versions.releases import Releases
 
 DROP = "/api/v1/runbooks/drop"
 

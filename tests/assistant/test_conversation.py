@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.telemetry import END, IN_WINDOW, VERDICTS, causes_of, runbook_text
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 
 ABOUT = "description: Why a POP's traffic fell."
 

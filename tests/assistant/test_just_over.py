@@ -6,9 +6,9 @@ import anyio
 import pytest
 
 from tests.support.scripted_model import calls
-from whyset.assistant.settings import AssistantSettings
 from whyset.assistant.skills import MAX_FILE_BYTES, MAX_OUTPUT_BYTES, Skills
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
+from whyset.common.settings import AssistantSettings
 
 QUESTION = "which POP had the worst cpu today?"
 FRONT = "---\nname: mine\ndescription: Mine.\n---\n"

@@ -5,9 +5,9 @@ import anyio
 import pytest
 
 from tests.support.scripted_model import calls
-from whyset.assistant.settings import AssistantSettings
 from whyset.assistant.skills import Skills
-from whyset.errors import InputError, NotFoundError, WhysetError
+from whyset.common.errors import InputError, NotFoundError, WhysetError
+from whyset.common.settings import AssistantSettings
 
 
 @pytest.fixture

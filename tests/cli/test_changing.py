@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.telemetry import END, RULES, START, runbook_text
 from whyset.api.shelf import Shelf
-from whyset.planner.preparing import prepare
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.versions.resolver import prepare
 
 WINDOW = ("--start", START, "--end", END)
 EDITED = runbook_text(RULES.replace("Overload", "Busy"))

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from tests.support.telemetry import runbook_text
-from whyset.planner.releases import Releases
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.versions.releases import Releases
 
 
 def test_doctor_makes_no_file_live(whyset):

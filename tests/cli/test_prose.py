@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, START, runbook_text
-from whyset.planner.prose import translator
+from whyset.runbooks.compiler import translator
 from whyset.runbooks.model import Sentence, Translation
 
 PROSE = "POPs that are in Loss have packet loss, apart from fj-1."

@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from tests.support.telemetry import runbook_text
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.releases import Releases
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
+from whyset.versions.releases import Releases
 
 
 def test_a_runbook_with_no_file_is_planned_and_checked_by_its_name(whyset):

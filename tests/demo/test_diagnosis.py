@@ -5,13 +5,13 @@ import pytest
 
 from tests.demo.expected import EXPECTED
 from tests.support.telemetry import causes_of, workspace_on
+from whyset.authoring.examples import run_examples
 from whyset.demo import telemetry
-from whyset.demo.workspace import Demo
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.examples import run_examples
-from whyset.planner.recording import diagnose
-from whyset.planner.running import request_for
+from whyset.demo.service import Demo
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
+from whyset.runs.recording import diagnose
+from whyset.runs.requests import request_for
 
 END = datetime(2026, 3, 6, 3, 7, tzinfo=UTC)
 

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from tests.demo.expected import CAUSES, EXPECTED, QUIET_OFFSETS, STORM_OFFSET
+from whyset.common.errors import InputError
 from whyset.demo import telemetry
 from whyset.demo.incidents import INCIDENTS
-from whyset.errors import InputError
 
 END = datetime(2026, 3, 1, 13, 7, tzinfo=UTC)
 POP_METRICS = ["traffic", "http", "hosts", "network"]

@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.support.services import postgres, postgres_url, redis_server, redis_url, wait_for  # noqa: F401
+from tests.support.services import wait_for
 
 ROOT = Path(__file__).parents[2]
 _LOAD = """

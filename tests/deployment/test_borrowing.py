@@ -8,8 +8,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
-from whyset.api.relay import BorrowingServer
-from whyset.planner.holder import Holder, announced
+from whyset.mcp_servers.clickhouse.client import Holder, announced
+from whyset.mcp_servers.clickhouse.relay import BorrowingServer
 
 pytestmark = pytest.mark.anyio
 

@@ -14,7 +14,7 @@ from pydantic import SecretStr
 from tests.deployment.conftest import ROOT
 from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
-from whyset.executor.tools import ClickHouseTools
+from whyset.executor.source import ClickHouseTools
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
 COMPOSE = ROOT / "docker-compose.yml"

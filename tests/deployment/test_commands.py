@@ -4,10 +4,10 @@ import socket
 import pytest
 
 from tests.support.telemetry import runbook_text
-from whyset.errors import InputError, WhysetError
-from whyset.listening import listen
-from whyset.planner.holder import Holder, announced
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.errors import InputError, WhysetError
+from whyset.mcp_servers.clickhouse.client import Holder, announced
+from whyset.mcp_servers.transport import listen
 from whyset.store.destinations import Destination
 
 

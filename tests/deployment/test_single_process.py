@@ -4,7 +4,7 @@ import time
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, runbook_text
-from whyset.planner.holder import find_holder
+from whyset.mcp_servers.clickhouse.client import find_holder
 
 RUN = {"runbook": "drop", "start": START, "end": END}
 

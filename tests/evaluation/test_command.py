@@ -6,9 +6,9 @@ import typer
 from typer.testing import CliRunner
 
 from tests.support.scripted_model import Fault, ScriptedModel
-from whyset.cli.evaluating import evaluate
-from whyset.errors import InputError, WhysetError
-from whyset.evaluation.loading import load_cases
+from whyset.cli.questions import evaluate
+from whyset.common.errors import InputError, WhysetError
+from whyset.evaluation.loader import load_cases
 
 TAGS = {"Main": "", "Loss": ""}
 CASES = [

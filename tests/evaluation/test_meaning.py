@@ -1,6 +1,6 @@
 import pytest
 
-from whyset.evaluation.meaning import difference
+from whyset.evaluation.rule_cases import difference
 from whyset.rules.compiler import compile_rules
 from whyset.rules.layout import numbered
 from whyset.rules.names import Vocabulary

@@ -2,8 +2,8 @@
 
 import pytest
 
-from whyset.executor.narrowing import batches, reason_not_to_narrow
-from whyset.executor.thinking import Attempt, Query, Subtask, think
+from whyset.executor.agent import Attempt, Query, Subtask, think
+from whyset.executor.pushdown import batches, reason_not_to_narrow
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
 
 SQL = "SELECT pop FROM metrics"

@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 from pydantic import BaseModel
 
 from tests.support.scripted_model import Chunks, Fault, Say, calls, only_streams, without_tools
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
 from whyset.llm.loop import ToolResult, think_and_act
 from whyset.llm.records import BudgetSpent, GoingInCircles, ModelCall, NoToolCalls
 from whyset.llm.tools import Tool, action_schema

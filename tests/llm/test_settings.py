@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
 

@@ -10,16 +10,16 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from tests.support.scripted_model import Fault, Say
-from whyset import tracing
+from whyset.cli import logs
 
 
 @pytest.mark.anyio
 async def test_a_model_call_is_a_span_with_no_text_or_secret(scripted, prompt, monkeypatch):
     exporter, provider = InMemorySpanExporter(), TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    monkeypatch.setattr(tracing, "tracer", provider.get_tracer("test"))
+    monkeypatch.setattr(logs, "tracer", provider.get_tracer("test"))
     model, _ = await scripted(Fault(400, "Private"), Say("Overload", usage=(31, 2)), fallback_model="spare")
-    with tracing.span("run"):
+    with logs.span("run"):
         await model.text(prompt)
     failed, answered, run = spans = exporter.get_finished_spans()
     assert (failed.attributes["error.type"], failed.status.is_ok) == ("ModelUnavailable", False)
@@ -30,14 +30,14 @@ async def test_a_model_call_is_a_span_with_no_text_or_secret(scripted, prompt, m
 
 
 def test_nothing_is_exported_unless_asked_for():
-    assert tracing.configure_tracing() is False
+    assert logs.configure_tracing() is False
 
 
 def test_a_missing_exporter_is_a_warning_that_names_it(monkeypatch, caplog):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://collector.invalid")
-    monkeypatch.setattr(tracing.trace, "get_tracer_provider", tracing.trace.ProxyTracerProvider)
+    monkeypatch.setattr(logs.trace, "get_tracer_provider", logs.trace.ProxyTracerProvider)
     monkeypatch.setitem(sys.modules, "opentelemetry.exporter.otlp.proto.http.trace_exporter", None)
-    assert tracing.configure_tracing() is False
+    assert logs.configure_tracing() is False
     assert "opentelemetry-exporter-otlp-proto-http" in caplog.text
 
 

@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 from whyset.localize.measure import Measure
 from whyset.localize.method import localize
 from whyset.localize.table import table_from_rows

@@ -13,8 +13,8 @@ from mcp.client.streamable_http import streamable_http_client
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from whyset.cli.mcp import Transport, mcp
-from whyset.errors import InputError, WhysetError
+from whyset.cli.servers import Transport, mcp
+from whyset.common.errors import InputError, WhysetError
 from whyset.mcp_servers.clickhouse.server import build_server
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.transport import http_app

@@ -16,11 +16,11 @@ from tests.support.telemetry import (
     runbook_text,
     workspace_on,
 )
-from whyset.errors import InputError
-from whyset.executor import thinking
-from whyset.executor.tools import ClickHouseTools
+from whyset.common.errors import InputError
+from whyset.executor import agent
+from whyset.executor.source import ClickHouseTools
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.planner.history import load_run
+from whyset.runs.history import load_run
 
 FRESH = "freshness: SELECT max(ts) + 60 FROM metrics"
 STALE = "freshness: SELECT max(ts) - 600 FROM metrics"
@@ -136,7 +136,7 @@ def test_a_passing_fault_is_retried_with_growing_delays(workspace, monkeypatch, 
         return await query(self, sql, params)
 
     monkeypatch.setattr(ClickHouseTools, "query", flaky)
-    monkeypatch.setattr(thinking, "RETRY_DELAYS", (0.001, 0.002, 0.004))
+    monkeypatch.setattr(agent, "RETRY_DELAYS", (0.001, 0.002, 0.004))
     assert run(workspace, on_step=steps.append).status == status
     assert sum("passing fault" in step.text for step in steps) == 3
 

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.telemetry import run
 from whyset.demo import telemetry
-from whyset.demo.workspace import Demo
+from whyset.demo.service import Demo
 from whyset.reports.diagnosis import diagnosis_report
-from whyset.reports.markdown import to_markdown
+from whyset.reports.document import to_markdown
 from whyset.reports.spreadsheet import to_csv
 from whyset.runbooks.model import RunbookError
 

@@ -2,10 +2,8 @@ import re
 
 import pytest
 
-from whyset.errors import InputError, NotFoundError
-from whyset.prompts import Prompts
-from whyset.prompts.library import SHIPPED
-from whyset.prompts.template import parse_template
+from whyset.common.errors import InputError, NotFoundError
+from whyset.prompts import SHIPPED, Prompts, parse_template
 
 FRONT = "---\nversion: 1.10\n---\n"
 TURNS = """## System

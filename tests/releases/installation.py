@@ -10,13 +10,13 @@ from starlette.testclient import TestClient
 
 from tests.support.telemetry import workspace_on
 from whyset.api.app import create_app
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.concluding import check_facts
+from whyset.planner.verdicts import check_facts
 from whyset.rules.facts import Fact
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import read_runbook
-from whyset.scheduler.broker import Broker
+from whyset.runs.service import Runner
+from whyset.scheduler.celery_app import Broker
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.runner import Runner
 from whyset.scheduler.service import Scheduler
 
 ENVIRONMENT = {"WHYSET_RUNBOOKS": "runbooks", "WHYSET_PROMPTS": "prompts", "WHYSET_SKILLS": "skills"}

@@ -34,9 +34,9 @@ from tests.releases.installation import (
 from tests.support.scripted_model import ScriptedModel, calls
 from tests.support.services import PostgresServer, initdb_path
 from whyset import Whyset
+from whyset.notifications import delivery
+from whyset.notifications.channels import Refusal
 from whyset.scheduler.definitions import Definition
-from whyset.scheduler.notifications import delivery
-from whyset.scheduler.notifications.sending import Refusal
 
 RELEASE = Path(__file__).resolve().parent / version("whyset")
 WINDOW = {"start": "2026-03-01T08:00:00Z", "end": "2026-03-01T08:10:00Z"}

@@ -23,14 +23,14 @@ import whyset
 from tests.conftest import SETTING_PREFIXES
 from whyset.api.app import create_app
 from whyset.api.mcp import ServiceTools
+from whyset.authoring.examples import ExamplesOutcome
+from whyset.bootstrap import Workspace
 from whyset.cli.app import app as command_line
 from whyset.cli.checkup import Finding
-from whyset.evaluation.running import Evaluation
+from whyset.common.settings import EnvSettings
+from whyset.evaluation.trials import Evaluation
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.planner.examples import ExamplesOutcome
-from whyset.planner.workspace import Workspace
 from whyset.scheduler.service import Scheduler
-from whyset.settings import EnvSettings
 from whyset.store.tokens import ROLES
 
 # What the other commands print is the reply of some route.

@@ -24,26 +24,25 @@ from tests.releases.installation import (
     without_passing,
 )
 from tests.support.scripted_model import ScriptedModel
-from tests.support.services import postgres, postgres_url  # noqa: F401
-from whyset.assistant.memory import Memory
-from whyset.assistant.settings import AssistantSettings
 from whyset.assistant.skills import Skills
-from whyset.planner.examples import run_examples
-from whyset.planner.history import load_run
-from whyset.planner.releases import Releases
-from whyset.planner.stored import packed, unpacked
+from whyset.assistant.threads import Memory
+from whyset.authoring.examples import run_examples
+from whyset.common.serial import from_json, to_json
+from whyset.common.settings import AssistantSettings
+from whyset.common.steps import Step
+from whyset.notifications.message import Notice
 from whyset.prompts import Prompts
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.model import Tag
+from whyset.runs.history import load_run
 from whyset.scheduler.definitions import Definition
-from whyset.scheduler.notifications.notice import Notice
-from whyset.serial import from_json, to_json
-from whyset.steps import Step
 from whyset.store.destinations import Destination
 from whyset.store.key_states import KeyState, RunbookState
 from whyset.store.runs import Request
 from whyset.store.silences import Silence, read_silences
+from whyset.versions.format import packed, unpacked
+from whyset.versions.releases import Releases
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/files"))
 STORED_AS_JSON = {

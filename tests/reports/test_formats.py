@@ -6,15 +6,15 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from tests.support.telemetry import runbook_text
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.concluding import check_facts
+from whyset.planner.verdicts import check_facts
 from whyset.reports.diagnosis import diagnosis_report
+from whyset.reports.document import to_markdown
 from whyset.reports.explanation import explanation_report
-from whyset.reports.markdown import to_markdown
 from whyset.reports.spreadsheet import to_csv
 from whyset.reports.terminal import print_report
 from whyset.rules.explain import explain
 from whyset.rules.facts import Fact
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
 
 HOSTILE = "=cmd|<script>x</script> [red]*a*[/] ![i](u) \x1b[2J"

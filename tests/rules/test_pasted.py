@@ -7,9 +7,9 @@ import pytest
 
 from tests.rules.test_notation import CHINESE, ENGLISH
 from tests.support.notation import causes, checked, compiled, plan_of
+from whyset.common.serial import to_json
 from whyset.rules.facts import Fact
 from whyset.rules.printer import print_plan, quote
-from whyset.serial import to_json
 
 STEPS = """\
 {0}open = Main - Maint

@@ -8,9 +8,8 @@ import pytest
 import yaml
 
 from tests.runbooks.test_reader import TEXT, meaning
-from whyset.errors import InputError
-from whyset.runbooks.examples import parse_examples
-from whyset.runbooks.given_facts import read_json
+from whyset.common.errors import InputError
+from whyset.runbooks.examples import parse_examples, read_json
 from whyset.runbooks.library import Library
 from whyset.runbooks.reader import parse_runbook, read_runbook
 

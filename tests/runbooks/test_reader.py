@@ -1,7 +1,7 @@
 import pytest
 
-from whyset.errors import InputError
-from whyset.planner.compiling import compile_runbook
+from whyset.common.errors import InputError
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import parse_runbook, read_runbook

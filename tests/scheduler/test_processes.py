@@ -7,14 +7,14 @@ import httpx2
 import pytest
 import yaml
 
-from tests.scheduler.bench import ON_ALERT
 from tests.scheduler.cluster import TOKEN, Cluster
+from tests.support.bench import ON_ALERT
 from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, runbook_text
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.settings import Settings
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.service import Scheduler
-from whyset.settings import Settings
 from whyset.store.store import Store
 
 # The same POP as the quick one finds, after some seconds.

@@ -4,11 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy.exc import IntegrityError
 
-from tests.support.services import postgres, postgres_url  # noqa: F401
-from whyset.errors import InputError
+from whyset.common.errors import InputError
+from whyset.common.settings import Settings
 from whyset.rules.facts import SKIPPED, Fact
 from whyset.rules.result import Result, Usage
-from whyset.settings import Settings
 from whyset.store.jobs import LeaseLostError, Order
 from whyset.store.runs import Request
 from whyset.store.store import Store

@@ -6,19 +6,19 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import select
 
 from tests.support.telemetry import RULES, TAGS, runbook_text
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.concluding import conclude
-from whyset.planner.history import keep_version
+from whyset.common.serial import from_json
+from whyset.common.settings import NotificationSettings
+from whyset.notifications.message import Notice
+from whyset.notifications.pipeline import enqueue_for_run
+from whyset.planner.verdicts import conclude
 from whyset.rules.facts import Fact
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.scheduler.notifications.notice import Notice
-from whyset.scheduler.notifications.queueing import enqueue_for_run
-from whyset.scheduler.notifications.settings import NotificationSettings
-from whyset.serial import from_json
 from whyset.store.destinations import Destination, Destinations
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox, deliveries
 from whyset.store.runs import Alerted, Request, record_result
+from whyset.versions.format import keep_version
 
 EIGHT = datetime(2026, 3, 1, 8, tzinfo=UTC)
 CAUSES = """\

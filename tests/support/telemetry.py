@@ -4,12 +4,12 @@ from uuid import uuid4
 
 import anyio
 
+from whyset.bootstrap import Workspace
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.recording import diagnose
-from whyset.planner.running import request_for
-from whyset.planner.workspace import Workspace
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
+from whyset.runs.recording import diagnose
+from whyset.runs.requests import request_for
 
 START, END = "2026-03-01T08:00:00Z", "2026-03-01T08:15:00Z"
 IN_WINDOW = "ts >= {start:DateTime('UTC')} AND ts < {end:DateTime('UTC')}"

@@ -14,13 +14,11 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, START, runbook_text
 from whyset.api.app import create_app
-from whyset.api.settings import ServiceSettings
-from whyset.listening import listen
+from whyset.bootstrap import Workspace
+from whyset.common.settings import SchedulerSettings, ServiceSettings, Settings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.planner.workspace import Workspace
+from whyset.mcp_servers.transport import listen
 from whyset.scheduler.service import Scheduler
-from whyset.scheduler.settings import SchedulerSettings
-from whyset.settings import Settings
 
 PATIENCE_MS = 60_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -2,11 +2,10 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from tests.support.telemetry import run, runbook_text
-from whyset.planner.history import load_run
-from whyset.planner.rows import Dimensions
+from whyset.planner.dimensions import Dimensions
+from whyset.runs.history import load_run
 from whyset.store.runs import Request
-from whyset.web.figures import heat_map_of, trend_of
-from whyset.web.flow import flow_of
+from whyset.web.figures import flow_of, heat_map_of, trend_of
 from whyset.web.markdown import markdown_tree
 
 

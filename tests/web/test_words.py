@@ -1,7 +1,7 @@
 import json
 import re
 
-from whyset.web.assets import FOLDER
+from whyset.web.pages import FOLDER
 
 CHINESE = json.loads((FOLDER / "zh.json").read_text(encoding="utf-8"))
 

@@ -8,9 +8,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Scope
 
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 from whyset.store.tokens import ROLES, Role, new_secret
-from whyset.web.signing_in import COOKIE, SignIns
+from whyset.web.sessions import COOKIE, SignIns
 
 SCOPE_KEY = "whyset.access"
 

@@ -3,23 +3,21 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry
 from starlette.routing import Route
 
 from whyset.api.access import Access
-from whyset.api.door import Door
-from whyset.api.errors import handle_errors
+from whyset.api.door import Door, mend_body, screen_address, screen_body
+from whyset.api.errors import Failure, handle_errors
 from whyset.api.mcp import McpEndpoint
 from whyset.api.metrics import Observer, StateCollector
-from whyset.api.openapi import DESCRIPTION, DocumentedApp
 from whyset.api.routes import (
     agui,
     alerts,
-    backtests,
     console,
-    console_editor,
     localize,
     notifications,
     questions,
@@ -32,14 +30,30 @@ from whyset.api.routes import (
     verdicts,
     versions,
 )
-from whyset.api.screening import mend_body, screen_address, screen_body
-from whyset.api.settings import ServiceSettings
 from whyset.api.shelf import Shelf
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.settings import ServiceSettings
 from whyset.scheduler.service import Scheduler
 from whyset.web.pages import Console
 
 PREFIX = "/api/v1"
+
+DESCRIPTION = (
+    "Checked root causes for network and CDN alerts. Each operation's security names the role that it needs: "
+    "a viewer reads, an operator also runs and edits, and an admin also manages tokens and destinations."
+)
+
+_FAILURES = {
+    "400": "The body can't be read.",
+    "401": "The token is missing, wrong, expired or revoked.",
+    "403": "The token's role doesn't allow this.",
+    "404": "Something that the request names doesn't exist.",
+    "409": "The request doesn't fit the present state.",
+    "413": "The body is too large.",
+    "422": "A field is wrong.",
+    "429": "Too many requests. See Retry-After.",
+    "503": "A part that this needs is down.",
+}
 
 
 def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSettings | None = None) -> FastAPI:
@@ -73,14 +87,27 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
-    diagnosing = (runs, verdicts, runbooks, versions, backtests, localize)
+    diagnosing = (runs, verdicts, runbooks, versions, localize)
     for module in (*diagnosing, schedules, notifications, threads, tokens, status):
         app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
-    for module in (questions, agui):
+    for module in (questions, agui, console):
         app.include_router(module.router, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(status.root_router)
-    for router in (console.router, console_editor.router):
-        app.include_router(router, dependencies=[Depends(screen_address), Depends(screen_body)])
     Console(state.access.sign_ins).add_to(app)
     return app
+
+
+class DocumentedApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        schemas = document["components"]["schemas"]
+        failure = Failure.model_json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
+        schemas.update(failure.pop("$defs"), Failure=failure)
+        for replaced in ("HTTPValidationError", "ValidationError"):
+            schemas.pop(replaced, None)
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
+        for operation in (operation for path in document["paths"].values() for operation in path.values()):
+            for code in _FAILURES if "security" in operation else ["503"]:
+                operation["responses"][code] = {"description": _FAILURES[code], "content": content}
+        return document

@@ -12,7 +12,7 @@ from fastapi.security import HTTPBearer
 from whyset.api.access import Caller, caller_in
 from whyset.api.errors import unauthorised
 from whyset.api.shelf import Shelf
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 from whyset.scheduler.service import Scheduler
 from whyset.store.tokens import Role
 

@@ -1,7 +1,8 @@
-"""The one place where errors become replies. Each has the shape of `Failure`."""
+"""The one place where errors become replies. Each is a `Failure`, and names none of the server's folders."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from fastapi import FastAPI
@@ -14,8 +15,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from whyset.api.local_paths import problems_without_paths, without_paths
-from whyset.errors import ConflictError, InputError, NotFoundError, WhysetError
+from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
+from whyset.common.settings import Settings
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import RunbookError
 
@@ -104,3 +105,20 @@ def _wrong(fault: Mapping[str, Any]) -> WrongField:
 def _text(message: object) -> str:
     text = str(message).encode(errors="replace").decode()
     return text if len(text) <= _MAX_MESSAGE else f"{text[: _MAX_MESSAGE - 500]}…{text[-500:]}"
+
+
+def without_paths(text: str, settings: Settings) -> str:
+    """A runbook's file is named from the runbooks folder down."""
+    for folder, name in ((settings.runbooks, ""), (settings.home, "WHYSET_HOME/")):
+        if folder.is_absolute() and folder.name:
+            text = text.replace(f"{folder}/", name)
+    return text
+
+
+def problems_without_paths(problems: Iterable[Problem], settings: Settings) -> list[Problem]:
+    return [
+        replace(
+            each, message=without_paths(each.message, settings), file=each.file and without_paths(each.file, settings)
+        )
+        for each in problems
+    ]

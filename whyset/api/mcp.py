@@ -12,15 +12,14 @@ from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from whyset.api.access import caller_in
-from whyset.api.errors import unauthorised
-from whyset.api.local_paths import without_paths
-from whyset.api.relay import DATA_TOOLS, SCHEMA_TOOLS, Relay, tool_error
+from whyset.api.errors import unauthorised, without_paths
+from whyset.bootstrap import Workspace
+from whyset.common.settings import TransportSettings
+from whyset.mcp_servers.clickhouse.client import Remote
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
-from whyset.mcp_servers.clickhouse.remote import Remote
+from whyset.mcp_servers.clickhouse.relay import DATA_TOOLS, SCHEMA_TOOLS, Relay, tool_error
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
-from whyset.mcp_servers.identity import CALLER_KEY
-from whyset.mcp_servers.transport_settings import TransportSettings
-from whyset.planner.workspace import Workspace
+from whyset.mcp_servers.transport import CALLER_KEY
 
 # Any other tool needs the operator role, so one that is added later starts closed.
 _VIEWER_TOOLS = SCHEMA_TOOLS | {"list_runbooks", "read_runbook", "get_run", "explain_key", "check_grouping"}

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whyset.api.access import caller_in
 from whyset.api.shelf import Shelf
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
 from whyset.scheduler.service import Scheduler
 from whyset.store.runs import runs
 

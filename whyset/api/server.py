@@ -15,13 +15,13 @@ from fastapi import FastAPI
 
 from whyset.api.app import create_app
 from whyset.api.shelf import Shelf
-from whyset.errors import WhysetError
-from whyset.listening import as_url_host
+from whyset.bootstrap import Workspace
+from whyset.common.errors import WhysetError
+from whyset.mcp_servers.clickhouse.client import Holder, announced
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.sandbox import on_engine_thread
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
-from whyset.planner.holder import Holder, announced
-from whyset.planner.workspace import Workspace
+from whyset.mcp_servers.transport import as_url_host
 from whyset.scheduler.service import Scheduler
 
 logger = logging.getLogger(__name__)

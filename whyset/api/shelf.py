@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from whyset.errors import ConflictError, InputError, WhysetError
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import compile_any, prepare, prepare_known
-from whyset.planner.prose import needs_model
-from whyset.planner.releases import Releases
-from whyset.planner.submitted import parse_submitted, with_whole_catalogue
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.errors import ConflictError, InputError, WhysetError
+from whyset.runbooks.compiler import CompiledRunbook, needs_model
+from whyset.runbooks.library import parse_submitted, with_whole_catalogue
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import read_runbook
+from whyset.versions.releases import Releases
+from whyset.versions.resolver import compile_any, prepare, prepare_known
 
 logger = logging.getLogger(__name__)
 

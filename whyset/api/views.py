@@ -6,12 +6,12 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from whyset.rules.result import Result, Status
-from whyset.store.acts import ActKind
 from whyset.store.alerts import AlertStatus, Source
 from whyset.store.feedback import FeedbackKind
 from whyset.store.outbox import DeliveryState
 from whyset.store.runs import RunState, Trigger
 from whyset.store.tokens import Role
+from whyset.store.versions import ActKind
 
 
 class View(BaseModel):

@@ -4,30 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from whyset.assistant.composing import Composer
-from whyset.assistant.diagnosing import answer_from_runbook, explain_verdict
+from whyset.assistant.agent import OpenQuestion, Past
+from whyset.assistant.diagnosis import answer_from_runbook, explain_verdict
+from whyset.assistant.grounding import present, runnable, survey
 from whyset.assistant.images import MAX_IMAGES
 from whyset.assistant.intent import Context, Reading, Route, Tally, Uncovered, WhyNot
-from whyset.assistant.memory import Memory, gist_of, memory_of, recall
-from whyset.assistant.open_questions import OpenQuestion, Past
-from whyset.assistant.phrases import language_of
-from whyset.assistant.pieces import lower, tidy
-from whyset.assistant.reply import Listener
-from whyset.assistant.router import completed
-from whyset.assistant.settings import AssistantSettings
-from whyset.assistant.settling import settle
-from whyset.assistant.subjects import Subject
-from whyset.assistant.surveying import present, runnable, survey
-from whyset.assistant.toolbox import Effect
-from whyset.errors import ConflictError, InputError, NotFoundError, WhysetError
-from whyset.executor.asking import Asker
+from whyset.assistant.offline.pieces import language_of, lower, tidy
+from whyset.assistant.offline.router import completed
+from whyset.assistant.offline.subjects import Subject
+from whyset.assistant.reader import settle
+from whyset.assistant.reply import Composer, Listener
+from whyset.assistant.threads import Memory, gist_of, memory_of, recall
+from whyset.assistant.tools import Effect
+from whyset.bootstrap import Workspace
+from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
+from whyset.common.serial import to_json
+from whyset.common.settings import AssistantSettings
+from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker
 from whyset.llm.settings import ModelSettings
-from whyset.planner.workspace import Workspace
 from whyset.prompts import Message
 from whyset.reports.document import Paragraph
-from whyset.serial import to_json
 from whyset.store.threads import Thread
 
 MAX_QUESTION = 2_000

@@ -5,7 +5,7 @@ import binascii
 import re
 from pathlib import Path
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 
 MAX_IMAGES = 4
 MAX_IMAGE_BYTES = 5_000_000

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from whyset.assistant.pieces import HAN, everyday_pieces
-from whyset.bilingual import Bilingual
+from whyset.i18n import Bilingual
 
 _PHRASES = {
     "read": ("I read this as: {what}, {window}{scope}.", "我的理解：{what}，{window}{scope}。"),
@@ -141,12 +140,3 @@ class Say(Bilingual):
 
     def __call__(self, name: str, /, **values: object) -> str:
         return super().__call__(_PHRASES[name][0], **values).strip()
-
-
-def language_of(question: str, otherwise: str = "") -> str:
-    """By its everyday words, not its names: “why did 福建移动 drop?” is English."""
-    pieces = [each for each in everyday_pieces(question) if each.role != "unknown" and each.text[0].isalpha()]
-    grammar = [each for each in pieces if each.role not in ("topic", "thing", "dimension")]
-    if not (words := grammar or [each for each in pieces if each.role == "topic"]):
-        return otherwise or ("zh" if HAN.search(question) else "en")
-    return "zh" if 2 * sum(bool(HAN.match(each.text)) for each in words) >= len(words) else "en"

@@ -1,12 +1,15 @@
-"""What the assistant gives back, and the events on the way there."""
+"""What the assistant gives back, how that is put together, and the events on the way there."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from whyset.assistant.intent import Intent
+from whyset.assistant.intent import Condition, Filters, Intent, Reading, Scenario
+from whyset.assistant.phrases import Say
+from whyset.common.steps import Journal, Step
+from whyset.reports.document import Block, Paragraph, to_markdown
 from whyset.rules.result import Result
-from whyset.steps import Step
 
 Kind = Literal["diagnosis", "explanation", "question", "open", "approval", "action", "failed"]
 
@@ -62,3 +65,54 @@ class ToolUse:
 
 Event = Text | Stage | ToolUse | Step
 Listener = Callable[[Event], None]
+
+
+class Composer:
+    def __init__(self, language: str, listener: Listener | None = None) -> None:
+        self.say = Say(language)
+        self.reply = Reply()
+        self.blocks: list[Block] = []
+        self.emit: Listener = listener or (lambda _: None)
+        self.journal = Journal([self.emit])
+
+    def add(self, *blocks: Block) -> None:
+        for block in blocks:
+            fragment = "\n\n" * bool(self.blocks) + to_markdown([block]).rstrip("\n")
+            self.blocks.append(block)
+            self.reply.answer += fragment
+            self.emit(Text(fragment))
+
+    def limit(self, phrase: str, /, **values: object) -> None:
+        self.reply.limits.append(text := self.say(phrase, **values))
+        self.add(Paragraph(text, "warning"))
+
+    def read_as(self, what: str, reading: Reading) -> None:
+        """Say how the question was read, and which of its words had no effect."""
+        say = self.say
+
+        def listed(filters: Filters) -> list[str]:
+            return [f"{name} = {' / '.join(values)}" for name, values in filters.items()]
+
+        others: list[Scenario | Condition] = [*reading.scenarios, *reading.conditions]
+        scope = ""
+        for phrase, side, filters in (("only", "where", reading.where), ("without", "exclude", reading.exclude)):
+            parts = [reading.spelled[side]] if side in reading.spelled else listed(filters)
+            parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (phrase == "only")]
+            scope += ("；" if say.language == "zh" else "; ") + say(phrase, what=say.join(parts)) if parts else ""
+        times = {name: f"{getattr(reading, name):%Y-%m-%d %H:%M:%S}".removesuffix(":00") for name in ("start", "end")}
+        window = say("window", zone=reading.start.tzinfo, **times)
+        self.add(Paragraph(say("read", what=what, window=window, scope=scope)))
+        if not reading.has_time:
+            self.add(Paragraph(say("no-time"), "quiet"))
+        for words, meaning in reading.settled.items():
+            self.add(Paragraph(say("settled", words=words, meaning=meaning), "warning"))
+        if reading.unused:
+            self.limit("unused", words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]))
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        self.emit(Stage(name, finished=False))
+        try:
+            yield
+        finally:
+            self.emit(Stage(name, finished=True))

@@ -17,9 +17,9 @@ from pathlib import Path
 import anyio
 import yaml
 
-from whyset.assistant.settings import AssistantSettings
-from whyset.errors import InputError, NotFoundError, WhysetError, did_you_mean
-from whyset.text_files import front_matter_of, read_bounded
+from whyset.common.errors import InputError, NotFoundError, WhysetError, did_you_mean
+from whyset.common.files import front_matter_of, read_bounded
+from whyset.common.settings import AssistantSettings
 
 logger = logging.getLogger(__name__)
 

@@ -7,23 +7,8 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import (
-    approving,
-    asking,
-    authoring,
-    backtesting,
-    diagnosing,
-    doctor,
-    evaluating,
-    jobs,
-    localizing,
-    mcp,
-    records,
-    serving,
-    starting,
-    tokens,
-)
-from whyset.errors import InputError, WhysetError
+from whyset.cli import localize, project, questions, runbooks, runs, servers, tokens, versions
+from whyset.common.errors import InputError, WhysetError
 from whyset.mcp_servers.clickhouse import sandbox
 
 app = typer.Typer(
@@ -37,35 +22,35 @@ app = typer.Typer(
 )
 
 for command in (
-    diagnosing.demo,
-    starting.init,
-    starting.load,
-    diagnosing.diagnose,
-    asking.ask,
-    authoring.plan,
-    authoring.check,
-    authoring.test,
-    localizing.localize,
-    records.runs,
-    records.show,
-    records.explain,
-    approving.versions,
-    approving.review,
-    approving.approve,
-    approving.reject,
-    approving.rollback,
-    approving.retire,
-    backtesting.backtest,
-    backtesting.confirm,
-    backtesting.keep,
-    mcp.mcp,
-    serving.serve,
-    jobs.worker,
-    jobs.beat,
-    doctor.doctor,
+    runs.demo,
+    project.init,
+    project.load,
+    runs.diagnose,
+    questions.ask,
+    runbooks.plan,
+    runbooks.check,
+    runbooks.test,
+    localize.localize,
+    runs.runs,
+    runs.show,
+    runs.explain,
+    versions.versions,
+    versions.review,
+    versions.approve,
+    versions.reject,
+    versions.rollback,
+    versions.retire,
+    runbooks.backtest,
+    runs.confirm,
+    runs.keep,
+    servers.mcp,
+    servers.serve,
+    servers.worker,
+    servers.beat,
+    project.doctor,
 ):
     app.command()(command)
-app.command("eval")(evaluating.evaluate)
+app.command("eval")(questions.evaluate)
 app.add_typer(tokens.app, name="token")
 
 

@@ -9,22 +9,25 @@ from typing import Literal
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
-from whyset.api.settings import ServiceSettings
-from whyset.assistant.settings import AssistantSettings
-from whyset.counting import counted
-from whyset.errors import InputError, WhysetError, did_you_mean
+from whyset.bootstrap import Workspace
+from whyset.cli.logs import Redactor
+from whyset.common.errors import InputError, WhysetError, did_you_mean
+from whyset.common.settings import (
+    AssistantSettings,
+    LogSettings,
+    NotificationSettings,
+    SchedulerSettings,
+    ServiceSettings,
+    Settings,
+)
+from whyset.i18n import counted
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
-from whyset.logs import LogSettings, Redactor
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
-from whyset.planner.preparing import compile_known
-from whyset.planner.releases import Releases
-from whyset.planner.workspace import Workspace
 from whyset.prompts import Prompt
-from whyset.scheduler.notifications.settings import NotificationSettings
 from whyset.scheduler.service import Scheduler
-from whyset.scheduler.settings import SchedulerSettings
-from whyset.settings import Settings
+from whyset.versions.releases import Releases
+from whyset.versions.resolver import compile_known
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]

@@ -13,10 +13,10 @@ from tempfile import NamedTemporaryFile
 from zoneinfo import available_timezones
 
 from clickhouse_connect.driver.client import Client
+from sqlglot import exp
 
-from whyset.cli.sql_words import identifier, literal
-from whyset.csv_rows import BadRowError, rows_under
-from whyset.errors import InputError, did_you_mean
+from whyset.common.csv_rows import BadRowError, rows_under
+from whyset.common.errors import InputError, did_you_mean
 from whyset.mcp_servers.clickhouse.connection import explained_failures
 
 _WHOLE = r"-?(0|[1-9]\d{0,17})"
@@ -108,3 +108,11 @@ def _rows(file: Path) -> Iterator[list[str]]:
         raise InputError(f"{file} is not UTF-8 text. Save it as CSV in UTF-8.") from None
     except BadRowError as error:
         raise InputError(f"{file}:{error.line}: this row {error.fault}") from None
+
+
+def identifier(name: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql("clickhouse")
+
+
+def literal(text: str) -> str:
+    return exp.Literal.string(text).sql("clickhouse")

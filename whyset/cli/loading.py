@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.preparing import as_it_stands, compile_any, prepare
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.steps import Journal
+from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.files import read_text
 from whyset.runbooks.model import Runbook
-from whyset.steps import Journal
+from whyset.versions.resolver import as_it_stands, compile_any, prepare
 
 
 def read(workspace: Workspace, reference: str, rules: Path | None = None) -> Runbook:

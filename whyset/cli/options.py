@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 
 
 class Format(StrEnum):

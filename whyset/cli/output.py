@@ -9,15 +9,14 @@ from rich.console import Console
 from rich.text import Text
 
 from whyset.cli.options import Format
+from whyset.common.serial import to_json
+from whyset.common.steps import Step, StepListener
 from whyset.reports.diagnosis import diagnosis_report
-from whyset.reports.document import Block
-from whyset.reports.markdown import to_markdown
+from whyset.reports.document import Block, to_markdown
 from whyset.reports.spreadsheet import to_csv
 from whyset.reports.terminal import plain, print_report
 from whyset.rules.problems import Problem
 from whyset.rules.result import Result
-from whyset.serial import to_json
-from whyset.steps import Step, StepListener
 
 _WIDTH_WHEN_PIPED = 140
 

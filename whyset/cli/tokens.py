@@ -26,8 +26,8 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make a token and print it. Only its hash is kept, so it can't be shown again."""
+    from whyset.bootstrap import Workspace
     from whyset.cli.output import print_json
-    from whyset.planner.workspace import Workspace
 
     with Workspace() as workspace:
         token, secret = workspace.store.tokens.create(name, role.value, getpass.getuser(), days)
@@ -42,8 +42,8 @@ def create(
 def list_tokens(as_json: JsonOption = False) -> None:
     """List the tokens, without their secrets."""
     from whyset.api import views
+    from whyset.bootstrap import Workspace
     from whyset.cli.output import print_blocks, print_json
-    from whyset.planner.workspace import Workspace
     from whyset.reports.document import Grid, Paragraph
 
     with Workspace() as workspace:
@@ -72,8 +72,8 @@ def revoke(
 ) -> None:
     """Stop a token from working, at once."""
     from whyset.api import views
+    from whyset.bootstrap import Workspace
     from whyset.cli.output import print_json
-    from whyset.planner.workspace import Workspace
 
     with Workspace() as workspace:
         revoked = workspace.store.tokens.revoke(token, getpass.getuser())

@@ -9,8 +9,8 @@ from string import Template
 
 from clickhouse_connect.driver import Client
 
+from whyset.common.errors import InputError
 from whyset.demo.incidents import INCIDENTS
-from whyset.errors import InputError
 
 HISTORY = timedelta(days=5)
 

@@ -8,19 +8,19 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from whyset.assistant.intent import Context, Filters, Intent, Reading, Route, Uncovered
-from whyset.assistant.router import route
-from whyset.assistant.settling import settle
-from whyset.assistant.subjects import Subject
-from whyset.errors import InputError, did_you_mean
+from whyset.assistant.offline.router import route
+from whyset.assistant.offline.subjects import Subject
+from whyset.assistant.reader import settle
+from whyset.common.errors import InputError, did_you_mean
+from whyset.common.serial import to_json
+from whyset.common.steps import Journal
 from whyset.evaluation.case import Case, Score
-from whyset.executor.asking import Asker
+from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelUnavailable
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.rows import Dimensions
+from whyset.planner.dimensions import Dimensions
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.serial import to_json
-from whyset.steps import Journal
 
 _NETWORKS = Path(__file__).parent / "cases" / "networks"
 

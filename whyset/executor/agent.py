@@ -1,18 +1,120 @@
-"""The ExecutorAgent: takes one subtask through think and act steps."""
+"""The ExecutorAgent: takes one subtask through think and act steps. Code chooses each query from what has happened."""
 
+import random
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import anyio
 from pydantic import JsonValue
 
-from whyset.executor.privacy import masked_error
-from whyset.executor.thinking import Attempt, Query, Stuck, Subtask, think
-from whyset.executor.tools import ClickHouseTools, Table
-from whyset.llm.masking import Masker
+from whyset.common.steps import Journal
+from whyset.common.tracing import span
+from whyset.executor.pushdown import KEYS_PARAMETER, as_subquery, narrow, reason_not_to_narrow
+from whyset.executor.source import ClickHouseTools, Table
+from whyset.i18n import counted
+from whyset.llm.masking import Masker, masked_error
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.steps import Journal
-from whyset.tracing import span
+
+RETRY_DELAYS = (0.2, 0.8, 3.0)
+# In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.
+MANY_KEYS = 500
+# The SQL is right and the account may not read its data. No model is asked to find a way round that.
+_DENIALS = ("allowlist", "grants")
+
+
+@dataclass(frozen=True)
+class Subtask:
+    name: str
+    sql: str | None
+    keys: frozenset[str] | None = None
+    """Only rows whose first column is one of these are needed."""
+
+
+@dataclass(frozen=True)
+class Query:
+    thought: str
+    purpose: Literal["shape", "narrowed", "whole"]
+    sql: str
+    params: Mapping[str, object] = field(default_factory=dict)
+    retries: int = 0
+    delay: float = 0.0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    query: Query
+    outcome: Table | QueryError
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """The subtask's rows can't be had, so its tag is unknown."""
+
+    reason: str
+    needs_sql: bool = False
+    """Other SQL might succeed."""
+    needs_fewer_keys: bool = False
+    """It met a limit, which it might not for fewer keys."""
+
+
+def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
+    if subtask.sql is None:
+        return Stuck("It has no SQL.", needs_sql=True)
+    if not attempts:
+        if subtask.keys is None:
+            return Query("Run the SQL as written.", "whole", subtask.sql)
+        if reason := reason_not_to_narrow(subtask.sql, subtask.keys):
+            return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
+        if len(subtask.keys) > MANY_KEYS:
+            return Query(f"Run it for all keys: a filter on {len(subtask.keys):,} may not pay.", "whole", subtask.sql)
+        return _find_key_column(subtask.sql)
+
+    query, outcome = attempts[-1].query, attempts[-1].outcome
+    met_a_limit = outcome.kind in ("limit", "timeout") if isinstance(outcome, QueryError) else outcome.truncated
+    is_untried = all(attempt.query.purpose == "whole" for attempt in attempts)
+    if met_a_limit and is_untried and subtask.keys and not reason_not_to_narrow(subtask.sql, subtask.keys):
+        return _find_key_column(subtask.sql)
+    if isinstance(outcome, QueryError):
+        return _after_failure(subtask.sql, query, outcome, _can_shrink(subtask, query))
+    if outcome.truncated:
+        reason = f"Its result was truncated at {len(outcome.rows):,} rows by the limit for tag queries."
+        return Stuck(reason, needs_fewer_keys=_can_shrink(subtask, query))
+    if query.purpose != "shape":
+        return outcome
+    keys = subtask.keys or frozenset()
+    if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
+        return Query(
+            f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
+        )
+    return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
+
+
+def _find_key_column(sql: str) -> Query:
+    return Query("Find the key column, to narrow on it.", "shape", f"DESCRIBE {as_subquery(sql)}")
+
+
+def _can_shrink(subtask: Subtask, query: Query) -> bool:
+    if not subtask.sql or len(keys := subtask.keys or ()) < 2 or reason_not_to_narrow(subtask.sql, ()):
+        return False
+    return query.purpose == "narrowed" or reason_not_to_narrow(subtask.sql, keys) is not None
+
+
+def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) -> Query | Stuck:
+    if error.kind == "transient" and query.retries < len(RETRY_DELAYS):
+        delay = RETRY_DELAYS[query.retries] * random.uniform(0.75, 1.25)
+        return replace(
+            query, thought=f"A passing fault: retry in {delay:.1f} s.", retries=query.retries + 1, delay=delay
+        )
+    is_about_the_sql = error.kind in ("query", "refused")
+    if is_about_the_sql and query.purpose != "whole":
+        return Query("The wrapping may be at fault: run the SQL as written.", "whole", sql)
+    return Stuck(
+        error.for_a_person,
+        needs_sql=is_about_the_sql and error.policy not in _DENIALS,
+        needs_fewer_keys=can_shrink and error.kind in ("limit", "timeout"),
+    )
 
 
 class ExecutorAgent:

@@ -1,13 +1,10 @@
 """Reads and edits SQL as text, so that all but the edit stays as its author wrote it."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 
 from sqlglot import Token, TokenType, tokenize
 from sqlglot.errors import TokenError
-
-from whyset.executor.exploring import Source, identifier
 
 _MISSING = re.compile(r"Unknown expression (?:or function )?identifier [`'](.+?)[`']|Identifier '(.+?)' cannot be")
 _COMPARISONS = frozenset(("<", "<=", ">", ">=", "=", "==", "!=", "<>", "in", "like", "ilike", "between"))
@@ -38,17 +35,6 @@ def from_reply(text: str) -> str:
     return re.sub(r"('?)\{(start|end)\}\1", r"{\2:DateTime('UTC')}", sql)
 
 
-def sources_read(sql: str, sources: Sequence[Source]) -> list[Source]:
-    """A table named without its database may be that of any database."""
-    texts = [*(token.text for token in _tokens(sql) if token.token_type not in _TEXT), "", "", ""]
-    named = {
-        (texts[index + 1], texts[index + 3]) if texts[index + 2] == "." else ("", texts[index + 1])
-        for index, text in enumerate(texts)
-        if text.lower() in ("from", "join")
-    }
-    return [each for each in sources if not named.isdisjoint([(each.database, each.table), ("", each.table)])]
-
-
 def names_used(sql: str) -> set[str]:
     return {token.text for token in _tokens(sql) if token.token_type not in _TEXT}
 
@@ -75,3 +61,9 @@ def _tokens(sql: str) -> list[Token]:
         return tokenize(sql, read="clickhouse")
     except TokenError:
         return []
+
+
+def identifier(name: str) -> str:
+    if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        return name
+    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"

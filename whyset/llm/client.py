@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, Any, Self
 import anyio
 from opentelemetry.trace import SpanKind
 
+from whyset.common.tracing import span
 from whyset.llm.budget import Budget
 from whyset.llm.masking import Masker, cut
 from whyset.llm.records import CUT, Answer, InvalidReply, ModelCall, ModelStop, ModelUnavailable
 from whyset.llm.replies import Reply
 from whyset.llm.request import Request, estimate_tokens
 from whyset.llm.settings import ModelSettings
-from whyset.llm.structured import Schema, read_object, validate
-from whyset.llm.tools import Step, Tool, read_step
+from whyset.llm.tools import Schema, Step, Tool, read_object, read_step, validate
 from whyset.prompts import Message, Prompt, Prompts
-from whyset.tracing import span
 
 if TYPE_CHECKING:
     from whyset.llm.endpoint import Endpoint

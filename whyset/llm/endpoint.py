@@ -9,10 +9,9 @@ import openai
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from whyset.llm.masking import Masker, cut
-from whyset.llm.quirks import Quirk, is_about_one_schema, quirk_behind
 from whyset.llm.records import ModelUnavailable
 from whyset.llm.replies import Reply
-from whyset.llm.request import Request
+from whyset.llm.request import Quirk, Request, is_about_one_schema, quirk_behind
 from whyset.llm.settings import ModelSettings, Target
 
 # Kept for the life of the process, so that a refusal is paid for once and not once a run.

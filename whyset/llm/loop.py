@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 import anyio
 
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
+from whyset.common.tracing import span
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Sample, cut
 from whyset.llm.records import GoingInCircles, ModelCall, ModelStop
 from whyset.llm.tools import Tool, ToolCall
 from whyset.prompts import Message, Prompt
-from whyset.tracing import span
 
 _MOST_AT_ONCE = 8
 

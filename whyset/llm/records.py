@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
 
 T = TypeVar("T")
 

@@ -18,8 +18,8 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode, SettingsConfigDict
 
-from whyset.errors import InputError
-from whyset.settings import EnvSettings
+from whyset.common.errors import InputError
+from whyset.common.settings import EnvSettings
 
 
 @dataclass(frozen=True)

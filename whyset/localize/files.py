@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from whyset.csv_rows import BadRowError, delimiter_of, rows_under
-from whyset.errors import InputError
+from whyset.common.csv_rows import BadRowError, delimiter_of, rows_under
+from whyset.common.errors import InputError
+from whyset.common.text import as_seen
 from whyset.localize.measure import Measure
 from whyset.localize.table import Table, check_size, table_from_columns
-from whyset.rules.pasting import as_seen
 
 MAX_BYTES = 200_000_000
 _LINES_BEFORE_HEADER = 30

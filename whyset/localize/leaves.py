@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyset.errors import InputError
-from whyset.localize.arrays import Floats, Ints, subdivide
-from whyset.localize.table import Table
+from whyset.common.errors import InputError
+from whyset.localize.table import Floats, Ints, Table, subdivide
 
 MAX_HISTORY = 60
 _MAX_CELLS = 20_000_000

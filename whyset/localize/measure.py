@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from whyset.errors import InputError, did_you_mean
+from whyset.common.errors import InputError, did_you_mean
 
 MAX_DIMENSIONS = 10
 MAX_ROWS = 2_000_000

@@ -5,7 +5,7 @@ from math import lgamma
 
 import numpy as np
 
-from whyset.localize.arrays import Floats
+from whyset.localize.table import Floats
 
 # The deviations that a cause may have. A deviation is 2(actual - expected)/(actual + expected), so -2 is a total loss.
 EFFECTS = np.array([-1.7, -1.0, -0.5, -0.2, -0.08, 0.08, 0.2, 0.5, 1.0, 1.7], np.float32)

@@ -1,19 +1,41 @@
-"""A metric's rows as columns, checked."""
+"""A metric's rows as checked columns, with numbers as spreadsheets write them: 1,234.5, 1.234,5 or 1 234,5."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 
 import numpy as np
+from numpy.typing import NDArray
 
-from whyset.errors import InputError
-from whyset.localize.arrays import Floats, Ints
+from whyset.common.errors import InputError
 from whyset.localize.measure import MAX_ROWS, Measure
-from whyset.localize.numbers import read_numbers
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
 
 _LARGEST = 1e30
 _RARE = 0.001
+
+_WITH_POINT = re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+0-9.eE]*")
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_GROUP_MARKS = str.maketrans("", "", ", '")
+
+
+def subdivide(groups: Ints, count: int, codes: Ints) -> tuple[Ints, int]:
+    """Split `count` groups of rows by one more column. Gives each row's new group, and how many there are."""
+    width = int(codes.max()) + 1
+    pairs = groups.astype(np.int64) * width + codes
+    if count * width > 16 * len(pairs):
+        distinct, numbers = np.unique(pairs, return_inverse=True)
+        return numbers.astype(np.int32), len(distinct)
+    present = np.zeros(count * width, bool)
+    present[pairs] = True
+    ranks = np.cumsum(present, dtype=np.int32)
+    return ranks[pairs] - 1, int(ranks[-1])
 
 
 @dataclass(frozen=True)
@@ -116,7 +138,7 @@ def _moments(name: str, texts: Sequence[str]) -> list[float]:
     try:
         return [float(text.replace(",", "")) for text in texts]
     except ValueError:
-        from whyset.runbooks.times import parse_time
+        from whyset.common.times import parse_time
 
         try:
             return [parse_time(text, UTC, name).timestamp() for text in texts]
@@ -140,3 +162,41 @@ def _in_either_reading(texts: Sequence[str]) -> list[float] | None:
     except (ValueError, OverflowError):
         return None
     return first if all(np.array_equal(np.argsort(first), np.argsort(other)) for other in others) else None
+
+
+def read_numbers(
+    columns: Mapping[str, Sequence[str]], place: Callable[[int], str], comma_may_be_decimal: bool
+) -> dict[str, Floats]:
+    """All the columns use one decimal mark. `place` names a row in an error."""
+    if not comma_may_be_decimal and all(_PLAIN.fullmatch("".join(column)) for column in columns.values()):
+        with suppress(ValueError):  # The slow way names the cell.
+            return {name: np.fromiter(map(float, column), float, len(column)) for name, column in columns.items()}
+    texts = {text for column in columns.values() for text in column}
+    reading = {text: _number(text) for text in texts}
+    doubtful: set[str] = set()
+    if comma_may_be_decimal or None in reading.values():
+        other = {text: _number(text.translate(_SWAP_MARKS)) for text in texts}
+        unread, unread_otherwise = (list(each.values()).count(None) for each in (reading, other))
+        if unread_otherwise < unread and (comma_may_be_decimal or not unread_otherwise):
+            reading = other
+        elif not unread and not unread_otherwise:
+            doubtful = {text for text in texts if reading[text] != other[text]}
+    faulty = doubtful or {text for text in texts if reading[text] is None}
+    for name, column in columns.items():
+        for index, text in enumerate(column if faulty else ()):
+            if text in doubtful:
+                advice = "Save the file without thousands separators, or with commas between the columns."
+                raise InputError(f"{place(index)}: {name} is “{text}”, which may be thousands or decimals. {advice}")
+            if text in faulty:
+                fault = (
+                    f"is “{text.strip()[:40]}”, which is not a number"
+                    if text.strip()
+                    else "is empty. For none, write 0"
+                )
+                raise InputError(f"{place(index)}: {name} {fault}.")
+    return {name: np.array([reading[text] for text in column], float) for name, column in columns.items()}
+
+
+def _number(text: str) -> float | None:
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'")
+    return float(text.translate(_GROUP_MARKS)) if _WITH_POINT.fullmatch(text) else None

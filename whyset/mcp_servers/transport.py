@@ -1,27 +1,102 @@
-"""Serving any MCP server over stdio, streamable HTTP or legacy SSE."""
+"""Serving any MCP server over stdio, streamable HTTP or legacy SSE, and knowing who calls it."""
 
 import asyncio
+import hmac
+import socket
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
-from mcp.server.transport_security import TransportSecuritySettings
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from whyset.errors import InputError
-from whyset.listening import as_url_host, listen
-from whyset.mcp_servers.gate import Gate, Identify, anyone, bearer_token
+from whyset.common.errors import InputError, WhysetError
+from whyset.common.settings import TransportSettings
 from whyset.mcp_servers.stdio import serve_stdio
-from whyset.mcp_servers.transport_settings import TransportSettings
+
+# The transport's gate puts the caller's name in the ASGI scope under this key. A client can't write there.
+CALLER_KEY = "whyset.caller"
+
+# Gives the caller's name for the audit record, or None to turn the request away.
+Identify = Callable[[Request], Awaitable[str | None]]
 
 HealthCheck = Callable[[], Awaitable[bool]]
 
 LOOPBACK_HOSTS = ("127.0.0.1", "127.0.0.1:*", "localhost", "localhost:*", "[::1]", "[::1]:*")
 _SHUTDOWN_SECONDS = 3
+
+
+def caller_of(ctx: Context) -> str:
+    """The name that authentication gave the caller; "local" over stdio or in process."""
+    request = ctx.request_context.request
+    return "local" if request is None else str(request.scope.get(CALLER_KEY, "anonymous"))
+
+
+def client_of(ctx: Context) -> str | None:
+    """What the MCP client calls itself."""
+    params = ctx.session.client_params
+    return params.client_info.name[:100] if params else None
+
+
+def bearer_token(token: str) -> Identify:
+    async def identify(request: Request) -> str | None:
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        right = hmac.compare_digest(given.strip().encode("latin-1"), token.encode())
+        return f"token@{_address(request)}" if right and scheme.lower() == "bearer" else None
+
+    return identify
+
+
+async def anyone(request: Request) -> str:
+    return f"anonymous@{_address(request)}"
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else "unknown"
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, identify: Identify, hosts: Sequence[str], origins: Sequence[str]) -> None:
+        self._app = app
+        self._identify = identify
+        self._headers = TransportSecurityMiddleware(
+            TransportSecuritySettings(allowed_hosts=list(hosts), allowed_origins=list(origins))
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        rejection = await self._admit(Request(scope)) if scope["type"] == "http" else None
+        await (rejection or self._app)(scope, receive, send)
+
+    async def _admit(self, request: Request) -> Response | None:
+        if rejection := await self._headers.validate_request(request):
+            return rejection
+        caller = await self._identify(request)
+        if caller is None:
+            body = {"error": "invalid_token", "error_description": "Send the header Authorization: Bearer <token>."}
+            return JSONResponse(body, 401, {"WWW-Authenticate": 'Bearer error="invalid_token"'})
+        request.scope[CALLER_KEY] = caller
+        return None
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise WhysetError(f"Can't listen on {host}:{port}: {cause}. Choose another --host or --port.") from None
+    # Connections inherit this. Without it a reply's second packet waits 40 ms for the first one's ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def as_url_host(host: str) -> str:
+    return f"[{host.strip('[]')}]" if ":" in host else host
 
 
 def http_app(

@@ -1,1 +1,1 @@
-"""The PlanningAgent: compiles a runbook and runs its plan."""
+"""The PlanningAgent: from a prompt to a plan, and from a plan to checked verdicts."""

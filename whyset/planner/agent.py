@@ -7,27 +7,24 @@ from itertools import islice
 
 import anyio
 
-from whyset.counting import counted
-from whyset.errors import InputError, did_you_mean
-from whyset.executor.asking import Asker
-from whyset.executor.thinking import Stuck
-from whyset.executor.tools import ClickHouseTools
+from whyset.common.errors import InputError, did_you_mean
+from whyset.common.steps import Journal
+from whyset.executor.agent import Stuck
+from whyset.executor.source import ClickHouseTools
+from whyset.i18n import counted
+from whyset.llm.asker import Asker
 from whyset.llm.records import ModelCall
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.concluding import conclude
-from whyset.planner.gathering import Gatherer
-from whyset.planner.proposing import Proposer
-from whyset.planner.provisional import with_empty_main_in_doubt
-from whyset.planner.replanning import KnownDrafts, Replanner
-from whyset.planner.rows import Dimensions, Filters
-from whyset.planner.slips import names_keys, strange_values
+from whyset.planner.dimensions import Dimensions, Filters, names_keys, strange_values
+from whyset.planner.fetcher import Gatherer
+from whyset.planner.proposals import Proposer
+from whyset.planner.recovery import KnownDrafts, Replanner
 from whyset.planner.summary import summarise
-from whyset.rules.evaluator import Evaluation
+from whyset.planner.verdicts import conclude, with_empty_main_in_doubt
+from whyset.rules.evaluator import Evaluation, group
 from whyset.rules.facts import SKIPPED, Fact, Facts
-from whyset.rules.grouping import group
 from whyset.rules.result import Result
 from whyset.rules.waves import next_wave
-from whyset.steps import Journal
+from whyset.runbooks.compiler import CompiledRunbook
 from whyset.store.runs import Request
 
 MAX_SIDE_BY_SIDE = 8

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import anyio.to_thread
 
-from whyset.counting import counted
-from whyset.errors import InputError, WhysetError
-from whyset.executor.thinking import Stuck, Subtask
-from whyset.executor.tools import Table
+from whyset.common.errors import InputError, WhysetError
+from whyset.common.steps import Journal
+from whyset.executor.agent import Stuck, Subtask
+from whyset.executor.source import Table
+from whyset.i18n import counted
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
+from whyset.localize.queries import localize_rows, summed
 from whyset.localize.shares import shared_values
 from whyset.localize.table import label_of
-from whyset.planner.drilling import localize_rows, summed
-from whyset.planner.gathering import Gatherer
-from whyset.planner.rows import Dimensions, text_of
+from whyset.planner.dimensions import Dimensions, text_of
+from whyset.planner.fetcher import Gatherer
 from whyset.rules.facts import Fact
 from whyset.rules.result import Lead, Result
 from whyset.runbooks.model import Metric, Runbook
-from whyset.steps import Journal
 
 
 class LeadFinder:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from whyset.executor.asking import Asker
-from whyset.executor.privacy import StandIns, whole_words
+from whyset.llm.asker import Asker
+from whyset.llm.masking import StandIns, whole_words
 from whyset.llm.records import InvalidReply, ModelStop
-from whyset.planner.compiling import CompiledRunbook
 from whyset.rules.result import Result
+from whyset.runbooks.compiler import CompiledRunbook
 
 MAX_TRIES = 2
 MAX_KEYS_SHOWN = 60

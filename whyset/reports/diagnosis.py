@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
-from whyset.reports.leads import lead_blocks
+from whyset.reports.slices import figure, where_text
 from whyset.reports.words import Words
-from whyset.rules.result import Evidence, Result, Verdict
+from whyset.rules.result import Evidence, Lead, Result, Verdict
 
 _TONES: dict[str, Tone] = {"normal": "good", "diagnosed": "good", "partial": "warning", "failed": "bad"}
 _BRIEF_ROWS = 50
 _BRIEF_MEMBERS = 30
+
+_BRIEF_KEYS = 10
 
 
 def diagnosis_report(result: Result, *, full: bool = True) -> list[Block]:
@@ -262,3 +264,48 @@ def _filter(name: str, values: list[str]) -> str:
 
 def _number(value: float | None) -> str:
     return "" if value is None else f"{value:,.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.3g}"
+
+
+def lead_blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
+    if not result.leads:
+        return
+    words = Words(result.language)
+    rows = []
+    for lead in result.leads:
+        keys = lead.keys if full else lead.keys[:_BRIEF_KEYS]
+        more = [words("… and {count} more", count=len(lead.keys) - len(keys))] if keys != lead.keys else []
+        rows.append([where_text(lead.where), " ".join([", ".join(keys), *more]), _grounds(lead, words)])
+    yield Heading(words("Leads (not verdicts)"))
+    yield Paragraph(
+        words("Statistical hints for the keys left to a person. No rule or checker confirms them."), "quiet"
+    )
+    yield Grid([words("Lead"), result.key, words("Why")], rows)
+
+
+def leads_of_key(result: Result, key: str) -> list[str]:
+    words = Words(result.language)
+    return [
+        f"{words('Lead')}: {where_text(lead.where)} ({_grounds(lead, words)})"
+        for lead in result.leads
+        if key in lead.keys
+    ]
+
+
+def _grounds(lead: Lead, words: Words) -> str:
+    if lead.kind == "shared":
+        text = "{count} of the {left} left {count:has|have} it, against {healthy} of {total} healthy; p = {p:.2g}"
+        return words(
+            text,
+            count=len(lead.keys),
+            left=lead.left_total,
+            healthy=lead.healthy,
+            total=lead.healthy_total,
+            p=lead.p_value,
+        )
+    return words(
+        "{metric} {actual}, expected {expected}; {share:.0%} of the unexplained change",
+        metric=lead.metric,
+        actual=figure(lead.actual or 0, lead.ratio),
+        expected=figure(lead.expected or 0, lead.ratio),
+        share=lead.share,
+    ).strip()

@@ -1,9 +1,14 @@
-"""The blocks that a report is made of. All their text is plain: each format escapes it in its own way."""
+"""The blocks that a report is made of, and their Markdown. All their text is plain: each format escapes it itself."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Tone = Literal["plain", "good", "warning", "bad", "quiet"]
+
+# An underscore inside a word is never emphasis, and names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~#!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]")
 
 
 @dataclass(frozen=True)
@@ -33,3 +38,28 @@ class Code:
 
 
 Block = Heading | Paragraph | Grid | Code
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {_escaped(text)}"
+        case Paragraph(text, tone):
+            return f"**{_escaped(text)}**" if tone in ("warning", "bad") else _escaped(text)
+        case Grid(headers, rows):
+            return "\n".join([_row(headers), "|" + "---|" * len(headers), *map(_row, rows)])
+        case Code(title, text):
+            fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+            return f"### {_escaped(title)}\n\n{fence}sql\n{text}\n{fence}"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(map(_escaped, cells)) + " |"
+
+
+def _escaped(text: str) -> str:
+    return "<br>".join(_MARKUP.sub(r"\\\g<0>", line) for line in text.strip().splitlines())

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from whyset.common.steps import Step
 from whyset.reports.document import Block, Grid, Paragraph, Tone
-from whyset.steps import Step
 from whyset.store.runs import Run
 
 _TONES: dict[str | None, Tone] = {"partial": "warning", "failed": "bad", "unknown": "warning", "skipped": "quiet"}

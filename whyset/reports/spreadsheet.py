@@ -3,8 +3,7 @@
 import csv
 import io
 
-from whyset.reports.diagnosis import evidence_text, rule_text, sql_title
-from whyset.reports.leads import leads_of_key
+from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
 from whyset.reports.words import Words
 from whyset.rules.result import Result
 

@@ -1,6 +1,6 @@
 """A report's wording, in English and Chinese."""
 
-from whyset.bilingual import Bilingual
+from whyset.i18n import Bilingual
 
 _CHINESE = {
     "normal": "正常",

@@ -1,14 +1,184 @@
-"""Validates a grouping against the rules, whoever made it: the evaluator, a model, a person or another agent."""
+"""The second opinion: validates a grouping, whoever made it, one key at a time with each rule as a predicate.
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+It shares no evaluation code with the evaluator.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from graphlib import TopologicalSorter
 
 from whyset.rules.facts import SKIPPED, Facts
-from whyset.rules.plan import AllOf, Assigned, Plan
-from whyset.rules.predicates import NO, UNKNOWN, YES, Answers, Questions
+from whyset.rules.plan import (
+    AllOf,
+    AnyOf,
+    Assigned,
+    Contains,
+    DimensionIn,
+    Expr,
+    InSet,
+    InTag,
+    IsEmpty,
+    KeyIn,
+    Minus,
+    Not,
+    Plan,
+    Rule,
+    Stop,
+    expressions,
+    walk,
+)
 from whyset.rules.result import Check, Difference, Result, Verdict
 
+# With these numbers "and" is min, "or" is max and "not" is YES minus the answer.
+NO, UNKNOWN, YES = 0, 1, 2
+
 Grouping = Mapping[str, Sequence[str]]
+
+
+@dataclass(slots=True)
+class Answers:
+    """What the plan says of one key."""
+
+    key: str
+    sets: dict[str, int] = field(default_factory=dict)
+    holds: dict[int, int] = field(default_factory=dict)
+    """By rule index: the key is in the rule's scope and meets its condition."""
+    fires: dict[int, int] = field(default_factory=dict)
+    """By rule index: the rule holds, no rule ahead of it does, and the run did not stop before it."""
+
+
+Predicate = Callable[[Answers], int]
+_Item = str | int | tuple[int]
+"""A set's name, whether a rule holds, or (in a tuple) whether it fires."""
+
+
+class Questions:
+    def __init__(self, plan: Plan, facts: Facts) -> None:
+        self._plan = plan
+        self._facts = facts
+        self.keys = list(facts[plan.main].rows)
+        self._stops_before: list[list[Expr]] = []
+        stops: list[Expr] = []
+        for statement in plan.statements:
+            if isinstance(statement, Stop):
+                stops = [*stops, statement.when]
+            elif isinstance(statement, Rule):
+                self._stops_before.append(stops)
+        self._emptiness: dict[Expr, int] = {}
+        self._asks: list[Callable[[Answers], None]] = []
+        for item in TopologicalSorter(self._needs()).static_order():
+            self._asks.append(self._asker(item))
+
+    def ask(self, key: str) -> Answers:
+        answers = Answers(key)
+        for ask in self._asks:
+            ask(answers)
+        return answers
+
+    def rules_ahead_of(self, index: int) -> list[int]:
+        rule = self._plan.rules[index]
+        same_step = [each for each in self._rules_of(rule.step) if each < index]
+        if rule.otherwise and not same_step:
+            return list(range(index))
+        return same_step if rule.otherwise or rule.step in self._plan.first_match else []
+
+    def predicate(self, expr: Expr) -> Predicate:
+        match expr:
+            case InTag(tag):
+                return self._about(tag, lambda _: True)
+            case Contains(tag, word):
+                return self._about(tag, lambda detail: word in detail)
+            case DimensionIn(dimension, values):
+                return self._about(dimension, lambda detail: any(value in values for value in detail.split("\n")))
+            case KeyIn(keys):
+                listed = set(keys)
+                return lambda answers: YES if answers.key in listed else NO
+            case InSet(name):
+                return lambda answers: answers.sets[name]
+            case Assigned(step):
+                indexes = self._rules_of(step)
+                return lambda answers: max([NO, *[answers.fires[index] for index in indexes]])
+            case IsEmpty(of):
+                emptiness = self._is_empty(of)
+                return lambda _: emptiness
+            case Not(of):
+                inner = self.predicate(of)
+                return lambda answers: YES - inner(answers)
+            case AnyOf(parts):
+                options = [self.predicate(part) for part in parts]
+                return lambda answers: max([NO, *[option(answers) for option in options]])
+            case Minus((base, *removed)):
+                return _every([self.predicate(part) for part in (base, *map(Not, removed))])
+            case AllOf(parts):
+                return _every([self.predicate(part) for part in parts])
+        raise AssertionError(f"{expr} can't stand in a plan")
+
+    def _about(self, name: str, test: Callable[[str], bool]) -> Predicate:
+        fact = self._facts.get(name, SKIPPED)
+
+        def answer(answers: Answers) -> int:
+            if not fact.covers(answers.key):
+                return UNKNOWN
+            detail = fact.rows.get(answers.key)
+            return YES if detail is not None and test(detail) else NO
+
+        return answer
+
+    def _is_empty(self, of: Expr) -> int:
+        if isinstance(of, InTag):
+            fact = self._facts.get(of.tag, SKIPPED)
+            return NO if fact.rows else YES if fact.state == "fetched" and fact.covered is None else UNKNOWN
+        if of not in self._emptiness:
+            is_member = self.predicate(of)
+            self._emptiness[of] = YES - max((is_member(self.ask(key)) for key in self.keys), default=NO)
+        return self._emptiness[of]
+
+    def _asker(self, item: _Item) -> Callable[[Answers], None]:
+        if isinstance(item, str):
+            is_member = self.predicate(self._plan.definitions[item].of)
+            return lambda answers: answers.sets.update({item: is_member(answers)})
+        if isinstance(item, int):
+            holds = self.predicate(AllOf(expressions(self._plan.rules[item])))
+            return lambda answers: answers.holds.update({item: holds(answers)})
+        (index,) = item
+        ahead = self.rules_ahead_of(index)
+        stopped = self.predicate(AnyOf(tuple(self._stops_before[index])))
+
+        def ask_if_it_fires(answers: Answers) -> None:
+            fires = answers.holds[index]
+            if fires != NO:
+                fires = min(fires, YES - max([stopped(answers), *[answers.holds[other] for other in ahead]]))
+            answers.fires[index] = fires
+
+        return ask_if_it_fires
+
+    def _rules_of(self, step: str) -> list[int]:
+        return [index for index, rule in enumerate(self._plan.rules) if rule.step == step]
+
+    def _needs(self) -> dict[_Item, list[_Item]]:
+        needs: dict[_Item, list[_Item]] = {name: self._used([each.of]) for name, each in self._plan.definitions.items()}
+        for index, rule in enumerate(self._plan.rules):
+            needs[index] = self._used(expressions(rule))
+            needs[(index,)] = [index, *self.rules_ahead_of(index), *self._used(self._stops_before[index])]
+        return needs
+
+    def _used(self, exprs: Iterable[Expr]) -> list[_Item]:
+        nodes = [node for expr in exprs for node in walk(expr)]
+        steps = [node.step for node in nodes if isinstance(node, Assigned)]
+        sets = [node.name for node in nodes if isinstance(node, InSet)]
+        return [*sets, *((index,) for step in steps for index in self._rules_of(step))]
+
+
+def _every(parts: list[Predicate]) -> Predicate:
+    def answer(answers: Answers) -> int:
+        least = YES
+        for part in parts:
+            least = min(least, part(answers))
+            if least == NO:
+                break
+        return least
+
+    return answer
 
 
 def check_grouping(plan: Plan, facts: Facts, grouping: Grouping) -> Check:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from whyset.rules.labels import with_labels
+from whyset.common.text import fold
 from whyset.rules.layout import Layout, Passage, lay_out, passage_warnings
-from whyset.rules.lines import read_line
+from whyset.rules.lines import read_line, with_labels
 from whyset.rules.lint import find_cycle, lint
 from whyset.rules.names import Names, Vocabulary
 from whyset.rules.plan import Definition, InTag, Place, Plan, Rule, Statement
 from whyset.rules.problems import Problem
-from whyset.rules.scanner import fold
 from whyset.rules.statements import MAX_ERRORS, Statements
 
 MAX_RULES = 500

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from whyset.rules.checker import NO, UNKNOWN, YES, Questions
 from whyset.rules.facts import SKIPPED, Facts
 from whyset.rules.plan import (
     AllOf,
@@ -22,7 +23,6 @@ from whyset.rules.plan import (
     Stop,
     expressions,
 )
-from whyset.rules.predicates import NO, UNKNOWN, YES, Questions
 from whyset.rules.printer import print_set
 
 Outcome = Literal["yes", "no", "unknown"]

@@ -6,10 +6,11 @@ from difflib import get_close_matches
 
 from lark import Token, Tree
 
+from whyset.common.text import fold
 from whyset.rules.names import Names
 from whyset.rules.plan import AllOf, AnyOf, Contains, DimensionIn, Expr, InTag, IsEmpty, KeyIn, Minus, Not, Place
 from whyset.rules.problems import NotationError, Problem
-from whyset.rules.scanner import MAX_NESTING, at, fold
+from whyset.rules.scanner import MAX_NESTING, at
 
 Node = Tree[Token] | Token
 

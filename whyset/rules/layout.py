@@ -4,12 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from whyset.rules.labels import with_labels
-from whyset.rules.lines import Line, read_line
-from whyset.rules.pasting import as_typed, split_lines
+from whyset.common.text import as_typed, fold, split_lines
+from whyset.rules.lines import Line, read_line, with_labels
 from whyset.rules.plan import Place
 from whyset.rules.problems import Problem
-from whyset.rules.scanner import fold
 
 MAX_LINES = 2_000
 MAX_LINE_CHARACTERS = 20_000

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError
 
-from whyset.rules.logic import meanings
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
@@ -17,6 +16,7 @@ from whyset.rules.plan import (
     Plan,
     Reference,
     assigned_name,
+    meanings,
 )
 from whyset.rules.printer import print_set
 from whyset.rules.problems import Problem

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from whyset.rules.labels import count_of
+from whyset.common.text import fold
 from whyset.rules.layout import Passage
-from whyset.rules.lines import Line
+from whyset.rules.lines import Line, count_of
 from whyset.rules.plan import Assigned, Expr, InSet, InTag, Place, assigned_name
 from whyset.rules.problems import Kind, NotationError
-from whyset.rules.scanner import fold, set_names, step_name
+from whyset.rules.scanner import set_names, step_name
 
 _WORDS_FOR_A_KEY = frozenset({"key", "pop", "node", "host", "site", "server", "element", "item", "节点", "键", "元素"})
 _STEP_WORD = re.compile(r"^(steps?|步骤)\s*", re.IGNORECASE)

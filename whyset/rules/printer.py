@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from whyset.rules.pasting import ALTERED
+from whyset.common.text import ALTERED
 from whyset.rules.plan import (
     AllOf,
     AnyOf,

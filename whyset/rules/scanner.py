@@ -10,17 +10,11 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from whyset.common.text import _FOLD, fold
 from whyset.rules.plan import Place
 from whyset.rules.problems import NotationError
 
 MAX_NESTING = 20
-
-# One character for one, so that a column in the folded line is a column in the original.
-_FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "＂＇＼"}
-_FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
-_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
-# Word turns a typed arrow into a private character of its Wingdings font.
-_FOLD |= dict.fromkeys(map(ord, "⇒⟶➔➜➡➞➝⇨⟹⮕\uf0e0\uf0e8"), ord("→"))
 
 _FREE_TEXT = ("QUOTED", "SET_NAME", "LABEL", "WORD", "CAUSE", "MESSAGE", "STEPS", "NAME")
 _IGNORED = ("SPACE", "ALWAYS_DONE")
@@ -33,10 +27,10 @@ _HINTS = {
 }
 _GENERAL_HINT = 'Write it in the notation, such as `name = TagA - TagB` or `if POP ∉ {"x"} and POP ∈ Tag → cause`.'
 
-
-def fold(text: str) -> str:
-    """Full-width letters and punctuation as their ASCII twins."""
-    return text.translate(_FOLD)
+_FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
+_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
+# Word turns a typed arrow into a private character of its Wingdings font.
+_FOLD |= dict.fromkeys(map(ord, "⇒⟶➔➜➡➞➝⇨⟹⮕\uf0e0\uf0e8"), ord("→"))
 
 
 @cache

@@ -1,24 +1,30 @@
 """Asks whether any key, in any facts, could make an expression true."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import combinations, count, permutations
 
 from pysat.solvers import Glucose4
 
-from whyset.rules.logic import meanings
+from whyset.rules.evaluator import group
+from whyset.rules.facts import Fact
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
     Contains,
     DimensionIn,
     Expr,
+    Fires,
     InTag,
     IsEmpty,
     KeyIn,
     Minus,
     Not,
     Plan,
+    expressions,
+    meanings,
+    walk,
 )
 
 # Real rules need a handful. Past this the answer is "possible", so that lint never hangs.
@@ -26,6 +32,8 @@ _MAX_CONFLICTS = 2_000
 # Words, lists of keys and values are compared in pairs. Leaving some out can only make more seem possible.
 _MAX_COMPARED = 500
 _COMPOUND = (AllOf, AnyOf, Minus, Not)
+
+_ANY_KEY = "example"
 
 
 class Solver:
@@ -102,3 +110,54 @@ class Solver:
 def solver_for(plan: Plan) -> Iterator[Solver]:
     with Glucose4() as engine:
         yield Solver(plan, engine)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    key: str
+    facts: tuple[tuple[str, str], ...]
+    """The tags that hold the key, each with its detail, and the key's dimensions, each with its value."""
+
+    def causes(self, plan: Plan) -> list[str]:
+        held = dict(self.facts)
+        names = (*plan.tags, *plan.dimensions)
+        facts = {name: Fact("fetched", {self.key: held[name]} if name in held else {}) for name in names}
+        facts[plan.main] = Fact("fetched", {self.key: held.get(plan.main, "")})
+        return group(plan, facts).verdicts[self.key].causes
+
+
+def specimens(plan: Plan, rules: Iterable[int]) -> list[Specimen]:
+    found = []
+    with solver_for(plan) as solver:
+        for index in rules:
+            if not (example := solver.example(Fires(index))):
+                continue
+            found.append(_specimen(plan, example))
+            atoms = [node for expr in expressions(plan.rules[index]) for node in walk(expr)]
+            for atom in atoms:
+                if isinstance(atom, InTag | Contains | KeyIn | DimensionIn) and atom != InTag(plan.main):
+                    found.append(_specimen(plan, _flipped(example, atom)))
+    return list(dict.fromkeys(found))
+
+
+def _flipped(example: Mapping[Expr, bool], atom: Expr) -> Mapping[Expr, bool]:
+    flipped = dict(example)
+    if isinstance(atom, DimensionIn):
+        for each in example:
+            flipped[each] &= not (isinstance(each, DimensionIn) and each.dimension == atom.dimension)
+    return flipped | {atom: not example[atom]}
+
+
+def _specimen(plan: Plan, example: Mapping[Expr, bool]) -> Specimen:
+    true = [atom for atom, holds in example.items() if holds]
+    facts = {atom.tag: "" for atom in true if isinstance(atom, InTag)}
+    for atom in true:
+        if isinstance(atom, Contains):
+            facts[atom.tag] = f"{facts.get(atom.tag, '')} {atom.word}".strip()
+        elif isinstance(atom, DimensionIn) and atom.values:
+            facts.setdefault(atom.dimension, atom.values[0])
+    named = [key for atom in true if isinstance(atom, KeyIn) for key in atom.keys]
+    return Specimen(
+        next(iter(named), _ANY_KEY),
+        tuple((name, facts[name]) for name in (*plan.tags, *plan.dimensions) if name in facts),
+    )

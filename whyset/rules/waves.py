@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from whyset.rules.evaluator import Evaluation
-from whyset.rules.logic import references
-from whyset.rules.plan import AllOf, Assigned, Definition, Expr, Fires, InSet, Rule, Stop
+from whyset.rules.plan import AllOf, Assigned, Definition, Expr, Fires, InSet, Rule, Stop, references
 
 
 def next_wave(evaluation: Evaluation) -> list[str]:

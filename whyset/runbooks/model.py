@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from whyset.errors import InputError, did_you_mean
+from whyset.common.errors import InputError, did_you_mean
+from whyset.common.times import parse_duration
 from whyset.rules.layout import Passage, numbered
 from whyset.rules.plan import Place
 from whyset.rules.problems import Problem
-from whyset.runbooks.times import parse_duration
 
 MAX_CATALOGUES = 20
 MAX_WINDOW = timedelta(days=366)

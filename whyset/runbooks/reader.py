@@ -10,15 +10,13 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
+from whyset.common.files import front_matter_of
+from whyset.common.text import as_typed, fold
 from whyset.rules.layout import Passage, lay_out
-from whyset.rules.pasting import as_typed
 from whyset.rules.plan import Place
-from whyset.rules.scanner import fold
-from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text
+from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text, unwrapped
 from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
-from whyset.runbooks.pasted import unwrapped
-from whyset.text_files import front_matter_of
 
 MAX_TAGS = 500
 MAX_TAG_NAME = 100

@@ -1,1 +1,1 @@
-"""Runs diagnoses in the background: queued runs, schedules, alerts and notifications."""
+"""When runs start: schedules and alerts, and the workers that take them."""

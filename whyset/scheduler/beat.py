@@ -9,11 +9,11 @@ from datetime import UTC, datetime, timedelta
 
 from celery import beat
 
-from whyset.planner.workspace import Workspace
-from whyset.scheduler.broker import Broker
-from whyset.scheduler.faults import surviving
+from whyset.bootstrap import Workspace
+from whyset.scheduler.celery_app import Broker
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.timetable import Timetable
+from whyset.scheduler.schedules import Timetable
+from whyset.store.faults import surviving
 
 ALIVE_FOR = timedelta(seconds=15)
 _MOST_NUDGES = 16

@@ -5,11 +5,11 @@ import threading
 from dataclasses import replace
 from functools import lru_cache
 
-from whyset.errors import InputError
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.history import keep_version
-from whyset.planner.releases import Releases
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.errors import InputError
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.versions.format import keep_version
+from whyset.versions.releases import Releases
 
 logger = logging.getLogger(__name__)
 

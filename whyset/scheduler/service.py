@@ -5,19 +5,19 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from whyset.errors import ConflictError, InputError
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.releases import Releases
-from whyset.planner.workspace import Workspace
+from whyset.bootstrap import Workspace
+from whyset.common.errors import ConflictError, InputError
+from whyset.common.settings import SchedulerSettings
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.scheduler.alerts import Intake
 from whyset.scheduler.beat import ALIVE_FOR, Beat
-from whyset.scheduler.broker import Broker
-from whyset.scheduler.intake import Intake
+from whyset.scheduler.celery_app import Broker
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.settings import SchedulerSettings
-from whyset.scheduler.timetable import Timetable
+from whyset.scheduler.schedules import Timetable
 from whyset.scheduler.worker import Worker
 from whyset.store.jobs import Order
 from whyset.store.runs import Request, Run, Trigger
+from whyset.versions.releases import Releases
 
 
 @dataclass(frozen=True)

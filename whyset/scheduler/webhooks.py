@@ -1,15 +1,13 @@
 """The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
 
 import hashlib
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from whyset.store.alerts import Alert, AlertStatus, Source
+from whyset.store.alerts import KEY_LABEL, RUNBOOK_LABEL, Alert, AlertStatus, Source
 
-RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
 MAX_ALERTS = 10_000
 MAX_LABEL_CHARACTERS = 10_000
 MAX_PLAIN_LABELS = 200
@@ -90,11 +88,6 @@ class PlainAlert(BaseModel):
         each_key = [labels | {KEY_LABEL: key} for key in self.keys] or [labels]
         resolved_at = now if self.status == "resolved" else None
         return [Alert(_without_empty(each), self.starts_at, resolved_at) for each in each_key]
-
-
-def key_named(labels: Mapping[str, str], key: str) -> str | None:
-    """What an alert is about, for a runbook with this key."""
-    return labels.get(KEY_LABEL) or labels.get(key)
 
 
 def _without_empty(labels: dict[str, str]) -> dict[str, str]:

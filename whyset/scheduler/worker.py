@@ -13,15 +13,15 @@ from celery.app.trace import setup_worker_optimizations
 from celery.worker import state as celery_state
 from kombu.asynchronous import set_event_loop
 
-from whyset.planner.repairs import draft_repairs
-from whyset.planner.workspace import Workspace
-from whyset.scheduler.broker import Broker, Task
-from whyset.scheduler.faults import surviving
+from whyset.bootstrap import Workspace
+from whyset.common.settings import SchedulerSettings
+from whyset.notifications.delivery import deliver_due
+from whyset.runs.service import Runner
+from whyset.scheduler.celery_app import Broker, Task
 from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.notifications.delivery import deliver_due
-from whyset.scheduler.retention import prune
-from whyset.scheduler.runner import Runner
-from whyset.scheduler.settings import SchedulerSettings
+from whyset.store.faults import surviving
+from whyset.store.retention import prune
+from whyset.versions.drafts import draft_repairs
 
 PULSE_SECONDS = 0.5
 HEARTBEAT_SECONDS = 2

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -30,10 +30,10 @@ from sqlalchemy import (
 )
 
 from whyset.store.jobs import Order, enqueue
-from whyset.store.locking import taking_turns
 from whyset.store.runs import Run, runs
-from whyset.store.schema import Moment, metadata
-from whyset.store.upsert import upsert
+from whyset.store.schema import Moment, metadata, taking_turns, upsert
+
+RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
 
 AlertStatus = Literal["firing", "resolved"]
 Source = Literal["alertmanager", "grafana", "plain"]
@@ -73,6 +73,11 @@ _newer = alerts.alias()
 _IS_OVER = alerts.c.resolved_at.is_not(None) | exists().where(
     _newer.c.fingerprint == alerts.c.fingerprint, _newer.c.starts_at > alerts.c.starts_at
 )
+
+
+def key_named(labels: Mapping[str, str], key: str) -> str | None:
+    """What an alert is about, for a runbook with this key."""
+    return labels.get(KEY_LABEL) or labels.get(key)
 
 
 @dataclass(frozen=True)

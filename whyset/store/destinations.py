@@ -9,8 +9,8 @@ from typing import Literal
 from sqlalchemy import Column, Connection, Engine, String, Table, Text, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from whyset.errors import ConflictError, NotFoundError
-from whyset.serial import from_json, to_json
+from whyset.common.errors import ConflictError, NotFoundError
+from whyset.common.serial import from_json, to_json
 from whyset.store.schema import metadata
 
 Kind = Literal["dingtalk", "feishu", "wecom", "slack", "webhook"]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Literal
 
 from sqlalchemy import (
     Boolean,
@@ -28,17 +29,17 @@ from sqlalchemy import (
     update,
 )
 
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
+from whyset.common.serial import from_json, to_json
+from whyset.common.steps import Step
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
-from whyset.serial import from_json, to_json
-from whyset.steps import Step
-from whyset.store.locking import END_IF_IDLE
 from whyset.store.runs import (
     Request,
     Run,
     Trigger,
     facts,
+    heartbeats,
     insert_run,
     record_cancellation,
     record_result,
@@ -46,7 +47,7 @@ from whyset.store.runs import (
     runs,
     steps,
 )
-from whyset.store.schema import Moment, metadata
+from whyset.store.schema import END_IF_IDLE, Moment, metadata
 
 _GIVING_WAY = timedelta(seconds=30)
 
@@ -63,6 +64,8 @@ jobs = Table(
     Column("retries", Integer, nullable=False),
     Column("usage", Text, nullable=False),
 )
+
+ProcessKind = Literal["worker", "beat"]
 
 
 class LeaseLostError(WhysetError):
@@ -223,3 +226,25 @@ def _keep_fetched(connection: Connection, run_id: str) -> dict[str, Fact]:
     if others := stored.keys() - fetched:
         connection.execute(delete(facts).where(facts.c.run_id == run_id, facts.c.name.in_(others)))
     return fetched
+
+
+class Heartbeats:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def mark(self, process: str, role: ProcessKind) -> None:
+        now = datetime.now(UTC)
+        with self._engine.begin() as connection:
+            marked = connection.execute(update(heartbeats).where(heartbeats.c.process == process).values(seen_at=now))
+            if not marked.rowcount:
+                connection.execute(insert(heartbeats).values(process=process, role=role, seen_at=now))
+
+    def seen(self, role: ProcessKind) -> list[datetime]:
+        """One time for each process, the latest first."""
+        query = select(heartbeats.c.seen_at).where(heartbeats.c.role == role).order_by(heartbeats.c.seen_at.desc())
+        with self._engine.connect() as connection:
+            return list(connection.scalars(query))
+
+    def prune(self, before: datetime) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(delete(heartbeats).where(heartbeats.c.seen_at < before))

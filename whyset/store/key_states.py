@@ -7,10 +7,9 @@ from datetime import datetime
 
 from sqlalchemy import Boolean, Column, Connection, Engine, String, Table, Text, delete, select, update
 
-from whyset.errors import ConflictError, NotFoundError
-from whyset.serial import from_json, to_json
-from whyset.store.schema import Moment, metadata
-from whyset.store.upsert import upsert
+from whyset.common.errors import ConflictError, NotFoundError
+from whyset.common.serial import from_json, to_json
+from whyset.store.schema import Moment, metadata, upsert
 
 runbook_states = Table(
     "runbook_states", metadata, Column("runbook", String(100), primary_key=True), Column("body", Text, nullable=False)

@@ -23,10 +23,9 @@ from sqlalchemy import (
     update,
 )
 
-from whyset.errors import ConflictError, NotFoundError
+from whyset.common.errors import ConflictError, NotFoundError
 from whyset.store.destinations import Destination
-from whyset.store.schema import Moment, metadata
-from whyset.store.upsert import upsert
+from whyset.store.schema import Moment, metadata, upsert
 
 DeliveryState = Literal["pending", "sent", "failed"]
 

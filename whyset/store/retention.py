@@ -1,6 +1,7 @@
-"""Removes what is older than the retention, a little at a time so that no lock is held for long."""
+"""Keeps the state database from growing for ever. It removes a little at a time, so that no lock is held for long."""
 
-from datetime import datetime
+import logging
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Engine, delete, exists, select
@@ -9,9 +10,29 @@ from whyset.store.alerts import alerts
 from whyset.store.feedback import feedback
 from whyset.store.jobs import jobs
 from whyset.store.runs import runs
+from whyset.store.store import Store
 from whyset.store.threads import threads
 
+_SHARED_ROWS_LAST = timedelta(minutes=15)
+_HEARTBEATS_LAST = timedelta(days=1)
+logger = logging.getLogger(__name__)
+
 _BATCH = 200
+
+
+def prune(store: Store, retention: timedelta, now: datetime | None = None) -> None:
+    """Runbook versions and their audit trail are never removed."""
+    now = now or datetime.now(UTC)
+    store.answers.prune(now - _SHARED_ROWS_LAST)
+    store.heartbeats.prune(now - _HEARTBEATS_LAST)
+    if retention:
+        before = now - retention
+        for subject in (store.outbox, store.silences, store.key_states):
+            subject.prune(before)
+        counts = [each(store.engine, before) for each in (prune_runs, prune_alerts, prune_threads)]
+        if any(counts):
+            when = f"{before:%Y-%m-%d %H:%M} UTC"
+            logger.info("Removed %d runs, %d alerts and %d threads from before %s.", *counts, when)
 
 
 def prune_runs(engine: Engine, before: datetime) -> int:

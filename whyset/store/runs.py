@@ -27,12 +27,11 @@ from sqlalchemy import (
     update,
 )
 
-from whyset.errors import InputError, NotFoundError
+from whyset.common.errors import InputError, NotFoundError
+from whyset.common.serial import from_json, to_json
+from whyset.common.steps import Step
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Status
-from whyset.serial import from_json, to_json
-from whyset.steps import Step
-from whyset.store.heartbeats import heartbeats
 from whyset.store.schema import Moment, metadata
 
 RunState = Literal["queued", "running", "done", "cancelled"]
@@ -68,6 +67,14 @@ runs = Table(
     Index(None, "created_at", "number"),
     *(Index(None, name, "created_at", "number") for name in ("runbook", "status", "state", "trigger", "schedule_id")),
     sqlite_autoincrement=True,
+)
+
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("process", String(32), primary_key=True),
+    Column("role", String(16), nullable=False),
+    Column("seen_at", Moment, nullable=False),
 )
 
 

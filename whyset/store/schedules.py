@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Column, Connection, Engine, Integer, String, Table, Text, delete, exists, insert, select, update
 
-from whyset.errors import NotFoundError
+from whyset.common.errors import NotFoundError
 from whyset.store.jobs import Order, enqueue, jobs
-from whyset.store.locking import taking_turns
 from whyset.store.runs import Run, runs
-from whyset.store.schema import Moment, metadata
+from whyset.store.schema import Moment, metadata, taking_turns
 
 schedules = Table(
     "schedules",

@@ -1,8 +1,15 @@
-"""What all tables share. Each subject's module declares its own; a change to one needs a migration."""
+"""What all tables share, and how processes take turns at them. A change to any table needs a migration."""
 
+import fcntl
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
+from zlib import crc32
 
-from sqlalchemy import DateTime, Dialect, MetaData, TypeDecorator
+from sqlalchemy import Connection, DateTime, Dialect, Engine, MetaData, Table, TypeDecorator, func, select, text
+from sqlalchemy.dialects import postgresql, sqlite
 
 metadata = MetaData(
     naming_convention={
@@ -12,6 +19,9 @@ metadata = MetaData(
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
+
+# PostgreSQL ends a transaction whose process has frozen or lost its network, which would else keep its locks for ever.
+END_IF_IDLE = func.set_config("idle_in_transaction_session_timeout", "30s", True)
 
 
 class Moment(TypeDecorator[datetime]):
@@ -25,3 +35,50 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value.replace(tzinfo=UTC) if value else None
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def take_turn(connection: Connection, subject: str) -> None:
+    """Begins a transaction once no other on the same subject runs."""
+    if connection.dialect.name == "sqlite":
+        connection.execute(text("BEGIN IMMEDIATE"))
+    else:
+        connection.execute(select(END_IF_IDLE, func.pg_advisory_xact_lock(crc32(f"whyset {subject}".encode()))))
+
+
+@contextmanager
+def taking_turns(engine: Engine, subject: str) -> Iterator[Connection]:
+    with engine.begin() as connection:
+        take_turn(connection, subject)
+        yield connection
+
+
+class SharedLock:
+    """For work of several transactions. One thread holds it, among all the processes that share the database."""
+
+    def __init__(self, engine: Engine, subject: str) -> None:
+        self._engine = engine
+        self._subject = subject
+        self._threads = threading.RLock()
+        self._is_held = False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Its holder may take it again."""
+        with self._threads, ExitStack() as taken:
+            if not self._is_held:
+                self._take(taken)
+                self._is_held = True
+                taken.callback(setattr, self, "_is_held", False)
+            yield
+
+    def _take(self, taken: ExitStack) -> None:
+        if self._engine.dialect.name != "sqlite":
+            taken.enter_context(taking_turns(self._engine, self._subject))
+        else:
+            # SQLite's own lock is of the whole database, and would shut out the holder's transactions too.
+            path = Path(f"{self._engine.url.database}-{self._subject}.lock")
+            fcntl.flock(taken.enter_context(path.open("ab")), fcntl.LOCK_EX)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Column, Connection, Engine, String, Table, Text, delete, insert, select
 
-from whyset.errors import NotFoundError
-from whyset.serial import from_json, to_json
+from whyset.common.errors import NotFoundError
+from whyset.common.serial import from_json, to_json
 from whyset.store.schema import Moment, metadata
 
 silences = Table(

@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import IntegrityError
 
-from whyset.errors import NotFoundError
+from whyset.common.errors import NotFoundError
 from whyset.store.schema import Moment, metadata
 
 Approval = Literal["waiting", "approved", "rejected", "lapsed"]

@@ -1,4 +1,4 @@
-"""Bearer tokens. Only a hash of each is kept, and a revoked one stays listed as a record."""
+"""Bearer tokens and the console's sessions. Only a hash of each secret is kept."""
 
 import hashlib
 import re
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import Column, ColumnElement, Engine, String, Table, Text, insert, or_, select, update
+from sqlalchemy import Column, ColumnElement, Engine, String, Table, Text, delete, insert, or_, select, update
 
-from whyset.errors import InputError, NotFoundError
+from whyset.common.errors import InputError, NotFoundError
 from whyset.store.schema import Moment, metadata
 
 Role = Literal["viewer", "operator", "admin"]
@@ -36,6 +36,14 @@ tokens = Table(
     Column("revoked_at", Moment),
 )
 _SHOWN = [column for column in tokens.c if column is not tokens.c.digest]
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("credential", String(64), nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
 
 
 @dataclass(frozen=True)
@@ -112,3 +120,26 @@ class Tokens:
 def digest_of(secret: str) -> str:
     # A secret has 256 random bits, so a salt or a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Sessions:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def add(self, secret: str, credential: str, lifetime: timedelta) -> None:
+        """`credential` names what the person signed in with. Expired sessions are swept on the way."""
+        now = datetime.now(UTC)
+        row = {"digest": digest_of(secret), "credential": credential, "expires_at": now + lifetime}
+        with self._engine.begin() as connection:
+            connection.execute(delete(sessions).where(sessions.c.expires_at <= now))
+            connection.execute(insert(sessions), row)
+
+    def credential(self, secret: str) -> str | None:
+        current = sessions.c.digest == digest_of(secret), sessions.c.expires_at > datetime.now(UTC)
+        with self._engine.connect() as connection:
+            found: str | None = connection.scalar(select(sessions.c.credential).where(*current))
+        return found
+
+    def remove(self, secret: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(delete(sessions).where(sessions.c.digest == digest_of(secret)))

@@ -1,16 +1,22 @@
 """The console's addresses. Each serves the same frame, which a page's module fills from the REST API."""
 
+import hashlib
 import json
+import mimetypes
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
-from whyset.web.assets import FOLDER, Assets
-from whyset.web.signing_in import COOKIE, LIFETIME, SignIns, Visitor
+from whyset.web.sessions import COOKIE, LIFETIME, SignIns, Visitor
+
+FOLDER = Path(__file__).parent / "static"
 
 # Address: the module in static/js/pages, and the entry of the menu that it belongs to.
 PAGES = {
@@ -32,6 +38,20 @@ POLICY = (
     "form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+
+
+class Assets(StaticFiles):
+    def __init__(self) -> None:
+        super().__init__(directory=FOLDER)
+        # Some systems' own tables call it text/plain, which a browser won't run as a module.
+        mimetypes.add_type("text/javascript", ".js")
+        contents = b"".join(path.read_bytes() for path in sorted(FOLDER.rglob("*.*")))
+        self.address = f"/static/{hashlib.sha256(contents).hexdigest()[:12]}"
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        return response
 
 
 class Console:

@@ -6,7 +6,7 @@ import sys
 import pytest
 from mcp import Client
 
-from whyset.errors import InputError
+from whyset.common.errors import InputError
 from whyset.mcp_servers.clickhouse.server import build_server
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 

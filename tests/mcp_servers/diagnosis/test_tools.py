@@ -2,10 +2,10 @@ import pytest
 from mcp import Client, MCPError
 
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
+from whyset.bootstrap import Workspace
 from whyset.mcp_servers.clickhouse.server import build_server
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
-from whyset.planner.workspace import Workspace
 
 pytestmark = pytest.mark.anyio
 WINDOW = {"runbook": "drop", "start": START, "end": END}

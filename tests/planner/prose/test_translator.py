@@ -7,14 +7,13 @@ import sys
 import pytest
 
 from tests.support.scripted_model import Fault, ScriptedModel
-from whyset.evaluation.meaning import difference
+from whyset.common.steps import Journal
+from whyset.evaluation.rule_cases import difference
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelUnavailable
-from whyset.planner.compiling import compile_runbook
-from whyset.planner.prose import needs_model
 from whyset.planner.prose.translator import translate
+from whyset.runbooks.compiler import compile_runbook, needs_model
 from whyset.runbooks.model import Runbook, RunbookError, Tag
-from whyset.steps import Journal
 
 pytestmark = pytest.mark.anyio
 

@@ -12,8 +12,8 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from whyset.api.routes.questions import DeskDep, Work
 from whyset.assistant import images
 from whyset.assistant.reply import Event, Reply, Stage, Text, ToolUse
-from whyset.errors import InputError
-from whyset.serial import to_json
+from whyset.common.errors import InputError
+from whyset.common.serial import to_json
 
 router = APIRouter(tags=["questions"])
 

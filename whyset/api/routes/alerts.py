@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query
 from pydantic import Discriminator, RootModel, Tag
 
 from whyset.api import views
+from whyset.api.bodies import Cursor, Limit, Page, position
 from whyset.api.dependencies import Operator, SchedulerDep, Viewer, WorkspaceDep
-from whyset.api.paging import Cursor, Limit, Page, position
-from whyset.scheduler.intake import Receipt
+from whyset.scheduler.alerts import Receipt
 from whyset.scheduler.webhooks import PlainAlert, Webhook
 from whyset.store.alerts import AlertStatus
 

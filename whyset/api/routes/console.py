@@ -1,25 +1,37 @@
-"""Figures for the console's pages. They change with it, so they are not in the OpenAPI document."""
+"""What the console's pages and its editor ask. It changes with them, so it is not in the OpenAPI document."""
 
 import asyncio
+from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
-from pydantic import BaseModel, JsonValue
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field, JsonValue
 
-from whyset.api.dependencies import ShelfDep, Viewer, WorkspaceDep
+from whyset.api.bodies import Body, RunbookName, RunbookText, Time
+from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.errors import problems_without_paths
 from whyset.api.routes.runs import FoundRun
-from whyset.errors import WhysetError
-from whyset.executor.thinking import Stuck
-from whyset.planner.gathering import Gatherer
-from whyset.planner.history import load_version
-from whyset.planner.running import request_for
-from whyset.steps import Journal
-from whyset.web.figures import HeatMap, Trend, heat_map_of, trend_of
-from whyset.web.flow import Flow, flow_of
+from whyset.api.routes.versions import Hash
+from whyset.api.shelf import Shelf
+from whyset.authoring.backtest import Backtest, run_backtest
+from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
+from whyset.common.steps import Journal
+from whyset.executor.agent import Stuck
+from whyset.planner.dimensions import text_of
+from whyset.planner.fetcher import Gatherer
+from whyset.runbooks.compiler import PlanReport, needs_model
+from whyset.runbooks.model import Runbook, RunbookError
+from whyset.runs.requests import request_for
+from whyset.versions.format import load_version
+from whyset.versions.resolver import compile_known
+from whyset.versions.review import ReviewedLine, diff, reviewed_lines
+from whyset.web.figures import Flow, HeatMap, Trend, flow_of, heat_map_of, trend_of
 from whyset.web.markdown import markdown_tree
 
 router = APIRouter(prefix="/console", include_in_schema=False)
+
+_ROWS_SHOWN = 200
 
 
 class RunPlan(BaseModel):
@@ -27,6 +39,10 @@ class RunPlan(BaseModel):
     """Each with its description, the main tag first."""
     causes: list[str]
     flow: Flow | None
+
+
+class Markdown(Body):
+    text: str = Field(max_length=500_000)
 
 
 class Chat(BaseModel):
@@ -47,8 +63,8 @@ def list_chats(caller: Viewer, workspace: WorkspaceDep) -> list[Chat]:
 
 
 @router.post("/markdown")
-def parse_markdown(_: Viewer, text: Annotated[str, Body(embed=True, max_length=500_000)]) -> list[JsonValue]:
-    return markdown_tree(text)
+def parse_markdown(_: Viewer, given: Markdown) -> list[JsonValue]:
+    return markdown_tree(given.text)
 
 
 @router.get("/trend")
@@ -83,3 +99,86 @@ def get_run_plan(run: FoundRun, workspace: WorkspaceDep) -> RunPlan:
     plan = compiled.plan
     tags = {name: compiled.runbook.tag(name).description for name in plan.tags} | dict.fromkeys(plan.dimensions, "")
     return RunPlan(tags=tags, causes=list(plan.causes), flow=flow_of(plan, result) if result else None)
+
+
+class Unsaved(Body):
+    runbook: RunbookName | None = None
+    text: RunbookText = Field(description="For a variant, its prompt.")
+
+    def parsed(self, shelf: Shelf) -> Runbook:
+        name, _, owner = (self.runbook or "").partition("@")
+        return shelf.variant(name, self.text, owner) if owner else shelf.parse(self.text, self.runbook)
+
+
+class UnsavedOverTime(Unsaved):
+    start: Time | None = None
+    end: Time | None = None
+
+
+class TagOfUnsaved(UnsavedOverTime):
+    tag: str = Field(max_length=200)
+
+
+class EditorView(BaseModel):
+    name: str | None
+    plan: PlanReport
+    tags: list[str]
+    lines: list[ReviewedLine] = []
+    needs_model: bool = False
+
+
+class Rows(BaseModel):
+    columns: list[str]
+    rows: list[list[str]]
+    total: int
+    staleness: str | None
+
+
+class Difference(BaseModel):
+    diff: str
+
+
+@router.post("/reading")
+def read_unsaved(unsaved: Unsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> EditorView:
+    name, tags = None, []
+    try:
+        runbook = unsaved.parsed(shelf)
+        name, tags = runbook.name, [tag.name for tag in runbook.tags]
+        compiled = compile_known(workspace, runbook)
+        report, lines = PlanReport.of(compiled), reviewed_lines(compiled)
+    except RunbookError as error:
+        report, lines = PlanReport.failed(error), []
+    report = replace(report, file="", problems=problems_without_paths(report.problems, workspace.settings))
+    return EditorView(name=name, plan=report, tags=tags, lines=lines, needs_model=needs_model(report.problems))
+
+
+@router.post("/rows")
+def preview_tag(asked: TagOfUnsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Rows:
+    runbook = asked.parsed(shelf)
+    if asked.tag not in (names := [tag.name for tag in runbook.tags]):
+        raise NotFoundError(f"There is no tag {asked.tag}. {did_you_mean(asked.tag, names)}")
+    request, tag = request_for(runbook, asked.start, asked.end), runbook.tag(asked.tag)
+    gatherer = Gatherer.of(runbook, request, workspace.tools, Journal())
+
+    async def fetch() -> Rows:
+        staleness = await gatherer.staleness(tag)
+        if isinstance(table := await gatherer.rows_of(tag, None), Stuck):
+            raise WhysetError(table.reason)
+        rows = [[text_of(value)[:1_000] for value in row] for row in table.rows[:_ROWS_SHOWN]]
+        return Rows(columns=list(table.columns), rows=rows, total=len(table.rows), staleness=staleness)
+
+    return asyncio.run(fetch())
+
+
+@router.post("/backtest")
+def backtest_unsaved(asked: UnsavedOverTime, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Backtest:
+    new = compile_known(workspace, asked.parsed(shelf))
+    name = new.runbook.full_name if shelf.releases.lineage(new.runbook.full_name).live else new.runbook.name
+    period = {"start": asked.start, "end": asked.end, "every": None}
+    return run_backtest(workspace, new, shelf.releases.live(name), **period, limit=100, stored_only=False)
+
+
+@router.get("/diff")
+def compare_versions(_: Viewer, shelf: ShelfDep, old: Hash, new: Hash) -> Difference:
+    releases = shelf.releases
+    return Difference(diff=diff(*(releases.load(releases.find(each).version) for each in (old, new))))

@@ -12,9 +12,9 @@ from whyset.api import views
 from whyset.api.bodies import Body, RunbookName, Words
 from whyset.api.dependencies import Admin, WorkspaceDep
 from whyset.api.errors import wrong_field
-from whyset.scheduler.notifications.delivery import Courier
-from whyset.scheduler.notifications.notice import Notice
-from whyset.scheduler.notifications.queueing import enqueue_test
+from whyset.notifications.delivery import Courier
+from whyset.notifications.message import Notice
+from whyset.notifications.pipeline import enqueue_test
 from whyset.store.destinations import Destination, Kind
 
 logger = logging.getLogger(__name__)

@@ -30,7 +30,7 @@ class GivenMetric(Body):
 @router.post("/localize")
 async def localize_metric(given: GivenMetric, _: Operator, workspace: WorkspaceDep) -> Localization:
     """For a total name `actual`, with `expected` or `time`. For a ratio name `numerator` and `denominator`."""
-    from whyset.planner.drilling import localize_given
+    from whyset.localize.queries import localize_given
 
     measure = Measure(given.actual, given.expected, given.numerator, given.denominator, given.time)
     return await localize_given(workspace, given.query, given.csv, measure, given.dimensions, given.start, given.end)

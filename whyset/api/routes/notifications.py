@@ -7,12 +7,11 @@ from fastapi import APIRouter
 from pydantic import AwareDatetime, BaseModel, Field
 
 from whyset.api import views
-from whyset.api.bodies import Body, Note, RunbookName, Words
+from whyset.api.bodies import Body, Cursor, Limit, Note, Page, RunbookName, Words, position
 from whyset.api.dependencies import Admin, Operator, Viewer, WorkspaceDep
 from whyset.api.errors import wrong_field
-from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.destinations import router as destinations
-from whyset.runbooks.times import parse_duration
+from whyset.common.times import parse_duration
 from whyset.scheduler.definitions import Length
 from whyset.store.key_states import KeyState
 from whyset.store.outbox import DeliveryState

@@ -14,15 +14,14 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationErro
 
 from whyset.api.bodies import Body, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, WorkspaceDep
-from whyset.api.local_paths import without_paths
-from whyset.assistant.composing import Composer
+from whyset.api.errors import without_paths
 from whyset.assistant.conversation import MAX_QUESTION, Conversation, checked_question
 from whyset.assistant.images import MAX_IMAGES, from_text
-from whyset.assistant.reply import Event, Listener, Reply, Text
-from whyset.assistant.toolbox import Arguments, Effect
-from whyset.errors import InputError, WhysetError
-from whyset.llm.structured import closed
-from whyset.planner.compiling import compile_runbook
+from whyset.assistant.reply import Composer, Event, Listener, Reply, Text
+from whyset.assistant.tools import Arguments, Effect
+from whyset.common.errors import InputError, WhysetError
+from whyset.llm.tools import closed
+from whyset.runbooks.compiler import compile_runbook
 from whyset.scheduler.definitions import Definition
 from whyset.store.threads import Thread
 

@@ -10,18 +10,17 @@ from pydantic import BaseModel, Field, model_validator
 
 from whyset.api.bodies import Body, Note, Rules, RunbookName, RunbookText, Time
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.local_paths import problems_without_paths, without_paths
+from whyset.api.errors import problems_without_paths, without_paths
 from whyset.api.shelf import Shelf
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.dry_run import dry_run
-from whyset.planner.history import stored_runbook
-from whyset.planner.lineage import Lineage
-from whyset.planner.plan_report import PlanReport
-from whyset.planner.preparing import with_approved_sql
-from whyset.planner.running import request_for
+from whyset.authoring.dry_run import dry_run
+from whyset.common.settings import Settings
 from whyset.rules.problems import Problem
+from whyset.runbooks.compiler import CompiledRunbook, PlanReport
 from whyset.runbooks.model import Runbook, RunbookError
-from whyset.settings import Settings
+from whyset.runs.requests import request_for
+from whyset.versions.format import stored_runbook
+from whyset.versions.releases import Lineage
+from whyset.versions.resolver import with_approved_sql
 
 router = APIRouter(tags=["runbooks"])
 

@@ -13,19 +13,18 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from whyset.api import views
-from whyset.api.bodies import Body, Rules, RunbookName, TextOrNumber, Time
+from whyset.api.bodies import Body, Cursor, Limit, Page, Rules, RunbookName, TextOrNumber, Time
 from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, Viewer, WorkspaceDep
 from whyset.api.errors import wrong_field
-from whyset.api.paging import Cursor, Limit, Page
+from whyset.bootstrap import Workspace
+from whyset.common.serial import to_json
+from whyset.common.steps import Step
+from whyset.common.times import parse_time
 from whyset.llm.settings import ModelSettings
-from whyset.planner.compiling import vocabulary_of
-from whyset.planner.running import request_for
-from whyset.planner.workspace import Workspace
 from whyset.rules.result import Status
+from whyset.runbooks.compiler import vocabulary_of
 from whyset.runbooks.model import Runbook
-from whyset.runbooks.times import parse_time
-from whyset.serial import to_json
-from whyset.steps import Step
+from whyset.runs.requests import request_for
 from whyset.store.runs import Run, RunState, Trigger
 
 router = APIRouter(tags=["runs"])

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from whyset.api.bodies import Body
 from whyset.api.dependencies import Operator, SchedulerDep, Viewer
 from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Zone
-from whyset.scheduler.timetable import Schedule, next_times
+from whyset.scheduler.schedules import Schedule, next_times
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
 

@@ -7,12 +7,11 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 
-from whyset.api.bodies import Body
+from whyset.api.bodies import Body, Cursor, Limit, Page, position
 from whyset.api.dependencies import Operator, Viewer, WorkspaceDep
-from whyset.api.paging import Cursor, Limit, Page, position
 from whyset.api.routes.questions import DeskDep, Question
-from whyset.assistant.memory import memory_of
 from whyset.assistant.reply import Action, Reply
+from whyset.assistant.threads import memory_of
 from whyset.store.threads import Approval, Thread, Threads
 
 router = APIRouter(prefix="/threads", tags=["questions"])

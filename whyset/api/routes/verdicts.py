@@ -10,18 +10,18 @@ from whyset.api import views
 from whyset.api.bodies import Body, Note, Rules, RunbookName
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
 from whyset.api.routes.runs import FoundRun
-from whyset.errors import ConflictError
-from whyset.planner.concluding import check_facts
-from whyset.planner.history import StoredRun, load_run
-from whyset.planner.judging import judge
+from whyset.common.errors import ConflictError
+from whyset.common.serial import to_json
+from whyset.planner.verdicts import check_facts
 from whyset.reports.diagnosis import diagnosis_report
-from whyset.reports.markdown import to_markdown
+from whyset.reports.document import to_markdown
 from whyset.reports.spreadsheet import to_csv
 from whyset.rules.checker import check_grouping
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
-from whyset.runbooks.given_facts import to_facts, to_grouping
-from whyset.serial import to_json
+from whyset.runbooks.examples import to_facts, to_grouping
+from whyset.runs.feedback import judge
+from whyset.runs.history import StoredRun, load_run
 
 router = APIRouter(tags=["verdicts"])
 

@@ -1,4 +1,4 @@
-"""Versions of runbooks: review, approve, reject, roll back and retire, and the audit trail of all that."""
+"""Versions of runbooks: review, backtest, approve, reject, roll back and retire, and the audit trail of all that."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -9,15 +9,16 @@ from pydantic import BaseModel, Field
 
 from whyset.api import views
 from whyset.api.access import Caller
-from whyset.api.bodies import Body, Note
+from whyset.api.bodies import Body, Cursor, Limit, Note, Page, Time, position
 from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
-from whyset.api.local_paths import without_paths
-from whyset.api.paging import Cursor, Limit, Page, position
+from whyset.api.errors import without_paths
 from whyset.api.routes.runbooks import Name
-from whyset.planner.lineage import VersionState
-from whyset.planner.review import Review, review
-from whyset.planner.workspace import Workspace
-from whyset.store.acts import Act
+from whyset.authoring.backtest import Backtest, run_backtest
+from whyset.bootstrap import Workspace
+from whyset.scheduler.definitions import Length
+from whyset.store.versions import Act
+from whyset.versions.releases import VersionState
+from whyset.versions.review import Review, review
 
 router = APIRouter(tags=["versions"])
 
@@ -147,3 +148,23 @@ def _shown(act: Act, workspace: Workspace) -> Act:
     """A file's act names the file, and a command may have read that from any folder."""
     actor = without_paths(act.actor, workspace.settings)
     return replace(act, actor=actor.rpartition("/")[2] if act.kind == "file" and actor.startswith("/") else actor)
+
+
+class NewBacktest(Body):
+    version: Hash
+    against: Hash | None = Field(default=None, description="Default: the live version, or the one before it.")
+    start: Time | None = Field(default=None, description="Replay this period, not the stored runs.")
+    end: Time | None = None
+    every: Length | None = Field(default=None, description="From one window to the next, such as `1h`.")
+    limit: int = Field(default=100, ge=1, le=1_000, description="How many stored runs.")
+    stored_only: bool = Field(default=False, description="Make no query.")
+
+
+@router.post("/backtests")
+def create_backtest(asked: NewBacktest, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Backtest:
+    """Run two versions over past windows, and reply when that is done. Nothing is recorded or made live."""
+    shelf.sync()
+    releases = shelf.releases
+    new = releases.load(releases.find(asked.version).version)
+    old = releases.load(releases.find(asked.against).version) if asked.against else None
+    return run_backtest(workspace, new, old, **asked.model_dump(exclude={"version", "against"}))

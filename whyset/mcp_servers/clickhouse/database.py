@@ -1,34 +1,182 @@
-"""Guarded queries for callers on any thread and event loop: each with a deadline and an audit record."""
+"""Guarded queries for callers on any thread and event loop: each with a deadline, a budget and an audit record."""
 
 import asyncio
+import io
+import json
 import logging
+import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from whyset.mcp_servers.clickhouse.audit import AuditRecord, AuditSink, Caller
+from whyset.mcp_servers.clickhouse.connection import explained_failures
 from whyset.mcp_servers.clickhouse.errors import QueryError, timed_out
 from whyset.mcp_servers.clickhouse.guard import Guard
 from whyset.mcp_servers.clickhouse.parameters import bind
-from whyset.mcp_servers.clickhouse.parser import MAX_QUERY_BYTES
-from whyset.mcp_servers.clickhouse.reading import Job, read
+from whyset.mcp_servers.clickhouse.parser import MAX_QUERY_BYTES, without_semicolons
 from whyset.mcp_servers.clickhouse.results import Budget, QueryResult, cut
 from whyset.mcp_servers.clickhouse.sandbox import confine_thread, engine_threads
-from whyset.mcp_servers.clickhouse.session import SessionPool
+from whyset.mcp_servers.clickhouse.session import Session, SessionPool
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+
+_ROWS_AT_ONCE = 4_096
 
 logger = logging.getLogger(__name__)
 
 _KILL_PAUSES = (0.05, 0.2, 0.5, 1, 2, 4)
 _HEALTH_SECONDS = 5
 _AUDITED_PARAM_BYTES = 1_024
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str  # who the transport's authentication says it is
+    client: str | None  # what the MCP client calls itself: a hint, not proof
+    tool: str
+
+
+@dataclass(frozen=True)
+class AuditRecord:
+    time: str
+    caller: str
+    client: str | None
+    tool: str
+    sql: str
+    params: dict[str, object]
+    rows: int
+    truncated: bool
+    seconds: float
+    outcome: str  # "ok", "cancelled", or the kind of the error
+    policy: str | None
+
+
+AuditSink = Callable[[AuditRecord], None]
+
+
+class JsonLinesSink:
+    """Appends to a file that only its owner can read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+
+    def __call__(self, record: AuditRecord) -> None:
+        line = json.dumps(vars(record), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+        if not self.path.parent.is_dir():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        # One write in append mode keeps several processes' lines whole. Opening each time survives log rotation.
+        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            os.write(descriptor, line)
+        finally:
+            os.close(descriptor)
+
+
+class Job:
+    """The link between a caller that may give up and the thread that works for it."""
+
+    def __init__(self) -> None:
+        self.stopped = threading.Event()
+        self.session: Session | None = None
+
+    def check_stopped(self) -> None:
+        if self.stopped.is_set():
+            raise QueryError("timeout", "The query was stopped.")
+
+    @contextmanager
+    def borrow(self, pool: SessionPool, *, level_2: bool = False) -> Iterator[Session]:
+        with pool.lend(level_2=level_2) as session:
+            outer, self.session = self.session, session
+            try:
+                self.check_stopped()
+                yield session
+            finally:
+                self.session = outer
+                # A KILL may still be on its way, and must not meet the session's next query.
+                if self.stopped.is_set():
+                    session.reusable = False
+
+
+def read(
+    job: Job,
+    pool: SessionPool,
+    session: Session,
+    sql: str,
+    params: Mapping[str, Any],
+    budget: Budget,
+    *,
+    is_select: bool,
+) -> QueryResult:
+    from whyset.mcp_servers.clickhouse.blocks import read_blocks
+
+    def describe() -> list[str]:
+        # Our own session is busy with the stream.
+        with job.borrow(pool, level_2=session.level_2) as other, explained_failures():
+            return _header(other, sql, params, is_select=True)[1]
+
+    if budget.exact and session.account.silent_cuts:
+        raise QueryError(
+            "unavailable",
+            f"The account's {', '.join(session.account.silent_cuts)} could drop rows without a mark, and we may not "
+            "change it. Set overflow modes to 'throw' in the account's profile, or give it readonly=2.",
+        )
+    result = QueryResult(budget, warnings=session.account.warnings)
+    client = session.client
+    job.check_stopped()
+    with explained_failures():
+        stream: Any
+        if is_select or not session.embedded:
+            stream = client.raw_stream(sql, dict(params), session.new_query(), fmt="Native")
+        else:  # chDB streams only SELECT.
+            stream = io.BytesIO(client.raw_query(sql, dict(params), fmt="Native"))
+        # Closing the stream early is what ends the query: no LIMIT or overflow mode can change its meaning.
+        with closing(stream):
+            for block in read_blocks(stream, client.server_tz, job.check_stopped):
+                if not result.columns:
+                    result.columns, result.types = block.names, block.types
+                    if is_select and "DateTime" in block.types:  # Native leaves out a DateTime column's zone.
+                        result.types = _with_zones(block.types, describe())
+                block.types = result.types
+                step = min(_ROWS_AT_ONCE, budget.rows + 1)
+                for start in range(0, block.size, step):
+                    result.add(block.rows(start, start + step))
+                    if result.truncated:
+                        stream.close()
+                        session.abandon_query()
+                        return result
+        if not result.columns:  # Native sends nothing at all for no rows.
+            job.check_stopped()
+            result.columns, result.types = _header(session, sql, params, is_select=is_select)
+    return result
+
+
+def _with_zones(sent: list[str], described: list[str]) -> list[str]:
+    if len(sent) != len(described):
+        return sent
+    return [
+        full if kind == "DateTime" and full.startswith("DateTime(") else kind
+        for kind, full in zip(sent, described, strict=True)
+    ]
+
+
+def _header(session: Session, sql: str, params: Mapping[str, Any], *, is_select: bool) -> tuple[list[str], list[str]]:
+    if is_select:
+        with session.engine() as engine:
+            sql = f"DESCRIBE (\n{without_semicolons(engine, sql)}\n)"
+    form = "JSONCompactEachRow" if is_select else "JSONCompactEachRowWithNamesAndTypes"
+    reply = session.client.raw_query(sql, dict(params), session.new_query(), fmt=form)
+    lines = [json.loads(line.decode(errors="replace")) for line in reply.splitlines()]
+    if is_select:
+        return [line[0] for line in lines], [" ".join(line[1].split()).replace("( ", "(") for line in lines]
+    return (lines[0], lines[1]) if lines else ([], [])
 
 
 class Database:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
 
 Kind = Literal["refused", "query", "limit", "timeout", "transient", "unavailable"]
 

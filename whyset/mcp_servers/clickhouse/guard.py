@@ -2,19 +2,25 @@
 
 import os
 import re
-from collections.abc import Mapping
+import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from whyset.mcp_servers.clickhouse import policies
-from whyset.mcp_servers.clickhouse.account import Account
-from whyset.mcp_servers.clickhouse.catalogue import Catalogue
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
-from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse
-from whyset.mcp_servers.clickhouse.quoted_sql import check_quoted_sql
-from whyset.mcp_servers.clickhouse.session import Session
+from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse, tokenize
+from whyset.mcp_servers.clickhouse.session import Account, Session, fetch_rows
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, bare_names, name_of, note_call, survey
+from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, bare_names, name_of, note_call, survey, text_of
+
+_FRESH_SECONDS = 60
+_MAX_REMEMBERED = 10_000
+_LOOK_UP = """
+    SELECT name, create_query, 0 FROM system.functions WHERE lower(name) IN {names:Array(String)}
+    UNION ALL SELECT name, '', 1 FROM system.table_functions WHERE lower(name) IN {names:Array(String)}
+"""
 
 _SELECTS = ("SelectWithUnionQuery", "SelectQuery", "SelectIntersectExceptQuery")
 # With any other key, the statement lists something else or has an expression on system.tables.
@@ -22,6 +28,64 @@ _PLAIN_SHOW_TABLES = {"type", "from", "like", "not_like", "case_insensitive_like
 _CACHED_TREES = 256
 _CACHED_QUERY_CHARS = 8_192
 _NO_FILES = "reads the server's files. Query a table instead."
+
+# A name, and perhaps parameters made of numbers, strings and arrays: quantiles(0.5, 0.9), sequenceMatch('(?1)').
+_PLAIN_AGGREGATE = re.compile(r"\s*\w+\s*(\((?:[0-9.,+\[\] -]|(?<=[0-9])e|'[^'\\]*')*\))?\s*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Builtins:
+    functions: frozenset[str]
+    table_functions: frozenset[str]  # in lower case, as are the next two
+    folded: frozenset[str]
+    higher_order: frozenset[str]
+
+
+@dataclass(frozen=True)
+class ServerFunction:
+    name: str
+    definition: str  # CREATE FUNCTION …, for one written in SQL
+    is_table_function: bool
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self._builtins: Builtins | None = None
+        self._seen: dict[str, tuple[float, list[ServerFunction]]] = {}
+
+    def builtins(self, session: Session) -> Builtins:
+        if self._builtins is None:
+            with session.engine() as engine:
+                functions = fetch_rows(
+                    engine, "SELECT name, higher_order FROM system.functions WHERE origin = 'System'"
+                )
+                table_functions = fetch_rows(engine, "SELECT lower(name) FROM system.table_functions")
+            self._builtins = Builtins(
+                frozenset(name for name, _ in functions),
+                frozenset(name for (name,) in table_functions),
+                frozenset(name.lower() for name, _ in functions),
+                frozenset(name.lower() for name, takes_a_function in functions if takes_a_function),
+            )
+        return self._builtins
+
+    def unfamiliar(self, session: Session, names: Iterable[str]) -> list[ServerFunction]:
+        """What the server has under these names and chDB doesn't: user-defined functions, and newer ones."""
+        builtins = self.builtins(session)
+        wanted = {name.lower() for name in names if name not in builtins.functions} - builtins.table_functions
+        if len(self._seen) > _MAX_REMEMBERED:
+            self._seen = {}
+        seen, now = self._seen, time.monotonic()
+        if stale := [name for name in wanted if name not in seen or seen[name][0] < now]:
+            rows = session.rows(_LOOK_UP, {"names": stale})
+            found = [ServerFunction(name, text, bool(kind)) for name, text, kind in rows]
+            for name in stale:
+                seen[name] = (now + _FRESH_SECONDS, [item for item in found if item.name.lower() == name])
+        return [
+            item
+            for name in wanted
+            for item in seen[name][1]
+            if item.is_table_function or item.name not in builtins.functions
+        ]
 
 
 @dataclass(frozen=True)
@@ -227,3 +291,27 @@ def _check_setting(name: str, value: object, account: Account) -> None:
         asked = float(text) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else 0
         if asked < (0.001 if name == "max_execution_time" else 1) or 0 < ceiling < asked:
             raise refusal("settings", f"a query may only lower {name}, now {current}. Remove it from SETTINGS.")
+
+
+def check_quoted_sql(session: Session, call: Node, params: Mapping[str, Any]) -> None:
+    name, given = call["name"], arguments(call)
+    if name.lower() in policies.TAKE_AGGREGATE:
+        if not given or not _PLAIN_AGGREGATE.fullmatch(text_of(given[0], params) or ""):
+            raise refusal("function", f"name the aggregate in {name}() with a plain string, such as 'quantile(0.9)'.")
+    elif name.lower() in policies.TAKE_COLUMNS and len(given) > (name.lower() == "values"):
+        text = text_of(given[0], params)
+        is_row = given[0]["type"] == "Literal" or (given[0]["type"], given[0].get("name")) == ("Function", "tuple")
+        if _has_expressions(session, text) if text is not None else not is_row:
+            raise refusal(
+                "table_function",
+                f"start {name}() with a string of names and types only, such as 'pop String, n UInt8'.",
+            )
+
+
+def _has_expressions(session: Session, columns: str) -> bool:
+    if not any(word in columns.upper() for word in policies.COLUMN_EXPRESSION_WORDS):
+        return False
+    with session.engine() as engine:
+        words = [text.upper() for text, _ in tokenize(engine, columns)]
+    # First in a declaration, the word is only a column's name.
+    return any(word in policies.COLUMN_EXPRESSION_WORDS and before not in ",(" for before, word in pairwise(words))

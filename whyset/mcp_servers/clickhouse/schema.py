@@ -7,9 +7,8 @@ from typing import Any
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from whyset.errors import did_you_mean
-from whyset.mcp_servers.clickhouse.audit import Caller
-from whyset.mcp_servers.clickhouse.database import Database
+from whyset.common.errors import did_you_mean
+from whyset.mcp_servers.clickhouse.database import Caller, Database
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
 from whyset.mcp_servers.clickhouse.results import Budget, cut
 from whyset.mcp_servers.clickhouse.settings import MIB

@@ -10,15 +10,14 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
-from whyset.mcp_servers.clickhouse.audit import AuditSink, Caller, JsonLinesSink
+from whyset.common.settings import Settings
 from whyset.mcp_servers.clickhouse.connection import close_spare_engine
-from whyset.mcp_servers.clickhouse.database import Database
+from whyset.mcp_servers.clickhouse.database import AuditSink, Caller, Database, JsonLinesSink
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.results import Budget, QueryResult
 from whyset.mcp_servers.clickhouse.schema import Schema, TableDescription
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.mcp_servers.identity import caller_of, client_of
-from whyset.settings import Settings
+from whyset.mcp_servers.transport import caller_of, client_of
 
 logger = logging.getLogger(__name__)
 

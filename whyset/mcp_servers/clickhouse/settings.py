@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
 
-from whyset.mcp_servers.transport_settings import CommaList
-from whyset.settings import EnvSettings
+from whyset.common.settings import CommaList, EnvSettings
 
 IN_MEMORY = ":memory:"
 MIB = 1024 * 1024

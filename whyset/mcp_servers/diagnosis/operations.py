@@ -1,28 +1,47 @@
-"""What the diagnosis tools do. They block, so the server calls them in threads."""
+"""What the diagnosis tools return. The SDK makes their output schemas from these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import anyio.from_thread
 
-from whyset.errors import InputError, NotFoundError, did_you_mean
+from whyset.bootstrap import Workspace
+from whyset.common.errors import InputError, NotFoundError, did_you_mean
+from whyset.common.steps import Journal
 from whyset.localize.measure import Localization, Measure
-from whyset.mcp_servers.diagnosis.shapes import BoundedResult, RunbookList, RunbookSummary, RunbookText, TagRows
-from whyset.planner.compiling import CompiledRunbook
-from whyset.planner.concluding import check_facts
-from whyset.planner.gathering import Gatherer
-from whyset.planner.history import load_run
-from whyset.planner.preparing import prepare
-from whyset.planner.recording import diagnose
-from whyset.planner.releases import Releases
-from whyset.planner.running import GivenFilters, request_for
-from whyset.planner.workspace import Workspace
+from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookSummary, RunbookText
+from whyset.planner.fetcher import Gatherer
+from whyset.planner.verdicts import check_facts
 from whyset.rules.explain import Explanation
+from whyset.rules.facts import FactState
 from whyset.rules.result import Check, Result
-from whyset.runbooks.given_facts import to_facts
-from whyset.steps import Journal
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.examples import to_facts
+from whyset.runs.history import load_run
+from whyset.runs.recording import diagnose
+from whyset.runs.requests import GivenFilters, request_for
+from whyset.versions.releases import Releases
+from whyset.versions.resolver import prepare
+
+
+@dataclass(frozen=True)
+class TagRows:
+    tag: str
+    state: FactState
+    reason: str
+    total_keys: int
+    rows: dict[str, str]
+    truncated: bool
+    sql: str | None
+
+
+@dataclass
+class BoundedResult(Result):
+    total_keys: int = 0
+    truncated: bool = False
+    """Verdicts, and each list of keys, were cut to `max_keys`."""
 
 
 class Operations:
@@ -95,7 +114,7 @@ class Operations:
         start: str | None,
         end: str | None,
     ) -> Localization:
-        from whyset.planner.drilling import localize_given
+        from whyset.localize.queries import localize_given
 
         return anyio.from_thread.run(localize_given, self._workspace, query, csv, measure, only, start, end)
 

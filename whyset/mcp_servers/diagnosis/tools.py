@@ -7,18 +7,19 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from whyset.errors import WhysetError
+from whyset.bootstrap import Workspace
+from whyset.common.errors import WhysetError
 from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.clickhouse.server import READ_ONLY
-from whyset.mcp_servers.diagnosis.runbooks import offer_runbooks
-from whyset.mcp_servers.diagnosis.shapes import BoundedResult, RunbookList, RunbookText, TagRows
-from whyset.mcp_servers.identity import caller_of
-from whyset.planner.workspace import Workspace
+from whyset.mcp_servers.diagnosis.operations import BoundedResult, TagRows
+from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookText, offer_runbooks
+from whyset.mcp_servers.transport import caller_of
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check
 
 if TYPE_CHECKING:
     from whyset.mcp_servers.diagnosis.operations import Operations
+
 
 Reply = TypeVar("Reply")
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from whyset.common.steps import Journal
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelCall, ModelStop
-from whyset.llm.structured import closed
-from whyset.steps import Journal
+from whyset.llm.tools import closed
 
 
 class Asker:

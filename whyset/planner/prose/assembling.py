@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from whyset.common.text import fold
 from whyset.planner.prose.pieces import Source
 from whyset.planner.prose.reading import Reading
 from whyset.rules.lines import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import InTag, Rule
 from whyset.rules.printer import print_condition, print_rule, print_set, quote
-from whyset.rules.scanner import fold, set_names, step_name
+from whyset.rules.scanner import set_names, step_name
 
 _OPENS_A_SCOPE = re.compile(
     r"(^|[:;。]\s*)((in|within)\s|在|对|for\s)[^→>]*:|first[\s-]match|首个命中|首次命中|命中即停", re.I

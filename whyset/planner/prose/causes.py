@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from whyset.common.text import fold
 from whyset.planner.prose import wording
 from whyset.planner.prose.asking import Asker
 from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.tokens import Token
-from whyset.rules.scanner import fold
 
 NONE = "(none)"
 _MAX_SPANS = 200

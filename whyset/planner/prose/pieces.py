@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from whyset.planner.prose import needs_model, wording
+from whyset.common.text import fold
+from whyset.planner.prose import wording
 from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.tokens import QUOTED, Lexicon, runs
 from whyset.rules.lines import Line
 from whyset.rules.names import Names
 from whyset.rules.plan import Place
-from whyset.rules.scanner import at, fold, step_name
+from whyset.rules.scanner import at, step_name
 from whyset.rules.statements import Statements
+from whyset.runbooks.compiler import needs_model
 
 _SENTENCE_END = re.compile(
     r"[;。!?]+|(?<!e\.g)(?<!i\.e)\.+(?=\s|$)"

@@ -9,10 +9,10 @@ from typing import Literal
 import sqlglot
 from sqlglot.errors import SqlglotError
 
+from whyset.common.text import fold
 from whyset.planner.prose import wording
 from whyset.rules.names import Names
 from whyset.rules.plan import Contains, DimensionIn, Expr, InTag, KeyIn
-from whyset.rules.scanner import fold
 from whyset.runbooks.model import Runbook
 
 Kind = Literal["word", "mention", "quoted", "link", "glue", "soft", "negation", "mark", "cause", "hidden"]

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 
+from whyset.common.steps import Journal
 from whyset.llm.client import ModelClient
 from whyset.llm.records import InvalidReply, ModelStop
-from whyset.planner.compiling import compile_runbook, vocabulary_of
 from whyset.planner.prose import wording
 from whyset.planner.prose.amending import Amendments
 from whyset.planner.prose.asking import Asker
@@ -23,8 +23,8 @@ from whyset.rules.names import Names
 from whyset.rules.plan import Plan
 from whyset.rules.problems import NotationError, Problem
 from whyset.rules.statements import Statements
+from whyset.runbooks.compiler import compile_runbook, vocabulary_of
 from whyset.runbooks.model import Runbook, RunbookError, Translation
-from whyset.steps import Journal
 
 MAX_SENTENCES = 100
 MAX_SENTENCE_CHARACTERS = 400

@@ -1,0 +1,204 @@
+"""Answers that no runbook covers: a bounded think/act loop over the data, or a tally where no model can do that."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from whyset.assistant.intent import Doubt, Reading, Tally
+from whyset.assistant.offline.parsing import Parse
+from whyset.assistant.offline.router import wants_an_action
+from whyset.assistant.offline.scope import scope_of
+from whyset.assistant.offline.subjects import Subject
+from whyset.assistant.offline.tally_reader import closest, read_tally
+from whyset.assistant.reply import Composer, ToolUse
+from whyset.assistant.skills import Skills
+from whyset.assistant.tallies import answer_tally
+from whyset.assistant.tools import Effect, Queries, Toolbox
+from whyset.common.settings import AssistantSettings
+from whyset.common.steps import Journal
+from whyset.executor import sql_text
+from whyset.executor.schema import Explorer, Source, likeliest, sources_read
+from whyset.executor.source import ClickHouseTools
+from whyset.llm.client import ModelClient
+from whyset.llm.loop import Outcome, ToolResult, think_and_act
+from whyset.llm.masking import Masker
+from whyset.llm.records import ModelCall, NoToolCalls
+from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.planner.dimensions import text_of
+from whyset.prompts import Message, Prompt
+from whyset.reports.document import Code, Paragraph
+
+_TABLES_IN_PROMPT = 3
+_COLUMNS_IN_PROMPT = 20
+# Enough for a skill's instructions or a runbook.
+_TOOL_OUTPUT = 16_000
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a model is shown of the thread."""
+
+    summary: str
+    messages: list[Message]
+    """They end with what is to be answered."""
+    last_question: str = ""
+
+
+class OpenQuestion:
+    def __init__(
+        self,
+        text: str,
+        subjects: Sequence[Subject],
+        now: datetime,
+        data: ClickHouseTools,
+        masker: Masker,
+        composer: Composer,
+    ) -> None:
+        self._text, self._subjects, self._now, self._composer = text, subjects, now, composer
+        self._queries = Queries(data, masker)
+        self._explorer = Explorer(data, masker, Journal())
+        self._sources: list[Source] = []
+        self._parse = closest(text, subjects)
+        self._scope = _sure_scope(self._parse, now)
+        self.tally: Tally | Doubt | None = None
+
+    async def read_as_tally(self, earlier: Tally | None) -> None:
+        await self._list_tables()
+        self.tally = read_tally(self._text, self._subjects, self._sources, self._now, earlier)
+
+    async def answer_by_tally(self, tally: Tally) -> None:
+        source = next(each for each in self._sources if each.name == tally.table)
+        runbook = next(each.runbook for each in self._subjects if each.runbook.name == tally.scope.runbook)
+        # No model sees these rows.
+        await answer_tally(tally, source, runbook, Queries(self._queries.data, Masker()), self._composer)
+
+    async def answer_by_model(self, model: ModelClient, effects: Sequence[Effect], past: Past) -> list[Message] | None:
+        """The messages that follow the past. None if the model got nowhere and the tally should answer instead."""
+        settings, composer = AssistantSettings.load(), self._composer
+        skills = Skills(settings)
+        await self._list_tables()
+        runbooks = [each.runbook for each in self._subjects]
+        toolbox = Toolbox(self._queries, self._explorer, skills, runbooks, effects, self._window())
+
+        async def show(event: ModelCall | ToolResult) -> None:
+            if isinstance(event, ToolResult):
+                composer.emit(ToolUse(event.call.name, event.call.arguments, event.output))
+
+        work = partial(
+            think_and_act,
+            model,
+            self._prompt(model, skills, past),
+            history=past.messages,
+            on_event=show,
+            max_steps=settings.ask_steps,
+            max_output=_TOOL_OUTPUT,
+        )
+        with composer.stage("explore"):
+            outcome = await work(toolbox.tools(), native_only=True)
+            if isinstance(outcome.stop, NoToolCalls):
+                # Such a model is mostly a small one: it writes worse SQL than a tally, and strays among many tools.
+                if self.tally:
+                    return None
+                outcome = await work(toolbox.tools(only=self._likely_tools(effects)))
+        if self.tally and not toolbox.proposed and (outcome.stop or not self._queries.answered):
+            if outcome.stop:
+                composer.add(Paragraph(composer.say("model-stopped", why=outcome.stop), "quiet"))
+            return None
+        self._conclude(outcome, toolbox)
+        return outcome.history[len(past.messages) :]
+
+    async def _list_tables(self) -> None:
+        # A model meets the same error at its first query, and can say so.
+        with suppress(QueryError):
+            self._sources = await self._explorer.sources("question")
+
+    def _likely_tools(self, effects: Sequence[Effect]) -> list[str]:
+        parse = self._parse
+        if parse and wants_an_action(parse):
+            return [*(each.name for each in effects), "read_runbook"]
+        return [
+            "run_query",
+            "describe_table",
+            "load_skill",
+            "run_skill_script",
+            *["localize"] * bool(parse and parse.has("why", "trouble")),
+        ]
+
+    def _window(self) -> dict[str, str]:
+        scope = self._scope
+        return {"start": scope.start.isoformat(), "end": scope.end.isoformat()} if scope and scope.has_time else {}
+
+    def _prompt(self, model: ModelClient, skills: Skills, past: Past) -> Prompt:
+        about = f"{past.last_question} {self._text}"
+        tables = likeliest(self._sources, about, ())[:_TABLES_IN_PROMPT]
+        names = {"keep": self._scope.where, "leave out": self._scope.exclude} if self._scope else {}
+        names = {side: model.masker.value(filters) for side, filters in names.items() if filters}
+        return model.prompts.render(
+            "ask",
+            persona=model.prompts.render("persona").text,
+            language="Chinese" if self._composer.say.language == "zh" else "English",
+            now=self._now.isoformat(timespec="seconds"),
+            window=self._window(),
+            names=names,
+            dimensions=self._parse.subject.runbook.dimensions if self._parse and names else "",
+            tables=[each.cut_to(_COLUMNS_IN_PROMPT, about, ()) for each in tables],
+            skills=list(skills.all.values()),
+            runbooks=[each.runbook for each in self._subjects],
+            summary=past.summary,
+        )
+
+    def _conclude(self, outcome: Outcome, toolbox: Toolbox) -> None:
+        composer, queries = self._composer, self._queries
+        reply, say = composer.reply, composer.say
+        follows_action = reply.kind == "action"
+        if action := toolbox.proposed:
+            reply.kind, reply.action = "approval", action
+            composer.add(Paragraph(say("approval", action=action.name), "warning"))
+            values = {name: text_of(value) for name, value in action.arguments.items()}
+            composer.add(
+                *(Code(name, text) if "\n" in text else Paragraph(f"{name}: {text}") for name, text in values.items())
+            )
+        elif outcome.stop:
+            reply.kind = "failed"
+            composer.add(Paragraph(say("stopped", why=outcome.stop), "bad"))
+        else:
+            reply.kind = "open"
+            composer.add(Paragraph(say("open"), "warning"))
+            if unused := self._unused():
+                composer.limit("not-in-sql", words=say.join([f"“{each}”" for each in unused]))
+            composer.add(*(Paragraph(line) for line in outcome.answer.splitlines() if line.strip()))
+            if not follows_action and not queries.answered:
+                composer.add(Paragraph(say("no-query"), "warning"))
+        if queries.made and reply.kind != "open":
+            composer.add(Paragraph(say("open"), "warning"))
+        queries.show_sql(composer)
+        queries.show_rows(composer)
+
+    def _unused(self) -> list[str]:
+        """The time and the names in the question that no query that worked has."""
+        if not (self._parse and (written := [each.sql for each in self._queries.answered])):
+            return []
+        parse, sql = self._parse, "\n".join(written)
+        values = [each for each in parse.pieces if each.role == "value"]
+        unused = [each.text for each in values if not any(value in sql for _, value in each.names)]
+        unused += [each.text for each in parse.pieces if parse.is_unknown_place(each) and each.text not in sql]
+        times = {column.name for source in sources_read(sql, self._sources) for column in source.times}
+        tested = {
+            name for each in written for name in sql_text.names_used(re.split(r"(?i)where", each, maxsplit=1)[-1])
+        }
+        if parse.times and times and not ("where" in sql.lower() and times & tested):
+            unused.insert(0, parse.time_doubt().words)
+        return unused
+
+
+def _sure_scope(parse: Parse | None, now: datetime) -> Reading | None:
+    """What code can't be sure of, such as “against last week”, is left to the model."""
+    if not parse:
+        return None
+    scope = scope_of(parse, now)
+    if isinstance(scope, Doubt):
+        return None
+    return replace(scope, has_time=False) if parse.has_stray_time else scope

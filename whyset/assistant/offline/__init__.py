@@ -1,0 +1,1 @@
+"""The reader that needs no model, for plain questions and tallies."""

@@ -1,1 +1,0 @@
-"""Rankings, totals and averages of one column. Where code can ground every word, it writes the SQL itself."""

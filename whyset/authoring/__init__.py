@@ -1,0 +1,1 @@
+"""Trying a runbook before it is live."""

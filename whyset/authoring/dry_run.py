@@ -1,0 +1,104 @@
+"""Lint that needs the database: runs each of a runbook's queries once."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+
+from whyset.common.errors import WhysetError
+from whyset.common.steps import Journal
+from whyset.executor.agent import Stuck
+from whyset.executor.source import ClickHouseTools
+from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.planner.dimensions import Dimensions, strange_values
+from whyset.planner.fetcher import Gatherer
+from whyset.planner.leads import metric_rows
+from whyset.rules.facts import Fact
+from whyset.rules.plan import Contains, Place
+from whyset.rules.problems import Problem
+from whyset.runbooks.compiler import CompiledRunbook, problem_with
+from whyset.runbooks.model import Runbook, Tag
+from whyset.store.runs import Request
+
+_FIX_SQL = "Correct the SQL."
+
+
+async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouseTools) -> list[Problem]:
+    """Raises WhysetError if the database can't be reached, which is no fault of the runbook."""
+    try:
+        await tools.query("SELECT 1", {})
+    except QueryError as error:
+        raise WhysetError(str(error)) from None
+    runbook, plan = compiled.runbook, compiled.plan
+    gatherer = Gatherer.of(runbook, request, tools, Journal())
+    problems: list[Problem] = []
+    facts: dict[str, Fact] = {}
+    for tag in map(runbook.tag, plan.tags):
+        problems += [problem_with(tag, problem) for problem in await _try_tag(gatherer, tag, facts)]
+
+    searched = {node.tag for node in plan.nodes if isinstance(node, Contains)}
+    for name, fact in facts.items():
+        if name in searched and fact.rows and not any(fact.rows.values()):
+            message = f"A rule searches the detail of {name}, which has none."
+            problems.append(
+                problem_with(runbook.tag(name), Problem.warning("no-detail", Place(), message, "Add a column."))
+            )
+
+    dimensions = await gatherer.dimensions(*plan.dimensions) if runbook.dimensions else None
+    if isinstance(dimensions, Stuck):
+        problems.append(Problem.error("dry-run", runbook.place_of("dimensions"), dimensions.reason, _FIX_SQL))
+        dimensions = None
+    problems += _strange_keys(runbook, facts, dimensions)
+    problems += strange_values(plan, dimensions) if dimensions else ()
+    impacts = await gatherer.impacts(frozenset(facts[plan.main].rows if plan.main in facts else ()))
+    if isinstance(impacts, Stuck):
+        message = f"The impact query fails. {impacts.reason}"
+        problems.append(Problem.error("dry-run", runbook.place_of("impact"), message, _FIX_SQL))
+    if runbook.metric:
+        try:
+            await metric_rows(gatherer, runbook.key, runbook.metric)
+        except WhysetError as error:
+            problems.append(
+                Problem.error("dry-run", runbook.place_of("metric"), f"The metric fails. {error}", _FIX_SQL)
+            )
+    return problems
+
+
+async def _try_tag(gatherer: Gatherer, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:
+    here = Place()
+    if not tag.sql:
+        return [Problem.warning("no-sql", here, f"{tag.name} has no SQL.", "Add a ```sql block under its heading.")]
+    problems = []
+    if staleness := await gatherer.staleness(tag):
+        if isinstance(await gatherer.data_span(tag), Stuck):
+            problems.append(Problem.error("dry-run", here, f"{tag.name}: {staleness}", _FIX_SQL))
+        else:
+            problems.append(
+                Problem.warning("stale", here, f"{tag.name}: {staleness}", "Check ingestion, or set `delay`.")
+            )
+    table = await gatherer.rows_of(tag, None)
+    fact = Fact.unknown(table.reason) if isinstance(table, Stuck) else await gatherer.fact_from(tag, table)
+    if isinstance(table, Stuck) or fact.state != "fetched":
+        return [*problems, Problem.error("dry-run", here, f"{tag.name} fails a dry run. {fact.reason}", _FIX_SQL)]
+    facts[tag.name] = fact
+    if extra := table.columns[(len(tag.by) or 1) + 1 :]:
+        message = f"{tag.name} has columns after its detail, which no rule sees: {', '.join(extra)}."
+        problems.append(Problem.warning("extra-columns", here, message, "Join them into the detail with concat()."))
+    if tag.by and table.rows and not fact.rows:
+        message = (
+            f"No key has the {', '.join(tag.by)} of any row of {tag.name}, such as {table.rows[0][: len(tag.by)]}."
+        )
+        problems.append(Problem.warning("unknown-keys", here, message, "Spell them as the dimensions query does."))
+    return problems
+
+
+def _strange_keys(runbook: Runbook, facts: Mapping[str, Fact], dimensions: Dimensions | None) -> Iterator[Problem]:
+    """Without a dimensions query, the known keys are those of the other tags."""
+    for name, fact in facts.items():
+        known = (
+            dimensions.keys if dimensions else {key for other in facts if other != name for key in facts[other].rows}
+        )
+        if fact.rows and known and known.isdisjoint(fact.rows):
+            example = min(fact.rows)
+            like = (get_close_matches(example.lower(), sorted(known)[:2_000], n=1) or [min(known)])[0]
+            message = f"The keys of {name}, such as “{example}”, match no known key, such as “{like}”."
+            fix = f"Make its first column the {runbook.key}. Keys match exactly, case included."
+            yield problem_with(runbook.tag(name), Problem.warning("unknown-keys", Place(), message, fix))

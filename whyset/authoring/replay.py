@@ -1,0 +1,144 @@
+"""Past windows, and what a version makes of one, from stored facts where those answer what the version asks."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+import anyio
+
+from whyset.common.errors import InputError
+from whyset.common.serial import to_json
+from whyset.common.steps import Journal
+from whyset.common.times import Window
+from whyset.executor.source import ClickHouseTools
+from whyset.planner.agent import PlanningAgent
+from whyset.planner.fetcher import Gatherer
+from whyset.planner.verdicts import conclude
+from whyset.rules.evaluator import Evaluation
+from whyset.rules.facts import Fact, Facts
+from whyset.rules.result import Result
+from whyset.rules.waves import next_wave
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.model import Runbook
+from whyset.store.runs import Request, Run
+from whyset.store.store import Store
+
+MAX_WINDOWS = 1_000
+
+
+@dataclass(frozen=True)
+class PastWindow:
+    request: Request
+    run: Run | None = None
+    """A stored run of this window, whose facts may serve again."""
+    judged: dict[str, list[str]] = field(default_factory=dict)
+    """The causes that operators confirmed or corrected, by key."""
+
+
+def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
+    """The windows of the latest runs that found something, and of the latest that an operator judged."""
+    standing = store.feedback.standing(runbook)
+    runs = [store.runs.find(run_id) for run_id in list(standing)[-limit:]]
+    recent = [
+        run for status in ("diagnosed", "partial") for run in store.runs.page(limit, runbook=runbook, status=status)[0]
+    ]
+    runs += sorted(recent, key=lambda run: -run.number)[:limit]
+    windows: dict[str, PastWindow] = {}
+    # A run of every key holds those of any filtered run of its window, which would otherwise count twice.
+    whole = [run for run in runs if not (run.request.where or run.request.exclude)]
+    periods = {(run.request.start, run.request.end) for run in whole}
+    for run in (*whole, *runs):
+        asked = run.request
+        request = Request(asked.start, asked.end, unattended=True)
+        if (asked.start, asked.end) not in periods:
+            request = replace(request, where=asked.where, exclude=asked.exclude)
+        window = windows.setdefault(to_json(request), PastWindow(request, run))
+        window.judged.update({key: each.causes for key, each in standing.get(run.id, {}).items()})
+    return sorted(windows.values(), key=lambda window: window.request.start)
+
+
+def tiled_windows(period: Window, length: timedelta, every: timedelta, stored: list[PastWindow]) -> list[PastWindow]:
+    """Windows that end at the period's end, and every `every` before it. Stored runs serve those that they match."""
+    count = (period.end - period.start - length) // every + 1
+    if count < 1:
+        raise InputError(f"The period is shorter than the runbook's window of {length}.")
+    if count > MAX_WINDOWS:
+        raise InputError(f"That is {count:,} windows, and the limit is {MAX_WINDOWS:,}. Shorten it, or space them out.")
+    known = {to_json(window.request): window for window in stored}
+    last = Request(period.end - length, period.end, unattended=True)
+    requests = [replace(last, start=last.start - every * back, end=last.end - every * back) for back in range(count)]
+    return [known.get(to_json(request), PastWindow(request)) for request in reversed(requests)]
+
+
+class Replay:
+    def __init__(self, request: Request, tools: ClickHouseTools | None, stored: tuple[Runbook, Facts] | None) -> None:
+        """Without tools, what was not stored is unknown."""
+        self.queries = 0
+        self._request = request
+        self._tools = tools
+        self._stored = stored
+        self._sources = [stored] if stored else []
+        self._gap = "No run stored it for these keys."
+
+    def result(self, compiled: CompiledRunbook) -> Result:
+        plan = compiled.plan
+        names = (*plan.tags, *plan.dimensions)
+        usable = {name: fact for name in names if (fact := self._same_question(compiled, name))}
+        keys = usable[plan.main].rows if plan.main in usable else None
+        complete = {
+            name: fact
+            for name, fact in usable.items()
+            if keys is not None
+            and all(map(fact.covers, keys))
+            and (name == plan.main or name not in plan.tags_tested_whole or fact.covered is None)
+        }
+        if plan.main in complete and not (keys and next_wave(Evaluation(plan, complete))):
+            return conclude(compiled, complete)
+        if tools := self._tools_if_the_data_remains():
+            return self._fetched(compiled, complete, tools)
+        return conclude(compiled, {name: usable.get(name) or Fact.unknown(self._gap) for name in names})
+
+    def _same_question(self, compiled: CompiledRunbook, name: str) -> Fact | None:
+        """A fact is reused only if the same SQL gave it. One that was skipped is no answer, and never "empty"."""
+        runbook, plan = compiled.runbook, compiled.plan
+        is_filtered = bool(self._request.where or self._request.exclude)
+        for source, facts in reversed(self._sources):
+            fact = facts.get(name)
+            if fact is None or fact.state != "fetched":
+                continue
+            same_dimensions = (source.key, source.dimensions) == (runbook.key, runbook.dimensions)
+            if name in plan.dimensions:
+                is_same = same_dimensions
+            else:
+                tag = runbook.tag(name)
+                is_main = name == plan.main
+                is_same = (
+                    fact.sql == tag.sql
+                    and any((each.name, each.by) == (name, tag.by) for each in source.tags)
+                    and (same_dimensions or not (tag.by or (is_main and is_filtered)))
+                    and (not is_main or source.main_tag == name)
+                )
+            if is_same:
+                return fact
+        return None
+
+    def _tools_if_the_data_remains(self) -> ClickHouseTools | None:
+        """Telemetry expires, and a query on an expired window would read as "no symptom"."""
+        if self._tools and self._stored:
+            (runbook, facts), self._stored = self._stored, None
+            then = facts.get(runbook.main_tag)
+            if then and then.rows:
+                gatherer = Gatherer.of(runbook, self._request, self._tools, Journal())
+                now = anyio.run(gatherer.tag, runbook.tag(runbook.main_tag), None)
+                self.queries += 1
+                if not then.rows.keys() <= now.rows.keys():
+                    self._tools = None
+                    self._gap = now.reason if now.state == "unknown" else "The database no longer shows this alert."
+        return self._tools
+
+    def _fetched(self, compiled: CompiledRunbook, known: Facts, tools: ClickHouseTools) -> Result:
+        verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
+        agent = PlanningAgent(verdicts_only, self._request, tools, Journal(), lambda name, fact: None)
+        result = anyio.run(agent.run, known)
+        self.queries += result.usage.queries
+        self._sources.append((compiled.runbook, agent.facts))
+        return result

@@ -1,0 +1,105 @@
+"""Where a process reports: logs on stderr, with secrets struck out of every line, and spans over OTLP."""
+
+import logging
+import os
+import re
+import sys
+from urllib.parse import unquote
+
+import structlog
+from dotenv import dotenv_values
+from opentelemetry import trace
+from structlog.typing import EventDict, Processor
+
+from whyset.common.errors import InputError
+from whyset.common.settings import LogSettings
+
+_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|API_KEY)")
+_IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
+_SHAPES = (r"whyset_[\w-]{43}", r"(?<=Bearer )\S+", _IN_URL.pattern, r"(?:(?<=token=)|(?<=key=)|(?<=sign=))[^\s&'\"]+")
+# A shorter one would strike out ordinary words, and so give itself away.
+_MIN_SECRET = 6
+
+
+class Redactor:
+    def __init__(self) -> None:
+        known = sorted((each for each in _configured_secrets() if len(each) >= _MIN_SECRET), key=len, reverse=True)
+        self._pattern = re.compile("|".join([*map(re.escape, known), *_SHAPES]))
+
+    def clean(self, text: str) -> str:
+        return self._pattern.sub("***", text)
+
+    def __call__(self, _: object, __: str, event: EventDict) -> EventDict:
+        return {name: self.clean(each) if isinstance(each, str) else each for name, each in event.items()}
+
+
+def configure_logging() -> None:
+    settings = LogSettings.load()
+    as_text = settings.log_format == "text" or (settings.log_format == "auto" and sys.stderr.isatty())
+    renderer: Processor = (
+        structlog.dev.ConsoleRenderer(colors=False)
+        if as_text
+        else structlog.processors.JSONRenderer(ensure_ascii=False)
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            processors=[
+                structlog.processors.TimeStamper("iso", key="time"),
+                structlog.stdlib.add_log_level,
+                structlog.stdlib.add_logger_name,
+                structlog.stdlib.ExtraAdder(),
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                structlog.processors.format_exc_info,
+                Redactor(),
+                renderer,
+            ]
+        )
+    )
+    # Libraries stay at WARNING: below it they log whole URLs, and a chat bot's URL is a secret.
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("whyset").setLevel(settings.log_level.upper())
+    logging.captureWarnings(True)
+
+
+def _configured_secrets() -> list[str]:
+    secrets = []
+    for name, value in [*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items()]:
+        if value and _SECRET_SETTING.fullmatch(name):
+            secrets.append(value.strip())
+        elif value and name.upper().startswith(("WHYSET_", "LLM_")) and (found := _IN_URL.search(value)):
+            secrets += [found[1], unquote(found[1])]
+    return secrets
+
+
+def configure_tracing() -> bool:
+    """Export spans over OTLP/HTTP if the standard variables ask for it. Says whether spans are exported."""
+    if not _otlp("ENDPOINT") or os.environ.get("OTEL_SDK_DISABLED", "").lower() == "true":
+        return False
+    if not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
+        return True
+    if (protocol := _otlp("PROTOCOL")) not in ("", "http/protobuf"):
+        raise InputError(f"Wrong setting: OTEL_EXPORTER_OTLP_PROTOCOL is {protocol}; whyset sends http/protobuf.")
+    try:
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.resources import Resource
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    except ImportError:
+        logging.getLogger(__name__).warning(
+            "An OTLP endpoint is set, but no spans are sent: "
+            "install opentelemetry-sdk and opentelemetry-exporter-otlp-proto-http."
+        )
+        return False
+
+    resource = Resource.create()
+    if str(resource.attributes["service.name"]).startswith("unknown_service"):
+        resource = resource.merge(Resource({"service.name": "whyset"}))
+    provider = TracerProvider(resource=resource)
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    trace.set_tracer_provider(provider)
+    return True
+
+
+def _otlp(name: str) -> str:
+    return os.environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{name}") or os.environ.get(f"OTEL_EXPORTER_OTLP_{name}", "")

@@ -1,0 +1,217 @@
+"""Commands that make runs, read them and judge them: diagnose, demo, runs, show, explain, confirm and keep."""
+
+from __future__ import annotations
+
+import getpass
+import shlex
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from whyset.cli.options import (
+    EndOption,
+    Format,
+    FormatOption,
+    FullOption,
+    JsonOption,
+    RulesOption,
+    RunArgument,
+    RunbookArgument,
+    StartOption,
+    parse_filters,
+)
+from whyset.common.errors import InputError
+from whyset.i18n import counted
+
+if TYPE_CHECKING:
+    pass
+
+
+_FILTER = "DIM=VALUE"
+
+
+def diagnose(
+    runbook: RunbookArgument,
+    start: StartOption = None,
+    end: EndOption = None,
+    where: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Only these keys. Repeatable.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Not these keys. Repeatable.")] = None,
+    rules: RulesOption = None,
+    grouping: Annotated[
+        Literal["code", "model"],
+        typer.Option(help="With model, a model proposes the grouping too, and is checked against the computed one."),
+    ] = "code",
+    summary: Annotated[bool, typer.Option("--summary", help="Add a summary written by the model.")] = False,
+    as_json: JsonOption = False,
+    format: FormatOption = Format.TEXT,
+    full: FullOption = False,
+) -> None:
+    """Find the root cause of each alerting key, check the result and record it."""
+    import anyio
+
+    from whyset.bootstrap import Workspace
+    from whyset.cli.loading import load
+    from whyset.cli.logs import configure_tracing
+    from whyset.cli.output import live_progress, misses_a_table, print_no_data_hint, print_result
+    from whyset.llm.settings import ModelSettings
+    from whyset.runs import recording, requests
+
+    configure_tracing()
+    filters = parse_filters("--where", where), parse_filters("--exclude", exclude)
+    if grouping == "model" or summary:
+        ModelSettings.load().require("--grouping model" if grouping == "model" else "--summary")
+    with Workspace() as workspace:
+        compiled = load(workspace, runbook, rules)
+        request = requests.request_for(compiled.runbook, start, end, *filters)
+        request = replace(request, grouping=grouping, summary=summary)
+        with live_progress() as on_step:
+            result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
+        if misses_a_table(tag.reason for tag in result.tags.values()) and not workspace.has_data:
+            print_no_data_hint()
+    print_result(result, as_json, format, full)
+
+
+def demo(
+    runbook: Annotated[
+        str, typer.Argument(help="pop-error-spike (English) or pop-bandwidth-drop (Chinese).")
+    ] = "pop-bandwidth-drop",
+    as_json: JsonOption = False,
+    format: FormatOption = Format.TEXT,
+    full: FullOption = False,
+) -> None:
+    """Load demo telemetry into an embedded database of its own, and diagnose it."""
+    import anyio
+
+    from whyset.cli.output import console, live_progress, print_result
+    from whyset.demo.service import Demo
+    from whyset.runbooks.compiler import compile_runbook
+    from whyset.runs import recording, requests
+
+    place = Demo()
+    with place.workspace() as workspace:
+        compiled = compile_runbook(workspace.library.named(runbook))
+        with live_progress("Loading five days of telemetry") as on_step:
+            end = place.load()
+            request = requests.request_for(compiled.runbook, end=end)
+            result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
+    print_result(result, as_json, format, full)
+    if not as_json and format is Format.TEXT:
+        settings = f"CHDB_DATA_PATH={shlex.quote(str(place.data))} WHYSET_RUNBOOKS={shlex.quote(str(place.runbooks))}"
+        console(stderr=True).print(
+            f"\nNext:\n  whyset explain last {next(iter(result.verdicts))}\n"
+            f"  whyset demo {'pop-error-spike  # in English' if result.language == 'zh' else 'pop-bandwidth-drop'}\n"
+            f"  {settings} whyset diagnose {runbook} --end {end.isoformat()} --where isp=移动",
+            soft_wrap=True,
+        )
+
+
+def runs(
+    runbook: Annotated[str | None, typer.Option(help="Only runs of the runbook with this name.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 20,
+    as_json: JsonOption = False,
+) -> None:
+    """List stored runs, newest first."""
+    from whyset.api import views
+    from whyset.bootstrap import Workspace
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.runs import runs_report
+
+    with Workspace() as workspace:
+        found = workspace.store.runs.latest(limit, runbook)
+    if as_json:
+        print_json({"items": [views.Run.of(run) for run in found]})
+    else:
+        print_blocks(runs_report(found))
+
+
+def show(
+    run: RunArgument = "last",
+    steps: Annotated[bool, typer.Option("--steps", help="Show the think and act steps instead.")] = False,
+    as_json: JsonOption = False,
+    format: FormatOption = Format.TEXT,
+    full: FullOption = False,
+) -> None:
+    """Check a stored run again from its stored facts, and print its report."""
+    from whyset.bootstrap import Workspace
+    from whyset.cli.output import print_blocks, print_json, print_result
+    from whyset.reports.runs import steps_report
+    from whyset.runs.history import load_run
+
+    with Workspace() as workspace:
+        store = workspace.store
+        if not steps:
+            print_result(load_run(store, run).rechecked(), as_json, format, full)
+        elif as_json:
+            print_json({"items": store.runs.steps(store.runs.find(run).id)})
+        else:
+            print_blocks(steps_report(store.runs.steps(store.runs.find(run).id)))
+
+
+def explain(
+    run: RunArgument,
+    key: Annotated[str, typer.Argument(help="A key of that run, such as a POP.")],
+    as_json: JsonOption = False,
+    full: FullOption = False,
+) -> None:
+    """Say why a key got each of its causes, and why not the others."""
+    from whyset.bootstrap import Workspace
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.explanation import explanation_report
+    from whyset.runs.history import load_run
+
+    with Workspace() as workspace:
+        stored = load_run(workspace.store, run)
+    explanation = stored.explain(key)
+    if as_json:
+        print_json(explanation)
+    else:
+        print_blocks(explanation_report(explanation, stored.result.language, full=full))
+
+
+def confirm(
+    run: RunArgument,
+    keys: Annotated[list[str] | None, typer.Argument(help="Default: every settled key not judged yet.")] = None,
+    cause: Annotated[list[str] | None, typer.Option(help="The right cause, to correct the keys. Repeatable.")] = None,
+    note: Annotated[str, typer.Option(help="What you found.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Confirm or correct verdicts. Backtests score versions against these."""
+    from whyset.api import views
+    from whyset.bootstrap import Workspace
+    from whyset.cli.output import print_json
+    from whyset.runs.feedback import judge
+    from whyset.runs.history import load_run
+
+    if cause and not (keys and all(map(str.strip, cause))):
+        raise InputError("--cause needs a cause's name, and the keys that it corrects.")
+    with Workspace() as workspace:
+        store = workspace.store
+        stored = load_run(store, run)
+        judged = {each.key for each in store.feedback.of_run(stored.run.id)}
+        settled = [key for key, verdict in stored.result.verdicts.items() if not verdict.possible and key not in judged]
+        made = [judge(store, stored, key, cause or None, getpass.getuser(), note) for key in keys or settled]
+    if as_json:
+        print_json({"items": [views.Judgement.of(each) for each in made]})
+    else:
+        corrected = sum(each.kind == "corrected" for each in made)
+        print(f"Run {stored.run.id}: {len(made) - corrected} confirmed, {corrected} corrected.")
+
+
+def keep(
+    run: RunArgument,
+    runbook: Annotated[str | None, typer.Option(help="The runbook's path, if it is not in WHYSET_RUNBOOKS.")] = None,
+) -> None:
+    """Add a run's confirmed and corrected verdicts to the runbook's examples, for `whyset test`."""
+    from whyset.authoring.examples import add_example
+    from whyset.bootstrap import Workspace
+    from whyset.runbooks.examples import examples_path
+    from whyset.runs.feedback import example_of
+    from whyset.runs.history import load_run
+
+    with Workspace() as workspace:
+        stored = load_run(workspace.store, run)
+        example = example_of(workspace.store, stored)
+        path = examples_path(workspace.library.find(runbook or stored.run.runbook))
+    add_example(path, example)
+    print(f"Added “{example.name}”, with {counted(len(example.verdicts), 'key')}, to {path}.")

@@ -1,0 +1,138 @@
+"""Commands on runbook versions: versions, review, approve, reject, rollback and retire."""
+
+from __future__ import annotations
+
+import getpass
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whyset.cli.options import JsonOption
+
+if TYPE_CHECKING:
+    from whyset.store.versions import Act
+    from whyset.versions.releases import Releases
+
+
+VersionArgument = Annotated[
+    str, typer.Argument(help="A version's hash or the start of it; or a name, for its newest draft.")
+]
+ProposalArgument = Annotated[
+    str, typer.Argument(help="A version's hash or the start of it; a name, for its newest draft; or an edited file.")
+]
+NameArgument = Annotated[str, typer.Argument(help="A runbook's name.")]
+NoteOption = Annotated[str, typer.Option(help="Why, for the audit trail.")]
+
+
+def versions(
+    runbook: Annotated[str | None, typer.Argument(help="A runbook's name. Default: all.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the versions of runbooks, and who did what with them."""
+    from whyset.api import views
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.runbooks import versions_report
+
+    with _releases() as releases:
+        lineages = {runbook: releases.existing(runbook)} if runbook else releases.lineages()
+    if as_json:
+        items = [
+            {
+                "runbook": name,
+                "live": each.live and each.live.version,
+                "drafts": [act.version for act in each.drafts],
+                "acts": [views.Act.of(act) for act in each.acts],
+            }
+            for name, each in lineages.items()
+        ]
+        print_json({"items": items})
+    else:
+        print_blocks(versions_report(lineages))
+
+
+def review(version: ProposalArgument, as_json: JsonOption = False) -> None:
+    """Show a version: each sentence beside its rule, example keys, and what differs from the live version."""
+    from whyset.cli.output import print_blocks, print_json, print_problems
+    from whyset.reports.runbooks import review_report
+    from whyset.versions import review as reviewing
+
+    with _releases() as releases:
+        reviewed = reviewing.review(releases, _proposed(releases, version), releases.workspace.tools)
+    if as_json:
+        print_json(reviewed)
+    else:
+        print_blocks(review_report(reviewed))
+        print_problems(reviewed.warnings, reviewed.runbook)
+
+
+def approve(
+    version: ProposalArgument,
+    note: NoteOption = "",
+    force: Annotated[bool, typer.Option("--force", help="Even if the runbook has changed since.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a draft the live version."""
+    with _releases() as releases:
+        act = releases.approve(_proposed(releases, version), getpass.getuser(), note, force=force)
+        _report(act, "is live", as_json)
+        files = [each for each in releases.lineage(act.runbook).acts if each.kind == "file"]
+        if files and files[-1].source != act.source:
+            behind = f"{files[-1].actor} has other text, and its next edit would undo this. Bring it up to date."
+            print(behind, file=sys.stderr)
+
+
+def reject(version: VersionArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
+    """Turn a draft down."""
+    with _releases() as releases:
+        _report(releases.reject(version, getpass.getuser(), note), "is rejected", as_json)
+
+
+def rollback(
+    runbook: NameArgument,
+    to: Annotated[str | None, typer.Option(metavar="VERSION", help="Default: the one that was live before.")] = None,
+    note: NoteOption = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Make an earlier version live again, until the next edit or approval."""
+    with _releases() as releases:
+        _report(releases.roll_back(runbook, getpass.getuser(), note, to=to), "is live again", as_json)
+
+
+def retire(runbook: NameArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
+    """Stop schedules and alerts from running a runbook. Its versions and runs are kept."""
+    with _releases() as releases:
+        _report(releases.retire(runbook, getpass.getuser(), note), "is retired", as_json)
+
+
+@contextmanager
+def _releases() -> Iterator[Releases]:
+    from whyset.bootstrap import Workspace
+    from whyset.versions.releases import Releases
+
+    with Workspace() as workspace:
+        releases = Releases(workspace)
+        releases.sync()
+        yield releases
+
+
+def _proposed(releases: Releases, reference: str) -> str:
+    """A file is kept as a draft, so that what is approved is what was reviewed, and someone else can approve it."""
+    from whyset.cli.loading import compile_file
+    from whyset.runbooks.library import is_path
+
+    if not is_path(reference):
+        return reference
+    return releases.propose(compile_file(releases.workspace, reference), getpass.getuser())
+
+
+def _report(act: Act, outcome: str, as_json: bool) -> None:
+    from whyset.api import views
+    from whyset.cli.output import print_json
+
+    if as_json:
+        print_json(views.Act.of(act))
+    else:
+        print(f"Version {act.version} of {act.runbook} {outcome}.")

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, settings, text, times and step records."""

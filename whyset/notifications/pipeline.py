@@ -1,0 +1,203 @@
+"""Turns a finished run into waiting messages, in the transaction that stores its result."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Literal
+
+from sqlalchemy import Connection, Engine, select
+
+from whyset.common.serial import from_json, to_json
+from whyset.common.settings import NotificationSettings
+from whyset.notifications.message import Notice
+from whyset.notifications.routing import Briefing, routes_for
+from whyset.notifications.state import Findings, Look, is_complete, look_of, resolve, track_failure, track_keys
+from whyset.rules.result import Result
+from whyset.scheduler.definitions import read_definition
+from whyset.store.alerts import Episode, ended_episodes, firing_episodes, key_named
+from whyset.store.destinations import Destination, read_destinations
+from whyset.store.key_states import (
+    KeyState,
+    lock_runbook,
+    read_keys,
+    write_keys,
+    write_runbook,
+)
+from whyset.store.outbox import add_delivery, failed_among, has_deliveries, new_delivery_id
+from whyset.store.runs import Run, results, runs
+from whyset.store.schedules import definitions_due
+from whyset.store.silences import read_silences
+
+_SOON = timedelta(hours=1)
+# Alertmanager never resolves an alert that is silenced there. It only stops repeating it.
+_FORGOTTEN_AFTER = timedelta(days=1)
+
+
+def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: NotificationSettings) -> None:
+    """Only runs started by a schedule or an alert notify. Calling it again for a run adds nothing."""
+    if run.trigger not in ("schedule", "alert"):
+        return
+    book = lock_runbook(connection, run.runbook)
+    if has_deliveries(connection, run.id):
+        return
+    now = datetime.now(UTC)
+    look = look_of(connection, run, result, book, now)
+    states = read_keys(connection, run.runbook, look.sighting.at - settings.notify_flap_within)
+    findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
+
+    silences = read_silences(connection, now)
+    audible = not any(silence.covers(run.runbook) for silence in silences)
+    source = f"{run.trigger} {run.schedule_id or ''}".strip()
+    health = track_failure(book.failures, source, look, audible, settings)
+
+    destinations = read_destinations(connection)
+    _forget_removed(findings.current, destinations)
+    lost = failed_among(connection, {told.delivery for state in findings.current for told in state.told.values()})
+    for route in routes_for(run.runbook, destinations):
+        notice, delivery_id, every_run = _heading(run, result), new_delivery_id(), route.destination.every_run
+        _brief(Briefing(route, notice, delivery_id, silences, lost), notice, findings, states, look, every_run)
+        if result.status == "failed":
+            if not (audible and (every_run or ("failed" in health and route.takes(None)))):
+                continue
+            failure = book.failures.get(source)
+            notice.event, notice.failure = "failed", result.message
+            notice.failing_since = failure.since if failure and failure.since < look.sighting.at else None
+        else:
+            notice.working_again = "working" in health and route.takes(None)
+            notice.incomplete = look.incomplete or None
+            if notice.has_trouble or ("incomplete" in health and route.takes(None)):
+                notice.event = "report" if every_run else "changed"
+            elif notice.recovered or notice.working_again:
+                notice.event = "recovered"
+            elif not (every_run and audible):
+                continue
+        about = {"run": run.id, "runbook": run.runbook, "event": notice.event, "body": to_json(notice)}
+        add_delivery(connection, delivery_id, route.destination, **about, now=now)
+
+    touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
+    write_keys(connection, touched.values())
+    write_runbook(connection, run.runbook, book)
+    # A short alert is over before its run is.
+    if run.trigger == "alert" and (ended := ended_episodes(connection, run.runbook, [run.id])):
+        enqueue_resolved(connection, run.runbook, ended, now)
+
+
+def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
+    """A schedule can't run at all. Its silence would otherwise pass for good news."""
+    now = datetime.now(UTC)
+    if any(silence.covers(runbook) for silence in read_silences(connection, now)):
+        return
+    notice = Notice("failed", runbook, status="failed", language=_last_language(connection, runbook), failure=reason)
+    for route in routes_for(runbook, read_destinations(connection)):
+        if route.takes(None) or route.destination.every_run:
+            about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
+            add_delivery(connection, new_delivery_id(), route.destination, run=None, **about, now=now)
+
+
+def enqueue_test(engine: Engine, destination: Destination, notice: Notice) -> str:
+    """Returns the delivery's id."""
+    delivery_id = new_delivery_id()
+    with engine.begin() as connection:
+        about = {"runbook": "", "event": notice.event, "body": to_json(notice)}
+        add_delivery(connection, delivery_id, destination, run=None, **about, now=datetime.now(UTC))
+    return delivery_id
+
+
+def _brief(
+    briefing: Briefing, notice: Notice, findings: Findings, states: dict[str, KeyState], look: Look, every_run: bool
+) -> None:
+    for state in findings.current:
+        briefing.consider(state)
+    for state in findings.late:
+        cleared = not (state.key in states and states[state.key].alerting)
+        # Somebody was paged for an alert, and wants its cause even if it is over.
+        if (every_run or (look.alerts_for(state.key) and cleared)) and briefing.mention(state) and cleared:
+            notice.since_cleared.append(state.key)
+    for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
+        briefing.not_reproduced(states[key])
+    briefing.finish(look.result)
+
+
+def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
+    latest = select(results.c.body).join(runs).where(runs.c.runbook == runbook.partition("@")[0])
+    body = connection.scalar(latest.order_by(runs.c.number.desc()).limit(1))
+    return from_json(Result, body).language if body else "en"
+
+
+def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> None:
+    existing = {each.id for each in destinations}
+    for state in states:
+        state.told = {destination: told for destination, told in state.told.items() if destination in existing}
+
+
+def _heading(run: Run, result: Result) -> Notice:
+    return Notice(
+        "report",
+        runbook=run.runbook,
+        run=run.id,
+        status="partial" if result.status == "normal" and not is_complete(result) else result.status,
+        language=result.language,
+        key=result.key,
+        start=result.start or run.request.start,
+        end=result.end or run.request.end,
+        where=result.where,
+        exclude=result.exclude,
+        unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown"},
+    )
+
+
+def enqueue_resolved(connection: Connection, runbook: str, just_ended: Sequence[Episode], now: datetime) -> None:
+    """Tells of the keys whose alerts are all over. Calling it again adds nothing."""
+    if _has_schedule(connection, runbook, now):
+        return
+    lock_runbook(connection, runbook)
+
+    @cache
+    def result_of(run: str) -> Result | None:
+        body = connection.scalar(select(results.c.body).where(results.c.run_id == run))
+        return from_json(Result, body) if body else None
+
+    states = _last_seen_on_alert(connection, runbook, now)
+    if not states or not (latest := result_of(max(state.seen for state in states).run)):
+        return
+
+    def keys_of(episodes: Sequence[Episode]) -> set[str]:
+        """An alert stands for the key that it names, or else for all that its run found."""
+        named = [(key_named(each.labels, latest.key), each.runs[runbook]) for each in episodes]
+        found = filter(None, map(result_of, {run for key, run in named if not key}))
+        return {key for key, _ in named if key}.union(*([*each.verdicts, *each.not_reproduced] for each in found))
+
+    # Those that ended earlier count too: another alert may have held their keys until now.
+    ended = keys_of([*just_ended, *ended_episodes(connection, runbook, {state.seen.run for state in states})])
+    over = ended - keys_of(firing_episodes(connection, runbook, now - _FORGOTTEN_AFTER))
+    if states := [state for state in states if state.key in over]:
+        for state in states:
+            resolve(state, now)
+        _tell(connection, runbook, states, result_of(max(state.seen for state in states).run) or latest, now)
+        write_keys(connection, states)
+
+
+def _last_seen_on_alert(connection: Connection, runbook: str, now: datetime) -> list[KeyState]:
+    states = [state for state in read_keys(connection, runbook, now).values() if state.wrong or state.told]
+    query = select(runs.c.id).where(runs.c.id.in_({state.seen.run for state in states}), runs.c.trigger == "alert")
+    on_alert = set(connection.scalars(query))
+    return [state for state in states if state.seen.run in on_alert]
+
+
+def _has_schedule(connection: Connection, runbook: str, now: datetime) -> bool:
+    """Its runs prove recoveries from the data, and its next would undo one that was announced too early."""
+    coming = map(read_definition, definitions_due(connection, now + _SOON))
+    return any(each.runbook == runbook and not (fault or each.where or each.exclude) for each, fault in coming)
+
+
+def _tell(connection: Connection, runbook: str, states: list[KeyState], latest: Result, now: datetime) -> None:
+    silences = read_silences(connection, now)
+    for route in routes_for(runbook, read_destinations(connection)):
+        notice = Notice("recovered", runbook, latest.run, language=latest.language, key=latest.key)
+        briefing = Briefing(route, notice, delivery_id := new_delivery_id(), silences, set())
+        for state in states:
+            briefing.consider(state)
+        notice.resolved, notice.recovered = sorted(notice.recovered), []
+        if notice.resolved:
+            about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
+            add_delivery(connection, delivery_id, route.destination, run=None, **about, now=now)

@@ -1,0 +1,132 @@
+"""Who hears what: each destination's share of a run's findings, less what it knows already."""
+
+from dataclasses import dataclass
+
+from whyset.notifications.message import CauseNews, LeadNews, Notice
+from whyset.rules.result import Result
+from whyset.store.destinations import Destination
+from whyset.store.key_states import Advice, KeyState, Told
+from whyset.store.silences import Silence
+
+NO_CAUSE = ""
+
+
+@dataclass(frozen=True)
+class Route:
+    destination: Destination
+    claimed: frozenset[str]
+    """The owners that any destination of the runbook lists."""
+
+    def takes(self, owner: str | None) -> bool:
+        """What has no owner includes failures, and keys with no cause."""
+        destination, name = self.destination, _folded(owner or "")
+        if not (destination.owners or destination.default):
+            return True
+        return name in map(_folded, destination.owners) or (destination.default and name not in self.claimed)
+
+
+def routes_for(runbook: str, destinations: list[Destination]) -> list[Route]:
+    """One that lists a runbook hears of its variants too."""
+    names = {runbook, runbook.partition("@")[0]}
+    listening = [each for each in destinations if each.enabled and (not each.runbooks or names & {*each.runbooks})]
+    claimed = frozenset(_folded(owner) for each in listening for owner in each.owners)
+    return [Route(each, claimed) for each in listening]
+
+
+class Briefing:
+    """Fills in one destination's notice, and notes in each key's state what it was told."""
+
+    def __init__(self, route: Route, notice: Notice, delivery_id: str, silences: list[Silence], lost: set[str]) -> None:
+        """`lost` holds the deliveries that were given up, and so told nobody anything."""
+        self._route = route
+        self._destination = route.destination
+        self._notice = notice
+        self._delivery_id = delivery_id
+        self._silences = silences
+        self._lost = lost
+        self._groups: dict[str, CauseNews] = {}
+
+    def consider(self, state: KeyState) -> None:
+        told = state.told.get(self._destination.id)
+        heard = told.causes if told else []
+        share = self._share(state)
+        # A silenced cause stays as it was last told, so that any difference comes out when the silence ends.
+        wanted = [cause for cause in share if not self._silenced(state, cause)]
+        gone = [cause for cause in heard if cause not in share and not self._silenced(state, cause)]
+        if not (wanted or gone):
+            return
+        stale = told is not None and told.delivery in self._lost
+        wanted = [cause for cause in wanted if cause in heard or cause not in state.possible]
+        gained = [cause for cause in wanted if cause not in heard]
+        if state.flapping:
+            self._consider_flapping(state, heard, gained, announced=bool(told and told.flapping and not stale))
+        elif not state.alerting:
+            self._notice.recovered.append(state.key)
+            del state.told[self._destination.id]
+        elif state.acknowledged and not gained:
+            self._notice.unchanged += 1
+        elif gained or gone or stale or self._destination.every_run or (told and told.flapping):
+            self._list(state, wanted)
+            for cause in filter(None, gone):
+                self._notice.no_longer.setdefault(cause, []).append(state.key)
+            self._note(state, [cause for cause in dict.fromkeys([*heard, *wanted]) if cause not in gone])
+        else:
+            self._notice.unchanged += 1
+
+    def mention(self, state: KeyState) -> bool:
+        """Lists a key without noting it as told. Returns whether it was this destination's to hear."""
+        causes = [cause for cause in self._share(state) if not self._silenced(state, cause)]
+        self._list(state, causes)
+        return bool(causes)
+
+    def not_reproduced(self, state: KeyState) -> None:
+        if self._route.takes(None) and not self._silenced(state, NO_CAUSE):
+            self._notice.not_reproduced.append(state.key)
+
+    def finish(self, result: Result) -> None:
+        """Puts the causes in the result's order, worst first, and adds the leads for the keys that are listed."""
+        rank = {cause: place for place, cause in enumerate(result.causes)}
+        self._notice.causes = [
+            self._groups[cause] for cause in sorted(self._groups, key=lambda c: rank.get(c, len(rank)))
+        ]
+        listed = {key for group in self._groups.values() for key in group.keys}
+        for lead in result.leads:
+            news = LeadNews(lead.where, [key for key in lead.keys if key in listed])
+            if news.keys and news not in self._notice.leads:
+                self._notice.leads.append(news)
+
+    def _consider_flapping(self, state: KeyState, heard: list[str], gained: list[str], announced: bool) -> None:
+        """Said once. After that, only a cause that is new since then gets through."""
+        if state.acknowledged and heard:
+            self._note(state, heard, flapping=True)
+            self._notice.unchanged += state.alerting
+        elif gained or not announced:
+            self._list(state, gained)
+            self._notice.flapping.append(state.key)
+            self._note(state, [*heard, *gained], flapping=True)
+        else:
+            self._notice.unchanged += state.alerting
+
+    def _share(self, state: KeyState) -> list[str]:
+        causes = state.causes or ({NO_CAUSE: Advice()} if state.alerting else {})
+        return [cause for cause, advice in causes.items() if self._route.takes(advice.owner)]
+
+    def _silenced(self, state: KeyState, cause: str) -> bool:
+        return any(silence.covers(state.runbook, state.key, cause) for silence in self._silences)
+
+    def _list(self, state: KeyState, causes: list[str]) -> None:
+        for cause in (cause for cause in causes if cause not in state.possible):
+            advice = state.causes.get(cause, Advice())
+            self._groups.setdefault(cause, CauseNews(cause or None, advice.owner, advice.action)).keys.append(state.key)
+        for cause in state.possible if causes else []:
+            self._notice.possible.setdefault(cause, []).append(state.key)
+
+    def _note(self, state: KeyState, causes: list[str], flapping: bool = False) -> None:
+        if causes:
+            state.told[self._destination.id] = Told(causes, self._delivery_id, flapping)
+        else:
+            state.told.pop(self._destination.id, None)
+
+
+def _folded(owner: str) -> str:
+    return owner.strip().casefold()

@@ -1,1 +1,0 @@
-"""What a change of rules would have done: two versions of a runbook over past windows."""

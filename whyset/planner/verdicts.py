@@ -1,0 +1,149 @@
+"""From facts to a checked result, in the runbook's terms."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from whyset.rules.checker import Grouping, check_grouping, check_result
+from whyset.rules.evaluator import NONE, Evaluation, group
+from whyset.rules.facts import Fact, Facts
+from whyset.rules.plan import Definition, Fires, InSet, InTag, Plan, Rule, Statement, Stop
+from whyset.rules.result import CauseGroup, Result
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.model import Cause, Sentence
+
+# Lint warnings which say that the rules may not mean what their author thinks.
+_AFFECT_MEANING = ("not-enforced", "implied")
+
+# No tag can have this name, so it is always unknown.
+_DOUBT = InTag("a model's reading")
+_NOT_NORMAL = (
+    "SQL that a model wrote found no keys, and no person has approved it, so this can't be taken for all normal."
+)
+
+
+def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
+    runbook, plan = compiled.runbook, compiled.plan
+    if plan.main in facts:
+        facts = {**facts, plan.main: with_empty_main_in_doubt(compiled, facts[plan.main])}
+    result = group(plan, facts)
+    mark(compiled, facts, result)
+    if impacts:
+        for key, verdict in result.verdicts.items():
+            verdict.impact = impacts.get(key)
+        result.verdicts = dict(sorted(result.verdicts.items(), key=lambda item: _worst_first(item[1].impact)))
+    result.causes = _by_cause(compiled, result)
+    result.runbook, result.version, result.key = runbook.name, runbook.version, runbook.key
+    result.warnings += [
+        f"Line {each.line}: {each.message} {each.fix}" for each in compiled.warnings if each.code in _AFFECT_MEANING
+    ]
+    result.language = compiled.language
+    result.impact_unit = runbook.impact.unit if runbook.impact else ""
+    result.check = check_result(plan, facts, result)
+    return result
+
+
+def check_facts(compiled: CompiledRunbook, facts: Facts, answer: Grouping | None = None) -> Result:
+    """The result for given facts. With an answer, `check` is about that answer too."""
+    result = conclude(compiled, facts)
+    if answer is not None and (not (verdict := check_grouping(compiled.plan, facts, answer)).ok or result.check.ok):
+        result.check = verdict
+    return result
+
+
+def _by_cause(compiled: CompiledRunbook, result: Result) -> dict[str, CauseGroup]:
+    plan = compiled.plan
+    explaining = {rule.cause for index, rule in enumerate(plan.rules) if index not in plan.catch_alls}
+    groups = {}
+    for cause in plan.causes:
+        about = compiled.runbook.causes.get(cause, Cause())
+        groups[cause] = CauseGroup(catch_all=cause not in explaining, owner=about.owner, action=about.action)
+    for key, verdict in result.verdicts.items():
+        for cause in verdict.possible:
+            groups[cause].possible.append(key)
+        for cause in verdict.causes:
+            groups[cause].keys.append(key)
+            if verdict.impact is not None:
+                groups[cause].impact = round((groups[cause].impact or 0) + verdict.impact, 6)
+    found = [(cause, each) for cause, each in groups.items() if each.keys or each.possible]
+    return dict(sorted(found, key=lambda item: (_worst_first(item[1].impact), -len(item[1].keys))))
+
+
+def _worst_first(impact: float | None) -> float:
+    return float("inf") if impact is None else -impact
+
+
+def with_empty_main_in_doubt(compiled: CompiledRunbook, fact: Fact) -> Fact:
+    """Wrong SQL most often finds nothing, and nothing in the main tag would send everyone back to bed."""
+    if fact.state == "fetched" and not fact.rows and _is_unapproved(compiled, compiled.plan.main, fact):
+        return replace(fact, state="unknown", covered=None, reason=_NOT_NORMAL)
+    return fact
+
+
+def mark(compiled: CompiledRunbook, facts: Facts, result: Result) -> None:
+    translation = compiled.runbook.translation
+    sentences = translation.sentences if translation else ()
+    _quote_prose(sentences, result)
+    tags = [name for name in compiled.plan.tags if name in facts and _is_unapproved(compiled, name, facts[name])]
+    for name, summary in result.tags.items():
+        summary.needs_sql = name in facts and facts[name].needs_sql
+        summary.provisional = name in tags
+    result.draft = compiled.draft or bool(tags)
+    if compiled.draft:
+        result.draft_version = compiled.runbook.version
+        result.draft_lines = sorted({sentence.line for sentence in sentences})
+    if result.draft and result.verdicts:
+        used = {name for name in tags if facts[name].state == "fetched"}
+        for key in _in_doubt(compiled.plan, facts, result, used, sentences if compiled.draft else ()):
+            result.verdicts[key].provisional = True
+
+
+def _is_unapproved(compiled: CompiledRunbook, name: str, fact: Fact) -> bool:
+    return bool(fact.sql_by or (compiled.draft and fact.sql and compiled.runbook.tag(name).sql_by))
+
+
+def _quote_prose(sentences: tuple[Sentence, ...], result: Result) -> None:
+    prose: dict[int, dict[str, None]] = {}
+    for sentence in sentences:
+        prose.setdefault(sentence.line, {})[sentence.text] = None
+    for verdict in result.verdicts.values() if prose else ():
+        for evidence in verdict.evidence:
+            if evidence.line in prose:
+                evidence.sentence = " ".join(prose[evidence.line])
+
+
+def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentences: tuple[Sentence, ...]) -> set[str]:
+    lines = {sentence.line for sentence in sentences}
+    traceable = {each.place.line for each in plan.statements if isinstance(each, Definition | Rule | Stop)}
+    # A sentence that became no rule of its own, such as a priority or an exception, may bear on any other.
+    is_ranked = any(rule.step in plan.first_match and rule.place.line in lines for rule in plan.rules)
+    if plan.main in tags or lines - traceable or is_ranked:
+        return set(result.verdicts)
+    named = set(re.findall(r"\w+", " ".join(sentence.notation for sentence in sentences)))
+    statements = tuple(_doubted(plan, each, named) if each.place.line in lines else each for each in plan.statements)
+    without = Evaluation(replace(plan, statements=statements), {name: facts[name] for name in facts.keys() - tags})
+    fires = [without.truth(Fires(index)) for index in range(len(plan.rules))]
+    explained = set[str]().union(*(each.sure for index, each in enumerate(fires) if index not in plan.catch_alls))
+    found = {key for key, verdict in result.verdicts.items() if any(each.line in lines for each in verdict.evidence)}
+    for index, rule in enumerate(plan.rules):
+        # Where another rule gives the same cause for sure, this one can change nothing but `unexplained`.
+        settled = set[str]().union(
+            *(fires[each].sure for each, other in enumerate(plan.rules) if other.cause == rule.cause)
+        )
+        if index not in plan.catch_alls:
+            settled &= explained
+        found.update(*(fires[index].blame.get(name, NONE) - settled for name in (*tags, _DOUBT.tag)))
+    return found
+
+
+def _doubted(plan: Plan, statement: Statement, named_by_model: set[str]) -> Statement:
+    match statement:
+        case Definition():
+            return replace(statement, of=_DOUBT)
+        case Stop():
+            return replace(statement, when=_DOUBT)
+        case Rule(scope=InSet(name)) if name not in named_by_model:
+            return replace(statement, when=_DOUBT)  # Its set is from the operator's own heading.
+        case Rule():
+            return replace(statement, scope=InTag(plan.main), when=_DOUBT)
+    return statement

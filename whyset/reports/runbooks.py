@@ -1,0 +1,155 @@
+"""Lays out what authors see of a runbook: its plan, its examples, a version to approve, its history and a backtest."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+from whyset.authoring.backtest import Backtest, Change, VersionScore
+from whyset.authoring.examples import ExamplesOutcome
+from whyset.i18n import counted
+from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
+from whyset.runbooks.compiler import PlanReport
+from whyset.versions.releases import Lineage
+from whyset.versions.review import Review, ReviewedLine
+
+_DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "quiet"}
+
+_BRIEF_ROWS = 25
+
+
+def plan_report(report: PlanReport) -> Iterator[Block]:
+    size = f"{counted(len(report.tags), 'tag')}, {counted(len(report.causes), 'cause')}"
+    yield Heading(f"{report.runbook}: {size}", level=1)
+    yield Paragraph(f"version {report.version}\n", "quiet")
+    yield Paragraph(report.rules.rstrip())
+    if report.sentences:
+        yield Heading("Translated by a model")
+        rows = [[str(each.line), each.text, f"{each.notation}\n{each.note}".strip()] for each in report.sentences]
+        yield Grid(["Line", "Sentence", "Rule"], rows)
+    if report.draft:
+        yield Paragraph(f"\nThis is a draft. Read `whyset review {report.version}`, then approve it.", "warning")
+    if report.not_enforced:
+        yield Heading("Text that is not enforced")
+        yield Grid(
+            ["Line", "Section", "Text"], [[str(each.line), each.section, each.text] for each in report.not_enforced]
+        )
+
+
+def examples_report(outcomes: Iterable[ExamplesOutcome]) -> Iterator[Block]:
+    for outcome in outcomes:
+        passed = sum(test.ok for test in outcome.tests)
+        total = counted(len(outcome.tests), "example passes", "examples pass")
+        yield Heading(f"{outcome.runbook}: {passed} of {total}", level=1)
+        for test in outcome.tests:
+            yield Paragraph(f"  ✓ {test.name}", "good") if test.ok else Paragraph(f"  ✗ {test.name}", "bad")
+            yield from (Paragraph(f"      {problem}") for problem in test.problems)
+        if outcome.untested_causes:
+            yield Paragraph(f"  No example expects: {', '.join(outcome.untested_causes)}", "quiet")
+
+
+def review_report(review: Review) -> Iterator[Block]:
+    yield Heading(f"{review.runbook}: version {review.version} ({review.state})", level=1)
+    yield from lines_report(review.lines)
+    for written in review.sql:
+        yield Heading(f"SQL for {written.tag}, written by the model {written.model}")
+        yield Paragraph(written.description, "quiet")
+        yield Paragraph(written.sql)
+    compared = bool(review.live_version and review.live_version != review.version)
+    rows = [
+        [
+            each.key,
+            ", ".join(f"{name} ({detail})" if detail else name for name, detail in each.facts.items()),
+            *(", ".join(causes or ["no cause"]) for causes in [each.causes, *[each.live_causes] * compared]),
+        ]
+        for each in review.examples
+    ]
+    tones: list[Tone] = [
+        "warning" if compared and each.causes != each.live_causes else "plain" for each in review.examples
+    ]
+    yield Heading("Made-up keys and their verdicts")
+    yield Grid(["Key", "Is in", "This version", *["Live version"] * compared], rows, tones)
+    if compared:
+        yield Heading(f"Changes from the live version, {review.live_version}")
+        yield from (Paragraph(line, _DIFF_TONES.get(line[:1], "plain")) for line in review.diff.splitlines()[2:])
+        if not review.diff:
+            yield Paragraph("Only the wording differs.")
+    if review.backtest:
+        yield from backtest_report(review.backtest)
+    if review.state == "draft":
+        yield Paragraph(
+            f"\nDecide with `whyset approve {review.version}` or `whyset reject {review.version}`.", "quiet"
+        )
+
+
+def lines_report(lines: list[ReviewedLine]) -> Iterator[Block]:
+    rows = [
+        [
+            str(line.line),
+            "model" if line.by_model else "",
+            line.written,
+            "\n".join(line.rules),
+            "\n".join([*line.readback, *line.notes]),
+        ]
+        for line in lines
+    ]
+    yield Heading("Rules")
+    tones: list[Tone] = ["warning" if line.by_model else "plain" for line in lines]
+    yield Grid(["Line", "By", "As written", "Rule", "In plain words"], rows, tones)
+
+
+def versions_report(lineages: Mapping[str, Lineage]) -> Iterator[Block]:
+    if not lineages:
+        yield Paragraph("No versions yet. Put a runbook in the WHYSET_RUNBOOKS folder.")
+    for name, lineage in lineages.items():
+        acts = lineage.acts[::-1]
+        states = [lineage.state_of(act.version) if lineage.latest_of(act.version) is act else "" for act in acts]
+        rows = [
+            [act.version, state, act.kind, f"{act.at:%Y-%m-%d %H:%M:%S}", act.actor, act.note]
+            for act, state in zip(acts, states, strict=True)
+        ]
+        tones: list[Tone] = [
+            "good" if state == "live" else "warning" if state == "draft" else "plain" for state in states
+        ]
+        yield Heading(name)
+        yield Grid(["Version", "State", "Act", "When (UTC)", "By", "Note"], rows, tones)
+
+
+def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block]:
+    changed = counted(backtest.changed, "verdict changes", "verdicts change")
+    yield Heading(f"Backtest: {changed} in {counted(backtest.windows, 'past window')}")
+    rows = [[name, *_figures(score)] for name, score in (("old", backtest.old), ("new", backtest.new))]
+    yield Grid(["", "Version", "Verdicts", "Left to manual review", "Agree with operators", "Can't tell"], rows)
+    yield Paragraph(f"{counted(backtest.queries, 'query', 'queries')}; all else is from stored facts.", "quiet")
+    if backtest.changes:
+        shown = backtest.changes if full else backtest.changes[:_BRIEF_ROWS]
+        yield Heading("Verdicts that change")
+        headers = ["Window ends (UTC)", "Key", "Old", "New", "An operator said"]
+        yield Grid(headers, [_row(change) for change in shown], [_tone(change) for change in shown])
+        if more := backtest.changed - len(shown):
+            yield Paragraph(f"… and {more:,} more" + ("" if full else " (--full)"), "quiet")
+    if backtest.new.never_fired:
+        yield Heading("Rules of the new version that never fired")
+        yield Grid(["Line", "Rule"], [[str(each.line), each.rule] for each in backtest.new.never_fired])
+    if backtest.gaps:
+        reasons = Counter((gap.version, gap.reason) for gap in backtest.gaps).most_common(None if full else _BRIEF_ROWS)
+        yield Heading("Windows that could not be replayed in full")
+        rows = [[version, str(count), reason] for (version, reason), count in reasons]
+        yield Grid(["Version", "Windows", "Why"], rows, ["warning"] * len(rows))
+
+
+def _figures(score: VersionScore) -> list[str]:
+    manual = "" if score.manual_share is None else f"{score.manual:,} ({score.manual_share:.0%})"
+    agreement = f"{score.agreed:,} of {score.judged:,}" if score.judged else "none judged"
+    return [score.version, f"{score.keys:,}", manual, agreement, f"{score.undecided:,}"]
+
+
+def _row(change: Change) -> list[str]:
+    old, new = (
+        "not alerting" if causes is None else ", ".join(causes) or "no cause" for causes in (change.old, change.new)
+    )
+    return [f"{change.end:%Y-%m-%d %H:%M}", change.key, old, new, ", ".join(change.judged or ())]
+
+
+def _tone(change: Change) -> Tone:
+    if change.judged is None:
+        return "plain"
+    return "good" if set(change.new or ()) == set(change.judged) else "bad"

@@ -1,0 +1,1 @@
+"""A run's life from request to record, whoever asks."""

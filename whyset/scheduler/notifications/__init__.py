@@ -1,1 +1,0 @@
-"""Tells people what unattended runs found: `outbox` decides and queues, `delivery` sends."""

@@ -1,0 +1,191 @@
+"""Makes, edits, fires and reports on schedules."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from itertools import chain, islice, takewhile
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from whyset.bootstrap import Workspace
+from whyset.common.errors import InputError
+from whyset.common.times import parse_duration
+from whyset.notifications.pipeline import enqueue_stoppage
+from whyset.rules.result import Status
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runs.requests import listed_filters
+from whyset.scheduler.definitions import Definition, read_definition
+from whyset.scheduler.live import LiveRunbooks
+from whyset.store.jobs import Order
+from whyset.store.runs import Request, Run
+from whyset.store.schedules import Firing, Revision, StoredSchedule
+
+Condition = Literal["new", "ok", "failing", "late", "paused"]
+
+_TIMES_SHOWN = 5
+
+GRACE = timedelta(minutes=1)
+"""A slot whose run should have started longer ago than this is missed."""
+_MOST_RUNS, _MOST_SLOTS = 100, 20_000
+
+
+class ScheduleHealth(BaseModel):
+    state: Condition
+    reason: str = ""
+    missed_slots: int = Field(description="How many slots have had no run.")
+    last_run: str | None = Field(description="The latest that is done.")
+    last_status: Status | None
+    last_slot: datetime | None
+
+
+class Schedule(Definition):
+    id: str
+    next_times: list[datetime] = Field(description="The coming slots, in the schedule's zone.")
+    health: ScheduleHealth
+    actor: str = Field(description="Who changed it last.")
+    created_at: datetime
+    updated_at: datetime
+
+
+class Timetable:
+    def __init__(self, workspace: Workspace, runbooks: LiveRunbooks) -> None:
+        self._workspace = workspace
+        self._runbooks = runbooks
+
+    def create(self, definition: Definition, actor: str = "", now: datetime | None = None) -> Schedule:
+        """Its first slot is the first after now."""
+        definition = self.completed(definition)
+        first = _first_slot(definition, now)
+        return self._shown(self._workspace.store.schedules.add(definition.model_dump_json(), first, actor))
+
+    def edit(self, schedule_id: str, changes: Mapping[str, object], actor: str = "") -> Schedule:
+        """Fields that `changes` doesn't name stay. Raises pydantic's ValidationError."""
+        schedules = self._workspace.store.schedules
+        if "cron" in changes or "every" in changes:
+            changes = {"cron": None, "every": None, **changes}
+        before, _ = read_definition(schedules.get(schedule_id).definition)
+        # One whose runbook is gone can still be paused.
+        if (wanted := _changed(before, changes)).enabled or wanted.runbook != before.runbook or not wanted.timezone:
+            zone = self.completed(wanted).timezone
+            changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
+
+        def revision(stored: StoredSchedule) -> Revision:
+            old, fault = read_definition(stored.definition)
+            new = _changed(old, changes)
+            return new.model_dump_json(), _first_slot(new) if fault or new.timing != old.timing else stored.next_slot
+
+        return self._shown(schedules.revise(schedule_id, revision, actor))
+
+    def remove(self, schedule_id: str) -> None:
+        """Its runs stay, queued ones too."""
+        self._workspace.store.schedules.remove(schedule_id)
+
+    def get(self, schedule_id: str) -> Schedule:
+        return self._shown(self._workspace.store.schedules.get(schedule_id))
+
+    def all(self) -> list[Schedule]:
+        return [self._shown(each) for each in self._workspace.store.schedules.all()]
+
+    def completed(self, definition: Definition) -> Definition:
+        """With its zone. Raises InputError for a runbook that has no live version, or a filter that it can't apply."""
+        runbook = self._runbooks.named(definition.runbook).runbook
+        for field, filters in (("where", definition.where), ("exclude", definition.exclude)):
+            if not runbook.dimensions and filters.keys() - {runbook.key}:
+                raise InputError(f"{field}: {runbook.name} has no `dimensions` query, so filter by {runbook.key} only.")
+        return definition.model_copy(update={"timezone": definition.timezone or runbook.timezone})
+
+    def fire(self, now: datetime | None = None) -> list[Run]:
+        """Queue a run for each slot that has come. Any number of processes may do this at once."""
+        schedules, now = self._workspace.store.schedules, now or datetime.now(UTC)
+        if not schedules.any_due(now):
+            return []
+        live = self._runbooks.all()
+        return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now), _tell_of_stoppage)
+
+    def _shown(self, stored: StoredSchedule) -> Schedule:
+        definition, fault = read_definition(stored.definition)
+        about = {name: getattr(stored, name) for name in ("id", "actor", "created_at", "updated_at")}
+        times = next_times(definition) if definition.enabled and not fault else []
+        health = self._health(stored, definition, fault)
+        return Schedule.model_construct(**dict(definition), **about, next_times=times, health=health)
+
+    def _health(self, stored: StoredSchedule, definition: Definition, fault: str) -> ScheduleHealth:
+        runs = self._workspace.store.runs
+        last = next(iter(runs.page(1, schedule_id=stored.id, state="done")[0]), None)
+        state: Condition = "ok" if last else "new"
+        reason = ""
+        if not definition.enabled:
+            state = "paused"
+        elif fault:
+            state, reason = "failing", fault
+        elif stored.next_slot and stored.next_slot < datetime.now(UTC) - GRACE:
+            state, reason = "late", "Its slots are not being run. Check that beat and a worker are up."
+        elif stored.error:
+            state, reason = "failing", stored.error
+        elif last and last.status in ("failed", "partial") and (result := runs.result(last.id)):
+            unknown = [f"{name}: {tag.reason}" for name, tag in result.tags.items() if tag.state == "unknown"]
+            state, reason = "failing", result.message or " ".join(unknown)
+        return ScheduleHealth(
+            state=state,
+            reason=reason,
+            missed_slots=stored.missed,
+            last_run=last.id if last else None,
+            last_status=last.status if last else None,
+            last_slot=last.slot if last else None,
+        )
+
+
+def next_times(definition: Definition) -> list[datetime]:
+    return [slot.astimezone(definition.zone) for slot in islice(definition.slots(datetime.now(UTC)), _TIMES_SHOWN)]
+
+
+def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
+    definition, fault = read_definition(stored.definition)
+    remedy = "Edit" if fault else "Restore the runbook, or pause"
+    advice = f"{remedy} or delete the schedule “{definition.name or stored.id}”."
+    enqueue_stoppage(connection, definition.runbook, f"{error} {advice}")
+
+
+def _first_slot(definition: Definition, now: datetime | None = None) -> datetime | None:
+    return next(definition.slots(now or datetime.now(UTC)), None) if definition.enabled else None
+
+
+def _changed(definition: Definition, changes: Mapping[str, object]) -> Definition:
+    return Definition.model_validate({**dict(definition), **changes})
+
+
+def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now: datetime) -> Firing:
+    """After a long outage it deals with some of the slots, and leaves the rest to the next round."""
+    definition, fault = read_definition(schedule.definition)
+    if fault:
+        # Its slot stays, for a process that can read it or for its next edit.
+        return Firing([], schedule.next_slot, error=fault)
+    first = schedule.next_slot or now
+    come = takewhile(lambda slot: slot <= now, chain([first], definition.slots(first)))
+    slots = list(islice(come, _MOST_RUNS if definition.missed == "all" else _MOST_SLOTS))
+    following = next(definition.slots(slots[-1]), None)
+    if (compiled := live.get(definition.runbook)) is None:
+        return Firing([], following, len(slots), f"{definition.runbook} has no live version, so nothing was run.")
+
+    runbook = compiled.runbook
+    delay = parse_duration(definition.delay) if definition.delay else runbook.delay
+    window = parse_duration(definition.window) if definition.window else runbook.window
+    chosen = [slot for slot in slots if definition.missed == "all" or slot + delay >= now - GRACE]
+    if definition.missed == "latest" and not chosen and (following is None or following > now):
+        chosen = slots[-1:]
+    where, exclude = (listed_filters(each) for each in (definition.where, definition.exclude))
+    orders = [
+        Order(
+            runbook.name,
+            runbook.version,
+            Request(slot - window, slot, where, exclude, unattended=True),
+            "schedule",
+            due_at=max(slot + delay, now),
+            actor=schedule.actor,
+            schedule_id=schedule.id,
+            slot=slot,
+        )
+        for slot in chosen
+    ]
+    return Firing(orders, following, len(slots) - len(chosen))

@@ -1,0 +1,1 @@
+"""Which version a name, a file or a variant means, and how that changes."""

@@ -1,0 +1,142 @@
+"""What a person needs in order to approve a version. All of it is made by code, none by a model."""
+
+from dataclasses import dataclass, field
+from difflib import unified_diff
+
+from whyset.authoring.backtest import Backtest, backtest
+from whyset.authoring.replay import stored_windows
+from whyset.executor.source import ClickHouseTools
+from whyset.rules.plan import Rule
+from whyset.rules.printer import print_rule
+from whyset.rules.problems import Problem
+from whyset.rules.readback import ReadBack
+from whyset.rules.solver import specimens
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.model import FrontMatter
+from whyset.versions.releases import Releases, VersionState
+
+_MAX_EXAMPLES = 40
+_BACKTESTED_RUNS = 20
+
+
+@dataclass(frozen=True)
+class ReviewedLine:
+    line: int
+    written: str
+    by_model: bool
+    rules: list[str] = field(default_factory=list)
+    """As notation."""
+    readback: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ReviewedSql:
+    tag: str
+    description: str
+    sql: str
+    model: str
+
+
+@dataclass(frozen=True)
+class ExampleKey:
+    key: str
+    facts: dict[str, str]
+    causes: list[str]
+    live_causes: list[str] | None
+    """Under the live version, if there is another."""
+
+
+@dataclass(frozen=True)
+class Review:
+    runbook: str
+    version: str
+    state: VersionState
+    live_version: str | None
+    language: str
+    lines: list[ReviewedLine]
+    sql: list[ReviewedSql]
+    """What a model wrote or repaired."""
+    examples: list[ExampleKey]
+    diff: str
+    """Against the live version: settings, SQL and rules."""
+    warnings: list[Problem]
+    backtest: Backtest | None = None
+    """Against the live version, over the windows of recent runs."""
+
+
+def review(releases: Releases, reference: str, tools: ClickHouseTools | None = None) -> Review:
+    """With tools, the backtest fetches what no run stored."""
+    act = releases.find(reference)
+    lineage = releases.lineage(act.runbook)
+    compiled = releases.load(act.version)
+    # A variant's first version is best compared with the runbook that it varies.
+    base = lineage.live or releases.lineage(compiled.runbook.name).live
+    live = releases.load(base.version) if base and base.version != act.version else None
+    tags = compiled.runbook.tags
+    windows = stored_windows(releases.store, compiled.runbook.name, _BACKTESTED_RUNS) if live else []
+    return Review(
+        runbook=act.runbook,
+        version=act.version,
+        state=lineage.state_of(act.version),
+        live_version=base.version if base else None,
+        language=compiled.language,
+        lines=reviewed_lines(compiled),
+        sql=[ReviewedSql(tag.name, tag.description, tag.sql, tag.sql_by) for tag in tags if tag.sql and tag.sql_by],
+        examples=_examples(compiled, live),
+        diff=diff(live, compiled) if live else "",
+        warnings=list(compiled.warnings),
+        backtest=backtest(releases.store, live, compiled, windows, tools) if live and windows else None,
+    )
+
+
+def reviewed_lines(compiled: CompiledRunbook) -> list[ReviewedLine]:
+    """Each line of the rules beside what it compiled to."""
+    runbook, plan = compiled.runbook, compiled.plan
+    written = dict(runbook.rules)
+    sentences = runbook.translation.sentences if runbook.translation else ()
+    lines = {each.line: ReviewedLine(each.line, written.get(each.line, each.text).strip(), True) for each in sentences}
+    readback = ReadBack(plan, compiled.language)
+    for statement in plan.statements:
+        number = statement.place.line
+        line = lines.setdefault(number, ReviewedLine(number, written.get(number, "").strip(), False))
+        line.rules.append(print_rule(statement, plan.key) if isinstance(statement, Rule) else statement.place.text)
+        line.readback.append(readback.statement(statement))
+    for sentence in sentences:
+        line = lines[sentence.line]
+        line.notes.extend(filter(None, [sentence.note]))
+        if not line.readback:
+            line.rules.append(sentence.notation)
+    return [lines[number] for number in sorted(lines)]
+
+
+def diff(old: CompiledRunbook, new: CompiledRunbook) -> str:
+    names = (old.runbook.version, new.runbook.version)
+    return "\n".join(unified_diff(_outline(old), _outline(new), *names, lineterm="", n=2))
+
+
+def _outline(compiled: CompiledRunbook) -> list[str]:
+    """What a version does, without its wording and line numbers."""
+    runbook = compiled.runbook
+    settings = runbook.model_dump(mode="json", include=set(FrontMatter.model_fields), exclude_defaults=True)
+    lines = []
+    for name, value in settings.items():
+        items = [(f"{name}.{key}", each) for key, each in value.items()] if isinstance(value, dict) else [(name, value)]
+        lines += [line for key, each in items for line in f"{key}: {each}".splitlines()]
+    for tag in runbook.tags:
+        options = [f"by: {', '.join(tag.by)}" if tag.by else "", f"freshness: {tag.freshness}" if tag.freshness else ""]
+        lines += [f"### {tag.name}", *filter(None, options), *(tag.sql or "(no SQL)").splitlines()]
+    return [*lines, "## Rules", *compiled.notation.splitlines()]
+
+
+def _examples(compiled: CompiledRunbook, live: CompiledRunbook | None) -> list[ExampleKey]:
+    """Keys whose verdict changes come first, including those of rules that were removed."""
+    plan = compiled.plan
+    found = specimens(plan, range(len(plan.rules)))
+    if live:
+        found += specimens(live.plan, (index for index, rule in enumerate(live.plan.rules) if rule not in plan.rules))
+    examples = [
+        ExampleKey(each.key, dict(each.facts), each.causes(plan), each.causes(live.plan) if live else None)
+        for each in list(dict.fromkeys(found))[: 10 * _MAX_EXAMPLES]
+    ]
+    return sorted(examples, key=lambda each: each.live_causes in (None, each.causes))[:_MAX_EXAMPLES]
