@@ -20,7 +20,7 @@ from sqlalchemy import text
 
 from tests.support.services import wait_for
 from tests.support.telemetry import VERDICTS, causes_of
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination
 
@@ -74,11 +74,11 @@ class Vandal(threading.Thread):
             self._cluster.wait_until_ready(name)
 
 
-def send_all(cluster: Cluster, workspace: Workspace, chance: random.Random, count: int) -> dict[str, tuple]:
+def send_all(cluster: Cluster, services: Services, chance: random.Random, count: int) -> dict[str, tuple]:
     """Returns the right causes and the keys not reproduced, by run. Few windows, so that runs share queries."""
     expected = {}
     for serial in range(count):
-        wait_for(lambda: workspace.store.jobs.depth().ready < BACKLOG, 600, pause=0.1)
+        wait_for(lambda: services.store.jobs.depth().ready < BACKLOG, 600, pause=0.1)
         pops = sorted(chance.sample([*VERDICTS, "bj-1"], chance.randint(1, 5)))
         starts_at = INCIDENT + timedelta(minutes=chance.randrange(-6, 19, 2))
         causes = {pop: VERDICTS[pop] for pop in pops if pop in VERDICTS and starts_at > INCIDENT}
@@ -96,8 +96,8 @@ def outcome_of(result: Result | None, causes: dict[str, list[str]], missing: lis
     return "right" if is_right else "wrong"
 
 
-def judge_runs(workspace: Workspace, expected: dict[str, tuple]) -> dict[str, int]:
-    runs, tally = workspace.store.runs, Counter[str]()
+def judge_runs(services: Services, expected: dict[str, tuple]) -> dict[str, int]:
+    runs, tally = services.store.runs, Counter[str]()
     for run, (causes, missing) in expected.items():
         result = runs.result(run)
         tally[outcome := outcome_of(result, causes, missing)] += 1
@@ -107,8 +107,8 @@ def judge_runs(workspace: Workspace, expected: dict[str, tuple]) -> dict[str, in
     return {name: tally[name] for name in ("right", "said it could not tell", "resumed", "wrong", "lost")}
 
 
-def judge_records(workspace: Workspace, kills: list[float]) -> dict[str, int]:
-    with workspace.store.engine.connect() as connection:
+def judge_records(services: Services, kills: list[float]) -> dict[str, int]:
+    with services.store.engine.connect() as connection:
         recordings = Counter(connection.scalars(text("SELECT run_id FROM recordings")))
         slots = connection.scalars(text("SELECT slot FROM runs WHERE slot IS NOT NULL ORDER BY slot")).all()
         deliveries = connection.execute(text("SELECT id, run FROM deliveries")).all()
@@ -126,9 +126,9 @@ def judge_records(workspace: Workspace, kills: list[float]) -> dict[str, int]:
     }
 
 
-def is_drained(workspace: Workspace) -> bool:
+def is_drained(services: Services) -> bool:
     waiting = "SELECT (SELECT count(*) FROM jobs) + (SELECT count(*) FROM deliveries WHERE state = 'pending')"
-    with workspace.store.engine.connect() as connection:
+    with services.store.engine.connect() as connection:
         return not connection.scalar(text(waiting))
 
 
@@ -140,25 +140,25 @@ def main() -> int:
     options = parser.parse_args()
     receiver = ThreadingHTTPServer(("127.0.0.1", 0), Receiver)
     threading.Thread(target=receiver.serve_forever, daemon=True).start()
-    with full_cluster() as (cluster, redis, workspace):
-        with workspace.store.engine.begin() as connection:
+    with full_cluster() as (cluster, redis, services):
+        with services.store.engine.begin() as connection:
             connection.exec_driver_sql(COUNT_RECORDINGS)
         url = f"http://127.0.0.1:{receiver.server_port}/"
-        workspace.store.destinations.add(Destination("all", "webhook", url, "secret", every_run=True))
+        services.store.destinations.add(Destination("all", "webhook", url, "secret", every_run=True))
         every = {"runbook": "drop", "every": f"{SLOT_SECONDS}s", "missed": "all"}
         schedule = cluster.api.post("/schedules", json=every).raise_for_status().json()["id"]
         vandal, began = Vandal(cluster, redis, random.Random(options.seed), options.pause), time.monotonic()
         vandal.start()
         try:
-            expected = send_all(cluster, workspace, random.Random(options.seed), options.runs)
+            expected = send_all(cluster, services, random.Random(options.seed), options.runs)
         finally:
             vandal.stopping.set()
             vandal.join()
         cluster.api.delete(f"/schedules/{schedule}").raise_for_status()
         deadline = time.monotonic() + 300
-        wait_for(lambda: is_drained(workspace) or time.monotonic() > deadline, 310, pause=0.5)
+        wait_for(lambda: is_drained(services) or time.monotonic() > deadline, 310, pause=0.5)
         figures = {"runs": len(expected), "seconds": round(time.monotonic() - began), "faults": vandal.faults}
-        figures |= judge_runs(workspace, expected) | judge_records(workspace, vandal.kills)
+        figures |= judge_runs(services, expected) | judge_records(services, vandal.kills)
     print(json.dumps(figures, indent=1))
     must_be_none = ("wrong", "lost", "recorded twice", "slots skipped or doubled", "notifications lost")
     return int(

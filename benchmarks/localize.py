@@ -13,7 +13,6 @@ from unittest.mock import patch
 import numpy as np
 
 from whyset.localize import method, noise
-from whyset.localize import method as explaining
 from whyset.localize.files import read_file
 from whyset.localize.measure import Measure
 from whyset.localize.table import Labels, Table
@@ -30,8 +29,8 @@ VARIANTS = [
         (method, "MARGIN", (method.MARGIN, 3, 8)),
         (noise, "UNEVENNESS", (0.2, 0.4)),
         (noise, "SPARED", (0.01, 0.1)),
-        (explaining, "REST_MOVED", (0, 0.3)),
-        (explaining, "MINOR", (0, 0.3)),
+        (method, "REST_MOVED", (0, 0.3)),
+        (method, "MINOR", (0, 0.3)),
     )
     for value in values
 ]

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.settings import Settings
 from whyset.demo import telemetry
 from whyset.llm.settings import ModelSettings
@@ -17,12 +17,12 @@ END = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 
 @contextmanager
-def demo_workspace() -> Iterator[Workspace]:
+def demo_services() -> Iterator[Services]:
     ModelSettings.load().require("This benchmark")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
         with closing(open_embedded(home / "data")) as client:
             telemetry.load(client, END)
         settings = Settings.model_construct(home=home, runbooks=Path(telemetry.__file__).parent / "runbooks")
-        with Workspace(settings, clickhouse=ClickHouseSettings.embedded(home / "data")) as workspace:
-            yield workspace
+        with Services(settings, ClickHouseSettings.embedded(home / "data")) as services:
+            yield services

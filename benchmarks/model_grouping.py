@@ -8,24 +8,25 @@ Needs the LLM_* settings. Both work from the same facts, and the independent che
 import time
 
 import anyio
-from model_common import END, demo_workspace
+from model_common import END, demo_services
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.steps import Journal
 from whyset.llm.asker import Asker
 from whyset.planner.proposals import Proposer
 from whyset.planner.verdicts import conclude
 from whyset.runbooks.compiler import compile_runbook
-from whyset.runs.recording import diagnose
 from whyset.runs.requests import request_for
 
 RUNBOOK, WHERE = "pop-error-spike", {"isp": "电信"}
 
 
-async def measure(workspace: Workspace) -> None:
-    compiled = compile_runbook(workspace.library.named(RUNBOOK))
-    run = await diagnose(workspace, compiled, request_for(compiled.runbook, end=END, where=WHERE))
-    facts = workspace.store.runs.facts(run.run)
+async def measure(services: Services) -> None:
+    compiled = compile_runbook(services.library.named(RUNBOOK))
+    run = await anyio.to_thread.run_sync(
+        services.runs.diagnose, compiled, request_for(compiled.runbook, end=END, where=WHERE), "cli"
+    )
+    facts = services.store.runs.facts(run.run)
 
     started = time.perf_counter()
     result = conclude(compiled, facts)
@@ -46,8 +47,8 @@ async def measure(workspace: Workspace) -> None:
 
 
 def main() -> None:
-    with demo_workspace() as workspace:
-        anyio.run(measure, workspace)
+    with demo_services() as services:
+        anyio.run(measure, services)
 
 
 if __name__ == "__main__":

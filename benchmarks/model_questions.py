@@ -10,11 +10,11 @@ import argparse
 import time
 
 import anyio
-from model_common import END, demo_workspace
+from model_common import END, demo_services
 
 from whyset.assistant.conversation import Conversation
 from whyset.assistant.reply import Reply
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 
 LATEST = "ts >= '2026-03-01 11:45:00' AND ts < '2026-03-01 12:00:00'"
 HOUR = "ts >= '2026-03-01 11:00:00' AND ts < '2026-03-01 12:00:00'"
@@ -50,32 +50,33 @@ OPEN = {
 }
 
 
-async def judge_condition(workspace: Workspace, reply: Reply, table: str, test: str) -> str:
+async def judge_condition(services: Services, reply: Reply, table: str, test: str) -> str:
     if not reply.result or reply.limits:
         return "declined"
-    alerting = set(workspace.store.runs.result(str(reply.result.run)).verdicts)
-    rows = (await workspace.tools.query(f"SELECT pop FROM cdn.{table} WHERE {LATEST} AND {test}", {})).rows
+    alerting = set(services.store.runs.result(str(reply.result.run)).verdicts)
+    rows = (await services.source.query(f"SELECT pop FROM cdn.{table} WHERE {LATEST} AND {test}", {})).rows
     expected = alerting & {pop for (pop,) in rows}
     assert 0 < len(expected) < len(alerting), f"“{test}” tells no keys apart"
     return "right" if set(reply.result.verdicts) == expected else "wrong"
 
 
-async def judge_open(workspace: Workspace, reply: Reply, reference: str) -> str:
+async def judge_open(services: Services, reply: Reply, reference: str) -> str:
     table = [line.replace("\\", "") for line in reply.answer.splitlines() if line.startswith("|")]
     if reply.kind != "open" or not reply.sql:
         return "declined"
-    expected = (await workspace.tools.query(reference, {})).rows[0][0]
+    expected = (await services.source.query(reference, {})).rows[0][0]
     is_right = len(table) > 2 and str(expected) in [cell.strip() for cell in table[2].split("|")]
     return "right" if is_right else "wrong, with a limit stated" if reply.limits else "wrong"
 
 
-async def measure(workspace: Workspace, names: list[str]) -> None:
+async def measure(services: Services, names: list[str]) -> None:
     for name in names:
         question, *reference = (CONDITIONS | OPEN)[name]
         started = time.perf_counter()
-        reply = (await Conversation(workspace, now=END.isoformat()).ask(question)).reply
+        parts = services.store, services.resolver, services.runs, services.source
+        reply = (await Conversation(*parts, now=END.isoformat()).ask(question)).reply
         seconds = time.perf_counter() - started
-        outcome = await (judge_condition if name in CONDITIONS else judge_open)(workspace, reply, *reference)
+        outcome = await (judge_condition if name in CONDITIONS else judge_open)(services, reply, *reference)
         shown = reply.sql[-1] if reply.sql else (reply.limits or [reply.answer])[0]
         print(f"{name}: {outcome}; {seconds:.0f} s\n    {' '.join(shown.split())[:300]}", flush=True)
 
@@ -86,8 +87,8 @@ def main() -> None:
     names = parser.parse_args().cases or list(CONDITIONS | OPEN)
     if unknown := set(names) - {*CONDITIONS, *OPEN}:
         parser.error(f"no case is named {min(unknown)}")
-    with demo_workspace() as workspace:
-        anyio.run(measure, workspace, names)
+    with demo_services() as services:
+        anyio.run(measure, services, names)
 
 
 if __name__ == "__main__":

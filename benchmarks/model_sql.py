@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import anyio
-from model_common import END, demo_workspace
+from model_common import END, demo_services
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.steps import Journal
 from whyset.common.times import Window
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelStop
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.planner.recovery import TagWriter
 
 # The last 15 minutes, in which the model's SQL is dry-run, then each of the four days before.
@@ -53,30 +53,30 @@ CASES = {
 }
 
 
-async def attempt(workspace: Workspace, case: Case) -> tuple[str, str, Asker]:
-    runbook, tools = workspace.library.named(case.runbook), workspace.tools
+async def attempt(services: Services, case: Case) -> tuple[str, str, Asker]:
+    runbook, source = services.library.named(case.runbook), services.source
     reference = runbook.tag(case.tag)
     given = reference.model_copy(update={"sql": reference.sql.replace(*case.stale) if case.stale else None})
     async with Asker(Journal()) as asker:
-        gatherer = Gatherer(runbook, WINDOWS[0], tools, asker.journal)
-        error = (await gatherer.tag(given, None)).reason
+        fetcher = Fetcher(runbook, WINDOWS[0], source, asker.journal)
+        error = (await fetcher.tag(given, None)).reason
         try:
-            written = await TagWriter(runbook, gatherer, tools, asker).write(given, error=error)
+            written = await TagWriter(runbook, fetcher, asker).write(given, error=error)
         except ModelStop as stop:
             return "unknown", str(stop), asker
     pairs = []
     for window in WINDOWS:
-        gatherer = Gatherer(runbook, window, tools, Journal())
-        tables = [await gatherer.rows_of(tag, None) for tag in (reference, written)]
-        pairs.append([set((await gatherer.fact_from(reference, table)).rows) for table in tables])
+        fetcher = Fetcher(runbook, window, source, Journal())
+        tables = [await fetcher.rows_of(tag, None) for tag in (reference, written)]
+        pairs.append([set((await fetcher.fact_from(reference, table)).rows) for table in tables])
     assert any(expected for expected, _ in pairs), f"{case.tag} has no keys, so any empty result would pass"
     return "right" if all(expected == found for expected, found in pairs) else "wrong", written.sql, asker
 
 
-async def measure(workspace: Workspace, names: list[str]) -> None:
+async def measure(services: Services, names: list[str]) -> None:
     for name in names:
         started = time.perf_counter()
-        outcome, text, asker = await attempt(workspace, CASES[name])
+        outcome, text, asker = await attempt(services, CASES[name])
         budget, seconds = asker.budget, time.perf_counter() - started
         cost = f"{budget.model_calls} calls, {budget.input_tokens} + {budget.output_tokens} tokens, {seconds:.0f} s"
         print(f"{name}: {outcome}; {cost}\n    {' '.join(text.split())}", flush=True)
@@ -88,8 +88,8 @@ def main() -> None:
     names = parser.parse_args().cases or list(CASES)
     if unknown := set(names) - CASES.keys():
         parser.error(f"no case is named {min(unknown)}")
-    with demo_workspace() as workspace:
-        anyio.run(measure, workspace, names)
+    with demo_services() as services:
+        anyio.run(measure, services, names)
 
 
 if __name__ == "__main__":

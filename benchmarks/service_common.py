@@ -13,14 +13,14 @@ import checkout  # noqa: F401
 from tests.scheduler.cluster import Cluster
 from tests.support.services import PostgresServer, RedisServer
 from tests.support.telemetry import runbook_text
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 
 RUNBOOK = runbook_text(front="alerts: [{alertname: Drop}]")
 
 
 @contextmanager
-def full_cluster() -> Iterator[tuple[Cluster, RedisServer, Workspace]]:
-    """The workspace has the same settings as the workers."""
+def full_cluster() -> Iterator[tuple[Cluster, RedisServer, Services]]:
+    """The services have the same settings as the workers."""
     with (
         tempfile.TemporaryDirectory() as folder,
         PostgresServer(durable=True) as postgres,
@@ -28,11 +28,11 @@ def full_cluster() -> Iterator[tuple[Cluster, RedisServer, Workspace]]:
         Cluster(Path(folder), RUNBOOK, postgres.new_database(), redis.url) as cluster,
     ):
         os.environ.update(cluster.settings)
-        with Workspace() as workspace:
+        with Services() as services:
             cluster.start("mcp", "serve", "worker-1", "worker-2", "beat-1", "beat-2")
             cluster.wait_until_ready(*cluster.processes)
             print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; logs in {folder}", file=sys.stderr)
-            yield cluster, redis, workspace
+            yield cluster, redis, services
 
 
 def send_alerts(cluster: Cluster, pops: list[str], starts_at: datetime, serial: int) -> str:

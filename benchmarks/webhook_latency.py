@@ -8,14 +8,11 @@ import sys
 import time
 from statistics import median, quantiles
 
-import anyio
 from service_common import full_cluster, send_alerts
 
 from tests.support.services import wait_for
 from tests.support.telemetry import END, START, VERDICTS, causes_of
-from whyset.runs.recording import diagnose
 from whyset.runs.requests import request_for
-from whyset.versions.releases import Releases
 
 WARM_UP = 6
 
@@ -25,18 +22,18 @@ def main() -> int:
     parser.add_argument("--pairs", type=int, default=40)
     pairs = parser.parse_args().pairs
     direct, hooked = [], []
-    with full_cluster() as (cluster, _, workspace):
-        compiled = Releases(workspace).live("drop")
+    with full_cluster() as (cluster, _, services):
+        compiled = services.releases.live("drop")
         request = request_for(compiled.runbook, START, END, {"pop": list(VERDICTS)})
         for serial in range(WARM_UP + pairs):
             began = time.perf_counter()
-            result = anyio.run(diagnose, workspace, compiled, request)
+            result = services.runs.diagnose(compiled, request, "cli")
             direct.append(time.perf_counter() - began)
             assert causes_of(result) == VERDICTS
 
             began = time.perf_counter()
             run = send_alerts(cluster, list(VERDICTS), request.end, serial)
-            result = wait_for(lambda run=run: workspace.store.runs.result(run))
+            result = wait_for(lambda run=run: services.store.runs.result(run))
             hooked.append(time.perf_counter() - began)
             assert causes_of(result) == VERDICTS
     for name, seconds in (("direct", direct[WARM_UP:]), ("webhook", hooked[WARM_UP:])):

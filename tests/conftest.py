@@ -74,8 +74,8 @@ def database(chdb_admin):
 
 
 @pytest.fixture
-def workspace(chdb_path, database):
-    from tests.support.telemetry import workspace_on
+def services(chdb_path, database):
+    from tests.support.telemetry import services_on
 
-    with workspace_on(chdb_path, database) as opened:
+    with services_on(chdb_path, database) as opened:
         yield opened

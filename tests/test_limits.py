@@ -15,7 +15,7 @@ from whyset.assistant import images
 from whyset.assistant.conversation import MAX_QUESTION, checked_question
 from whyset.common import errors
 from whyset.common.errors import InputError
-from whyset.common.settings import AssistantSettings, SchedulerSettings, ServiceSettings
+from whyset.common.settings import AssistantSettings, RunSettings, ServiceSettings
 from whyset.llm.settings import ModelSettings
 from whyset.localize import files as csv_files
 from whyset.localize import table
@@ -23,13 +23,12 @@ from whyset.localize.measure import MAX_DIMENSIONS, Measure
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.dimensions import Dimensions
 from whyset.rules.compiler import MAX_RULES
-from whyset.rules.evaluator import Evaluation
+from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import Fact
 from whyset.rules.layout import MAX_CHARACTERS, MAX_LINE_CHARACTERS, MAX_LINES
 from whyset.rules.scanner import MAX_NESTING
 from whyset.rules.statements import MAX_ERRORS
-from whyset.rules.waves import next_wave
-from whyset.runbooks import examples as given_facts
+from whyset.runbooks import examples
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
 from whyset.runbooks.model import MAX_CATALOGUES, MAX_WINDOW
@@ -59,7 +58,7 @@ CONSTANTS = {
     "Errors in the rules": "rules.statements:MAX_ERRORS",
     "Prose among the rules": "planner.prose.translator:MAX_SENTENCES planner.prose.translator:MAX_SENTENCE_CHARACTERS",
     "A facts or answer file": "runbooks.files:MAX_FACTS_BYTES",
-    "A query's SQL": "mcp_servers.clickhouse.parser:MAX_QUERY_BYTES",
+    "A query's SQL": "mcp_servers.clickhouse.syntax:MAX_QUERY_BYTES",
     "Values of one filter": "runs.requests:MAX_FILTER_VALUES",
     "Keys that a query is narrowed to": "executor.pushdown:MAX_KEY_BYTES",
     "Windows in a backtest": "authoring.replay:MAX_WINDOWS",
@@ -73,6 +72,7 @@ CONSTANTS = {
     "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
     "The name or value of an alert's label": "scheduler.webhooks:MAX_LABEL_CHARACTERS",
     "Labels of an alert in the plain form": "scheduler.webhooks:MAX_PLAIN_LABELS",
+    "Runs that wait while their callers do": "runs.service:MAX_WAITING",
     "A silence": "api.routes.notifications:LONGEST_SILENCE",
     "A token's lifetime, if it has one": "store.tokens:MAX_DAYS",
     "A question": "assistant.conversation:MAX_QUESTION",
@@ -85,7 +85,7 @@ CONSTANTS = {
 }
 DEFAULTS = {
     str(field.validation_alias or group.model_config["env_prefix"] + name).upper(): field.default
-    for group in (ServiceSettings, AssistantSettings, ModelSettings, ClickHouseSettings, SchedulerSettings)
+    for group in (ServiceSettings, AssistantSettings, ModelSettings, ClickHouseSettings, RunSettings)
     for name, field in group.model_fields.items()
 }
 
@@ -155,14 +155,14 @@ def test_errors_are_not_listed_without_end():
 
 
 def test_large_files_are_read_up_to_their_limit(monkeypatch):
-    monkeypatch.setattr(given_facts, "MAX_FACTS_BYTES", 2)
+    monkeypatch.setattr(examples, "MAX_FACTS_BYTES", 2)
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     file, measure = Path("given"), Measure("a", "e")
     file.write_text("{}")
-    assert given_facts.read_json(file) == {}
+    assert examples.read_json(file) == {}
     file.write_text("{ }")
     with pytest.raises(InputError, match="limit of 2 bytes"):
-        given_facts.read_json(file)
+        examples.read_json(file)
     assert len(csv_files.read_csv("x,a,e\n" + "p,1,1\n" * 2, measure).amounts["a"]) == 2
     with pytest.raises(InputError, match="3 rows are too many"):
         csv_files.read_csv("x,a,e\n" + "p,1,1\n" * 3, measure)
@@ -206,7 +206,7 @@ def test_ten_times_the_usual_tags_and_rules_give_the_right_verdicts():
     given = {tag: [key for key in keys if number == 0 or key % 149 == number - 1] for number, tag in enumerate(tags)}
     runbook = compile_runbook(parse_runbook(book(rules, tags)))
     Path("facts.json").write_text(json.dumps(given))
-    facts = given_facts.to_facts(given_facts.read_json(Path("facts.json")), runbook.runbook, runbook.plan)
+    facts = examples.to_facts(examples.read_json(Path("facts.json")), runbook.runbook, runbook.plan)
     assert {key: verdict.causes for key, verdict in checked(runbook.plan, facts).verdicts.items()} == {
         str(key): [f"c{rule}" for rule in range(key % 149, 200, 149)] for key in keys
     }

@@ -1,47 +1,68 @@
-"""What a diagnosis needs from outside: settings, runbooks, the store and the data. Each is opened on first use."""
+"""Builds the whole from the settings, for the ways in. Nothing else may import this: it takes the parts it needs.
+
+This is where every command enters the product, so each part is imported and opened only when it is first asked for.
+`whyset plan` and `whyset check` load neither the store nor a client of the data.
+"""
 
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
-from typing import TYPE_CHECKING, Self
-
-from pydantic import SecretStr
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from whyset.common.errors import InputError
-from whyset.common.settings import Settings
-from whyset.mcp_servers.clickhouse.client import Holder, find_holder
+from whyset.common.settings import EnvSettings, RunSettings, SchedulerSettings, Settings
 
 if TYPE_CHECKING:
-    from whyset.executor.source import ClickHouseTools
+    from whyset.common.steps import Journal
+    from whyset.executor.source import TagSource
+    from whyset.mcp_servers.clickhouse.client import DataLink
     from whyset.mcp_servers.clickhouse.server import ClickHouseServer
-    from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+    from whyset.runbooks.compiler import CompiledRunbook
     from whyset.runbooks.library import Library
+    from whyset.runbooks.model import Runbook
+    from whyset.runs.service import RunService
+    from whyset.scheduler.service import Scheduler
     from whyset.store.store import Store
-    from whyset.versions.watcher import Watcher
+    from whyset.versions.releases import Releases
+    from whyset.versions.resolver import Resolver
+
+Part = TypeVar("Part")
+Group = TypeVar("Group", bound=EnvSettings)
 
 
-class Workspace:
-    """Safe to share among threads. `plan` and `check` touch neither store nor data, and so import neither."""
+def _once(build: Callable[[Services], Part]) -> Callable[[Services], Part]:
+    @wraps(build)
+    def built(services: Services) -> Part:
+        with services._lock:
+            if build not in services._parts:
+                services._parts[build] = build(services)
+            part: Part = services._parts[build]
+        return part
 
-    def __init__(
-        self,
-        settings: Settings | None = None,
-        *,
-        clickhouse: ClickHouseSettings | None = None,
-        server: ClickHouseServer | None = None,
-    ) -> None:
-        """`server` is one that this process already runs; its owner closes it."""
-        self.settings = settings or Settings.load()
-        self._clickhouse = clickhouse
-        self._given_server = self._server = server
-        self._store: Store | None = None
-        self._watcher: Watcher | None = None
-        self._tools: ClickHouseTools | None = None
-        self._holder: Holder | None = None
+    return built
+
+
+class Services:
+    """Safe to share among threads. After `close`, a part is opened anew if it is asked for again."""
+
+    def __init__(self, *given: EnvSettings, server: ClickHouseServer | None = None) -> None:
+        """Groups of settings that are not `given` are read from the environment. The caller closes its `server`."""
+        self._given: dict[type, Any] = {type(group): group for group in given}
+        self._server = server
+        self._parts: dict[object, Any] = {}
         self._lock = threading.RLock()
         self._opened = ExitStack()
+        self.settings = self._group(Settings)
+
+    @property
+    @_once
+    def store(self) -> Store:
+        from whyset.store.store import Store
+
+        return self._opened.enter_context(Store(self.settings))
 
     @property
     def library(self) -> Library:
@@ -50,82 +71,59 @@ class Workspace:
         return Library(self.settings.runbooks)
 
     @property
-    def store(self) -> Store:
-        from whyset.store.store import Store
+    @_once
+    def releases(self) -> Releases:
+        from whyset.versions.releases import Releases
 
-        with self._lock:
-            self._store = self._store or self._opened.enter_context(Store(self.settings))
-            return self._store
-
-    @property
-    def watcher(self) -> Watcher:
-        from whyset.versions.watcher import Watcher
-
-        with self._lock:
-            self._watcher = self._watcher or Watcher(self)
-            return self._watcher
+        return Releases(self.library, lambda: self.store)
 
     @property
-    def clickhouse(self) -> ClickHouseSettings:
+    @_once
+    def resolver(self) -> Resolver:
+        from whyset.versions.resolver import Resolver
+
+        return Resolver(self.library, self.releases, _compile_prose)
+
+    @property
+    @_once
+    def data(self) -> DataLink:
+        from whyset.mcp_servers.clickhouse.client import DataLink
         from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
-        self._clickhouse = self._clickhouse or ClickHouseSettings.load()
-        return self._clickhouse
+        link = DataLink(self.settings, self._given.get(ClickHouseSettings), self._server)
+        self._opened.callback(link.close)
+        return link
 
     @property
-    def server(self) -> ClickHouseServer | None:
-        """The ClickHouse tools in this process. None where `WHYSET_MCP_URL` puts them in another."""
-        from whyset.mcp_servers.clickhouse.database import JsonLinesSink
-        from whyset.mcp_servers.clickhouse.server import build_server
+    @_once
+    def source(self) -> TagSource:
+        from whyset.executor.source import ClickHouseSource
 
-        with self._lock:
-            if not (self._server or self.settings.mcp_url):
-                audit = JsonLinesSink(self.clickhouse.audit_log or self.settings.home / "audit.jsonl")
-                self._server = build_server(self.clickhouse, audit=audit)
-                self._opened.callback(self._server.close)
-            return self._server
+        return ClickHouseSource(self.data.connect)
 
     @property
-    def holder(self) -> Holder | None:
-        """The running `serve` that has the data, unless the settings ask for other data."""
-        if self._server or self.settings.mcp_url or not (holder := find_holder(self.settings.home)):
-            return None
-        from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+    @_once
+    def runs(self) -> RunService:
+        from whyset.runs.service import RunService
 
-        wanted = self.clickhouse
-        path = Path(wanted.chdb_data_path)
-        if not wanted.is_embedded or (str(path) != IN_MEMORY and str(path.expanduser().resolve()) != holder.folder):
-            return None
-        if wanted.database not in (None, holder.database or "default"):
-            raise InputError(
-                f"`whyset serve` holds the chDB folder, with the database {holder.database or 'default'}, "
-                f"but CLICKHOUSE_DATABASE is {wanted.database} here. Unset it, or give both the same."
-            )
-        return holder
+        settings = self._group(RunSettings)
+        return RunService(self.store, self.releases, self.source, settings, lambda: self.scheduler.broker.nudge("work"))
 
     @property
-    def has_data(self) -> bool:
-        """False if no setting names any telemetry, which leaves an empty chDB in memory."""
-        from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
+    @_once
+    def scheduler(self) -> Scheduler:
+        from whyset.scheduler.service import Scheduler
 
-        if self.settings.mcp_url or self.holder:
-            return True
-        return not self.clickhouse.is_embedded or str(self.clickhouse.chdb_data_path) != IN_MEMORY
-
-    @property
-    def tools(self) -> ClickHouseTools:
-        with self._lock:
-            # A `serve` may have stopped or started again since the last time.
-            holder = self.holder
-            if self._tools is None or holder != self._holder:
-                self._tools, self._holder = self._open_tools(holder), holder
-            return self._tools
+        settings = self._group(SchedulerSettings)
+        if settings.redis_url and not self.settings.database_url:
+            advice = "Set it to a PostgreSQL database that they all reach, or unset WHYSET_REDIS_URL."
+            raise InputError(f"WHYSET_REDIS_URL is for several processes, which need WHYSET_DATABASE_URL. {advice}")
+        return Scheduler(self.store, self.releases, self.resolver, self.runs, settings)
 
     def close(self) -> None:
         with self._lock:
             self._opened.close()
-            self._store = self._watcher = self._tools = None
-            self._server = self._given_server
+            self._parts.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -133,11 +131,17 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open_tools(self, holder: Holder | None) -> ClickHouseTools:
-        from whyset.executor.source import ClickHouseTools
+    def _group(self, kind: type[Group]) -> Group:
+        return self._given.get(kind) or kind.load()
 
-        if holder:
-            return ClickHouseTools.over_http(holder.url, SecretStr(holder.token))
-        if server := self.server:
-            return ClickHouseTools.in_process(server)
-        return ClickHouseTools.over_http(str(self.settings.mcp_url), self.settings.mcp_token)
+
+def _compile_prose(runbook: Runbook, journal: Journal | None) -> CompiledRunbook | None:
+    from whyset.llm.settings import ModelSettings
+
+    if not ModelSettings.load().configured:
+        return None
+    import anyio
+
+    from whyset.planner.agent import PlanningAgent
+
+    return anyio.run(PlanningAgent.compile, runbook, journal)

@@ -1,25 +1,25 @@
-"""The Python API. docs/python.md describes it; everything else in the package is private."""
+"""The Python API. docs/python.md describes it; everything else in the package is private.
+
+Like a command, it loads the store and the data's client only for the methods that use them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import anyio
-
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
+from whyset.common.steps import StepListener
 from whyset.planner.verdicts import check_facts
+from whyset.rules.explain import Explanation
+from whyset.rules.result import Result
 from whyset.runbooks.compiler import PlanReport
 from whyset.runbooks.examples import to_facts, to_grouping
-from whyset.runbooks.model import Runbook, RunbookError
-from whyset.versions.resolver import as_it_stands, compile_any, compile_known, prepare
+from whyset.runbooks.model import RunbookError
 
 if TYPE_CHECKING:
-    from whyset.common.steps import StepListener
-    from whyset.rules.explain import Explanation
-    from whyset.rules.result import Result
+    from whyset.runs.history import StoredRun
     from whyset.runs.requests import GivenFilters, Time
 
 
@@ -30,12 +30,12 @@ class Whyset:
     """
 
     def __init__(self) -> None:
-        self._workspace = Workspace()
+        self._services = Services()
 
     def plan(self, runbook: str | Path, *, rules: str | None = None) -> PlanReport:
         """Compile and lint. Errors in the runbook are reported, not raised."""
         try:
-            return PlanReport.of(anyio.run(compile_any, self._workspace, self._read(runbook, rules)))
+            return PlanReport.of(self._services.resolver.resolve(runbook, "edit", rules=rules))
         except RunbookError as error:
             return PlanReport.failed(error)
 
@@ -48,7 +48,7 @@ class Whyset:
         rules: str | None = None,
     ) -> Result:
         """Group given facts, with no database. With `answer`, `result.check` says whether that grouping is right."""
-        compiled = compile_known(self._workspace, self._read(runbook, rules))
+        compiled = self._services.resolver.resolve(runbook, "edit", rules=rules, ask_model=False)
         grouping = None if answer is None else to_grouping(answer)
         return check_facts(compiled, to_facts(facts, compiled.runbook, compiled.plan), grouping)
 
@@ -64,28 +64,23 @@ class Whyset:
         on_step: StepListener | None = None,
     ) -> Result:
         """Run a diagnosis and record it."""
-        from whyset.runs.recording import diagnose
         from whyset.runs.requests import request_for
 
-        compiled = anyio.run(partial(prepare, self._workspace, runbook, rules=rules))
+        compiled = self._services.resolver.resolve(runbook, "run", rules=rules)
         request = request_for(compiled.runbook, start, end, where, exclude)
-        return anyio.run(partial(diagnose, self._workspace, compiled, request, on_step, "python"))
+        return self._services.runs.diagnose(compiled, request, "python", on_step=on_step)
 
     def result(self, run: str) -> Result:
         """A stored run, checked again."""
-        from whyset.runs.history import load_run
-
-        return load_run(self._workspace.store, run).rechecked()
+        return self._stored(run).rechecked()
 
     def explain(self, run: str, key: str) -> Explanation:
         """Why the key got each cause in a stored run, and why not the others."""
-        from whyset.runs.history import load_run
-
-        return load_run(self._workspace.store, run).explain(key)
+        return self._stored(run).explain(key)
 
     def close(self) -> None:
         """Let go of the connections, and with them of the chDB folder."""
-        self._workspace.close()
+        self._services.close()
 
     def __enter__(self) -> Self:
         return self
@@ -93,6 +88,7 @@ class Whyset:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _read(self, runbook: str | Path, rules: str | None) -> Runbook:
-        found = as_it_stands(self._workspace, runbook)
-        return found if rules is None else found.with_rules(rules)
+    def _stored(self, run: str) -> StoredRun:
+        from whyset.runs.history import load_run
+
+        return load_run(self._services.store, run)

@@ -5,7 +5,6 @@ from starlette.testclient import TestClient
 
 from tests.support.telemetry import runbook_text
 from whyset.api.app import create_app
-from whyset.scheduler.service import Scheduler
 
 
 @pytest.fixture
@@ -18,13 +17,13 @@ def runbooks(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def workspace(runbooks, workspace):
-    return workspace
+def services(runbooks, services):
+    return services
 
 
 @pytest.fixture
-def scheduler(workspace):
-    return Scheduler(workspace)
+def scheduler(services):
+    return services.scheduler
 
 
 @pytest.fixture
@@ -35,8 +34,8 @@ def working(scheduler):
 
 
 @pytest.fixture
-def app(workspace, scheduler):
-    return create_app(workspace, scheduler)
+def app(services, scheduler):
+    return create_app(services)
 
 
 @pytest.fixture
@@ -46,9 +45,9 @@ def anonymous(app):
 
 
 @pytest.fixture
-def client_for(app, anonymous, workspace):
+def client_for(app, anonymous, services):
     def make(role, name=None):
-        _, secret = workspace.store.tokens.create(name or role, role, "test")
+        _, secret = services.store.tokens.create(name or role, role, "test")
         client = TestClient(app, headers={"Authorization": f"Bearer {secret}"})
         client.portal = anonymous.portal  # One event loop, the one in which the app has started.
         return client

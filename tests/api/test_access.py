@@ -36,24 +36,24 @@ def test_every_route_but_health_refuses_a_stranger_and_each_lesser_role(app, ano
     assert (anonymous.post("/mcp", json={}).status_code, anonymous.get("/mcp").status_code) == (401, 401)
 
 
-def test_a_token_is_shown_once_stored_as_a_hash_and_ends_when_revoked_or_expired(admin, anonymous, workspace):
+def test_a_token_is_shown_once_stored_as_a_hash_and_ends_when_revoked_or_expired(admin, anonymous, services):
     made, other = (admin.post("/api/v1/tokens", json={"name": "李伟", "role": "operator"}).json() for _ in range(2))
     assert anonymous.get("/api/v1/me", headers=bearer(made["token"])).json() == {"name": "李伟", "role": "operator"}
     assert made["token"] not in admin.get("/api/v1/tokens").text
-    assert not any(made["token"].encode() in file.read_bytes() for file in workspace.settings.home.iterdir())
+    assert not any(made["token"].encode() in file.read_bytes() for file in services.settings.home.iterdir())
 
     assert admin.delete(f"/api/v1/tokens/{made['id']}").status_code == 204
     assert anonymous.get("/api/v1/me", headers=bearer(made["token"])).status_code == 401
     assert anonymous.get("/api/v1/me", headers=bearer(other["token"])).status_code == 200
-    with workspace.store.engine.begin() as connection:
+    with services.store.engine.begin() as connection:
         connection.execute(update(tokens).where(tokens.c.id == other["id"]).values(expires_at=datetime.now(UTC)))
     assert anonymous.get("/api/v1/me", headers=bearer(other["token"])).status_code == 401
     assert admin.post("/api/v1/tokens", json={"name": "a@b", "role": "viewer"}).status_code == 422
 
 
-def test_the_token_in_the_settings_is_an_admins_and_the_local_secret_opens_no_route(workspace, scheduler):
-    workspace.settings.api_token = SecretStr("from-the-settings")
-    client = TestClient(app := create_app(workspace, scheduler))
+def test_the_token_in_the_settings_is_an_admins_and_the_local_secret_opens_no_route(services, scheduler):
+    services.settings.api_token = SecretStr("from-the-settings")
+    client = TestClient(app := create_app(services))
     assert client.get("/api/v1/me", headers={"Authorization": "bearer from-the-settings"}).json()["role"] == "admin"
     for wrong in (
         "Bearer",
@@ -65,8 +65,8 @@ def test_the_token_in_the_settings_is_an_admins_and_the_local_secret_opens_no_ro
         assert client.get("/api/v1/me", headers={"Authorization": wrong.encode()}).status_code == 401
 
 
-def test_each_caller_has_a_rate_limit_of_their_own(workspace, scheduler, viewer, operator):
-    client = TestClient(create_app(workspace, scheduler, ServiceSettings(rate_limit=3)))
+def test_each_caller_has_a_rate_limit_of_their_own(services, scheduler, viewer, operator):
+    client = TestClient(create_app(services, ServiceSettings(rate_limit=3)))
     for headers, allowed in (({}, 401), (viewer.headers, 200), (operator.headers, 200)):
         replies = [client.get("/api/v1/me", headers=headers) for _ in range(4)]
         assert [reply.status_code for reply in replies] == [allowed] * 3 + [429]
@@ -111,8 +111,8 @@ def test_a_wrong_method_is_told_all_the_right_ones(viewer):
     assert [reply.headers["allow"] for reply in replies] == ["GET, POST", "GET, PUT", "POST"]
 
 
-def test_while_the_state_database_is_down_callers_are_told_to_try_again(viewer, anonymous, workspace):
-    @event.listens_for(workspace.store.engine, "engine_connect")
+def test_while_the_state_database_is_down_callers_are_told_to_try_again(viewer, anonymous, services):
+    @event.listens_for(services.store.engine, "engine_connect")
     def fail(connection):
         connection.close()
         raise OperationalError("", None, OSError("connection refused"))

@@ -42,8 +42,8 @@ def test_alerts_that_match_nothing_are_accepted_and_can_be_paged(operator, viewe
     assert (rest["next"], viewer.post(URL, json={"alerts": []}).status_code) == (None, 403)
 
 
-def test_an_operators_alerts_are_neither_limited_nor_counted(workspace, scheduler, operator, viewer):
-    client = TestClient(create_app(workspace, scheduler, ServiceSettings(rate_limit=1)))
+def test_an_operators_alerts_are_neither_limited_nor_counted(services, scheduler, operator, viewer):
+    client = TestClient(create_app(services, ServiceSettings(rate_limit=1)))
     for headers, statuses in ((operator.headers, [202, 202]), (viewer.headers, [403, 429]), ({}, [401, 429])):
         assert [client.post(URL, json=BODIES["grafana"], headers=headers).status_code for _ in statuses] == statuses
     assert [client.get(URL, headers=operator.headers).status_code for _ in range(2)] == [200, 429]

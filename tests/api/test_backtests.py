@@ -1,12 +1,11 @@
 from tests.support.telemetry import RULES, run, runbook_text
-from whyset.versions.releases import Releases
 
 
-def test_two_versions_are_compared_over_stored_runs(operator, viewer, workspace, runbooks):
+def test_two_versions_are_compared_over_stored_runs(operator, viewer, services, runbooks):
     (old,) = operator.get("/api/v1/runbooks/drop/versions").json()["items"]
-    run(workspace)
+    run(services)
     (runbooks / "drop.md").write_text(runbook_text(RULES.replace("; ∩ Cpu → Overload", "")))
-    Releases(workspace).sync()
+    services.releases.sync()
     new = operator.get("/api/v1/runbooks/drop/versions").json()["items"][0]
 
     outcome = operator.post("/api/v1/backtests", json={"version": new["version"]}).json()

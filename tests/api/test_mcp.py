@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from tests.support.telemetry import END, START, VERDICTS
 from whyset.api.app import create_app
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 
 
 def call(client, tool, **arguments):
@@ -27,10 +27,10 @@ def call(client, tool, **arguments):
     return client.portal.call(ask)
 
 
-def test_an_operator_queries_and_diagnoses_and_is_named_in_the_audit(client_for, workspace):
+def test_an_operator_queries_and_diagnoses_and_is_named_in_the_audit(client_for, services):
     li = client_for("operator", "li")
     assert json.loads(call(li, "run_query", query="SELECT count() FROM pops").content[0].text)["rows"] == [[5]]
-    audit = (workspace.settings.home / "audit.jsonl").read_text(encoding="utf-8").splitlines()
+    audit = (services.settings.home / "audit.jsonl").read_text(encoding="utf-8").splitlines()
     assert [(each["caller"], each["sql"]) for each in map(json.loads, audit)] == [("li", "SELECT count() FROM pops")]
     verdicts = call(li, "diagnose", runbook="drop", start=START, end=END).structured_content["verdicts"]
     assert {key: verdict["causes"] for key, verdict in verdicts.items()} == VERDICTS
@@ -50,7 +50,7 @@ def test_a_tool_error_shows_no_folder_of_the_server(operator, runbooks):
     assert ("bad.md:" in text, str(runbooks) in text) == (True, False)
 
 
-def test_another_mcp_server_never_gets_the_admin_token_and_its_refusal_is_named(workspace, scheduler):
+def test_another_mcp_server_never_gets_the_admin_token_and_its_refusal_is_named(services, scheduler):
     sent = []
 
     class Refusing(BaseHTTPRequestHandler):
@@ -63,8 +63,8 @@ def test_another_mcp_server_never_gets_the_admin_token_and_its_refusal_is_named(
         threading.Thread(target=other.serve_forever, daemon=True).start()
         given = {"mcp_url": f"http://127.0.0.1:{other.server_port}/mcp", "api_token": SecretStr("the-admins")}
         with (
-            Workspace(workspace.settings.model_copy(update=given)) as relaying,
-            TestClient(create_app(relaying, scheduler), headers={"Authorization": "Bearer the-admins"}) as admin,
+            Services(services.settings.model_copy(update=given)) as relaying,
+            TestClient(create_app(relaying), headers={"Authorization": "Bearer the-admins"}) as admin,
         ):
             text = call(admin, "list_databases").content[0].text
         other.shutdown()

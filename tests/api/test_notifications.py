@@ -6,14 +6,15 @@ from tests.support.chat_mocks import TOKEN, ChatMock, Reply
 from tests.support.notifying import Desk
 from tests.support.services import wait_for
 from tests.support.telemetry import START
+from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
 
 API = "/api/v1"
 
 
 @pytest.fixture
-def desk(workspace):
-    return Desk(workspace)
+def desk(services):
+    return Desk(services)
 
 
 @pytest.fixture
@@ -45,14 +46,14 @@ def test_an_admin_manages_a_destination_and_never_reads_its_secrets_back(admin, 
     assert [admin.delete(path).status_code, admin.get(path).status_code] == [204, 404]
 
 
-def test_a_failed_test_says_why_and_can_be_retried_once_mended(admin, hook, workspace):
+def test_a_failed_test_says_why_and_can_be_retried_once_mended(admin, hook, services):
     path = f"{API}/destinations/{add(admin, hook, secret='wrong').json()['id']}"
     failed = admin.post(f"{path}/test").json()
     assert (failed["state"], failed["error"]) == ("failed", "HTTP 401 Unauthorized.")
     admin.patch(path, json={"secret": hook.secret})
     retry = f"{API}/deliveries/{failed['id']}/retry"
     assert [admin.post(retry).status_code, admin.post(retry).status_code] == [202, 409]
-    deliver_due(workspace)
+    deliver_due(services.store, NotificationSettings.load())
     assert admin.get(f"{API}/deliveries/{failed['id']}").json()["state"] == "sent"
 
 
@@ -60,7 +61,7 @@ def test_a_test_does_not_wait_behind_a_message_that_is_backing_off(admin, hook, 
     path = f"{API}/destinations/{add(admin, hook).json()['id']}"
     hook.script.append(Reply(500))
     desk.run(0, {"a": "Loss"})
-    deliver_due(desk.workspace)
+    deliver_due(desk.services.store, NotificationSettings.load())
     assert admin.post(f"{path}/test").json()["state"] == "sent"
 
 

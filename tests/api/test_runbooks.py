@@ -3,7 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.telemetry import END, RULES, START, runbook_text
-from whyset.versions.releases import Releases
 
 DROP = "/api/v1/runbooks/drop"
 
@@ -21,9 +20,9 @@ def version_run(client, runbook="drop"):
 
 
 @pytest.fixture
-def draft(viewer, workspace):
+def draft(viewer, services):
     base = live(viewer)
-    releases = Releases(workspace)
+    releases = services.releases
     return releases.offer(releases.live("drop").runbook.with_sql("Cpu", "SELECT pop FROM pops", "some-model"), base)
 
 

@@ -32,7 +32,7 @@ def done(operator, working):
     return run
 
 
-def test_a_run_is_stored_before_its_202_and_has_no_result_yet(operator, workspace):
+def test_a_run_is_stored_before_its_202_and_has_no_result_yet(operator, services):
     reply = operator.post(RUNS, json={"runbook": "drop"})
     run = operator.get(reply.headers["location"]).json()
     assert (run["id"], run["state"], run["result"]) == (reply.json()["id"], "queued", None)
@@ -114,7 +114,7 @@ def test_given_facts_are_grouped_and_an_unknown_tag_is_not_empty(viewer):
     assert (reply.status_code, "no facts for" in reply.json()["error"]) == (422, True)
 
 
-def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, operator, client_for, workspace):
+def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, operator, client_for, services):
     address = f"{RUNS}/{done}/judgements"
     assert operator.post(address, json={"key": "fj-2"}).json()["kind"] == "confirmed"
     operator.post(address, json={"key": "gd-2"})
@@ -122,7 +122,7 @@ def test_the_latest_word_on_a_verdict_stands_and_the_result_is_untouched(done, o
     assert operator.post(address, json={"key": "bj-1"}).status_code == 404
 
     assert [each["run"] for each in operator.get(address).json()["items"]] == [done] * 3
-    standing = workspace.store.feedback.standing("drop")[done]
+    standing = services.store.feedback.standing("drop")[done]
     assert {key: (each.kind, each.causes, each.actor) for key, each in standing.items()} == {
         "fj-2": ("confirmed", ["Packet loss", "Overload"], "operator"),
         "gd-2": ("corrected", ["光缆中断"], "li"),

@@ -2,9 +2,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from tests.support.scripted_model import ScriptedModel, calls
-from tests.support.telemetry import END, runbook_text, workspace_on
+from tests.support.telemetry import END, runbook_text, services_on
 from whyset.api.app import create_app
-from whyset.scheduler.service import Scheduler
 
 SCHEDULE = calls(("save_schedule", {"runbook": "drop", "every": "5m"}))
 
@@ -62,8 +61,8 @@ def test_an_action_waits_for_approval_resumes_after_a_restart_and_happens_once(
         assert operator.post(f"/api/v1/threads/{fork}/decision", json=decision).status_code == 409
 
         with (
-            workspace_on(chdb_path, database) as workspace,
-            TestClient(create_app(workspace, Scheduler(workspace)), headers=operator.headers) as restarted,
+            services_on(chdb_path, database) as services,
+            TestClient(create_app(services), headers=operator.headers) as restarted,
         ):
             answer = restarted.post(f"{thread}/decision", json=decision).json()["answer"]
             assert restarted.post(f"{thread}/decision", json=decision).status_code == 409

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from tests.support.scripted_model import ScriptedModel
-from tests.support.telemetry import END, runbook_text
+from tests.support.telemetry import END, parts_of, runbook_text
 from whyset.assistant.conversation import Conversation
 
 
@@ -20,16 +20,16 @@ def runbooks(tmp_path):
 
 
 @pytest.fixture
-def threads(workspace):
-    return workspace.store.threads
+def threads(services):
+    return services.store.threads
 
 
 @pytest.fixture
-def ask(runbooks, workspace, threads):
+def ask(runbooks, services, threads):
     """All questions of a test are in one thread."""
 
     def ask(question, images=(), **options):
-        conversation = Conversation(workspace, threads.labelled("test", "only"), now=END, **options)
+        conversation = Conversation(*parts_of(services), threads.labelled("test", "only"), now=END, **options)
         return anyio.run(conversation.ask, question, images).reply
 
     return ask

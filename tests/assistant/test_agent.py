@@ -56,8 +56,8 @@ def test_a_masked_column_reaches_the_model_neither_in_rows_nor_in_history(ask, m
     assert "fj-2" not in json.dumps(server.requests)
 
 
-def test_the_persona_is_a_prompt_file(ask, model, workspace):
-    (folder := workspace.settings.home / "prompts").mkdir()
+def test_the_persona_is_a_prompt_file(ask, model, services):
+    (folder := services.settings.home / "prompts").mkdir()
     (folder / "persona.md").write_text("---\nversion: 1\n---\nYou are the night shift's owl.")
     server = model("Hoot.")
     ask(QUESTION)

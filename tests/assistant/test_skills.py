@@ -100,7 +100,7 @@ def test_the_error_budget_script_does_its_sums():
     assert json.loads(output) == {"availability_percent": 99.7, "burn_rate": 3, "budget_used_percent": 3}
 
 
-def test_the_baseline_queries_find_the_key_that_changed(workspace):
+def test_the_baseline_queries_find_the_key_that_changed(services):
     table = (
         "(SELECT 'k' || toString(number % 2) AS k, toDateTime('2026-03-04 08:00:00', 'UTC') - 86400 * intDiv(number, 2)"
     )
@@ -112,5 +112,5 @@ def test_the_baseline_queries_find_the_key_that_changed(workspace):
     queries = [
         re.sub(r"\w+", lambda word: words.get(word[0], word[0]), sql) for sql in re.findall(r"(?s)```sql(.*?)```", text)
     ]
-    level, rate = (anyio.run(workspace.tools.query, sql, {}).rows[0] for sql in queries)
+    level, rate = (anyio.run(services.source.query, sql, {}).rows[0] for sql in queries)
     assert (level, rate) == (["k1", 40, 10, 30, 3], ["k1", 0.4, 0.1, pytest.approx(30), 3])

@@ -8,13 +8,13 @@ from whyset.runbooks.reader import parse_runbook
 from whyset.runs.requests import request_for
 
 
-def problems(workspace, text):
+def problems(services, text):
     compiled = compile_runbook(parse_runbook(text))
-    return anyio.run(dry_run, compiled, request_for(compiled.runbook, START, END), workspace.tools)
+    return anyio.run(dry_run, compiled, request_for(compiled.runbook, START, END), services.source)
 
 
-def test_sound_sql_has_no_problems(workspace):
-    assert problems(workspace, runbook_text()) == []
+def test_sound_sql_has_no_problems(services):
+    assert problems(services, runbook_text()) == []
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,8 @@ def test_sound_sql_has_no_problems(workspace):
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
-def test_a_problem_is_placed_at_its_line(workspace, text, severity, at, said):
-    (problem,) = problems(workspace, text)
+def test_a_problem_is_placed_at_its_line(services, text, severity, at, said):
+    (problem,) = problems(services, text)
     assert problem.severity == severity
     assert text.splitlines()[problem.line - 1].startswith(at)
     assert said in problem.message

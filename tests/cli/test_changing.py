@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import anyio
 import pytest
 
 from tests.support.telemetry import END, RULES, START, runbook_text
-from whyset.api.shelf import Shelf
-from whyset.bootstrap import Workspace
-from whyset.versions.resolver import prepare
+from whyset.bootstrap import Services
 
 WINDOW = ("--start", START, "--end", END)
 EDITED = runbook_text(RULES.replace("Overload", "Busy"))
@@ -58,12 +55,8 @@ def test_every_way_in_runs_an_operators_rules_on_the_live_tags(whyset):
     Path("runbooks/drop.md").write_text(runbook_text(Cpu="SELECT 'edited'"))
     whyset("rollback", "drop")
     rules = "∩ Cpu → Mine"
-    with Workspace() as workspace:
-        chosen = [
-            anyio.run(lambda: prepare(workspace, "drop", rules=rules)),
-            anyio.run(lambda: prepare(workspace, "drop", rules=rules, paths=False)),
-            Shelf(workspace).runnable("drop", rules, may_ask_model=False),
-        ]
+    with Services() as services:
+        chosen = [services.resolver.resolve("drop", purpose, rules=rules) for purpose in ("run", "remote", "live")]
     assert len({each.runbook.version for each in chosen}) == 1
     assert "cpu > 90" in chosen[0].runbook.tag("Cpu").sql
 

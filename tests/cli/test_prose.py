@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, START, runbook_text
-from whyset.runbooks.compiler import translator
+from whyset.planner import agent
 from whyset.runbooks.model import Sentence, Translation
 
 PROSE = "POPs that are in Loss have packet loss, apart from fj-1."
@@ -32,7 +32,7 @@ def translations(monkeypatch):
         translation = Translation(model="m", sentences=made[-1:], lines=((line, made[-1].notation),))
         return runbook.model_copy(update={"translation": translation})
 
-    monkeypatch.setattr(translator, "translate", translate)
+    monkeypatch.setattr(agent, "translate", translate)
     with ScriptedModel() as model:
         for name, value in model.env.items():
             monkeypatch.setenv(name, value)

@@ -1,15 +1,14 @@
 from pathlib import Path
 
 from tests.support.telemetry import runbook_text
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.versions.releases import Releases
 
 
 def test_a_runbook_with_no_file_is_planned_and_checked_by_its_name(whyset):
-    with Workspace() as workspace:
-        Releases(workspace).save(compile_runbook(parse_runbook(runbook_text("A: Alerting ∩ Cpu → Hot"))), "li")
+    with Services() as services:
+        services.releases.save(compile_runbook(parse_runbook(runbook_text("A: Alerting ∩ Cpu → Hot"))), "li")
     Path("facts.json").write_text('{"Alerting": ["a"], "Cpu": ["a"]}', encoding="utf-8")
     assert whyset("plan", "drop", "--json").json["causes"] == ["Hot"]
     assert whyset("check", "drop", "--facts", "facts.json", "--json").json["verdicts"]["a"]["causes"] == ["Hot"]

@@ -1,16 +1,14 @@
 from datetime import UTC, datetime
 
-import anyio
 import pytest
 
 from tests.demo.expected import EXPECTED
-from tests.support.telemetry import causes_of, workspace_on
+from tests.support.telemetry import causes_of, run_request, services_on
 from whyset.authoring.examples import run_examples
 from whyset.demo import telemetry
 from whyset.demo.service import Demo
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
-from whyset.runs.recording import diagnose
 from whyset.runs.requests import request_for
 
 END = datetime(2026, 3, 6, 3, 7, tzinfo=UTC)
@@ -28,12 +26,12 @@ def demo_runbook(name):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_verdicts_are_the_injected_incidents(loaded, chdb_path, name):
     compiled = demo_runbook(name)
-    with workspace_on(chdb_path, None) as workspace:
+    with services_on(chdb_path, None) as services:
         for offset, expected in EXPECTED[name].items():
-            result = anyio.run(diagnose, workspace, compiled, request_for(compiled.runbook, end=END - offset))
+            result = run_request(services, compiled, request_for(compiled.runbook, end=END - offset))
             assert (result.ok, causes_of(result)) == (True, expected)
         for end in (END - telemetry.HISTORY, END + telemetry.HISTORY):
-            outside = anyio.run(diagnose, workspace, compiled, request_for(compiled.runbook, end=end))
+            outside = run_request(services, compiled, request_for(compiled.runbook, end=end))
             assert outside.status == "failed"
 
 

@@ -7,7 +7,6 @@ import httpx2
 
 from tests.demo.expected import EARLIER_OFFSETS, EXPECTED, STORM_OFFSET
 from whyset.demo.service import Demo, populated
-from whyset.scheduler.service import Scheduler
 from whyset.store.destinations import Destination
 
 
@@ -37,22 +36,22 @@ def test_the_printed_link_opens_on_the_storm_and_the_incidents_before_it():
     storm = {(name, key) for name, each in EXPECTED.items() for key in each[STORM_OFFSET]}
     assert {(each["runbook"], each["key"]) for each in wrong} == storm
     assert {each["runbook"] for each in schedules if each["enabled"]} == EXPECTED.keys()
-    with Demo().workspace() as workspace:
-        assert {each.enabled for each in Scheduler(workspace).schedules.all()} == {False}
+    with Demo().services() as services:
+        assert {each.enabled for each in services.scheduler.schedules.all()} == {False}
 
 
 def test_a_second_start_resumes_the_schedules_and_adds_no_history():
     now = datetime.now(UTC)
-    with Demo().workspace() as workspace:
-        scheduler = Scheduler(workspace)
+    with Demo().services() as services:
+        scheduler = services.scheduler
         for end in (now - timedelta(hours=3), now):
-            with populated(workspace, scheduler, end):
+            with populated(services, end):
                 assert [each.enabled for each in scheduler.schedules.all()] == [True] * len(EXPECTED)
-        assert len(workspace.store.runs.page(100, trigger="schedule")[0]) == len(EXPECTED) * len(EARLIER_OFFSETS)
+        assert len(services.store.runs.page(100, trigger="schedule")[0]) == len(EXPECTED) * len(EARLIER_OFFSETS)
 
 
 def test_made_up_incidents_never_reach_a_destination_that_was_there_before():
-    with Demo().workspace() as workspace:
-        workspace.store.destinations.add(Destination(name="NOC", kind="slack", url="http://127.0.0.1/unused"))
-        with populated(workspace, scheduler := Scheduler(workspace), datetime.now(UTC)):
-            assert (workspace.store.runs.latest(1), scheduler.schedules.all()) == ([], [])
+    with Demo().services() as services:
+        services.store.destinations.add(Destination(name="NOC", kind="slack", url="http://127.0.0.1/unused"))
+        with populated(services, datetime.now(UTC)):
+            assert (services.store.runs.latest(1), services.scheduler.schedules.all()) == ([], [])

@@ -8,8 +8,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
-from whyset.mcp_servers.clickhouse.client import Holder, announced
-from whyset.mcp_servers.clickhouse.relay import BorrowingServer
+from whyset.common.settings import Settings
+from whyset.mcp_servers.clickhouse.client import BorrowingServer, DataLink, Holder, announced
 
 pytestmark = pytest.mark.anyio
 
@@ -38,6 +38,6 @@ async def test_mcp_reaches_the_data_while_serve_holds_it_and_after_serve_has_gon
 async def test_an_allowlist_is_never_escaped_by_borrowing(tmp_path, monkeypatch):
     monkeypatch.setenv("CLICKHOUSE_MCP_ALLOWED_TABLES", "cdn.tickets")
     with announced(tmp_path / "home", Holder("", "secret", str(tmp_path / "data"), None)):
-        async with Client(BorrowingServer()) as client:
+        async with Client(BorrowingServer(DataLink(Settings.load()))) as client:
             reply = await client.call_tool("run_query", COUNT)
     assert (reply.is_error, "allowlist" in reply.content[0].text) == (True, True)

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from tests.support.telemetry import runbook_text
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.errors import InputError, WhysetError
 from whyset.mcp_servers.clickhouse.client import Holder, announced
 from whyset.mcp_servers.transport import listen
@@ -71,14 +71,14 @@ def test_tokens_are_made_listed_and_revoked_by_id_or_name(whyset):
 def test_a_command_borrows_the_data_of_serve_only_if_it_asks_for_no_other(tmp_path, monkeypatch):
     holder = Holder("unused", "secret", str((tmp_path / "data").resolve()), "cdn")
     with announced(tmp_path / "home", holder):
-        assert Workspace().holder == holder
+        assert Services().data.holder == holder
         for folder, expected in (("other", None), ("./data", holder)):
             monkeypatch.setenv("CHDB_DATA_PATH", folder)
-            assert Workspace().holder == expected
+            assert Services().data.holder == expected
         monkeypatch.setenv("CLICKHOUSE_DATABASE", "staging")
         with pytest.raises(InputError, match="CLICKHOUSE_DATABASE is staging"):
-            _ = Workspace().holder
-    assert Workspace().holder is None
+            _ = Services().data.holder
+    assert Services().data.holder is None
 
 
 def test_a_busy_port_is_named():
@@ -91,8 +91,8 @@ def test_doctor_checks_what_notifications_need(whyset, monkeypatch):
         return whyset("doctor", "--only", "notifications")[1]["checks"][0]
 
     assert notifications()["state"] == "skipped"
-    with Workspace() as workspace:
-        workspace.store.destinations.add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
+    with Services() as services:
+        services.store.destinations.add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
     assert notifications()["fix"] == "Set WHYSET_PUBLIC_URL. Make one destination the `default`."
     monkeypatch.setenv("WHYSET_NOTIFY_FLAP_CHANGES", "often")
     assert (notifications()["state"], "FLAP_CHANGES" in notifications()["message"]) == ("failed", True)

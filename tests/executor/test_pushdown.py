@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.telemetry import causes_of, run, runbook_text, workspace_on
+from tests.support.telemetry import causes_of, run, runbook_text, services_on
 
 MAIN = ["fj-2", "gd-2", "7", "007", "263", "-1", 'it\'s \\ "odd" {x:String} %s\n', "福建"]
 MAIN_SQL = "SELECT arrayJoin([{}])".format(", ".join(f"unhex('{key.encode().hex()}')" for key in MAIN))
@@ -34,7 +34,7 @@ MAIN_SQL = "SELECT arrayJoin([{}])".format(", ".join(f"unhex('{key.encode().hex(
         ("SELECT CAST('gd-2', 'Enum(\\'gd-2\\')')", False),
     ],
 )
-def test_a_narrowed_tag_holds_the_same_keys(workspace, chdb_admin, database, sql, is_narrowed):
+def test_a_narrowed_tag_holds_the_same_keys(services, chdb_admin, database, sql, is_narrowed):
     direct = chdb_admin.raw_query(
         sql.split("; --")[0]
         .replace("FROM pops", f"FROM {database}.pops")
@@ -44,15 +44,15 @@ def test_a_narrowed_tag_holds_the_same_keys(workspace, chdb_admin, database, sql
     )
     expected = {json.loads(line)[0] for line in direct.splitlines()}.intersection(MAIN)
     steps = []
-    result = run(workspace, runbook_text("∩ Probe → hit", Alerting=MAIN_SQL, Probe=sql), on_step=steps.append)
+    result = run(services, runbook_text("∩ Probe → hit", Alerting=MAIN_SQL, Probe=sql), on_step=steps.append)
     assert result.status == "diagnosed", result.tags["Probe"].reason
     assert {key for key, causes in causes_of(result).items() if causes} == expected
     assert ("whyset_keys" in [step.data["sql"] for step in steps if "sql" in step.data][-1]) == is_narrowed
 
 
-def test_a_tag_tested_for_emptiness_is_fetched_whole(workspace):
+def test_a_tag_tested_for_emptiness_is_fetched_whole(services):
     text = runbook_text("if Probe is empty → none\nif Probe is not empty → some", Probe="SELECT 'bj-1'")
-    assert causes_of(run(workspace, text))["fj-1"] == ["some"]
+    assert causes_of(run(services, text))["fj-1"] == ["some"]
 
 
 def test_a_storm_too_large_to_narrow_is_still_diagnosed(chdb_path, database):
@@ -60,8 +60,8 @@ def test_a_storm_too_large_to_narrow_is_still_diagnosed(chdb_path, database):
         "Alerting": "SELECT toString(number) FROM numbers(100000)",
         "Probe": "SELECT number * 10 FROM numbers(20000)",
     }
-    with workspace_on(chdb_path, database) as workspace:
-        result = run(workspace, runbook_text("∩ Probe → hit", **tags))
+    with services_on(chdb_path, database) as services:
+        result = run(services, runbook_text("∩ Probe → hit", **tags))
     assert (result.status, len(result.verdicts), len(result.causes["hit"].keys)) == ("diagnosed", 100_000, 10_000)
 
 
@@ -69,7 +69,7 @@ def test_a_storm_too_large_to_narrow_is_still_diagnosed(chdb_path, database):
 def test_many_keys_are_narrowed_to_only_when_a_limit_calls_for_it(chdb_path, database, max_rows, queries):
     tags = {"Alerting": "SELECT number FROM numbers(600)", "Probe": "SELECT number * 2 FROM numbers(5000)"}
     steps = []
-    with workspace_on(chdb_path, database, tag_max_rows=max_rows) as workspace:
-        result = run(workspace, runbook_text("∩ Probe → hit", **tags), on_step=steps.append)
+    with services_on(chdb_path, database, tag_max_rows=max_rows) as services:
+        result = run(services, runbook_text("∩ Probe → hit", **tags), on_step=steps.append)
     assert (result.status, len(result.causes["hit"].keys)) == ("diagnosed", 300)
     assert sum(step.subtask == "Probe" and "sql" in step.data for step in steps) == queries

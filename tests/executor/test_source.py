@@ -7,7 +7,7 @@ from whyset.mcp_servers.clickhouse.errors import QueryError
 
 
 @pytest.mark.anyio
-async def test_a_closed_connection_is_a_passing_fault_unless_the_call_was_cancelled(workspace, monkeypatch):
+async def test_a_closed_connection_is_a_passing_fault_unless_the_call_was_cancelled(services, monkeypatch):
     scope = anyio.CancelScope()
 
     async def close(_client, _tool, arguments):
@@ -17,7 +17,7 @@ async def test_a_closed_connection_is_a_passing_fault_unless_the_call_was_cancel
 
     monkeypatch.setattr(Client, "call_tool", close)
     with pytest.raises(QueryError) as raised:
-        await workspace.tools.call("run_query", {"cancel": False})
+        await services.source.call("run_query", {"cancel": False})
     with scope:
-        await workspace.tools.call("run_query", {"cancel": True})
+        await services.source.call("run_query", {"cancel": True})
     assert (raised.value.kind, scope.cancelled_caught) == ("transient", True)

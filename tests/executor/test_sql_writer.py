@@ -8,7 +8,7 @@ import anyio
 import pytest
 
 from tests.support.scripted_model import Say, ScriptedModel
-from tests.support.telemetry import END, IN_WINDOW, START, runbook_text, workspace_on
+from tests.support.telemetry import END, IN_WINDOW, START, runbook_text, services_on
 from whyset.common.serial import to_json
 from whyset.common.steps import Journal
 from whyset.common.times import Window
@@ -18,7 +18,7 @@ from whyset.executor.sql_checks import Wanted, fault_in_text, window_test
 from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.records import ModelStop
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.planner.recovery import TagWriter
 from whyset.runbooks.model import Tag
 from whyset.runbooks.reader import parse_runbook
@@ -37,17 +37,17 @@ class Writing:
 
     def __call__(self, tag, *replies, text=None, settings=None, **hints):
         """The written tag and its fact."""
-        with ScriptedModel(*replies) as self.server, workspace_on(self._path, self.database, **self.limits) as opened:
-            return anyio.run(self._write, opened.tools, tag, text or runbook_text(), settings or {}, hints)
+        with ScriptedModel(*replies) as self.server, services_on(self._path, self.database, **self.limits) as opened:
+            return anyio.run(self._write, opened.source, tag, text or runbook_text(), settings or {}, hints)
 
-    async def _write(self, tools, tag, text, settings, hints):
+    async def _write(self, source, tag, text, settings, hints):
         runbook, window = parse_runbook(text), Window(*map(datetime.fromisoformat, (START, END)))
         async with ModelClient(self.server.settings(**settings)) as client:
             asker = Asker(Journal([self.steps.append]), client=client)
-            gatherer = Gatherer(runbook, window, tools, asker.journal, masker=asker.masker)
-            error = (await gatherer.tag(tag, None)).reason
-            written = await TagWriter(runbook, gatherer, tools, asker).write(tag, error=error, **hints)
-            return written, await gatherer.tag(written, None)
+            fetcher = Fetcher(runbook, window, source, asker.journal, masker=asker.masker)
+            error = (await fetcher.tag(tag, None)).reason
+            written = await TagWriter(runbook, fetcher, asker).write(tag, error=error, **hints)
+            return written, await fetcher.tag(written, None)
 
     def said(self, number=-1):
         return self.server.requests[number]["messages"][-1]["content"]

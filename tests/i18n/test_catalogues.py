@@ -1,58 +1,52 @@
-"""A phrase is looked up only when it is said, so one with no Chinese would fail in front of a user."""
-
-import ast
-import re
-from pathlib import Path
 from string import Formatter
+from typing import get_args
 
 import pytest
 
-from whyset.notifications.words import SchedulerWords
-from whyset.reports.words import Words
+from tests.i18n.extraction import template
+from whyset import i18n
+from whyset.i18n import Language, Words, catalogue
 
-SOURCE = Path(__file__).parents[2] / "whyset"
-PACKAGES = pytest.mark.parametrize(("package", "kind"), [("reports", Words), ("scheduler", SchedulerWords)])
-
-
-def texts_in(node):
-    """Leaving out the pieces of f-strings."""
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        yield node.value
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(node, ast.JoinedStr) and isinstance(child, ast.Constant)):
-            yield from texts_in(child)
+TRANSLATED = pytest.mark.parametrize("language", sorted(set(get_args(Language)) - {"en"}))
 
 
-def phrases_said(tree):
-    """Those given to the wording outright, and those with a placeholder, which may get there by way of a name."""
-    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args):
-        if re.search(r"(^|\.)_?(words|say)$", ast.unparse(call.func)):
-            first = call.args[0]
-            choices = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
-            yield from (each.value for each in choices if isinstance(each, ast.Constant))
-    yield from (text for text in texts_in(tree) if re.search(r"\{[a-z]+[}:]", text) and text != "{label}: {url}")
+def fields(sentence):
+    return {name for _, name, _, _ in Formatter().parse(sentence) if name}
 
 
-def fields(phrase):
-    return {name for _, name, _, _ in Formatter().parse(phrase) if name}
+@TRANSLATED
+def test_every_sentence_is_translated_and_none_is_left_over(language):
+    said = {entry.msgid for entry in template()}
+    assert said == catalogue(language).forms.keys(), "Run `make messages`, and translate what is new."
 
 
-@PACKAGES
-def test_every_phrase_has_its_chinese_and_none_is_left_over(package, kind):
-    sources = [path.read_text(encoding="utf-8") for path in (SOURCE / package).rglob("*.py") if path.stem != "words"]
-    trees = [ast.parse(source) for source in sources if re.search(r"Words\b", source)]
-    assert {phrase for tree in trees for phrase in phrases_said(tree)} - kind.chinese.keys() == set()
-    statuses = {"normal", "diagnosed", "partial", "failed"}
-    assert kind.chinese.keys() - {text for tree in trees for text in texts_in(tree)} <= statuses <= Words.chinese.keys()
+@TRANSLATED
+def test_a_translation_says_the_same_values(language):
+    for english, forms in catalogue(language).forms.items():
+        assert [fields(form) for form in forms] == [fields(english)] * len(forms), english
 
 
-@PACKAGES
-def test_both_languages_say_the_same_values(package, kind):
-    for english, chinese in kind.chinese.items():
-        assert fields(english) == fields(chinese), english
-        assert re.search("[\u4e00-\u9fff]", chinese), english
+def test_a_sentence_agrees_with_its_count_in_each_language():
+    def said(language):
+        return [Words(language).plural("{count:,} token", "{count:,} tokens", count) for count in (0, 1, 2_000)]
+
+    assert said("en") == ["0 tokens", "1 token", "2,000 tokens"]
+    assert said("zh") == ["0 个 token", "1 个 token", "2,000 个 token"]
 
 
-def test_english_agrees_with_its_counts():
-    said = [Words("en")("{count:,} {count:token|tokens}", count=count) for count in (0, 1, 2_000)]
-    assert said == ["0 tokens", "1 token", "2,000 tokens"]
+def test_a_catalogue_brings_its_own_plural_rule_and_may_have_gaps(tmp_path, monkeypatch):
+    monkeypatch.setattr(i18n, "FOLDER", tmp_path)
+    (tmp_path / "cs.po").write_text(
+        'msgid ""\nmsgstr "Plural-Forms: nplurals=3; plural=(n==1 ? 0 : n>=2 && n<=4 ? 1 : 2);\\n"\n\n'
+        'msgid "{count} key"\nmsgid_plural "{count} keys"\n'
+        'msgstr[0] "{count} klíč"\nmsgstr[1] "{count} klíče"\nmsgstr[2] "{count} klíčů"\n\n'
+        'msgid "Cause"\nmsgstr ""\n',
+        encoding="utf-8",
+    )
+    say = Words("cs")
+    assert [say.plural("{count} key", "{count} keys", n) for n in (1, 3, 5)] == ["1 klíč", "3 klíče", "5 klíčů"]
+    assert say("Cause") == "Cause"
+
+
+def test_a_value_is_never_read_as_a_placeholder():
+    assert Words("zh")("Owner: {owner}", owner="{x}") == "负责方：{x}"

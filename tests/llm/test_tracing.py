@@ -11,15 +11,16 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from tests.support.scripted_model import Fault, Say
 from whyset.cli import logs
+from whyset.common import tracing
 
 
 @pytest.mark.anyio
 async def test_a_model_call_is_a_span_with_no_text_or_secret(scripted, prompt, monkeypatch):
     exporter, provider = InMemorySpanExporter(), TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    monkeypatch.setattr(logs, "tracer", provider.get_tracer("test"))
+    monkeypatch.setattr(tracing, "tracer", provider.get_tracer("test"))
     model, _ = await scripted(Fault(400, "Private"), Say("Overload", usage=(31, 2)), fallback_model="spare")
-    with logs.span("run"):
+    with tracing.span("run"):
         await model.text(prompt)
     failed, answered, run = spans = exporter.get_finished_spans()
     assert (failed.attributes["error.type"], failed.status.is_ok) == ("ModelUnavailable", False)
@@ -50,7 +51,10 @@ def test_spans_reach_an_otlp_collector_before_the_process_ends():
             self.send_response(200)
             self.end_headers()
 
-    code = "from whyset.tracing import *\nassert configure_tracing()\nwith span('a-run'): pass"
+    code = """from whyset.cli.logs import configure_tracing
+from whyset.common.tracing import span
+assert configure_tracing()
+with span('a-run'): pass"""
     with HTTPServer(("127.0.0.1", 0), Collector) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
         env = os.environ | {"OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}

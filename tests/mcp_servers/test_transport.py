@@ -15,13 +15,13 @@ from starlette.routing import Route
 
 from whyset.cli.servers import Transport, mcp
 from whyset.common.errors import InputError, WhysetError
-from whyset.mcp_servers.clickhouse.server import build_server
+from whyset.mcp_servers.clickhouse.server import ClickHouseServer
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.transport import http_app
 
 pytestmark = pytest.mark.anyio
 
-COMMAND = ["-c", "import typer, whyset.cli.mcp; typer.run(whyset.cli.mcp.mcp)", "--clickhouse-only"]
+COMMAND = ["-m", "whyset", "mcp", "--clickhouse-only"]
 BEARER = {"Authorization": "Bearer s3cret"}
 
 
@@ -117,7 +117,7 @@ async def test_another_service_can_route_to_the_app_and_name_the_caller(chdb_pat
             yield
 
     audit = []
-    server = build_server(ClickHouseSettings.embedded(chdb_path), audit=audit.append)
+    server = ClickHouseServer(ClickHouseSettings.embedded(chdb_path), audit.append)
     app = http_app(server, identify, is_healthy=unhealthy)
     service = Starlette(routes=[Route("/mcp", app), Route("/health", app)], lifespan=lifespan)
     http = httpx2.AsyncClient(transport=httpx2.ASGITransport(service), headers={"X-User": "on-call"})

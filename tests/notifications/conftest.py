@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.chat_mocks import ChatMock
 from tests.support.notifying import Clock, Desk
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 
 
 @pytest.fixture
@@ -12,8 +12,8 @@ def desk(request, monkeypatch):
     if getattr(request, "param", "sqlite") == "postgres":
         monkeypatch.setenv("WHYSET_DATABASE_URL", request.getfixturevalue("postgres_url"))
     monkeypatch.setenv("WHYSET_PUBLIC_URL", "https://whyset.example/")
-    with Workspace() as workspace:
-        yield Desk(workspace)
+    with Services() as services:
+        yield Desk(services)
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ import pytest
 from tests.support.chat_mocks import KINDS, TOKEN, ChatMock, Reply
 from tests.support.notifying import delivery_states
 from tests.support.services import wait_for
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
+from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
 from whyset.store.destinations import Destinations
 from whyset.store.outbox import Outbox
@@ -26,7 +27,7 @@ def log(desk):
 def deliver(desk, clock):
     def after(seconds=0):
         clock.advance(seconds)
-        return deliver_due(desk.workspace, clock)
+        return deliver_due(desk.services.store, NotificationSettings.load(), clock)
 
     return after
 
@@ -200,9 +201,9 @@ def test_workers_at_once_send_each_message_once_and_in_order(desk, chat, clock):
         desk.run(minute, {})
 
     def work(_):
-        with Workspace() as own:
+        with Services() as own:
             while "pending" in delivery_states(own.store.engine):
-                deliver_due(own, clock)
+                deliver_due(own.store, NotificationSettings.load(), clock)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))

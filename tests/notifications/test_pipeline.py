@@ -281,6 +281,6 @@ def test_pruning_keeps_waiting_messages_silences_in_force_and_keys_seen_since(de
     desk.run(0, {"old": "Loss"})
     desk.run(60, {"new": "Loss"}, covered=["new"])
     outbox.abandon(gone.id, "refused", EIGHT)
-    prune(desk.workspace.store, timedelta(days=1), EIGHT + timedelta(days=1, minutes=30))
+    prune(desk.services.store, timedelta(days=1), EIGHT + timedelta(days=1, minutes=30))
     assert (delivery_states(desk.engine), list(desk.wrong_now())) == ({"pending": 2}, ["new"])
     assert Silences(desk.engine).in_force() == [held]

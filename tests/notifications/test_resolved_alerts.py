@@ -8,6 +8,7 @@ from tests.support.bench import on_both
 from tests.support.chat_mocks import ChatMock, Reply
 from tests.support.notifying import Clock, Desk, listed
 from tests.support.telemetry import END, VERDICTS
+from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
 from whyset.scheduler.definitions import Definition
 from whyset.store.silences import Silence
@@ -47,17 +48,17 @@ def test_a_resolved_alert_is_told_once_and_its_next_episode_afresh(bench, told):
 
 
 def test_an_alert_that_is_over_before_its_run_gets_its_cause_and_then_its_end(bench, monkeypatch):
-    monkeypatch.setattr(bench.workspace.settings, "public_url", "https://whyset.example")
+    monkeypatch.setenv("WHYSET_PUBLIC_URL", "https://whyset.example")
     with ChatMock("slack", (clock := Clock()).seconds) as slack:
-        Desk(bench.workspace).destination("slack", slack)
+        Desk(bench.services).destination("slack", slack)
         slack.script.append(Reply(500))
         (run,) = bench.alert("fj-1").runs
         resolve(bench, "fj-1")
         bench.runner().work()
         for _ in range(3):
-            deliver_due(bench.workspace, clock)
+            deliver_due(bench.services.store, NotificationSettings.load(), clock)
             clock.advance(1.5 if slack.requests == 1 else 5)
-            deliver_due(bench.workspace, clock)
+            deliver_due(bench.services.store, NotificationSettings.load(), clock)
     cause, end = slack.texts
     assert "Cause: Packet loss" in cause
     assert end.splitlines() == [

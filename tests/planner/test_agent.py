@@ -14,11 +14,11 @@ from tests.support.telemetry import (
     causes_of,
     run,
     runbook_text,
-    workspace_on,
+    services_on,
 )
 from whyset.common.errors import InputError
 from whyset.executor import agent
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import ClickHouseSource
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.runs.history import load_run
 
@@ -30,9 +30,9 @@ def states(result):
     return {name: tag.state for name, tag in result.tags.items()}
 
 
-def test_tags_are_fetched_in_waves_and_narrowed(workspace):
+def test_tags_are_fetched_in_waves_and_narrowed(services):
     steps = []
-    result = run(workspace, on_step=steps.append)
+    result = run(services, on_step=steps.append)
     assert (result.status, causes_of(result), result.check.ok) == ("diagnosed", VERDICTS, True)
     assert (result.usage.queries, result.usage.model_calls) == (5, 0)
     waves = [step.data["wave"] for step in steps if "wave" in step.data]
@@ -42,20 +42,20 @@ def test_tags_are_fetched_in_waves_and_narrowed(workspace):
     assert (evidence.rows, result.tags["Loss"].sql) == ({"Alerting": "outbound", "Loss": "8%"}, TAGS["Loss"])
 
 
-def test_an_empty_main_tag_ends_the_run_after_one_query(workspace):
+def test_an_empty_main_tag_ends_the_run_after_one_query(services):
     steps = []
-    result = run(workspace, start="2026-03-01 07:00", end=None, on_step=steps.append)
+    result = run(services, start="2026-03-01 07:00", end=None, on_step=steps.append)
     assert (result.status, result.message, result.usage.queries) == ("normal", "All normal", 1)
     assert sum("sql" in step.data for step in steps) == 1
 
 
-def test_a_tag_that_can_change_nothing_is_skipped_even_if_broken(workspace):
-    result = run(workspace, runbook_text(Upgrade="SELECT nonsense"), where={"province": "福建"})
+def test_a_tag_that_can_change_nothing_is_skipped_even_if_broken(services):
+    result = run(services, runbook_text(Upgrade="SELECT nonsense"), where={"province": "福建"})
     assert (result.status, states(result)["Upgrade"], result.usage.queries) == ("diagnosed", "skipped", 4)
 
 
-def test_the_tags_of_a_wave_run_side_by_side(workspace, monkeypatch):
-    query, arrived, everyone = ClickHouseTools.query, set(), []
+def test_the_tags_of_a_wave_run_side_by_side(services, monkeypatch):
+    query, arrived, everyone = ClickHouseSource.query, set(), []
 
     async def wait_for_the_others(self, sql, params):
         if names := {name for name in ("Loss", "Cpu", "Upgrade") if TAGS[name] in sql}:
@@ -67,8 +67,8 @@ def test_the_tags_of_a_wave_run_side_by_side(workspace, monkeypatch):
                 await everyone[0].wait()
         return await query(self, sql, params)
 
-    monkeypatch.setattr(ClickHouseTools, "query", wait_for_the_others)
-    assert causes_of(run(workspace)) == VERDICTS
+    monkeypatch.setattr(ClickHouseSource, "query", wait_for_the_others)
+    assert causes_of(run(services)) == VERDICTS
 
 
 @pytest.mark.parametrize(
@@ -84,8 +84,8 @@ def test_the_tags_of_a_wave_run_side_by_side(workspace, monkeypatch):
         (("POPs that lose packets.", None), "no SQL"),
     ],
 )
-def test_an_unknown_tag_spares_the_keys_that_do_not_depend_on_it(workspace, loss, said):
-    result = run(workspace, runbook_text(Loss=loss))
+def test_an_unknown_tag_spares_the_keys_that_do_not_depend_on_it(services, loss, said):
+    result = run(services, runbook_text(Loss=loss))
     assert (result.status, result.check.ok) == ("partial", True)
     assert said in result.tags["Loss"].reason
     assert "describe_table" not in result.tags["Loss"].reason
@@ -98,8 +98,8 @@ def test_an_unknown_tag_spares_the_keys_that_do_not_depend_on_it(workspace, loss
 
 
 def test_a_truncated_tag_is_unknown(chdb_path, database):
-    with workspace_on(chdb_path, database, tag_max_rows=10) as workspace:
-        result = run(workspace, runbook_text(Loss="SELECT pop, toString(ts) FROM metrics"))
+    with services_on(chdb_path, database, tag_max_rows=10) as services:
+        result = run(services, runbook_text(Loss="SELECT pop, toString(ts) FROM metrics"))
     assert (result.status, states(result)["Loss"]) == ("partial", "unknown")
     assert "truncated" in result.tags["Loss"].reason
 
@@ -113,21 +113,21 @@ def test_a_truncated_tag_is_unknown(chdb_path, database):
     ],
     ids=["broken", "null key", "stale and empty"],
 )
-def test_an_unknown_main_tag_fails_and_never_reads_as_normal(workspace, text):
-    result = run(workspace, text)
+def test_an_unknown_main_tag_fails_and_never_reads_as_normal(services, text):
+    result = run(services, text)
     assert (result.status, result.verdicts, result.check.ok) == ("failed", {}, False)
     assert result.message.startswith("Alerting: ")
 
 
-def test_fresh_data_passes_and_is_asked_about_once(workspace):
+def test_fresh_data_passes_and_is_asked_about_once(services):
     steps = []
-    assert causes_of(run(workspace, runbook_text(front=FRESH), on_step=steps.append)) == VERDICTS
+    assert causes_of(run(services, runbook_text(front=FRESH), on_step=steps.append)) == VERDICTS
     assert sum("max(ts) + 60" in step.data.get("sql", "") for step in steps) == 1
 
 
 @pytest.mark.parametrize(("faults", "status"), [(3, "diagnosed"), (4, "partial")])
-def test_a_passing_fault_is_retried_with_growing_delays(workspace, monkeypatch, faults, status):
-    query, left, steps = ClickHouseTools.query, [faults], []
+def test_a_passing_fault_is_retried_with_growing_delays(services, monkeypatch, faults, status):
+    query, left, steps = ClickHouseSource.query, [faults], []
 
     async def flaky(self, sql, params):
         if TAGS["Cpu"] in sql and left[0]:
@@ -135,54 +135,54 @@ def test_a_passing_fault_is_retried_with_growing_delays(workspace, monkeypatch, 
             raise QueryError("transient", "connection reset")
         return await query(self, sql, params)
 
-    monkeypatch.setattr(ClickHouseTools, "query", flaky)
+    monkeypatch.setattr(ClickHouseSource, "query", flaky)
     monkeypatch.setattr(agent, "RETRY_DELAYS", (0.001, 0.002, 0.004))
-    assert run(workspace, on_step=steps.append).status == status
+    assert run(services, on_step=steps.append).status == status
     assert sum("passing fault" in step.text for step in steps) == 3
 
 
-def test_a_coarse_tag_reaches_every_key_of_its_place(workspace):
+def test_a_coarse_tag_reaches_every_key_of_its_place(services):
     backbone = ("by: [isp, province]", "SELECT '电信', '广东', 'loss 20%' UNION ALL SELECT '电信', '西藏', ''")
-    result = run(workspace, runbook_text('∩ Backbone → Carrier\nif isp = "移动" → Mobile', Backbone=backbone))
+    result = run(services, runbook_text('∩ Backbone → Carrier\nif isp = "移动" → Mobile', Backbone=backbone))
     assert causes_of(result) == {"fj-1": ["Mobile"], "fj-2": [], "gd-1": ["Mobile"], "gd-2": ["Carrier"]}
     assert result.verdicts["gd-2"].evidence[0].rows["Backbone"] == "loss 20%"
 
 
-def test_a_key_with_no_dimensions_is_unknown_to_a_coarse_tag(workspace):
+def test_a_key_with_no_dimensions_is_unknown_to_a_coarse_tag(services):
     tags = {"Alerting": "SELECT arrayJoin(['new-1', 'fj-1'])", "Backbone": ("by: isp", "SELECT '移动'")}
-    result = run(workspace, runbook_text("∩ Backbone → Carrier", **tags))
+    result = run(services, runbook_text("∩ Backbone → Carrier", **tags))
     assert (result.status, result.verdicts["fj-1"].causes) == ("partial", ["Carrier"])
     assert (result.verdicts["new-1"].possible, result.verdicts["new-1"].unknown) == (["Carrier"], ["Backbone"])
-    filtered = run(workspace, runbook_text("∩ Backbone → Carrier", **tags), where={"isp": "移动"})
+    filtered = run(services, runbook_text("∩ Backbone → Carrier", **tags), where={"isp": "移动"})
     assert (filtered.status, filtered.check.ok, "new-1" in filtered.message) == ("partial", True, True)
-    assert run(workspace, runbook_text(**tags), where={"isp": "联通"}).status == "partial"
+    assert run(services, runbook_text(**tags), where={"isp": "联通"}).status == "partial"
 
 
-def test_a_coarse_alert_that_no_key_has_is_not_lost(workspace):
-    result = run(workspace, runbook_text(Alerting=("by: isp", "SELECT arrayJoin(['联通', '广电'])")))
+def test_a_coarse_alert_that_no_key_has_is_not_lost(services):
+    result = run(services, runbook_text(Alerting=("by: isp", "SELECT arrayJoin(['联通', '广电'])")))
     assert (result.status, list(result.verdicts), "广电" in result.message) == ("partial", ["bj-1"], True)
 
 
-def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(workspace):
+def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(services):
     text = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops", "")
-    assert "Did you mean fj-1?" in run(workspace, text, where={"pop": ["FJ-1", "fj-2"]}).warnings[0]
+    assert "Did you mean fj-1?" in run(services, text, where={"pop": ["FJ-1", "fj-2"]}).warnings[0]
 
 
-def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(workspace):
-    assert "only the rules are enforced" in run(workspace, runbook_text(f"福建除外。\n规则：\n{RULES}")).warnings[0]
+def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(services):
+    assert "only the rules are enforced" in run(services, runbook_text(f"福建除外。\n规则：\n{RULES}")).warnings[0]
 
 
-def test_several_rows_for_a_key_join_their_details(workspace):
-    result = run(workspace, runbook_text(Alerting="SELECT 'fj-1', arrayJoin(['out', 'in', 'out'])"))
+def test_several_rows_for_a_key_join_their_details(services):
+    result = run(services, runbook_text(Alerting="SELECT 'fj-1', arrayJoin(['out', 'in', 'out'])"))
     assert result.verdicts["fj-1"].detail == "in\nout"
 
 
-def test_verdicts_and_causes_come_worst_first_with_their_owners(workspace):
+def test_verdicts_and_causes_come_worst_first_with_their_owners(services):
     front = (
         f"impact:\n  unit: Gbps\n  sql: SELECT pop, 100 - min(traffic) FROM metrics WHERE {IN_WINDOW} GROUP BY pop\n"
         "causes: {Overload: {owner: Edge, action: Shed load}}"
     )
-    result = run(workspace, runbook_text(front=front))
+    result = run(services, runbook_text(front=front))
     assert [(key, each.impact) for key, each in result.verdicts.items()] == [
         ("fj-2", 90),
         ("gd-2", 70),
@@ -193,14 +193,14 @@ def test_verdicts_and_causes_come_worst_first_with_their_owners(workspace):
     assert (result.causes["Overload"].owner, result.causes["Overload"].action) == ("Edge", "Shed load")
 
 
-def test_a_broken_impact_query_costs_only_the_order(workspace):
-    result = run(workspace, runbook_text(front="impact: SELECT pop, direction FROM metrics"))
+def test_a_broken_impact_query_costs_only_the_order(services):
+    result = run(services, runbook_text(front="impact: SELECT pop, direction FROM metrics"))
     assert (result.status, causes_of(result)) == ("diagnosed", VERDICTS)
     assert "impact" in result.warnings[0]
 
 
-def test_a_broken_invariant_fails_the_run(workspace):
-    result = run(workspace, runbook_text("A: ∩ Loss → Packet loss\nMaintenance must not take part in A"))
+def test_a_broken_invariant_fails_the_run(services):
+    result = run(services, runbook_text("A: ∩ Loss → Packet loss\nMaintenance must not take part in A"))
     assert (result.status, result.check.ok) == ("failed", False)
     assert "gd-1" in result.message
 
@@ -215,8 +215,8 @@ def test_a_broken_invariant_fails_the_run(workspace):
         ({"where": {"isp": "联通"}}, []),
     ],
 )
-def test_filters_choose_the_keys(workspace, filters, keys):
-    assert causes_of(run(workspace, **filters)) == {key: VERDICTS[key] for key in keys}
+def test_filters_choose_the_keys(services, filters, keys):
+    assert causes_of(run(services, **filters)) == {key: VERDICTS[key] for key in keys}
 
 
 @pytest.mark.parametrize(
@@ -228,17 +228,17 @@ def test_filters_choose_the_keys(workspace, filters, keys):
         ({"isp": "联通", "province": "福建"}, "No key passes"),
     ],
 )
-def test_a_filter_that_matches_nothing_is_an_error_not_all_normal(workspace, where, said):
+def test_a_filter_that_matches_nothing_is_an_error_not_all_normal(services, where, said):
     with pytest.raises(InputError, match=said):
-        run(workspace, where=where)
+        run(services, where=where)
 
 
-def test_a_stored_run_is_whole_and_can_be_checked_again(workspace):
+def test_a_stored_run_is_whole_and_can_be_checked_again(services):
     steps = []
-    result = run(workspace, runbook_text(Cpu="SELECT nonsense"), on_step=steps.append, where={"province": "福建"})
-    stored = load_run(workspace.store, result.run[:6])
+    result = run(services, runbook_text(Cpu="SELECT nonsense"), on_step=steps.append, where={"province": "福建"})
+    stored = load_run(services.store, result.run[:6])
     assert stored.rechecked() == result
-    assert workspace.store.runs.steps(result.run) == steps
+    assert services.store.runs.steps(result.run) == steps
     assert stored.compiled.runbook.version == result.version
     assert {name: fact.state for name, fact in stored.facts.items()} == states(result)
     assert (stored.facts["Loss"].covered, stored.facts["Upgrade"].covers("fj-1")) == ({"fj-1", "fj-2"}, False)
@@ -248,32 +248,32 @@ def test_a_stored_run_is_whole_and_can_be_checked_again(workspace):
 
 @pytest.mark.parametrize("zone", ["'UTC'", "'Asia/Shanghai'"])
 @pytest.mark.parametrize(("start", "end"), [(START, END), ("2026-03-01 16:00", "2026-03-01 16:15")])
-def test_the_window_is_the_same_instants_in_any_zone(workspace, zone, start, end):
+def test_the_window_is_the_same_instants_in_any_zone(services, zone, start, end):
     text = runbook_text(RULES, front="timezone: Asia/Shanghai").replace("'UTC'", zone)
-    assert causes_of(run(workspace, text, start=start, end=end)) == VERDICTS
+    assert causes_of(run(services, text, start=start, end=end)) == VERDICTS
 
 
-def test_a_window_that_has_not_begun_is_never_normal_and_names_its_zone(workspace):
+def test_a_window_that_has_not_begun_is_never_normal_and_names_its_zone(services):
     in_beijing = f"{datetime.now(UTC) + timedelta(hours=8):%Y-%m-%d %H:%M}"
-    result = run(workspace, start=None, end=in_beijing)
+    result = run(services, start=None, end=in_beijing)
     assert (result.status, "has not begun" in result.message, "in UTC" in result.message) == ("failed", True, True)
-    assert load_run(workspace.store, result.run).rechecked().status == "failed"
-    ahead = run(workspace, runbook_text(Alerting="SELECT 'fj-1'"), start=None, end=in_beijing)
+    assert load_run(services.store, result.run).rechecked().status == "failed"
+    ahead = run(services, runbook_text(Alerting="SELECT 'fj-1'"), start=None, end=in_beijing)
     assert (list(ahead.verdicts), "ends in the future" in ahead.warnings[-1]) == (["fj-1"], True)
-    assert run(workspace, runbook_text(front="timezone: Asia/Shanghai"), start=None, end=in_beijing).warnings == []
+    assert run(services, runbook_text(front="timezone: Asia/Shanghai"), start=None, end=in_beijing).warnings == []
 
 
-def test_a_window_that_ends_in_the_future_says_so(workspace):
-    (warning,) = run(workspace, start="5m ago", end=None).warnings
+def test_a_window_that_ends_in_the_future_says_so(services):
+    (warning,) = run(services, start="5m ago", end=None).warnings
     assert "ends in the future" in warning
-    assert run(workspace, start=None, end=datetime.now(UTC) + timedelta(seconds=20)).warnings == []
+    assert run(services, start=None, end=datetime.now(UTC) + timedelta(seconds=20)).warnings == []
 
 
-def test_with_no_dimensions_excluding_all_that_alerts_is_normal(workspace):
-    result = run(workspace, WITHOUT_DIMENSIONS, exclude={"pop": list(VERDICTS)})
+def test_with_no_dimensions_excluding_all_that_alerts_is_normal(services):
+    result = run(services, WITHOUT_DIMENSIONS, exclude={"pop": list(VERDICTS)})
     assert (result.status, result.ok) == ("normal", True)
 
 
-def test_with_no_dimensions_a_key_that_may_be_misspelt_is_never_all_normal(workspace):
-    result = run(workspace, WITHOUT_DIMENSIONS, where={"pop": "FJ-1"})
+def test_with_no_dimensions_a_key_that_may_be_misspelt_is_never_all_normal(services):
+    result = run(services, WITHOUT_DIMENSIONS, where={"pop": "FJ-1"})
     assert (result.status, result.check.ok, "Did you mean fj-1?" in result.message) == ("partial", True, True)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.scripted_model import Hang, Say, ScriptedModel
-from tests.support.telemetry import run, workspace_on
+from tests.support.telemetry import run, services_on
 from whyset.llm.settings import ModelSettings
 
 TOKENS = ModelSettings.model_fields["budget_tokens"].default
@@ -17,10 +17,10 @@ def diagnose(chdb_path, database, monkeypatch):
         rules = "".join(f"∩ T{n} → c{n}\n" for n in range(count))
         main = "### Main\n```sql\nSELECT 'a' AS pop\n```\n"
         text = f"---\nname: x\nkey: pop\n---\n## Tags\n{main}{tags}## Rules\nevery pop → known\n{rules}"
-        with ScriptedModel(lambda _: reply) as model, workspace_on(chdb_path, database) as workspace:
+        with ScriptedModel(lambda _: reply) as model, services_on(chdb_path, database) as services:
             for name, value in (model.env | settings).items():
                 monkeypatch.setenv(name, value)
-            result = run(workspace, text)
+            result = run(services, text)
         assert (result.status, result.verdicts["a"].causes, result.check.ok) == ("partial", ["known"], True)
         return len(model.requests), [tag.reason for tag in result.tags.values() if tag.state == "unknown"]
 

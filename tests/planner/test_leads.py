@@ -46,26 +46,26 @@ B: every POP in Alerting - assigned_A → Manual review
 """
 
 
-def test_keys_left_to_a_person_get_leads_and_nothing_else_changes(workspace):
-    result, plain = run(workspace, runbook()), run(workspace, runbook(metric=""))
+def test_keys_left_to_a_person_get_leads_and_nothing_else_changes(services):
+    result, plain = run(services, runbook()), run(services, runbook(metric=""))
     shared, of_metric = result.leads
     assert (shared.kind, shared.where, shared.keys) == ("shared", {"model": "new"}, NEW)
     assert (shared.healthy, shared.healthy_total) == (0, 85)
     assert (of_metric.kind, of_metric.where, of_metric.keys) == ("slice", {"model": "new"}, NEW)
     assert (of_metric.actual, of_metric.expected) == (1500, 5000)
     assert (result.causes, result.usage.queries, result.ok) == (plain.causes, plain.usage.queries, True)
-    assert workspace.store.runs.result(result.run).leads == result.leads
+    assert services.store.runs.result(result.run).leads == result.leads
 
 
 @pytest.mark.parametrize("text", [runbook(metric=""), runbook(alerting="number BETWEEN 10 AND 19")])
-def test_no_query_is_made_without_a_metric_or_a_key_that_is_left(workspace, text):
+def test_no_query_is_made_without_a_metric_or_a_key_that_is_left(services, text):
     steps = []
-    assert run(workspace, text, on_step=steps.append).leads == []
+    assert run(services, text, on_step=steps.append).leads == []
     assert {step.subtask for step in steps if step.agent == "executor"} == {"Alerting", "Flood"}
 
 
-def test_a_runs_own_filter_is_no_lead(workspace):
-    result = run(workspace, runbook(alerting="number > 20 AND number % 3 = 0"), where={"isp": "1"})
+def test_a_runs_own_filter_is_no_lead(services):
+    result = run(services, runbook(alerting="number > 20 AND number % 3 = 0"), where={"isp": "1"})
     assert len(result.verdicts) > 10
     assert result.leads == []
 
@@ -80,20 +80,20 @@ def test_a_runs_own_filter_is_no_lead(workspace):
         ("numbers(100)", "numbers(0)", "no row for any key"),
     ],
 )
-def test_a_metric_that_fails_is_a_warning(workspace, old, new, why):
-    result = run(workspace, runbook(METRIC.replace(old, new)))
+def test_a_metric_that_fails_is_a_warning(services, old, new, why):
+    result = run(services, runbook(METRIC.replace(old, new)))
     assert (result.status, result.ok, [lead.kind for lead in result.leads]) == ("diagnosed", True, ["shared"])
     [warning] = result.warnings
     assert why in warning
 
 
-def test_a_metric_without_its_columns_is_refused(workspace):
+def test_a_metric_without_its_columns_is_refused(services):
     with pytest.raises(RunbookError, match="actual, with expected or time"):
-        run(workspace, runbook(METRIC.replace("  expected: usual\n", "")))
+        run(services, runbook(METRIC.replace("  expected: usual\n", "")))
 
 
-def test_reports_call_leads_leads_and_keep_them_from_the_causes(workspace):
-    result = run(workspace, runbook())
+def test_reports_call_leads_leads_and_keep_them_from_the_causes(services):
+    result = run(services, runbook())
     verdicts, _, leads = to_markdown(diagnosis_report(result)).partition("## Leads (not verdicts)")
     assert "model=new" in leads
     assert "model=new" not in verdicts

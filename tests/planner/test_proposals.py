@@ -3,11 +3,10 @@
 import json
 from dataclasses import replace
 
-import anyio
 import pytest
 
 from tests.support.scripted_model import Fault, ScriptedModel
-from tests.support.telemetry import END, RULES, START, VERDICTS, causes_of, runbook_text
+from tests.support.telemetry import END, RULES, START, VERDICTS, causes_of, run_request, runbook_text
 from whyset.planner.proposals import KEYS_A_CALL, MAX_KEYS
 from whyset.planner.summary import fault_in
 from whyset.reports.diagnosis import diagnosis_report
@@ -15,21 +14,20 @@ from whyset.reports.document import to_markdown
 from whyset.rules.result import CauseGroup, Result, Verdict
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.runs.recording import diagnose
 from whyset.runs.requests import request_for
 
 WRONG = VERDICTS | {"fj-2": ["Packet loss"], "gd-2": ["Manual review", "Overload"]}
 
 
 @pytest.fixture
-def consult(workspace, monkeypatch):
+def consult(services, monkeypatch):
     def start(*replies, text=None, env=None, **options):
         compiled = compile_runbook(parse_runbook(text or runbook_text()))
         request = replace(request_for(compiled.runbook, START, END), **(options or {"grouping": "model"}))
         with ScriptedModel(*replies) as server:
             for name, value in (server.env | (env or {})).items():
                 monkeypatch.setenv(name, value)
-            result = anyio.run(diagnose, workspace, compiled, request)
+            result = run_request(services, compiled, request)
         return result, ["\n".join(turn["content"] for turn in each["messages"]) for each in server.requests]
 
     return start

@@ -6,29 +6,25 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from datetime import timedelta
+from unittest.mock import patch
 
-import anyio
 import pytest
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from tests.support.scripted_model import Fault, ScriptedModel
-from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, run, runbook_text, workspace_on
-from whyset.cli import logs
-from whyset.common.steps import Journal
+from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, run, run_request, runbook_text, services_on
+from whyset.common import tracing
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
 from whyset.reports.spreadsheet import to_csv
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
+from whyset.runs.attempt import Attempt
 from whyset.runs.history import load_run
-from whyset.runs.recording import diagnose
-from whyset.runs.requests import conduct, request_for
-from whyset.versions.drafts import draft_repairs
-from whyset.versions.format import keep_version
-from whyset.versions.releases import Releases
+from whyset.runs.requests import request_for
 
 RENAMED = TAGS["Cpu"].replace("cpu >", "load >")
 BROKEN = runbook_text(Cpu=RENAMED)
@@ -36,8 +32,8 @@ CPU = {"column": "cpu"}
 
 
 @pytest.fixture
-def workspace(chdb_path, database):
-    with workspace_on(chdb_path, database, allowed_databases=database) as opened:
+def services(chdb_path, database):
+    with services_on(chdb_path, database, allowed_databases=database) as opened:
         yield opened
 
 
@@ -54,62 +50,62 @@ def model(monkeypatch):
         yield start
 
 
-def run_compiled(workspace, compiled, **options):
-    return anyio.run(diagnose, workspace, compiled, replace(request_for(compiled.runbook, START, END), **options))
+def run_compiled(services, compiled, **options):
+    return run_request(services, compiled, replace(request_for(compiled.runbook, START, END), **options))
 
 
-def run_unattended(workspace, text):
-    return run_compiled(workspace, compile_runbook(parse_runbook(text)), unattended=True)
+def run_unattended(services, text):
+    return run_compiled(services, compile_runbook(parse_runbook(text)), unattended=True)
 
 
 def provisional(result):
     return [key for key, verdict in result.verdicts.items() if verdict.provisional]
 
 
-def decisions(workspace, result):
-    steps = workspace.store.runs.steps(result.run)
+def decisions(services, result):
+    steps = services.store.runs.steps(result.run)
     return [(step.data["replan"], step.data["tag"]) for step in steps if "replan" in step.data]
 
 
-def test_only_the_verdicts_that_need_repaired_sql_are_provisional(workspace, model):
+def test_only_the_verdicts_that_need_repaired_sql_are_provisional(services, model):
     model(CPU)
-    result = run(workspace, BROKEN)
+    result = run(services, BROKEN)
     assert (result.status, result.check.ok, result.draft, causes_of(result)) == ("diagnosed", True, True, VERDICTS)
     assert provisional(result) == ["fj-1", "fj-2", "gd-2"]
     assert (result.usage.model_calls, result.usage.input_tokens, result.usage.output_tokens) == (1, 10, 5)
-    assert decisions(workspace, result) == [("repair", "Cpu")]
-    (call,) = [step.data["model_call"] for step in workspace.store.runs.steps(result.run) if "model_call" in step.data]
+    assert decisions(services, result) == [("repair", "Cpu")]
+    (call,) = [step.data["model_call"] for step in services.store.runs.steps(result.run) if "model_call" in step.data]
     assert (call["prompt"], call["prompt_version"], call["model"], call["input_tokens"]) == (
         "sql-column",
         "1",
         "scripted",
         10,
     )
-    assert load_run(workspace.store, result.run).rechecked() == result
+    assert load_run(services.store, result.run).rechecked() == result
 
 
-def test_a_second_run_uses_the_waiting_draft_and_is_still_marked(workspace, model):
+def test_a_second_run_uses_the_waiting_draft_and_is_still_marked(services, model):
     model(CPU)
-    first, second = run(workspace, BROKEN), run(workspace, BROKEN)
+    first, second = run(services, BROKEN), run(services, BROKEN)
     assert (second.verdicts, second.draft_version, second.usage.model_calls) == (first.verdicts, first.draft_version, 0)
 
 
-def test_the_draft_stays_provisional_until_approved_and_needs_no_model(workspace, model):
+def test_the_draft_stays_provisional_until_approved_and_needs_no_model(services, model):
     model(CPU)
-    first, releases = run(workspace, BROKEN), Releases(workspace)
+    first, releases = run(services, BROKEN), services.releases
     assert releases.drafts_based_on(first.version) == [first.draft_version]
-    drafted = run_compiled(workspace, releases.load(first.draft_version))
+    drafted = run_compiled(services, releases.load(first.draft_version))
     assert (provisional(drafted), drafted.draft_version) == (provisional(first), first.draft_version)
     releases.approve(first.draft_version, "operator")
-    approved = run_compiled(workspace, releases.live("drop"))
+    approved = run_compiled(services, releases.live("drop"))
     assert (causes_of(approved), provisional(approved), approved.draft) == (VERDICTS, [], False)
     assert drafted.usage.model_calls == approved.usage.model_calls == 0
 
 
 @pytest.mark.parametrize(("front", "mark"), [("", "provisional"), ("language: zh", "暂定")])
-def test_every_report_marks_them_and_says_how_to_review(workspace, model, front, mark):
+def test_every_report_marks_them_and_says_how_to_review(services, model, front, mark):
     model(CPU)
-    result = run(workspace, runbook_text(front=front, Cpu=RENAMED))
+    result = run(services, runbook_text(front=front, Cpu=RENAMED))
     for full in (True, False):
         text = to_markdown(diagnosis_report(result, full=full))
         rows = {line.split()[1]: mark in line for line in text.splitlines() if line.startswith(("| fj-", "| gd-"))}
@@ -122,72 +118,71 @@ def test_every_report_marks_them_and_says_how_to_review(workspace, model, front,
     assert (cells["fj-1"], cells["gd-1"]) == (("true", f"whyset review {result.draft_version}"), ("false", ""))
 
 
-def test_a_resumed_run_keeps_the_marks_the_draft_and_the_spending(workspace, model):
+def test_a_resumed_run_keeps_the_marks_the_draft_and_the_spending(services, model):
     model(CPU)
-    compiled, runs = compile_runbook(parse_runbook(BROKEN)), workspace.store.runs
-    keep_version(workspace.store, compiled)
-    record = runs.create("drop", compiled.runbook.version, request_for(compiled.runbook, START, END))
+    compiled, jobs = compile_runbook(parse_runbook(BROKEN)), services.store.jobs
+    services.runs.submit(compiled, request_for(compiled.runbook, START, END))
+    add_fact = jobs.add_fact
 
-    async def interrupted():
-        def keep(name, fact):
-            runs.add_fact(record.id, name, fact)
-            if fact.sql_by:
-                raise InterruptedError
+    def die_after_the_models_tag(claim, name, fact, usage):
+        add_fact(claim, name, fact, usage)
+        if fact.sql_by:
+            raise InterruptedError
 
-        await conduct(workspace, compiled, record, workspace.tools, Journal([partial(runs.add_step, record.id)]), keep)
+    def attempt():
+        return Attempt(jobs.claim(timedelta(0)), services.store, services.releases, services.source).run(compiled)
 
-    with pytest.raises(ExceptionGroup):
-        anyio.run(interrupted)
-    known = runs.facts(record.id)
-    result = anyio.run(conduct, workspace, compiled, record, workspace.tools, Journal(), lambda *_: None, known)
+    with patch.object(jobs, "add_fact", die_after_the_models_tag), pytest.raises(ExceptionGroup):
+        attempt()
+    result = attempt()
     assert (provisional(result), result.usage.model_calls) == (["fj-1", "fj-2", "gd-2"], 1)
-    assert Releases(workspace).load(result.draft_version).runbook.tag("Cpu").sql == TAGS["Cpu"]
+    assert services.releases.load(result.draft_version).runbook.tag("Cpu").sql == TAGS["Cpu"]
 
 
-def test_a_main_tag_by_the_model_makes_every_verdict_provisional(workspace, model, database):
+def test_a_main_tag_by_the_model_makes_every_verdict_provisional(services, model, database):
     model({"table": f"{database}.metrics"}, {"sql": TAGS["Alerting"]})
-    result = run(workspace, runbook_text(Alerting=("Traffic is below 70.", None)))
+    result = run(services, runbook_text(Alerting=("Traffic is below 70.", None)))
     assert (causes_of(result), provisional(result)) == (VERDICTS, list(VERDICTS))
 
 
-def test_an_empty_main_tag_by_the_model_is_not_all_normal_until_approved(workspace, model, database):
+def test_an_empty_main_tag_by_the_model_is_not_all_normal_until_approved(services, model, database):
     model({"table": f"{database}.metrics"}, {"sql": TAGS["Alerting"].replace("70", "0.7")})
-    result, releases = run(workspace, runbook_text(Alerting=("Traffic is below 70%.", None))), Releases(workspace)
+    result, releases = run(services, runbook_text(Alerting=("Traffic is below 70%.", None))), services.releases
     assert (result.status, result.ok) == ("failed", False)
     assert "can't be taken for all normal" in result.message
     assert f"whyset review {result.draft_version}" in to_markdown(diagnosis_report(result))
-    assert run_compiled(workspace, releases.load(result.draft_version)).status == "failed"
+    assert run_compiled(services, releases.load(result.draft_version)).status == "failed"
     releases.approve(result.draft_version, "operator")
-    assert run_compiled(workspace, releases.live("drop")).status == "normal"
+    assert run_compiled(services, releases.live("drop")).status == "normal"
 
 
-def test_a_tag_that_another_repair_makes_needless_is_not_repaired(workspace, model, database):
+def test_a_tag_that_another_repair_makes_needless_is_not_repaired(services, model, database):
     model({"table": f"{database}.pops"}, {"sql": "SELECT pop FROM pops"})
-    result = run(workspace, runbook_text(Maintenance=("Every POP.", None), Cpu=RENAMED))
-    assert decisions(workspace, result) == [("write", "Maintenance"), ("without", "Cpu")]
+    result = run(services, runbook_text(Maintenance=("Every POP.", None), Cpu=RENAMED))
+    assert decisions(services, result) == [("write", "Maintenance"), ("without", "Cpu")]
     assert not any(verdict.possible for verdict in result.verdicts.values())
 
 
-def test_all_repairs_share_one_budget_and_a_stop_keeps_the_evidence(workspace, model):
+def test_all_repairs_share_one_budget_and_a_stop_keeps_the_evidence(services, model):
     model({"column": "ticket"}, LLM_BUDGET_STEPS="1")
-    result = run(workspace, runbook_text(Maintenance="SELECT pop, number FROM tickets", Cpu=RENAMED))
+    result = run(services, runbook_text(Maintenance="SELECT pop, number FROM tickets", Cpu=RENAMED))
     assert (result.status, result.verdicts["fj-2"].causes) == ("partial", ["Packet loss"])
     assert "`load`" in result.tags["Cpu"].reason
     assert result.tags["Cpu"].reason.endswith("is spent (LLM_BUDGET_STEPS), so the tag is unknown.")
-    assert Releases(workspace).load(result.draft_version).runbook.tag("Maintenance").sql == TAGS["Maintenance"]
+    assert services.releases.load(result.draft_version).runbook.tag("Maintenance").sql == TAGS["Maintenance"]
 
 
-def test_a_model_that_is_down_leaves_the_run_partial_and_unmarked(workspace, model):
+def test_a_model_that_is_down_leaves_the_run_partial_and_unmarked(services, model):
     model(lambda _: Fault(503), LLM_RETRIES="0")
-    result = run(workspace, BROKEN)
+    result = run(services, BROKEN)
     assert (result.status, result.draft, result.draft_version, provisional(result)) == ("partial", False, None, [])
     assert (result.tags["Cpu"].needs_sql, "503" in result.tags["Cpu"].reason) == (True, True)
 
 
-def test_a_wrong_model_setting_is_named_only_where_the_model_is_needed(workspace, model):
+def test_a_wrong_model_setting_is_named_only_where_the_model_is_needed(services, model):
     model(LLM_TIMEOUT="soon")
-    assert run(workspace).ok
-    assert "LLM_TIMEOUT" in run(workspace, BROKEN).tags["Cpu"].reason
+    assert run(services).ok
+    assert "LLM_TIMEOUT" in run(services, BROKEN).tags["Cpu"].reason
 
 
 @pytest.mark.parametrize(
@@ -201,67 +196,67 @@ def test_a_wrong_model_setting_is_named_only_where_the_model_is_needed(workspace
 )
 def test_sql_that_is_not_wrong_is_not_repaired(chdb_path, database, model, cpu):
     server = model()
-    with workspace_on(chdb_path, database, allowed_databases=database, tag_max_rows=100) as workspace:
-        result = run(workspace, runbook_text(Cpu=cpu))
+    with services_on(chdb_path, database, allowed_databases=database, tag_max_rows=100) as services:
+        result = run(services, runbook_text(Cpu=cpu))
     assert (result.status, result.tags["Cpu"].needs_sql, server.requests) == ("partial", False, [])
 
 
-def test_an_unattended_run_goes_partial_and_its_repair_is_drafted_once(workspace, model):
+def test_an_unattended_run_goes_partial_and_its_repair_is_drafted_once(services, model):
     server = model(CPU)
-    result = run_unattended(workspace, BROKEN)
+    result = run_unattended(services, BROKEN)
     assert (result.status, result.tags["Cpu"].needs_sql, result.draft, server.requests) == ("partial", True, False, [])
-    version = anyio.run(draft_repairs, workspace, result.run)
-    drafted = Releases(workspace).load(version)
+    version = services.runs.repair(result.run)
+    drafted = services.releases.load(version)
     assert (drafted.draft, drafted.runbook.tag("Cpu").sql) == (True, TAGS["Cpu"])
-    assert anyio.run(draft_repairs, workspace, run_unattended(workspace, BROKEN).run) is None
-    assert workspace.store.runs.result(result.run) == result
-    assert sum("model_call" in step.data for step in workspace.store.runs.steps(result.run)) == 1
+    assert services.runs.repair(run_unattended(services, BROKEN).run) is None
+    assert services.store.runs.result(result.run) == result
+    assert sum("model_call" in step.data for step in services.store.runs.steps(result.run)) == 1
 
 
-def test_a_rejected_repair_is_not_offered_again(workspace, model):
+def test_a_rejected_repair_is_not_offered_again(services, model):
     model(CPU, CPU)
-    result, releases = run_unattended(workspace, BROKEN), Releases(workspace)
-    releases.reject(anyio.run(draft_repairs, workspace, result.run), "operator")
-    assert anyio.run(draft_repairs, workspace, result.run) is None
+    result, releases = run_unattended(services, BROKEN), services.releases
+    releases.reject(services.runs.repair(result.run), "operator")
+    assert services.runs.repair(result.run) is None
     assert releases.drafts_based_on(result.version) == []
 
 
-def test_nothing_is_drafted_without_a_model(workspace):
-    result = run(workspace, BROKEN)
-    assert (result.tags["Cpu"].needs_sql, anyio.run(draft_repairs, workspace, result.run)) == (True, None)
+def test_nothing_is_drafted_without_a_model(services):
+    result = run(services, BROKEN)
+    assert (result.tags["Cpu"].needs_sql, services.runs.repair(result.run)) == (True, None)
 
 
 def test_a_tag_over_the_limit_is_retried_for_the_keys_that_hinge_on_it(chdb_path, database):
     wordy = "SELECT pop, toString(ts) FROM metrics WHERE loss > 5"
-    with workspace_on(chdb_path, database, tag_max_rows=100) as workspace:
-        result = run(workspace, runbook_text(Loss=wordy))
+    with services_on(chdb_path, database, tag_max_rows=100) as services:
+        result = run(services, runbook_text(Loss=wordy))
         assert (result.status, causes_of(result), result.draft) == ("diagnosed", VERDICTS, False)
-        assert decisions(workspace, result) == [("batches", "Loss")]
-        assert workspace.store.runs.facts(result.run)["Loss"].covered == {"fj-1", "fj-2", "gd-2"}
+        assert decisions(services, result) == [("batches", "Loss")]
+        assert services.store.runs.facts(result.run)["Loss"].covered == {"fj-1", "fj-2", "gd-2"}
 
 
 def test_batches_stop_at_the_first_failure_and_keep_what_they_found(chdb_path, database):
     wordy = "SELECT pop, toString(ts) FROM metrics WHERE pop = 'fj-2' OR (pop = 'fj-1' AND toMinute(ts) = 30)"
-    with workspace_on(chdb_path, database, tag_max_rows=50) as workspace:
-        result = run(workspace, runbook_text(Loss=wordy))
+    with services_on(chdb_path, database, tag_max_rows=50) as services:
+        result = run(services, runbook_text(Loss=wordy))
     assert (result.status, result.verdicts["fj-1"].causes) == ("partial", ["Packet loss"])
     assert [key for key, verdict in result.verdicts.items() if "Loss" in verdict.unknown] == ["fj-2", "gd-2"]
     assert "truncated" in result.warnings[0]
 
 
-def test_errors_are_masked_with_no_model_too(workspace, monkeypatch):
+def test_errors_are_masked_with_no_model_too(services, monkeypatch):
     monkeypatch.setenv("LLM_MASK_PATTERNS", r"CHG-\d+")
-    result = run(workspace, runbook_text(Upgrade="SELECT pop FROM tickets WHERE toInt8(ticket)"))
+    result = run(services, runbook_text(Upgrade="SELECT pop FROM tickets WHERE toInt8(ticket)"))
     assert "[masked]" in result.tags["Upgrade"].reason
-    assert "CHG-1" not in str(workspace.store.runs.steps(result.run)) + result.tags["Upgrade"].reason
+    assert "CHG-1" not in str(services.store.runs.steps(result.run)) + result.tags["Upgrade"].reason
 
 
-def test_spans_nest_as_run_step_and_model_call_or_query(workspace, model, monkeypatch):
+def test_spans_nest_as_run_step_and_model_call_or_query(services, model, monkeypatch):
     exporter, provider = InMemorySpanExporter(), TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    monkeypatch.setattr(logs, "tracer", provider.get_tracer("test"))
+    monkeypatch.setattr(tracing, "tracer", provider.get_tracer("test"))
     model(CPU)
-    run(workspace, BROKEN)
+    run(services, BROKEN)
     spans = exporter.get_finished_spans()
     names = {span.context.span_id: span.name for span in spans}
     nesting = {(span.parent and names[span.parent.span_id], span.name) for span in spans}
@@ -276,17 +271,17 @@ def test_working_sql_neither_calls_nor_loads_the_model(model, tmp_path):
     )
     code = (
         "import atexit, sys; from whyset.cli.app import main\n"
-        "atexit.register(lambda: print('loaded:', sorted({'openai', 'whyset.llm.client'} & sys.modules.keys())))\n"
+        "atexit.register(lambda: print('loaded:', sorted({'openai'} & sys.modules.keys())))\n"
         "main()"
     )
     done = subprocess.run([sys.executable, "-c", code, "diagnose", "r.md"], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout.splitlines()[-1], server.requests) == (0, "loaded: []", [])
 
 
-def test_rejected_sql_is_not_used_when_the_model_writes_it_again(workspace, model):
+def test_rejected_sql_is_not_used_when_the_model_writes_it_again(services, model):
     model(CPU, CPU)
-    first, releases = run(workspace, BROKEN), Releases(workspace)
+    first, releases = run(services, BROKEN), services.releases
     releases.reject(first.draft_version, "operator")
-    second = run(workspace, BROKEN)
+    second = run(services, BROKEN)
     assert (second.status, second.draft, releases.drafts_based_on(first.version)) == ("partial", False, [])
     assert "a person has rejected" in second.tags["Cpu"].reason

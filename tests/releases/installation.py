@@ -8,16 +8,12 @@ from pathlib import Path
 
 from starlette.testclient import TestClient
 
-from tests.support.telemetry import workspace_on
+from tests.support.telemetry import services_on
 from whyset.api.app import create_app
 from whyset.planner.verdicts import check_facts
 from whyset.rules.facts import Fact
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import read_runbook
-from whyset.runs.service import Runner
-from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.service import Scheduler
 
 ENVIRONMENT = {"WHYSET_RUNBOOKS": "runbooks", "WHYSET_PROMPTS": "prompts", "WHYSET_SKILLS": "skills"}
 LISTS = ("runbooks", "runs", "audit", "schedules", "alerts", "destinations", "deliveries", "keys", "tokens", "threads")
@@ -28,9 +24,9 @@ _PASSING = {"next_times", "health", "used_at", "silenced"}
 class Installation:
     """It has no beat and sends nothing, so nothing happens unless it is asked for."""
 
-    def __init__(self, workspace, scheduler, client):
-        self.workspace, self.scheduler, self.client = workspace, scheduler, client
-        self.work = Runner(workspace, scheduler.settings, LiveRunbooks(workspace), Broker(scheduler.settings)).work
+    def __init__(self, services, scheduler, client):
+        self.services, self.scheduler, self.client = services, scheduler, client
+        self.work = scheduler.worker().work
 
     def sign_in(self, token):
         self.client.headers["Authorization"] = f"Bearer {token}"
@@ -60,10 +56,10 @@ def copy_files(release):
 
 @contextmanager
 def installed(chdb_path, database):
-    with workspace_on(chdb_path, database) as workspace:
-        scheduler = Scheduler(workspace)
-        with TestClient(create_app(workspace, scheduler)) as client:
-            yield Installation(workspace, scheduler, client)
+    with services_on(chdb_path, database) as services:
+        scheduler = services.scheduler
+        with TestClient(create_app(services)) as client:
+            yield Installation(services, scheduler, client)
 
 
 def compiled_files():

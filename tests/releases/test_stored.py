@@ -42,7 +42,6 @@ from whyset.store.key_states import KeyState, RunbookState
 from whyset.store.runs import Request
 from whyset.store.silences import Silence, read_silences
 from whyset.versions.format import packed, unpacked
-from whyset.versions.releases import Releases
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/files"))
 STORED_AS_JSON = {
@@ -137,14 +136,15 @@ def upgraded(request, release, monkeypatch, chdb_path, chdb_admin):
 
 
 def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
-    store = upgraded.workspace.store
+    store = upgraded.services.store
     assert [name for name, rows in upgraded.rows.items() if not rows] == []
     before = as_migrated(decoded(upgraded.rows, by_todays_classes=False))
     after = decoded(rows_in(store.engine), by_todays_classes=True)
     # This checkout is one more copy of the files.
     after["copies"] = [row for row in after["copies"] if row["place"] in {each["place"] for each in before["copies"]}]
     assert list(losses(before, after)) == []
-    assert Releases(upgraded.workspace).sync(is_deployed=True) == {}
+    upgraded.services.releases.take_as_deployed()
+    assert upgraded.services.releases.sync() == {}
     replies = without_passing(upgraded.frozen["replies"])
     assert list(losses(replies, {path: upgraded.read(path) for path in replies})) == []
 
@@ -161,8 +161,8 @@ def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
         for key, verdict in stored.result.verdicts.items():
             assert [rule.cause for rule in stored.explain(key).rules if rule.outcome == "yes"] == verdict.causes
     for name, compiled in compiled_files().items():
-        stored = Releases(upgraded.workspace).live("drop@on-call") if name.endswith(".txt") else None
-        assert (stored or Releases(upgraded.workspace).load(compiled.runbook.version)).plan == compiled.plan
+        stored = upgraded.services.releases.live("drop@on-call") if name.endswith(".txt") else None
+        assert (stored or upgraded.services.releases.load(compiled.runbook.version)).plan == compiled.plan
 
 
 def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):

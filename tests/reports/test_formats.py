@@ -6,12 +6,12 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from tests.support.telemetry import runbook_text
+from whyset.cli.output import print_report
 from whyset.planner.verdicts import check_facts
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
-from whyset.reports.explanation import explanation_report
+from whyset.reports.runs import explanation_report
 from whyset.reports.spreadsheet import to_csv
-from whyset.reports.terminal import print_report
 from whyset.rules.explain import explain
 from whyset.rules.facts import Fact
 from whyset.runbooks.compiler import compile_runbook

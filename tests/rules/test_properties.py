@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from tests.rules.generated import CAUSES, TAGS, random_facts, random_plan, with_gaps
 from tests.support.notation import checked, plan_of
 from whyset.rules.checker import check_grouping, check_result
-from whyset.rules.evaluator import Evaluation, group
+from whyset.rules.evaluator import Evaluation, group, next_wave
 from whyset.rules.explain import explain
 from whyset.rules.plan import Fires
 from whyset.rules.printer import print_plan
 from whyset.rules.solver import solver_for
-from whyset.rules.waves import next_wave
 
 randoms = st.integers(0, 2**32).map(Random)
 

@@ -26,12 +26,12 @@ QUERY, NO_HOLES = re.findall(r"```sql\n(.*?)\n```", PAGE.partition("### Stale da
     ],
 )
 @pytest.mark.parametrize("second", ["00", "30"])
-def test_a_window_in_an_outage_is_not_normal(workspace, missing, more, status, second):
+def test_a_window_in_an_outage_is_not_normal(services, missing, more, status, second):
     minutes = "toDateTime('2026-03-01 07:00:00', 'UTC') + 60 * number"
     table = f"(SELECT {minutes} AS ts FROM numbers(60) WHERE number NOT BETWEEN {missing[0]} AND {missing[1]})"
     sql = f"{QUERY.replace('cdn.http', table)}\n{more}".replace("\n", "\n  ")
     window = {"start": f"2026-03-01T07:10:{second}Z", "end": f"2026-03-01T07:25:{second}Z"}
-    result = run(workspace, runbook_text(front=f"freshness: |\n  {sql}"), **window)
+    result = run(services, runbook_text(front=f"freshness: |\n  {sql}"), **window)
     assert result.status == status
     assert status == "normal" or "Its data" in result.message
     assert missing != (5, 40) or "finds none for the window" in result.message

@@ -1,61 +1,144 @@
+"""A run whose caller waits for it has the same life as a worker's."""
+
 import getpass
 import threading
-from datetime import UTC, datetime, timedelta
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
+import anyio
 import pytest
-from sqlalchemy import update
+from mcp import Client
 
-from tests.support.telemetry import run
-from whyset.common.errors import InputError
-from whyset.runs import recording
+from tests.support.bench import on_both
+from tests.support.services import wait_for
+from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, parts_of, run
+from whyset.assistant.conversation import Conversation
+from whyset.common.errors import InputError, WhysetError
+from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
+from whyset.runs import service
 from whyset.store.jobs import Order
-from whyset.store.runs import Runs, heartbeats, runs
 
 
-def age(store, column):
-    with store.engine.begin() as connection:
-        connection.execute(update(column.table).values({column: datetime.now(UTC) - timedelta(minutes=1)}))
+def states(store):
+    return [each.state for each in reversed(store.runs.latest(10))]
 
 
-def test_a_run_whose_process_has_died_is_cancelled_but_one_that_a_worker_can_resume_is_not(workspace):
-    store = workspace.store
-    done = store.runs.find(run(workspace).run)
-    queued = store.jobs.add(Order(done.runbook, done.version, done.request, "api", done.created_at))
-    store.jobs.claim(timedelta(0))
-    killed = store.runs.create(done.runbook, done.version, done.request)
-    assert store.runs.find(killed.id).state == "running"
-    store.runs.pulse(killed.id)
-    age(store, runs.c.created_at)
-    assert store.runs.find(killed.id).state == "running"
-    age(store, heartbeats.c.seen_at)
-    assert [each.id for each in store.runs.page(10, state="running")[0]] == [queued.id]
-    assert [store.runs.find(each.id).state for each in (killed, queued, done)] == ["cancelled", "running", "done"]
+def over_mcp(services):
+    async def call():
+        add_diagnosis_tools(server := services.data.server, services)
+        async with Client(server) as client:
+            reply = await client.call_tool("diagnose", {"runbook": "drop", "start": START, "end": END})
+        return reply.structured_content["status"]
+
+    return anyio.run(call)
 
 
-def test_a_long_run_shows_that_it_is_alive(workspace, monkeypatch):
-    pulsed, pulse, states = threading.Event(), Runs.pulse, set()
-    monkeypatch.setattr(recording, "PULSE", timedelta(milliseconds=20))
-    monkeypatch.setattr(Runs, "pulse", lambda self, run_id: (pulse(self, run_id), pulsed.set()))
-
-    def look(_):
-        assert pulsed.wait(60)
-        age(workspace.store, runs.c.created_at)
-        states.add(workspace.store.runs.find("last").state)
-
-    run(workspace, on_step=look)
-    assert states == {"running"}
+def by_a_question(services):
+    conversation = Conversation(*parts_of(services), now=END)
+    return anyio.run(conversation.ask, "run drop").reply.result.status
 
 
-def test_a_cancelled_run_stays_cancelled_and_says_so(workspace):
-    store = workspace.store
-    result = run(workspace, on_step=lambda _: store.jobs.cancel(store.runs.find("last").id))
-    assert (store.runs.find(result.run).state, store.runs.result(result.run)) == ("cancelled", None)
-    assert "was cancelled" in result.warnings[-1]
+def by_a_worker(services):
+    services.runs.rerun("last")
+    ((_, result),) = services.runs.work(threading.Event(), lambda *_: None)
+    return result.status
 
 
-def test_bad_input_is_stored_as_a_failure_with_its_reason_and_its_actor(workspace):
+@pytest.mark.parametrize("start", [over_mcp, by_a_question, lambda services: run(services).status])
+def test_every_caller_waits_for_a_place(bench, monkeypatch, start):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    gate = bench.hold(TAGS["Alerting"])
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(run, bench.services)
+        assert gate.reached.wait(30)
+        second = threads.submit(start, bench.services)
+        wait_for(lambda: len(bench.services.runs._line) == 2)
+        assert (states(bench.store), bench.asked(TAGS["Alerting"])) == (["running", "queued"], 1)
+        gate.opened.set()
+        assert (first.result().status, second.result()) == ("diagnosed", "diagnosed")
+
+
+def test_a_worker_shares_the_callers_places(bench, monkeypatch):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    gate = bench.hold(TAGS["Alerting"])
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(run, bench.services)
+        assert gate.reached.wait(30)
+        second = threads.submit(by_a_worker, bench.services)
+        wait_for(lambda: len(bench.services.runs._line) == 2)
+        assert states(bench.store) == ["running", "queued"]
+        gate.opened.set()
+        assert (first.result().status, second.result()) == ("diagnosed", "diagnosed")
+
+
+def test_one_caller_too_many_is_refused_and_stores_nothing(bench, monkeypatch):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    monkeypatch.setattr(service, "MAX_WAITING", 0)
+    gate = bench.hold(TAGS["Alerting"])
+    with ThreadPoolExecutor() as threads:
+        threads.submit(run, bench.services)
+        assert gate.reached.wait(30)
+        with pytest.raises(WhysetError, match="raise WHYSET_CONCURRENCY"):
+            run(bench.services)
+        gate.opened.set()
+    assert states(bench.store) == ["done"]
+
+
+@on_both
+def test_a_crash_is_stored_as_a_failure_without_its_text(bench):
+    bench.faults[TAGS["Cpu"]] = ZeroDivisionError("password=hunter2")
+    with pytest.raises(ZeroDivisionError):
+        run(bench.services)
+    stored = bench.store.runs.find("last")
+    message = bench.store.runs.result(stored.id).message
+    assert (stored.state, stored.status) == ("done", "failed")
+    assert ("ZeroDivisionError" in message, "hunter2" in message) == (True, False)
+
+
+def test_bad_input_is_stored_as_a_failure_with_its_reason_and_its_actor(services):
     with pytest.raises(InputError) as raised:
-        run(workspace, where={"isp": "no such"})
-    stored = workspace.store.runs.find("last")
+        run(services, where={"isp": "no such"})
+    stored = services.store.runs.find("last")
     assert (stored.state, stored.status, stored.actor) == ("done", "failed", getpass.getuser())
-    assert workspace.store.runs.result(stored.id).message == str(raised.value)
+    assert services.store.runs.result(stored.id).message == str(raised.value)
+
+
+@on_both
+def test_a_run_whose_caller_has_died_is_cancelled_but_one_that_a_worker_can_resume_is_not(bench):
+    store = bench.store
+    queued = bench.submit()
+    store.jobs.claim(timedelta(0))
+    order = Order(queued.runbook, queued.version, queued.request, "cli", None)
+    alive, dead = (store.jobs.reserve(order, lease) for lease in (timedelta(hours=1), timedelta(0)))
+    store.jobs.start(alive)
+    assert causes_of(bench.worked(queued.id)) == VERDICTS
+    assert bench.asked(TAGS["Alerting"]) == 1
+    assert [store.runs.find(each.run.id).state for each in (alive, dead)] == ["running", "cancelled"]
+
+
+def test_a_long_run_keeps_its_lease(bench, monkeypatch):
+    renewed, renew = threading.Event(), bench.store.jobs.renew
+    monkeypatch.setattr(bench.store.jobs, "renew", lambda *given: (renew(*given), renewed.set())[0])
+    assert run(bench.services, on_step=lambda _: renewed.wait(60)).ok
+    assert renewed.is_set()
+
+
+def test_cancelling_stops_a_query_under_way_and_the_caller_hears_of_it(bench):
+    gate = bench.hold(TAGS["Alerting"])
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(run, bench.services)
+        assert gate.reached.wait(30)
+        cancelled = bench.services.runs.cancel("last")
+        result = waiting.result(20)
+    gate.opened.set()
+    assert (result.status, result.message) == ("failed", f"Run {cancelled.id} was cancelled.")
+    assert (states(bench.store), bench.store.runs.result(cancelled.id)) == (["cancelled"], None)
+
+
+def test_an_interrupted_run_is_cancelled(services):
+    def press_control_c(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(services, on_step=press_control_c)
+    assert states(services.store) == ["cancelled"]

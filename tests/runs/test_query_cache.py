@@ -58,7 +58,7 @@ def test_each_run_makes_its_own_freshness_check(bench):
 def test_a_later_run_reads_the_data_again(bench):
     first, _ = fire_both(bench)
     bench.worked(first)
-    assert bench.worked(bench.scheduler.rerun(first).id).usage.queries == 5
+    assert bench.worked(bench.services.runs.rerun(first).id).usage.queries == 5
     assert bench.asked(TAGS["Alerting"]) == 2
 
 

@@ -11,13 +11,11 @@ from tests.support.notifying import Desk, delivery_states
 from tests.support.services import wait_for
 from tests.support.telemetry import TAGS, VERDICTS, causes_of, runbook_text
 from whyset.common.errors import ConflictError, InputError
-from whyset.common.settings import SchedulerSettings
+from whyset.common.settings import RunSettings, SchedulerSettings
 from whyset.executor import agent
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.runs import service
 from whyset.scheduler import worker
 from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.service import Scheduler
 
 EXPIRED = timedelta(0)
 OUTAGE = QueryError("transient", "The MCP server can't be reached.")
@@ -50,15 +48,14 @@ def test_a_crash_ends_the_run_as_failed_without_showing_its_text(bench):
 
 @on_both
 def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench, monkeypatch, request):
-    if bench.workspace.settings.database_url:
+    if bench.services.settings.database_url:
         monkeypatch.setenv("WHYSET_REDIS_URL", request.getfixturevalue("redis_url"))
-    handled, work = Semaphore(0), service.Runner.work
-    monkeypatch.setattr(service.Runner, "work", lambda self: (work(self), handled.release()))
+    handled, work = Semaphore(0), worker.Worker.work
+    monkeypatch.setattr(worker.Worker, "work", lambda self: (work(self), handled.release()))
     monkeypatch.setattr(worker, "SILENCE_SECONDS", 3600)
-    bench.scheduler = Scheduler(bench.workspace)
-    broker, gate = bench.scheduler._broker, bench.hold(TAGS["Alerting"])
-    with ChatMock("webhook") as hook, bench.scheduler.worker():
-        Desk(bench.workspace).destination("hook", hook, every_run=True)
+    broker, gate = bench.scheduler.broker, bench.hold(TAGS["Alerting"])
+    with ChatMock("webhook") as hook, bench.scheduler.worker().running():
+        Desk(bench.services).destination("hook", hook, every_run=True)
         assert handled.acquire(timeout=30)  # A worker looks for work as it starts.
         (run,) = bench.alert(*VERDICTS).runs
         assert gate.reached.wait(30)
@@ -76,7 +73,7 @@ def test_a_task_delivered_again_during_and_after_the_run_adds_nothing(bench, mon
 @on_both
 def test_a_run_resumes_from_its_facts_and_the_zombie_records_nothing(bench, monkeypatch):
     recorded = []
-    monkeypatch.setattr(service, "enqueue_for_run", lambda _, run, *__: recorded.append(run.id))
+    monkeypatch.setattr(worker, "notify_of_run", lambda _, run, *__, **___: recorded.append(run.id))
     gate, run = bench.hold(TAGS["Cpu"]), bench.submit()
     with ThreadPoolExecutor() as threads:
         zombie = threads.submit(bench.runner(lease=EXPIRED).work)
@@ -95,7 +92,7 @@ def test_a_run_resumes_from_its_facts_and_the_zombie_records_nothing(bench, monk
 
 def test_a_run_that_keeps_killing_its_workers_is_given_up(bench):
     run = bench.submit()
-    for _ in range(SchedulerSettings().max_attempts):
+    for _ in range(RunSettings().max_attempts):
         bench.store.jobs.claim(EXPIRED)
     result = bench.worked(run.id)
     assert (result.status, bench.queries) == ("failed", [])
@@ -104,7 +101,7 @@ def test_a_run_that_keeps_killing_its_workers_is_given_up(bench):
 
 def test_a_worker_that_is_stopped_hands_its_run_back_at_once(bench):
     gate, run = bench.hold(TAGS["Cpu"]), bench.submit()
-    with bench.scheduler.worker():
+    with bench.scheduler.worker().running():
         assert gate.reached.wait(30)
     gate.opened.set()
     assert bench.store.runs.find(run.id).state == "queued"
@@ -113,24 +110,24 @@ def test_a_worker_that_is_stopped_hands_its_run_back_at_once(bench):
 
 def test_cancelling_stops_the_query(bench):
     endless = "SELECT toString(number) FROM numbers(1000000000000) WHERE sipHash64(number) = 1"
-    audit = bench.workspace.settings.home / "audit.jsonl"
+    audit = bench.services.settings.home / "audit.jsonl"
     with bench.scheduler.embedded():
         run = bench.submit(runbook_text(Alerting=endless))
         wait_for(lambda: bench.asked(endless))
-        assert bench.scheduler.cancel(run.id).state == "cancelled"
+        assert bench.services.runs.cancel(run.id).state == "cancelled"
         wait_for(lambda: '"cancelled"' in audit.read_text(), 20, FileNotFoundError)
     assert (bench.store.runs.find(run.id).state, bench.store.runs.result(run.id)) == ("cancelled", None)
 
 
 def test_a_cancelled_run_never_starts_and_a_done_one_cannot_be_cancelled(bench):
     run = bench.submit(where={"province": "福建"})
-    bench.scheduler.cancel(run.id)
+    bench.services.runs.cancel(run.id)
     assert (bench.worked(run.id), bench.queries) == (None, [])
-    again = bench.scheduler.rerun(run.id, "other")
+    again = bench.services.runs.rerun(run.id, "other")
     assert (again.request, again.version, again.actor) == (run.request, run.version, "other")
     assert set(bench.worked(again.id).verdicts) == {"fj-1", "fj-2"}
     with pytest.raises(ConflictError):
-        bench.scheduler.cancel(again.id)
+        bench.services.runs.cancel(again.id)
 
 
 def test_only_the_tags_that_an_outage_hid_are_fetched_again(bench, monkeypatch):
@@ -153,7 +150,7 @@ def test_an_outage_that_lasts_is_reported(bench, monkeypatch):
 
 @on_both
 def test_a_fault_in_notifying_does_not_cost_the_verdicts(bench, monkeypatch):
-    monkeypatch.setattr(service, "enqueue_for_run", lambda *_: 1 / 0)
+    monkeypatch.setattr(worker, "notify_of_run", lambda *_, **__: 1 / 0)
     result = bench.worked(bench.submit().id)
     assert causes_of(result) == VERDICTS
     assert "Nobody was notified" in result.warnings[0]
@@ -161,11 +158,7 @@ def test_a_fault_in_notifying_does_not_cost_the_verdicts(bench, monkeypatch):
 
 def test_broken_sql_in_an_unattended_run_queues_a_repair(bench, monkeypatch):
     repaired = []
-
-    async def draft_repairs(_, run_id):
-        repaired.append(run_id)
-
-    monkeypatch.setattr(worker, "draft_repairs", draft_repairs)
+    monkeypatch.setattr(bench.services.runs, "repair", repaired.append)
     bench.write(runbook_text(Cpu="SELECT no_such_column FROM metrics"))
     with bench.scheduler.embedded():
         (run,) = bench.alert("fj-2", whyset_runbook="drop").runs
@@ -177,19 +170,16 @@ def test_broken_sql_in_an_unattended_run_queues_a_repair(bench, monkeypatch):
 def test_a_repair_that_failed_rests_before_the_model_is_asked_again(bench, monkeypatch, rest, tries):
     tried, handled, repair = [], Semaphore(0), worker.Worker._perform
 
-    async def draft_repairs(_, run_id):
-        tried.append(run_id)
-
     def perform(self, task, *arguments):
         repair(self, task, *arguments)
         if task == "repair":
             handled.release()
 
-    monkeypatch.setattr(worker, "draft_repairs", draft_repairs)
+    monkeypatch.setattr(bench.services.runs, "repair", tried.append)
     monkeypatch.setattr(worker, "REPAIR_REST_SECONDS", rest)
     monkeypatch.setattr(worker.Worker, "_perform", perform)
     bench.write(runbook_text(Cpu="SELECT no_such_column FROM metrics"))
-    with bench.scheduler.worker():
+    with bench.scheduler.worker().running():
         for pop in ("fj-1", "fj-2"):
             bench.alert(pop, whyset_runbook="drop")
             assert handled.acquire(timeout=30)
@@ -207,7 +197,6 @@ def test_another_programs_broker_is_left_alone(monkeypatch):
 def test_runs_go_on_while_redis_is_down_and_after_it_comes_back_empty(bench, redis_server, monkeypatch):
     monkeypatch.setenv("WHYSET_REDIS_URL", redis_server.url)
     monkeypatch.setattr(worker, "SILENCE_SECONDS", 1)
-    bench.scheduler = Scheduler(bench.workspace)
     before = bench.submit()
     redis_server.stop()
     redis_server.start()
@@ -230,14 +219,14 @@ def test_runs_go_on_while_redis_is_down_and_after_it_comes_back_empty(bench, red
         ("WHYSET_RETENTION", "3m", "m is minutes"),
     ],
 )
-def test_a_wrong_setting_is_named(workspace, monkeypatch, name, value, words):
+def test_a_wrong_setting_is_named(services, monkeypatch, name, value, words):
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=words):
-        Scheduler(workspace)
+        services.scheduler.health()
 
 
 @pytest.mark.parametrize(("name", "value"), [("FLAP_CHANGES", "many"), ("SETTLE_AFTER", "15"), ("TIMEOUT", "1h")])
 def test_a_worker_does_not_start_with_a_wrong_notification_setting(bench, monkeypatch, name, value):
     monkeypatch.setenv(f"WHYSET_NOTIFY_{name}", value)
     with pytest.raises(InputError, match=f"WHYSET_NOTIFY_{name}"):
-        bench.scheduler.worker()
+        bench.scheduler.worker().running()

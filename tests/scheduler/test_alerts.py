@@ -101,7 +101,7 @@ def test_labels_that_name_dimensions_become_filters(bench, labels, where, warnin
 
 def test_a_resumed_run_keeps_the_filters_under_which_its_main_tag_was_fetched(bench):
     gate, (run,) = bench.hold(TAGS["Cpu"]), bench.alert(isp="cmcc", province="福建").runs
-    with bench.scheduler.worker():
+    with bench.scheduler.worker().running():
         assert gate.reached.wait(30)
     gate.opened.set()
     bench.faults["FROM pops"] = QueryError("limit", "Too much memory.")

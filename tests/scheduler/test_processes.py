@@ -11,10 +11,9 @@ from tests.scheduler.cluster import TOKEN, Cluster
 from tests.support.bench import ON_ALERT
 from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, runbook_text
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.settings import Settings
 from whyset.scheduler.definitions import Definition
-from whyset.scheduler.service import Scheduler
 from whyset.store.store import Store
 
 # The same POP as the quick one finds, after some seconds.
@@ -84,15 +83,15 @@ def test_alertmanagers_group_is_one_run_whatever_it_repeats(single, program, tmp
 def test_when_one_of_two_beats_is_killed_no_slot_is_missed_or_run_twice(tmp_path, postgres_url, redis_url):
     with (
         Cluster(tmp_path, runbook_text(), postgres_url, redis_url) as cluster,
-        Workspace(Settings(database_url=postgres_url, runbooks=tmp_path / "runbooks")) as workspace,
+        Services(Settings(database_url=postgres_url, runbooks=tmp_path / "runbooks")) as services,
     ):
         cluster.start("beat-1", "beat-2")
         cluster.wait_until_ready("beat-1", "beat-2")
-        schedules = Scheduler(workspace).schedules
+        schedules = services.scheduler.schedules
         schedule = schedules.create(Definition(runbook="drop", every="1s", delay="1h")).id
 
         def slots():
-            return sorted(run.slot.timestamp() for run in workspace.store.runs.page(500, schedule_id=schedule)[0])
+            return sorted(run.slot.timestamp() for run in services.store.runs.page(500, schedule_id=schedule)[0])
 
         wait_for(lambda: len(slots()) >= 2)
         cluster.kill("beat-1")

@@ -14,10 +14,8 @@ from whyset.notifications.message import Style, render
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
 from whyset.scheduler.definitions import Definition
-from whyset.scheduler.service import Scheduler
 from whyset.store.schedules import schedules
 from whyset.store.silences import Silence
-from whyset.versions.releases import Releases
 
 
 def at(time):
@@ -30,7 +28,7 @@ def create(bench, now="08:01", **fields):
 
 def fire(bench, time):
     """As a beat that has just started."""
-    return Scheduler(bench.workspace).schedules.fire(at(time))
+    return bench.services.scheduler.schedules.fire(at(time))
 
 
 def slots_of(runs):
@@ -87,7 +85,7 @@ def test_slots_do_not_pile_up_while_no_worker_runs(bench):
     queued = [run for minute in range(2, 12) for run in fire(bench, f"08:{minute:02}")]
     assert slots_of(queued) == ["08:02", "08:03"]
     for run in queued:
-        bench.scheduler.cancel(run.id)
+        bench.services.runs.cancel(run.id)
     assert slots_of(fire(bench, "08:11:30")) == ["08:11"]
 
 
@@ -125,7 +123,7 @@ def test_health_says_why_a_schedule_is_not_well(bench):
 def test_a_retired_runbook_is_not_run_and_its_schedule_can_still_be_paused(bench):
     schedules = bench.scheduler.schedules
     schedule = create(bench, every="1d")
-    Releases(bench.workspace).retire("drop", "ops")
+    bench.services.releases.retire("drop", "ops")
     assert schedules.fire() == []
     assert "no live version" in schedules.get(schedule).health.reason
     assert schedules.edit(schedule, {"enabled": False}).health.state == "paused"
@@ -136,7 +134,7 @@ def test_a_retired_runbook_is_not_run_and_its_schedule_can_still_be_paused(bench
 @on_both
 def test_a_schedule_that_has_lost_its_runbook_says_so_once_each_time(bench, told):
     bench.write(runbook_text(front="language: zh"))
-    releases = Releases(bench.workspace)
+    releases = bench.services.releases
     create(bench, every="15m", name="Edge")
     bench.worked(fire(bench, "08:15")[0].id)
     told()
@@ -146,19 +144,19 @@ def test_a_schedule_that_has_lost_its_runbook_says_so_once_each_time(bench, told
     assert (notice.event, notice.runbook, notice.language) == ("failed", "drop", "zh")
     assert all(words in render(notice, Style(4096), None) for words in ("no live version", "“Edge”", "请勿视为正常"))
     releases.roll_back("drop", "ops")
-    bench.scheduler.cancel(fire(bench, "09:00")[0].id)
+    bench.services.runs.cancel(fire(bench, "09:00")[0].id)
     releases.retire("drop", "ops")
     assert (fire(bench, "09:15"), len(told())) == ([], 1)
 
 
 def test_a_variant_and_its_runbook_do_not_contradict_each_other(bench):
-    desk = Desk(bench.workspace)
+    desk = Desk(bench.services)
     desk.destination(runbooks=["drop"])
     always = runbook_text(Alerting="SELECT 'fj-1'", Loss="SELECT 'fj-1'")
     bench.write(always)
     variant = parse_runbook(always).with_rules(RULES.replace("Packet loss", "Carrier"), variant="li")
     create(bench, every="5m", missed="all")
-    Releases(bench.workspace).save(compile_runbook(variant), "li")
+    bench.services.releases.save(compile_runbook(variant), "li")
     bench.scheduler.schedules.create(Definition(runbook="drop@li", every="5m", missed="all"), "li", at("08:01"))
     assert len(fire(bench, "08:15")) == 6
     bench.runner().work()

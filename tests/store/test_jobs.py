@@ -51,12 +51,12 @@ def test_the_next_holder_gets_the_fetched_facts_and_the_last_can_write_nothing(s
         store.jobs.add_fact(zombie, name, fact, Usage(queries=1))
     holder = store.jobs.claim(LONG)
     assert (holder.known, holder.usage.queries, holder.attempts) == ({"A": fetched}, 1, 2)
-    assert store.jobs.renew([zombie, holder], LONG) == {holder.token}
+    assert [store.jobs.renew(each, LONG) for each in (zombie, holder)] == [False, True]
     with pytest.raises(LeaseLostError):
-        store.jobs.finish(zombie, Result("normal"), print)
-    store.jobs.finish(holder, Result("diagnosed"), lambda *_: None)
+        store.jobs.finish(zombie, Result("normal"))
+    store.jobs.finish(holder, Result("diagnosed"))
     with pytest.raises(LeaseLostError):
-        store.jobs.finish(holder, Result("normal"), print)
+        store.jobs.finish(holder, Result("normal"))
     assert store.runs.result(run.id).status == "diagnosed"
 
 

@@ -11,6 +11,7 @@ import pytest
 from sqlalchemy import create_engine, inspect, text
 
 import whyset.store
+from tests.support.stored_runs import store_run
 from whyset.common.errors import WhysetError
 from whyset.common.settings import Settings
 from whyset.rules.result import Result
@@ -71,9 +72,7 @@ def test_the_migrations_build_exactly_the_tables_that_the_code_declares(kind, re
 def finished_run():
     with Store(Settings.load()) as store:
         store.versions.keep("v", "drop", "{}")
-        run = store.runs.create("drop", "v", Request(datetime.now(UTC), datetime.now(UTC)))
-        store.runs.finish(run.id, Result("normal"))
-    return run.id
+        return store_run(store, Request(datetime.now(UTC), datetime.now(UTC)), Result("normal", version="v"))
 
 
 @pytest.fixture
@@ -91,7 +90,7 @@ def next_release(tmp_path, monkeypatch):
 def test_a_batch_migration_of_runs_keeps_their_results(finished_run, next_release):
     with next_release() as store, store.engine.connect() as connection:
         assert connection.execute(text("SELECT id, added FROM runs")).all() == [(finished_run, None)]
-        assert store.runs.result(finished_run) == Result("normal")
+        assert store.runs.result(finished_run) == Result("normal", version="v")
         assert connection.scalar(text("PRAGMA foreign_keys")) == 1
 
 
@@ -103,7 +102,7 @@ def test_a_migration_that_would_orphan_rows_is_undone(finished_run, next_release
 
 
 def test_processes_that_start_together_migrate_once():
-    script = "from whyset.settings import Settings; from whyset.store.store import Store; Store(Settings.load())"
+    script = "from whyset.common.settings import Settings; from whyset.store.store import Store; Store(Settings.load())"
     processes = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(4)]
     assert [process.wait() for process in processes] == [0] * 4
 

@@ -8,17 +8,15 @@ import pytest
 
 from tests.support.notifying import Desk
 from tests.support.services import wait_for
-from tests.support.telemetry import END, START, runbook_text, workspace_on
-from whyset.common.settings import SchedulerSettings
+from tests.support.telemetry import END, START, runbook_text, services_on
+from whyset.common.settings import RunSettings
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
 from whyset.runs import service
 from whyset.runs.requests import request_for
-from whyset.runs.service import Runner
-from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.live import LiveRunbooks
-from whyset.scheduler.service import Scheduler
+from whyset.runs.service import RunService
 from whyset.scheduler.webhooks import Webhook
+from whyset.scheduler.worker import Worker
 
 ON_ALERT = "alerts: [{alertname: Drop}]"
 on_both = pytest.mark.parametrize("bench", ["sqlite", "postgres"], indirect=True)
@@ -30,11 +28,11 @@ class Gate:
 
 
 class Bench:
-    def __init__(self, workspace, monkeypatch):
-        self.workspace, self.store, self.scheduler = workspace, workspace.store, Scheduler(workspace)
+    def __init__(self, services, monkeypatch):
+        self.services, self.store = services, services.store
         self.queries, self.faults, self._gates = [], {}, {}
         self.write(runbook_text(front=ON_ALERT))
-        ask = workspace.tools.query
+        ask = services.source.query
 
         async def query(sql, params):
             self.queries.append(sql)
@@ -46,10 +44,14 @@ class Bench:
                 raise error
             return await ask(sql, params)
 
-        monkeypatch.setattr(workspace.tools, "query", query)
+        monkeypatch.setattr(services.source, "query", query)
+
+    @property
+    def scheduler(self):
+        return self.services.scheduler
 
     def write(self, text, file="drop.md"):
-        folder = self.workspace.settings.runbooks
+        folder = self.services.settings.runbooks
         folder.mkdir(exist_ok=True)
         (folder / file).write_text(text, encoding="utf-8")
 
@@ -63,7 +65,7 @@ class Bench:
 
     def submit(self, text=None, **filters):
         compiled = compile_runbook(parse_runbook(text or runbook_text()))
-        return self.scheduler.submit(compiled, request_for(compiled.runbook, START, END, **filters), actor="ops")
+        return self.services.runs.submit(compiled, request_for(compiled.runbook, START, END, **filters), actor="ops")
 
     def alert(self, *pops, at=END, status="firing", more=None, now=None, **labels):
         """One webhook, with an alert for each POP, or with none, one that names no POP."""
@@ -72,9 +74,12 @@ class Bench:
         return self.scheduler.alerts.receive(Webhook.model_validate({"alerts": alerts, **(more or {})}), now=now)
 
     def runner(self, **settings):
-        """What a worker is, less Celery and the thread that renews leases."""
-        settings = SchedulerSettings().model_copy(update=settings)
-        return Runner(self.workspace, settings, LiveRunbooks(self.workspace), Broker(settings))
+        """A worker of another process. Until it is `running`, it works only when told to."""
+        services = self.services
+        runs = RunService(
+            self.store, services.releases, services.source, RunSettings().model_copy(update=settings), None
+        )
+        return Worker(self.store, runs, self.scheduler.broker, timedelta(0))
 
     def result(self, run_id):
         return wait_for(lambda: self.store.runs.result(run_id))
@@ -91,13 +96,13 @@ def bench(request, tmp_path, monkeypatch, chdb_path, database):
         monkeypatch.setenv("WHYSET_DATABASE_URL", request.getfixturevalue("postgres_url"))
     monkeypatch.setenv("WHYSET_RUNBOOKS", str(tmp_path / "runbooks"))
     monkeypatch.setattr(service, "FIRST_RETRY", timedelta(0))
-    with workspace_on(chdb_path, database) as workspace:
-        yield Bench(workspace, monkeypatch)
+    with services_on(chdb_path, database) as services:
+        yield Bench(services, monkeypatch)
 
 
 @pytest.fixture
 def told(bench):
     """Gives the notices queued since its last call, for a destination that hears of everything."""
-    desk = Desk(bench.workspace)
+    desk = Desk(bench.services)
     desk.destination()
     return lambda: [notice for _, notice in desk.queued()]

@@ -9,12 +9,14 @@ from tests.support.telemetry import RULES, TAGS, runbook_text
 from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.message import Notice
-from whyset.notifications.pipeline import enqueue_for_run
 from whyset.planner.verdicts import conclude
 from whyset.rules.facts import Fact
+from whyset.rules.result import Usage
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
+from whyset.scheduler.alerts import notify_of_run
 from whyset.store.destinations import Destination, Destinations
+from whyset.store.jobs import Order
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox, deliveries
 from whyset.store.runs import Alerted, Request, record_result
@@ -45,8 +47,8 @@ class Clock:
 
 
 class Desk:
-    def __init__(self, workspace):
-        self.workspace, self.store, self.engine = workspace, workspace.store, workspace.store.engine
+    def __init__(self, services):
+        self.services, self.store, self.engine = services, services.store, services.store.engine
         keep_version(self.store, COMPILED)
         self._read = 0
 
@@ -59,19 +61,21 @@ class Desk:
         """`keys` gives each alerting key its other tags, such as `{"a": "Loss Cpu"}`. The window ends at `minute`."""
         end = EIGHT + timedelta(minutes=minute)
         request = Request(end - timedelta(minutes=15), end, alerted=Alerted(list(alerted)) if alerted else None)
-        run = self.store.runs.create("drop", COMPILED.runbook.version, request, trigger)
+        claim = self.store.jobs.reserve(
+            Order("drop", COMPILED.runbook.version, request, trigger, None), timedelta(hours=1)
+        )
         facts = {tag: Fact("fetched", {key: "" for key in keys if tag in keys[key].split()}) for tag in TAGS}
         facts["Alerting"] = Fact("fetched", dict.fromkeys(keys, ""), frozenset(covered) if covered else None)
         facts |= {tag: Fact.unknown("timed out") for tag in unknown}
-        self.store.runs.add_fact(run.id, "Alerting", facts["Alerting"])
+        self.store.jobs.add_fact(claim, "Alerting", facts["Alerting"], Usage())
         result = conclude(COMPILED, facts)
         result.not_reproduced = list(not_reproduced)
-        return run, result
+        return claim.run, result
 
     def finish(self, run, result):
         with self.engine.begin() as connection:
             record_result(connection, run.id, result)
-            enqueue_for_run(connection, run, result, NotificationSettings.load())
+            notify_of_run(connection, run, result, NotificationSettings.load())
 
     def run(self, minute, keys, **options):
         """Returns the notices that it queued, by destination."""

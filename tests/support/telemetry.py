@@ -2,13 +2,10 @@
 
 from uuid import uuid4
 
-import anyio
-
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.runs.recording import diagnose
 from whyset.runs.requests import request_for
 
 START, END = "2026-03-01T08:00:00Z", "2026-03-01T08:15:00Z"
@@ -70,14 +67,23 @@ def runbook_text(rules=RULES, front="", **tags):
 WITHOUT_DIMENSIONS = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops\n", "")
 
 
-def workspace_on(chdb_path, database, **limits):
-    return Workspace(clickhouse=ClickHouseSettings(chdb_data_path=chdb_path, database=database, **limits))
+def services_on(chdb_path, database, **limits):
+    return Services(ClickHouseSettings(chdb_data_path=chdb_path, database=database, **limits))
 
 
-def run(workspace, text=None, *, start=START, end=END, on_step=None, **filters):
+def run(services, text=None, *, start=START, end=END, on_step=None, **filters):
     compiled = compile_runbook(parse_runbook(text or runbook_text()))
-    return anyio.run(diagnose, workspace, compiled, request_for(compiled.runbook, start, end, **filters), on_step)
+    return services.runs.diagnose(compiled, request_for(compiled.runbook, start, end, **filters), "cli", None, on_step)
 
 
 def causes_of(result):
     return {key: verdict.causes for key, verdict in result.verdicts.items()}
+
+
+def parts_of(services):
+    """What a Conversation takes."""
+    return services.store, services.resolver, services.runs, services.source
+
+
+def run_request(services, compiled, request):
+    return services.runs.diagnose(compiled, request, "cli")

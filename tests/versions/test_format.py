@@ -3,19 +3,17 @@
 from datetime import timedelta
 from pathlib import Path
 
-import anyio
 import pytest
 
 from tests.support.telemetry import RULES, TAGS, runbook_text
-from tests.versions.test_releases import PROSE, edit, offer_translation, releases, workspace  # noqa: F401
+from tests.versions.test_releases import PROSE, edit, offer_translation, releases, services  # noqa: F401
 from whyset.common.errors import WhysetError
 from whyset.planner.verdicts import conclude
 from whyset.rules.facts import Fact
-from whyset.runbooks import compiler as compiling
+from whyset.runbooks import compiler
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
 from whyset.versions.format import packed, unpacked
-from whyset.versions.resolver import prepare
 
 # ruff: noqa: F811
 
@@ -46,7 +44,7 @@ def lay_out(releases, layout):
 def test_a_stored_version_needs_no_compiler_and_keeps_its_name_until_it_is_changed(monkeypatch):
     compiled = compile_runbook(parse_runbook(runbook_text()).with_rules(RULES.split("C:")[0], "/somewhere/rules.txt"))
     content = packed(compiled)
-    monkeypatch.setattr(compiling, "compile_rules", None)
+    monkeypatch.setattr(compiler, "compile_rules", None)
     loaded = unpacked("as-named-then", content)
     assert (loaded.plan, loaded.runbook.version) == (compiled.plan, "as-named-then")
     assert [each.place for each in loaded.plan.statements] == [each.place for each in compiled.plan.statements]
@@ -64,14 +62,17 @@ def test_a_stored_version_keeps_the_defaults_of_its_day_and_a_newer_format_is_re
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_approved_prose_and_sql_survive_a_new_layout_and_evidence_names_the_new_line(workspace, releases, layout):
+def test_approved_prose_and_sql_survive_a_new_layout_and_evidence_names_the_new_line(services, releases, layout):
     edit(releases, PROSE)
     releases.approve(offer_translation(releases), "ops")
     approve_repair(releases)
     assert lay_out(releases, layout) == {}
     Path("copy.md").write_text(copy := "\n\n" + FILE.read_text())
     facts = {name: Fact("fetched", {"a": ""}) for name in ("Alerting", "Loss")}
-    for compiled, text in [(releases.live("drop"), FILE.read_text()), (anyio.run(prepare, workspace, "copy.md"), copy)]:
+    for compiled, text in [
+        (releases.live("drop"), FILE.read_text()),
+        (services.resolver.resolve("copy.md", "run"), copy),
+    ]:
         (evidence,) = conclude(compiled, facts).verdicts["a"].evidence
         assert (compiled.draft, compiled.runbook.tag("Loss").sql) == (False, "SELECT 'mended'")
         assert text.splitlines()[evidence.line - 1] == evidence.sentence == PROSE

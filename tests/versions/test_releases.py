@@ -2,34 +2,31 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import anyio
 import pytest
 
 from tests.support.telemetry import RULES, TAGS, runbook_text
 from whyset import Whyset
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.errors import ConflictError, InputError, NotFoundError
 from whyset.common.settings import Settings
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.model import Sentence, Translation
 from whyset.runbooks.reader import parse_runbook
-from whyset.versions.releases import Releases
-from whyset.versions.resolver import prepare
 from whyset.versions.review import review
 
 PROSE = "丢包的节点算丢包，fj-1 除外。"
 
 
 @pytest.fixture
-def workspace():
+def services():
     Path("runbooks").mkdir()
-    with Workspace() as opened:
+    with Services() as opened:
         yield opened
 
 
 @pytest.fixture
-def releases(workspace):
-    return Releases(workspace)
+def releases(services):
+    return services.releases
 
 
 def edit(releases, rules, **tags):
@@ -55,10 +52,10 @@ def test_the_latest_act_decides_and_a_restart_changes_nothing(releases):
     for cause in "abc":
         edit(releases, f"∩ Loss → {cause}")
     releases.roll_back("drop", "ops")
-    with Workspace() as restarted:
-        assert live_causes(Releases(restarted)) == ("b",)
-        assert anyio.run(prepare, restarted, "drop").plan.causes == ("b",)
-        assert anyio.run(prepare, restarted, "runbooks/drop.md").plan.causes == ("c",)
+    with Services() as restarted:
+        assert live_causes(restarted.releases) == ("b",)
+        assert restarted.resolver.resolve("drop", "run").plan.causes == ("b",)
+        assert restarted.resolver.resolve("runbooks/drop.md", "run").plan.causes == ("c",)
     releases.roll_back("drop", "ops")
     assert live_causes(releases) == ("a",)
     with pytest.raises(ConflictError, match="no earlier version"):
@@ -70,22 +67,22 @@ def test_the_latest_act_decides_and_a_restart_changes_nothing(releases):
         live_causes(releases)
 
 
-def test_a_broken_edit_is_reported_and_keeps_the_last_good_version(workspace, releases):
+def test_a_broken_edit_is_reported_and_keeps_the_last_good_version(services, releases):
     edit(releases, "∩ Loss → a")
     (fault,) = edit(releases, "∩ Los → b").values()
     assert "Did you mean Loss?" in str(fault)
-    assert anyio.run(lambda: prepare(workspace, "drop", paths=False)).plan.causes == ("a",)
+    assert services.resolver.resolve("drop", "remote").plan.causes == ("a",)
     assert live_causes(releases) == ("a",)
 
 
-def test_a_draft_runs_ad_hoc_but_is_live_only_once_approved(workspace, releases):
+def test_a_draft_runs_ad_hoc_but_is_live_only_once_approved(services, releases):
     edit(releases, "∩ Loss → a")
     assert edit(releases, PROSE)
     version = offer_translation(releases)
-    assert (live_causes(releases), anyio.run(prepare, workspace, "drop").draft) == (("a",), True)
+    assert (live_causes(releases), services.resolver.resolve("drop", "run").draft) == (("a",), True)
     releases.approve(version[:6], "ops", "read it")
     assert (releases.sync(), live_causes(releases)) == ({}, ("丢包",))
-    assert not anyio.run(prepare, workspace, "runbooks/drop.md").draft
+    assert not services.resolver.resolve("runbooks/drop.md", "run").draft
     releases.roll_back("drop", "ops")
     assert live_causes(releases) == ("a",)
 
@@ -98,17 +95,17 @@ def test_a_roll_back_right_after_an_approval_holds(releases):
     assert live_causes(releases) == ("a",)
 
 
-def test_a_rejected_draft_is_not_used(workspace, releases):
+def test_a_rejected_draft_is_not_used(services, releases):
     edit(releases, PROSE)
     releases.reject(offer_translation(releases), "ops")
     with pytest.raises(InputError, match="LLM_BASE_URL"):
-        anyio.run(prepare, workspace, "drop")
+        services.resolver.resolve("drop", "run")
     with pytest.raises(ConflictError, match="a person has rejected"):
         offer_translation(releases)
     assert releases.lineage("drop").drafts == []
 
 
-def test_approved_sql_stands_in_until_the_file_changes(workspace, releases):
+def test_approved_sql_stands_in_until_the_file_changes(services, releases):
     edit(releases, RULES, Cpu=("Busy POPs.", None))
     base = releases.live("drop").runbook
     version = releases.offer(base.with_sql("Cpu", TAGS["Cpu"], "m"), based_on=base.version)
@@ -116,7 +113,7 @@ def test_approved_sql_stands_in_until_the_file_changes(workspace, releases):
     assert [each.tag for each in review(releases, "drop").sql] == ["Cpu"]
     releases.approve(version, "ops")
     for reference in ("drop", "runbooks/drop.md"):
-        compiled = anyio.run(prepare, workspace, reference)
+        compiled = services.resolver.resolve(reference, "run")
         assert (compiled.runbook.tag("Cpu").sql, compiled.draft) == (TAGS["Cpu"], False)
 
 
@@ -174,15 +171,15 @@ def test_roll_backs_retrace_every_edit(releases):
 def checkout(folder, rules):
     Path(folder).mkdir()
     Path(folder, "drop.md").write_text(runbook_text(rules))
-    return Workspace(Settings(runbooks=Path(folder)))
+    return Services(Settings(runbooks=Path(folder)))
 
 
 def test_two_copies_of_a_file_do_not_take_turns(releases):
     edit(releases, "∩ Loss → old")
     with checkout("new", "∩ Loss → new") as newer:
-        assert [live_causes(each) for each in (Releases(newer), releases) * 2] == [("new",)] * 4
+        assert [live_causes(each) for each in (newer.releases, releases) * 2] == [("new",)] * 4
         releases.roll_back("drop", "ops")
-        assert [live_causes(each) for each in (Releases(newer), releases)] == [("old",)] * 2
+        assert [live_causes(each) for each in (newer.releases, releases)] == [("old",)] * 2
     assert [act.kind for act in releases.lineage("drop").acts] == ["file", "file", "rollback"]
 
 
@@ -190,10 +187,10 @@ def test_an_earlier_text_goes_live_by_a_deployment_and_not_by_a_stale_checkout(r
     edit(releases, "∩ Loss → old")
     edit(releases, "∩ Loss → new")
     with checkout("reverted", "∩ Loss → old") as other:
-        assert anyio.run(prepare, other, "drop").plan.causes == ("new",)
-        assert (other.watcher.sync(), live_causes(releases)) == ({}, ("new",))
-        other.watcher.take_as_deployed()
-        assert (other.watcher.sync(), live_causes(releases)) == ({}, ("old",))
+        assert other.resolver.resolve("drop", "run").plan.causes == ("new",)
+        assert (other.releases.sync(), live_causes(releases)) == ({}, ("new",))
+        other.releases.take_as_deployed()
+        assert (other.releases.sync(), live_causes(releases)) == ({}, ("old",))
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
@@ -204,14 +201,14 @@ def test_of_several_processes_that_roll_back_at_once_each_goes_one_further(kind,
     together = threading.Barrier(4)
 
     def roll_back(_):
-        with Workspace() as own:
-            releases = Releases(own)
+        with Services() as own:
+            releases = own.releases
             together.wait(30)
             return releases.load(releases.roll_back("drop", "ops").version).plan.causes[0]
 
-    with Workspace() as workspace, ThreadPoolExecutor(4) as threads:
+    with Services() as services, ThreadPoolExecutor(4) as threads:
         for cause in "abcde":
-            edit(Releases(workspace), f"∩ Loss → {cause}")
+            edit(services.releases, f"∩ Loss → {cause}")
         assert sorted(threads.map(roll_back, range(4))) == list("abcd")
 
 

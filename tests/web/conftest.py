@@ -14,19 +14,18 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.scripted_model import ScriptedModel
 from tests.support.telemetry import END, START, runbook_text
 from whyset.api.app import create_app
-from whyset.bootstrap import Workspace
-from whyset.common.settings import SchedulerSettings, ServiceSettings, Settings
+from whyset.bootstrap import Services
+from whyset.common.settings import RunSettings, SchedulerSettings, ServiceSettings, Settings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.transport import listen
-from whyset.scheduler.service import Scheduler
 
 PATIENCE_MS = 60_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 class Service:
-    def __init__(self, url, workspace, scheduler):
-        self.url, self.workspace, self.scheduler = url, workspace, scheduler
+    def __init__(self, url, services, scheduler):
+        self.url, self.services, self.scheduler = url, services, scheduler
         self.api = httpx2.Client(
             base_url=f"{url}/api/v1",
             headers={"Authorization": f"Bearer {self.token('setup', 'admin')}"},
@@ -35,7 +34,7 @@ class Service:
         )
 
     def token(self, name, role):
-        return self.workspace.store.tokens.create(name, role, "test")[1]
+        return self.services.store.tokens.create(name, role, "test")[1]
 
     def runbook(self, name, *args, **kwargs):
         """Saves the runbook that `runbook_text` gives, under this name. Returns its text."""
@@ -48,7 +47,7 @@ class Service:
 
     def finish(self, *runs):
         """A worker lives only here, so that a test decides when its runs are taken."""
-        with self.scheduler.worker():
+        with self.scheduler.worker().running():
             for run in runs:
                 self.api.get(f"/runs/{run}/events")
         return runs[0]
@@ -59,11 +58,12 @@ def service(tmp_path_factory, chdb_path, database):
     home = tmp_path_factory.mktemp("console")
     settings = Settings.model_construct(home=home, runbooks=home / "runbooks")
     data = ClickHouseSettings(chdb_data_path=chdb_path, database=database, host=None, _env_file=None)
-    with Workspace(settings, clickhouse=data) as workspace, listen("127.0.0.1", 0) as listener:
-        scheduler = Scheduler(workspace, SchedulerSettings.model_construct())
-        app = create_app(workspace, scheduler, ServiceSettings.model_construct())
+    defaults = SchedulerSettings.model_construct(), RunSettings.model_construct()
+    with Services(settings, data, *defaults) as services, listen("127.0.0.1", 0) as listener:
+        scheduler = services.scheduler
+        app = create_app(services, ServiceSettings.model_construct())
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5))
-        started = Service(f"http://127.0.0.1:{listener.getsockname()[1]}", workspace, scheduler)
+        started = Service(f"http://127.0.0.1:{listener.getsockname()[1]}", services, scheduler)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

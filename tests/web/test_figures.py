@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from tests.support.stored_runs import store_run
 from tests.support.telemetry import run, runbook_text
 from whyset.planner.dimensions import Dimensions
 from whyset.runs.history import load_run
@@ -9,13 +10,13 @@ from whyset.web.figures import flow_of, heat_map_of, trend_of
 from whyset.web.markdown import markdown_tree
 
 
-def links_of(workspace, text):
-    stored = load_run(workspace.store, run(workspace, text).run)
+def links_of(services, text):
+    stored = load_run(services.store, run(services, text).run)
     return {(link.source, link.target): link.keys for link in flow_of(stored.compiled.plan, stored.result).links}
 
 
-def test_keys_flow_through_the_set_that_each_rule_stands_in(workspace):
-    assert links_of(workspace, runbook_text()) == {
+def test_keys_flow_through_the_set_that_each_rule_stands_in(services):
+    assert links_of(services, runbook_text()) == {
         ("main", "set:unplanned"): 3,
         ("main", "set:planned"): 1,
         ("set:unplanned", "cause:Packet loss"): 2,
@@ -25,18 +26,17 @@ def test_keys_flow_through_the_set_that_each_rule_stands_in(workspace):
     }
 
 
-def test_keys_with_no_sure_cause_stay_in_the_flow(workspace):
+def test_keys_with_no_sure_cause_stay_in_the_flow(services):
     text = runbook_text("A: lossy = Alerting ∩ Loss\n  in lossy:\n  - ∩ Cpu → Overload\n", Cpu="SELECT * FROM nowhere")
-    assert links_of(workspace, text) == {("main", "set:lossy"): 3, ("main", "open"): 3, ("main", "none"): 1}
+    assert links_of(services, text) == {("main", "set:lossy"): 3, ("main", "open"): 3, ("main", "none"): 1}
 
 
-def test_a_period_counts_its_worst_unattended_run_once_and_shows_a_failure(workspace):
-    result, runs, end = run(workspace), workspace.store.runs, datetime.now(UTC) - timedelta(hours=5)
+def test_a_period_counts_its_worst_unattended_run_once_and_shows_a_failure(services):
+    result, runs, end = run(services), services.store.runs, datetime.now(UTC) - timedelta(hours=5)
     smaller = replace(result, verdicts={"fj-1": result.verdicts["fj-1"]})
     request, failed, ids = Request(end - timedelta(minutes=5), end), replace(smaller, status="failed"), []
     for each, trigger in ((result, "schedule"), (smaller, "alert"), (failed, "schedule"), (result, "api")):
-        ids.append(runs.create("drop", result.version, request, trigger).id)
-        runs.finish(ids[-1], each)
+        ids.append(store_run(services.store, request, each, trigger))
     (period,) = [each for each in trend_of(runs, timedelta(hours=48)).periods if each.runs]
     assert period.start <= end < period.start + timedelta(hours=1)
     assert (period.runs, period.incomplete, period.unexplained, period.worst_run) == (3, 1, 1, ids[0])

@@ -6,13 +6,12 @@ from pydantic import SecretStr
 from starlette.testclient import TestClient
 
 from whyset.api.app import create_app
-from whyset.scheduler.service import Scheduler
 from whyset.web import sessions
 from whyset.web.pages import PAGES
 
 
-def client_of(workspace, **options):
-    return TestClient(create_app(workspace, Scheduler(workspace)), follow_redirects=False, **options)
+def client_of(services, **options):
+    return TestClient(create_app(services), follow_redirects=False, **options)
 
 
 def sign_in(client, token):
@@ -22,13 +21,13 @@ def sign_in(client, token):
 
 
 @pytest.fixture
-def client(workspace):
-    return client_of(workspace)
+def client(services):
+    return client_of(services)
 
 
 @pytest.fixture
-def tokens(workspace):
-    return workspace.store.tokens
+def tokens(services):
+    return services.store.tokens
 
 
 @pytest.fixture
@@ -62,19 +61,19 @@ def test_what_a_form_on_another_site_can_send_signs_nobody_in(client, token):
     assert not client.cookies
 
 
-def test_the_cookie_is_hidden_from_scripts_and_stored_only_as_a_hash(workspace, token):
-    client = client_of(workspace, base_url="https://testserver")
+def test_the_cookie_is_hidden_from_scripts_and_stored_only_as_a_hash(services, token):
+    client = client_of(services, base_url="https://testserver")
     cookie = client.post("/signin", json={"token": token}).headers["set-cookie"]
     assert {"HttpOnly", "Secure", "SameSite=lax"} <= set(cookie.split("; "))
     assert token not in cookie
     secret = client.cookies[sessions.COOKIE].encode()
-    assert not any(secret in file.read_bytes() for file in workspace.settings.home.iterdir())
+    assert not any(secret in file.read_bytes() for file in services.settings.home.iterdir())
 
 
 @pytest.mark.parametrize("end", ["signing out", "revoking", "expiry"])
-def test_a_session_outlives_a_restart_but_not(end, client, workspace, tokens, token, monkeypatch):
+def test_a_session_outlives_a_restart_but_not(end, client, services, tokens, token, monkeypatch):
     csrf = sign_in(client, token)
-    restarted = client_of(workspace, cookies=dict(client.cookies))
+    restarted = client_of(services, cookies=dict(client.cookies))
     assert restarted.get("/api/v1/me").json() == {"name": "li", "role": "admin"}
     if end == "signing out":
         client.post("/signout", headers=csrf)
@@ -86,19 +85,19 @@ def test_a_session_outlives_a_restart_but_not(end, client, workspace, tokens, to
     assert restarted.get("/api/v1/me").status_code == 401
 
 
-def test_a_session_ends_when_the_token_in_the_settings_changes(workspace):
-    workspace.settings.api_token = SecretStr("first")
-    sign_in(client := client_of(workspace), "first")
-    workspace.settings.api_token = SecretStr("second")
-    assert client_of(workspace, cookies=dict(client.cookies)).get("/api/v1/me").status_code == 401
+def test_a_session_ends_when_the_token_in_the_settings_changes(services):
+    services.settings.api_token = SecretStr("first")
+    sign_in(client := client_of(services), "first")
+    services.settings.api_token = SecretStr("second")
+    assert client_of(services, cookies=dict(client.cookies)).get("/api/v1/me").status_code == 401
 
 
-def test_an_invitation_only_signs_in_and_only_to_its_own_process(client, workspace):
+def test_an_invitation_only_signs_in_and_only_to_its_own_process(client, services):
     secret = client.app.state.access.sign_ins.invite("demo")
     assert client.get("/api/v1/me", headers={"Authorization": f"Bearer {secret}"}).status_code == 401
     sign_in(client, secret)
     assert client.get("/api/v1/me").json() == {"name": "demo", "role": "admin"}
-    assert client_of(workspace, cookies=dict(client.cookies)).get("/api/v1/me").status_code == 401
+    assert client_of(services, cookies=dict(client.cookies)).get("/api/v1/me").status_code == 401
 
 
 def test_a_viewers_session_runs_no_sql_of_its_own(client, tokens):

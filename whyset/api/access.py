@@ -4,11 +4,12 @@ import base64
 import hmac
 from dataclasses import dataclass
 
+from pydantic import SecretStr
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.types import Scope
 
-from whyset.bootstrap import Workspace
+from whyset.store.store import Store
 from whyset.store.tokens import ROLES, Role, new_secret
 from whyset.web.sessions import COOKIE, SignIns
 
@@ -31,12 +32,12 @@ LOCAL = Caller("local", "operator")
 
 
 class Access:
-    def __init__(self, workspace: Workspace) -> None:
-        self.tokens = workspace.store.tokens
-        self.sign_ins = SignIns(workspace)
+    def __init__(self, store: Store, api_token: SecretStr | None) -> None:
+        self.tokens = store.tokens
+        self.sign_ins = SignIns(store, api_token)
         self.local_secret = new_secret()
         """For commands on this machine that can read `WHYSET_HOME`. It opens only `/mcp`, and ends with the process."""
-        self._api_token = workspace.settings.api_token
+        self._api_token = api_token
 
     async def identify(self, request: Request) -> Caller | None:
         if not (secret := _secret_in(request)):

@@ -18,6 +18,7 @@ from whyset.api.routes import (
     agui,
     alerts,
     console,
+    destinations,
     localize,
     notifications,
     questions,
@@ -30,10 +31,8 @@ from whyset.api.routes import (
     verdicts,
     versions,
 )
-from whyset.api.shelf import Shelf
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.settings import ServiceSettings
-from whyset.scheduler.service import Scheduler
 from whyset.web.pages import Console
 
 PREFIX = "/api/v1"
@@ -56,10 +55,10 @@ _FAILURES = {
 }
 
 
-def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSettings | None = None) -> FastAPI:
-    """The caller owns the workspace and the scheduler, and starts the workers."""
+def create_app(services: Services, settings: ServiceSettings | None = None) -> FastAPI:
+    """The caller closes `services`, and starts the workers."""
     settings = settings or ServiceSettings.load()
-    mcp = McpEndpoint(workspace, settings.max_body_bytes)
+    mcp = McpEndpoint(services, settings.max_body_bytes)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -79,16 +78,16 @@ def create_app(workspace: Workspace, scheduler: Scheduler, settings: ServiceSett
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     state = app.state
-    state.workspace, state.scheduler, state.is_stopping = workspace, scheduler, False
-    state.access, state.shelf, state.registry = Access(workspace), Shelf(workspace), CollectorRegistry()
-    state.registry.register(StateCollector(workspace, scheduler, state.shelf))
+    state.services, state.is_stopping = services, False
+    state.access, state.registry = Access(services.store, services.settings.api_token), CollectorRegistry()
+    state.registry.register(StateCollector(services.store, services.releases, services.scheduler))
 
     handle_errors(app)
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
     diagnosing = (runs, verdicts, runbooks, versions, localize)
-    for module in (*diagnosing, schedules, notifications, threads, tokens, status):
+    for module in (*diagnosing, schedules, destinations, notifications, threads, tokens, status):
         app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
     for module in (questions, agui, console):

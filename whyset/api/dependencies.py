@@ -1,9 +1,8 @@
-"""What a route may ask for: `caller: Operator`, `workspace: WorkspaceDep`, `scheduler: SchedulerDep`.
+"""What a route may ask for: `caller: Operator`, `store: StoreDep`, `resolver: ResolverDep` and so on.
 
 A route that compiles or uses the store is a plain `def`, so that it runs on a thread and not in the event loop.
 """
 
-from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request, Security
@@ -11,10 +10,14 @@ from fastapi.security import HTTPBearer
 
 from whyset.api.access import Caller, caller_in
 from whyset.api.errors import unauthorised
-from whyset.api.shelf import Shelf
-from whyset.bootstrap import Workspace
+from whyset.common.settings import Settings
+from whyset.executor.source import TagSource
+from whyset.runs.service import RunService
 from whyset.scheduler.service import Scheduler
+from whyset.store.store import Store
 from whyset.store.tokens import Role
+from whyset.versions.releases import Releases
+from whyset.versions.resolver import Resolver
 
 # The door has read the header already. This puts it, and each route's role, in the OpenAPI document.
 _BEARER = HTTPBearer(scheme_name="token", description="From `whyset token create`.", auto_error=False)
@@ -31,16 +34,20 @@ def _needs(role: Role) -> Any:
     return Security(caller, scopes=[role])
 
 
-def from_state(name: str) -> Callable[[Request], Awaitable[Any]]:
+def _part(name: str) -> Any:
     async def part(request: Request) -> Any:
-        return getattr(request.app.state, name)
+        return getattr(request.app.state.services, name)
 
-    return part
+    return Depends(part)
 
 
 Viewer = Annotated[Caller, _needs("viewer")]
 Operator = Annotated[Caller, _needs("operator")]
 Admin = Annotated[Caller, _needs("admin")]
-WorkspaceDep = Annotated[Workspace, Depends(from_state("workspace"))]
-SchedulerDep = Annotated[Scheduler, Depends(from_state("scheduler"))]
-ShelfDep = Annotated[Shelf, Depends(from_state("shelf"))]
+SettingsDep = Annotated[Settings, _part("settings")]
+StoreDep = Annotated[Store, _part("store")]
+ReleasesDep = Annotated[Releases, _part("releases")]
+ResolverDep = Annotated[Resolver, _part("resolver")]
+SourceDep = Annotated[TagSource, _part("source")]
+RunsDep = Annotated[RunService, _part("runs")]
+SchedulerDep = Annotated[Scheduler, _part("scheduler")]

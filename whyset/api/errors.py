@@ -73,7 +73,7 @@ def _explain(request: Request, error: Exception) -> tuple[int, Failure]:
         fields = [_wrong(fault) for fault in error.errors()[:_MAX_FIELDS]]
         return 422, Failure(error=" ".join(f"{each.field}: {each.message}" for each in fields), fields=fields)
     if isinstance(error, WhysetError):
-        settings = request.app.state.workspace.settings
+        settings = request.app.state.services.settings
         problems = problems_without_paths(error.problems, settings) if isinstance(error, RunbookError) else []
         statuses = ((NotFoundError, 404), (ConflictError, 409), (InputError, 422), (WhysetError, 503))
         status = next(status for kind, status in statuses if isinstance(error, kind))

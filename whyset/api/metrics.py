@@ -15,10 +15,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whyset.api.access import caller_in
-from whyset.api.shelf import Shelf
-from whyset.bootstrap import Workspace
 from whyset.scheduler.service import Scheduler
 from whyset.store.runs import runs
+from whyset.store.store import Store
+from whyset.versions.releases import Releases
 
 logger = logging.getLogger("whyset.requests")
 
@@ -27,8 +27,8 @@ _POLLED = ("/health", "/metrics")
 
 
 class StateCollector:
-    def __init__(self, workspace: Workspace, scheduler: Scheduler, shelf: Shelf) -> None:
-        self._workspace, self._scheduler, self._shelf = workspace, scheduler, shelf
+    def __init__(self, store: Store, releases: Releases, scheduler: Scheduler) -> None:
+        self._store, self._releases, self._scheduler = store, releases, scheduler
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
@@ -39,8 +39,8 @@ class StateCollector:
         yield from gauges
 
     def _parts(self) -> Iterator[GaugeMetricFamily]:
-        health, broken = self._scheduler.health(), self._shelf.sync()
-        drafts = sum(len(lineage.drafts) for lineage in self._shelf.releases.lineages().values())
+        health, broken = self._scheduler.health(), self._releases.sync()
+        drafts = sum(len(lineage.drafts) for lineage in self._releases.lineages().values())
         for name, meaning, value in (
             ("workers", "Workers that are alive.", health.workers),
             ("beats", "Beats that are alive.", health.beats),
@@ -63,7 +63,7 @@ class StateCollector:
             .where(runs.c.state == "done", runs.c.created_at >= datetime.now(UTC) - timedelta(hours=1))
             .group_by(runs.c.runbook, runs.c.status)
         )
-        with self._workspace.store.engine.connect() as connection:
+        with self._store.engine.connect() as connection:
             for runbook, status, number, finished_at in connection.execute(query):
                 count.add_metric([runbook, status], number)
                 latest.add_metric([runbook, status], finished_at.timestamp())

@@ -7,22 +7,18 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
 from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
 
 from whyset.api.app import create_app
-from whyset.api.shelf import Shelf
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.errors import WhysetError
 from whyset.mcp_servers.clickhouse.client import Holder, announced
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 from whyset.mcp_servers.clickhouse.sandbox import on_engine_thread
-from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.mcp_servers.transport import as_url_host
-from whyset.scheduler.service import Scheduler
 
 logger = logging.getLogger(__name__)
 
@@ -31,15 +27,15 @@ _WATCH_SECONDS = 2
 _ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def serve(workspace: Workspace, scheduler: Scheduler, listener: socket.socket, *, guest: str | None = None) -> None:
+def serve(services: Services, listener: socket.socket, *, guest: str | None = None) -> None:
     """Until SIGINT or SIGTERM. With a `guest`, it prints a link that signs in to the console under that name."""
     bound, port = listener.getsockname()[:2]
     url = f"http://{as_url_host(_ANY_ADDRESS.get(bound, bound))}:{port}"
-    app = create_app(workspace, scheduler)
+    app, scheduler = create_app(services), services.scheduler
     with ExitStack() as started:
-        started.enter_context(_holding_chdb(workspace, f"{url}/mcp", app.state.access.local_secret))
-        _make_first_token(workspace)
-        started.enter_context(_watching(app.state.shelf))
+        started.enter_context(_holding_chdb(services, f"{url}/mcp", app.state.access.local_secret))
+        _make_first_token(services)
+        started.enter_context(_watching(services))
         if not scheduler.is_distributed:
             started.enter_context(scheduler.embedded())
         logger.info("Serving at %s", url, extra={"listening_on": bound, "distributed": scheduler.is_distributed})
@@ -65,28 +61,28 @@ class _Server(uvicorn.Server):
 
 
 @contextmanager
-def _holding_chdb(workspace: Workspace, mcp_url: str, secret: str) -> Iterator[None]:
+def _holding_chdb(services: Services, mcp_url: str, secret: str) -> Iterator[None]:
     """From the start, so that no command takes the folder between two runs."""
-    if workspace.server is None or not (data := workspace.clickhouse).is_embedded:
+    if services.data.server is None or not (data := services.data.clickhouse).is_embedded:
         yield
-    elif str(data.chdb_data_path) == IN_MEMORY:
+    elif data.chdb_folder is None:
         logger.warning("There is no telemetry. Set CLICKHOUSE_HOST, CHDB_DATA_PATH or WHYSET_MCP_URL, or try --demo.")
         yield
     else:
-        folder = str(Path(data.chdb_data_path).expanduser().resolve())
+        folder = str(data.chdb_folder)
         with (
             closing(on_engine_thread(data, lambda: open_embedded(folder))),
-            announced(workspace.settings.home, Holder(mcp_url, secret, folder, data.database)),
+            announced(services.settings.home, Holder(mcp_url, secret, folder, data.database)),
         ):
             yield
 
 
-def _make_first_token(workspace: Workspace) -> None:
+def _make_first_token(services: Services) -> None:
     """It goes to a file, and to a terminal if there is one, but never to a log."""
-    tokens = workspace.store.tokens
-    if workspace.settings.api_token or tokens.all():
+    tokens = services.store.tokens
+    if services.settings.api_token or tokens.all():
         return
-    file = workspace.settings.home / "first-token"
+    file = services.settings.home / "first-token"
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
@@ -101,19 +97,19 @@ def _make_first_token(workspace: Workspace) -> None:
 
 
 @contextmanager
-def _watching(shelf: Shelf) -> Iterator[None]:
+def _watching(services: Services) -> Iterator[None]:
     """Requests see the folder as it is anyway. This reports a broken edit, and drafts prose, when nobody asks."""
     stopped = threading.Event()
 
     def watch() -> None:
         while not stopped.wait(_WATCH_SECONDS):
             try:
-                shelf.draft_prose()
+                services.resolver.draft_waiting_prose()
             except Exception:
                 logger.exception("The runbooks folder could not be followed")
                 stopped.wait(10 * _WATCH_SECONDS)
 
-    shelf.sync()
+    services.releases.sync_and_log()
     threading.Thread(target=watch, name="whyset-runbooks", daemon=True).start()
     try:
         yield

@@ -21,7 +21,7 @@ from whyset.common.settings import AssistantSettings
 from whyset.common.steps import Journal
 from whyset.executor import sql_text
 from whyset.executor.schema import Explorer, Source, likeliest, sources_read
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
 from whyset.llm.client import ModelClient
 from whyset.llm.loop import Outcome, ToolResult, think_and_act
 from whyset.llm.masking import Masker
@@ -53,7 +53,7 @@ class OpenQuestion:
         text: str,
         subjects: Sequence[Subject],
         now: datetime,
-        data: ClickHouseTools,
+        data: TagSource,
         masker: Masker,
         composer: Composer,
     ) -> None:
@@ -105,7 +105,7 @@ class OpenQuestion:
                 outcome = await work(toolbox.tools(only=self._likely_tools(effects)))
         if self.tally and not toolbox.proposed and (outcome.stop or not self._queries.answered):
             if outcome.stop:
-                composer.add(Paragraph(composer.say("model-stopped", why=outcome.stop), "quiet"))
+                composer.add(Paragraph(composer.say("The model found no answer: {why}.", why=outcome.stop), "quiet"))
             return None
         self._conclude(outcome, toolbox)
         return outcome.history[len(past.messages) :]
@@ -156,24 +156,36 @@ class OpenQuestion:
         follows_action = reply.kind == "action"
         if action := toolbox.proposed:
             reply.kind, reply.action = "approval", action
-            composer.add(Paragraph(say("approval", action=action.name), "warning"))
+            composer.add(
+                Paragraph(
+                    say(
+                        "Nothing is changed yet. Reply “approve” to {action} as below, or “reject”.", action=action.name
+                    ),
+                    "warning",
+                )
+            )
             values = {name: text_of(value) for name, value in action.arguments.items()}
             composer.add(
                 *(Code(name, text) if "\n" in text else Paragraph(f"{name}: {text}") for name, text in values.items())
             )
         elif outcome.stop:
             reply.kind = "failed"
-            composer.add(Paragraph(say("stopped", why=outcome.stop), "bad"))
+            composer.add(Paragraph(say("I found no answer: {why}.", why=outcome.stop), "bad"))
         else:
             reply.kind = "open"
-            composer.add(Paragraph(say("open"), "warning"))
+            composer.add(Paragraph(say("Not checked by a runbook: a model wrote this answer and its SQL."), "warning"))
             if unused := self._unused():
-                composer.limit("not-in-sql", words=say.join([f"“{each}”" for each in unused]))
+                composer.limit(
+                    say(
+                        "No query below has {words}, so the answer may be wider than your question.",
+                        words=say.join([f"“{each}”" for each in unused]),
+                    )
+                )
             composer.add(*(Paragraph(line) for line in outcome.answer.splitlines() if line.strip()))
             if not follows_action and not queries.answered:
-                composer.add(Paragraph(say("no-query"), "warning"))
+                composer.add(Paragraph(say("No query succeeded, so nothing here rests on the data."), "warning"))
         if queries.made and reply.kind != "open":
-            composer.add(Paragraph(say("open"), "warning"))
+            composer.add(Paragraph(say("Not checked by a runbook: a model wrote this answer and its SQL."), "warning"))
         queries.show_sql(composer)
         queries.show_rows(composer)
 

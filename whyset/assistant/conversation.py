@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from whyset.assistant.agent import OpenQuestion, Past
-from whyset.assistant.diagnosis import answer_from_runbook, explain_verdict
-from whyset.assistant.grounding import present, runnable, survey
+from whyset.assistant.diagnosis import RunbookAnswer, explain_verdict, run_reading
+from whyset.assistant.grounding import present, survey
 from whyset.assistant.images import MAX_IMAGES
-from whyset.assistant.intent import Context, Reading, Route, Tally, Uncovered, WhyNot
+from whyset.assistant.intent import Context, DoubtKind, Reading, Route, Tally, Uncovered, WhyNot
 from whyset.assistant.offline.pieces import language_of, lower, tidy
 from whyset.assistant.offline.router import completed
 from whyset.assistant.offline.subjects import Subject
@@ -16,21 +16,43 @@ from whyset.assistant.reader import settle
 from whyset.assistant.reply import Composer, Listener
 from whyset.assistant.threads import Memory, gist_of, memory_of, recall
 from whyset.assistant.tools import Effect
-from whyset.bootstrap import Workspace
 from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
 from whyset.common.serial import to_json
 from whyset.common.settings import AssistantSettings
+from whyset.executor.source import TagSource
+from whyset.i18n import phrase
 from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker
 from whyset.llm.settings import ModelSettings
 from whyset.prompts import Message
 from whyset.reports.document import Paragraph
+from whyset.runs.history import load_run
+from whyset.runs.service import RunService
+from whyset.store.store import Store
 from whyset.store.threads import Thread
+from whyset.versions.resolver import Resolver
 
 MAX_QUESTION = 2_000
 _KEYS_REMEMBERED = 50
 _DECISIONS = {"approve": True, "批准": True, "reject": False, "拒绝": False}
+_ASKING_BACK: dict[DoubtKind, str] = {
+    "name": phrase("I don't know “{words}” as a place, a name or a scenario here. What do you mean by it?"),
+    "dimension": phrase("“{words}” can mean several things. Which one?"),
+    "addition": phrase("I can't tell how to add {words} to what you asked before. Please ask the whole question."),
+    "runbook": phrase("More than one runbook fits. Which one?"),
+    "negation": phrase("I can't tell what “{words}” applies to. What should be left out?"),
+    "nothing": phrase("Nothing matches {words} all at once. Which did you mean?"),
+    "no-data": phrase(
+        "I can't look up “{words}”, because the runbook's dimensions can't be read. Can you ask without it?"
+    ),
+    "key": phrase("Which of the keys that alerted do you mean?"),
+    "time-unclear": phrase(
+        "I can't tell the time from “{words}”. Which window do you mean? For example: yesterday 3pm to 4pm."
+    ),
+    "time-half": phrase("Is “{words}” before or after noon? Give the whole time again, such as: yesterday 3pm to 4pm."),
+    "time-future": phrase("“{words}” has not begun yet. Which window do you mean?"),
+}
 
 
 def checked_question(question: str) -> str:
@@ -46,7 +68,10 @@ class Conversation:
 
     def __init__(
         self,
-        workspace: Workspace,
+        store: Store,
+        resolver: Resolver,
+        runs: RunService,
+        data: TagSource,
         thread: Thread | None = None,
         *,
         effects: Sequence[Effect] = (),
@@ -55,8 +80,8 @@ class Conversation:
         actor: str = "",
     ) -> None:
         """With no thread nothing is remembered, and so nothing can wait for approval."""
-        self._workspace, self._thread, self._listener = workspace, thread, listener
-        self._threads = workspace.store.threads
+        self._store, self._threads, self._resolver, self._runs, self._data = store, store.threads, resolver, runs, data
+        self._thread, self._listener = thread, listener
         self._turns = self._threads.turns(thread.id) if thread else []
         self._last = memory_of(self._turns[-1]) if self._turns else Memory()
         self._effects = effects if thread else ()
@@ -74,22 +99,30 @@ class Conversation:
         context = self._last.context
         whole = completed(text, context)
         composer = Composer(language_of(whole, self._last.language), self._listener)
-        runbooks, broken = runnable(self._workspace)
+        runbooks, broken = self._resolver.all_runnable()
         self._now = present(self._given_now, runbooks)
         async with Asker(composer.journal) as asker:
             with composer.stage("read"):
-                subjects = await survey(self._workspace, runbooks, whole, self._now, composer.journal, asker.masker)
+                subjects = await survey(self._data, runbooks, whole, self._now, composer.journal, asker.masker)
                 if images and asker.configured:
                     route: Route = Uncovered()
                 else:
                     route = await settle(whole, subjects, self._now, context, asker)
             if images and not asker.configured:
-                composer.limit("image-needs-model")
+                composer.limit(composer.say("I can't look at an image without a model."))
             if broken:
-                composer.add(Paragraph(composer.say("broken", files=composer.say.join(broken)), "warning"))
+                composer.add(
+                    Paragraph(
+                        composer.say(
+                            "These runbook files have errors, and were not used: {files}",
+                            files=composer.say.join(broken),
+                        ),
+                        "warning",
+                    )
+                )
             asked: Message = {"role": "user", "content": asker.masker.text(whole)}
             if isinstance(route, Uncovered):
-                uncovered = OpenQuestion(whole, subjects, self._now, self._workspace.tools, asker.masker, composer)
+                uncovered = OpenQuestion(whole, subjects, self._now, self._data, asker.masker, composer)
                 if not images:
                     await uncovered.read_as_tally(context.tally)
                 if asker.configured and (said := await self._explore(uncovered, asked, images)) is not None:
@@ -113,13 +146,13 @@ class Conversation:
             raise InputError(f"{memory.action.name} can't be done from here.")
         if not memory.action or not self._threads.decide(self._thread.id, turn, approved):
             raise ConflictError(f"Turn {turn} has no action that waits for approval.")
-        composer = Composer(memory.language, self._listener)
-        composer.reply.kind, said = "action", composer.say("rejected")
+        composer = Composer(memory.language or "en", self._listener)
+        composer.reply.kind, said = "action", composer.say("Rejected. Nothing was changed.")
         if approved and effect:
             try:
-                said = composer.say("approved", outcome=effect.apply(memory.action.arguments))
+                said = composer.say("Approved. {outcome}", outcome=effect.apply(memory.action.arguments))
             except WhysetError as error:
-                composer.reply.kind, said = "failed", composer.say("action-failed", outcome=error)
+                composer.reply.kind, said = "failed", composer.say("Approved, but it failed. {outcome}", outcome=error)
         composer.add(Paragraph(said))
         messages: list[Message] = [{"role": "user", "content": f"{memory.action.name}: {said}"}]
         if approved and composer.reply.kind == "action" and _has_model():
@@ -131,12 +164,14 @@ class Conversation:
     async def _resume(self, composer: Composer, outcome: Message) -> list[Message]:
         """The action is done whatever becomes of this, and the reply must say so."""
         try:
-            subjects = [Subject(each) for each in runnable(self._workspace)[0]]
+            subjects = [Subject(each) for each in self._resolver.all_runnable()[0]]
             masker = Masker.from_settings(ModelSettings.load())
-            going_on = OpenQuestion("", subjects, self._now, self._workspace.tools, masker, composer)
+            going_on = OpenQuestion("", subjects, self._now, self._data, masker, composer)
             messages = await self._explore(going_on, outcome, ()) or []
         except WhysetError as error:
-            composer.add(Paragraph(composer.say("stopped", why=str(error).removesuffix(".")), "warning"))
+            composer.add(
+                Paragraph(composer.say("I found no answer: {why}.", why=str(error).removesuffix(".")), "warning")
+            )
             messages = []
         composer.reply.kind = "approval" if composer.reply.action else "action"
         return messages
@@ -145,27 +180,38 @@ class Conversation:
         context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), composer.say
         if isinstance(route, Reading):
             compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
-            result = await answer_from_runbook(self._workspace, compiled, route, asker, composer, self._actor)
+            whole = await run_reading(self._runs, compiled, route, composer, self._actor)
+            facts = self._store.runs.facts(str(whole.run))
+            result = await RunbookAnswer(self._data, compiled, route, whole, facts, asker, composer).compose()
             return Context(route, result.run, list(result.verdicts)[:_KEYS_REMEMBERED])
         if isinstance(route, WhyNot):
             try:
-                explain_verdict(self._workspace, str(context.run), route, composer)
+                explain_verdict(load_run(self._store, str(context.run)), route, composer)
             except NotFoundError as error:
                 composer.add(Paragraph(str(error), "warning"))
                 return context
             return replace(context, keys=[route.key])
         described = {each.runbook.name: each.runbook.description for each in subjects}
         if isinstance(route, Uncovered):
-            composer.add(Paragraph(say("uncovered")))
+            composer.add(
+                Paragraph(
+                    say(
+                        "No runbook covers this question. I can rank, total or average one column that you name; for "
+                        "anything more I need a model (LLM_BASE_URL, LLM_MODEL). Did you mean one of these runbooks?"
+                    )
+                )
+            )
             listed = list(described)
-            composer.add(*[Paragraph(say("no-runbooks"))] * (not listed))
+            composer.add(*[Paragraph(say("There are none yet: see WHYSET_RUNBOOKS."))] * (not listed))
         else:
-            composer.add(Paragraph(say(route.kind, words=route.words)))
+            composer.add(Paragraph(say(_ASKING_BACK[route.kind], words=route.words)))
             listed = route.choices if route.kind == "runbook" else []
             if route.choices and not listed:
                 is_reason = route.kind == "no-data"
                 composer.add(
-                    Paragraph(route.choices[0] if is_reason else say("choices", choices=say.join(route.choices)))
+                    Paragraph(
+                        route.choices[0] if is_reason else say("Perhaps: {choices}", choices=say.join(route.choices))
+                    )
                 )
             context = replace(context, doubt=route)
         composer.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))

@@ -3,66 +3,45 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from anyio import to_thread
+
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.offline.tally_columns import measured_by, metrics_in
 from whyset.assistant.reply import Composer, Event, ToolUse
-from whyset.bootstrap import Workspace
-from whyset.common.settings import Settings
+from whyset.common.settings import LinkSettings
 from whyset.common.times import Window
+from whyset.executor.source import TagSource
 from whyset.executor.sql_text import names_used
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelStop
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.planner.recovery import TagWriter
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import Code, Paragraph
-from whyset.reports.explanation import explanation_report
-from whyset.rules.facts import SKIPPED, Fact
+from whyset.reports.runs import explanation_report
+from whyset.rules.facts import SKIPPED, Fact, Facts
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Tag
-from whyset.runs.history import load_run
-from whyset.runs.recording import diagnose
+from whyset.runs.history import StoredRun
 from whyset.runs.requests import request_for
+from whyset.runs.service import RunService
 
 
-async def answer_from_runbook(
-    workspace: Workspace, compiled: CompiledRunbook, reading: Reading, asker: Asker, composer: Composer, actor: str
+async def run_reading(
+    runs: RunService, compiled: CompiledRunbook, reading: Reading, composer: Composer, actor: str
 ) -> Result:
-    reply, say = composer.reply, composer.say
-    reply.kind, reply.intent = "diagnosis", reading.intent
-    composer.read_as(say("runbook-named", runbook=reading.runbook), reading)
+    composer.reply.kind, composer.reply.intent = "diagnosis", reading.intent
+    composer.read_as(composer.say("runbook {runbook}", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
     with composer.stage("diagnose"):
-        whole = result = await diagnose(workspace, compiled, request, composer.emit, "question", actor)
-    composer.emit(_as_tool_use(reading, whole))
-    reply.checked = whole.status != "failed" and whole.check.ok
-    if not reply.checked:
-        result = with_keys(whole, frozenset())
-        composer.add(Paragraph(say("unchecked", why="" if whole.verdicts else whole.message), "bad"))
-    else:
-        if whole.verdicts and (reading.scenarios or reading.conditions):
-            with composer.stage("narrow"):
-                kept = await Narrower(workspace, compiled, reading, whole, asker, composer).keys()
-            if len(kept) < len(whole.verdicts):
-                result = with_keys(whole, kept)
-                composer.add(Paragraph(say("narrowed", all=len(whole.verdicts), kept=len(kept))))
-        elif not asker.configured:
-            for condition in reading.conditions:
-                composer.limit("not-applied", what=condition, why=say("needs-model"))
-        # The reading has given the scope, and the intermediate sets are in the run.
-        shown = replace(
-            result, language="zh" if say.language == "zh" else "en", start=None, where={}, exclude={}, sets={}
-        )
-        composer.add(*diagnosis_report(shown, full=False)[1:])
-    _link(str(whole.run), composer)
-    reply.result = result
+        result = await to_thread.run_sync(runs.diagnose, compiled, request, "question", actor, composer.emit)
+    composer.emit(_as_tool_use(reading, result))
     return result
 
 
-def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, composer: Composer) -> None:
-    stored = load_run(workspace.store, run)
+def explain_verdict(stored: StoredRun, asked: WhyNot, composer: Composer) -> None:
     composer.reply.kind, composer.reply.checked = "explanation", stored.rechecked().check.ok
     if composer.reply.checked:
         explanation = stored.explain(asked.key)
@@ -70,10 +49,20 @@ def explain_verdict(workspace: Workspace, run: str, asked: WhyNot, composer: Com
         shown = replace(explanation, rules=rules) if asked.causes else explanation
         composer.add(*explanation_report(shown, composer.say.language, full=False))
     else:
-        composer.add(Paragraph(composer.say("unchecked", why=""), "bad"))
+        composer.add(
+            Paragraph(
+                composer.say("The run failed or the checker did not confirm it, so I name no cause. {why}", why=""),
+                "bad",
+            )
+        )
     if asked.unused:
-        composer.limit("unused", words=composer.say.join([f"“{each}”" for each in asked.unused]))
-    _link(run, composer)
+        composer.limit(
+            composer.say(
+                "Not applied: {words}. The answer is not narrowed by these words.",
+                words=composer.say.join([f"“{each}”" for each in asked.unused]),
+            )
+        )
+    _link(stored.run.id, composer)
 
 
 def _as_tool_use(reading: Reading, result: Result) -> Event:
@@ -85,39 +74,83 @@ def _as_tool_use(reading: Reading, result: Result) -> Event:
 
 
 def _link(run: str, composer: Composer) -> None:
-    base = Settings.load().public_url
+    base = LinkSettings.load().public_url
     link = f"{base.rstrip('/')}/runs/{run}" if base else f"whyset show {run} · /api/v1/runs/{run}"
-    composer.add(Paragraph(composer.say("link", run=run, link=link), "quiet"))
+    composer.add(Paragraph(composer.say("Run {run}: {link}", run=run, link=link), "quiet"))
 
 
-class Narrower:
+class RunbookAnswer:
     """A key is left out only if it is known not to fit. The stored run stays whole, as the checker saw it."""
 
     def __init__(
         self,
-        workspace: Workspace,
+        data: TagSource,
         compiled: CompiledRunbook,
         reading: Reading,
         result: Result,
+        facts: Facts,
         asker: Asker,
         composer: Composer,
     ) -> None:
-        runbook, tools = compiled.runbook, workspace.tools
-        self._runbook, self._reading, self._result, self._asker, self._composer = (
-            runbook,
-            reading,
-            result,
-            asker,
-            composer,
-        )
-        self._facts = workspace.store.runs.facts(str(result.run))
-        self._gatherer = Gatherer(
-            runbook, Window(reading.start, reading.end), tools, composer.journal, masker=asker.masker
-        )
-        self._writer = TagWriter(runbook, self._gatherer, tools, asker)
+        self._runbook, self._reading, self._result, self._facts = compiled.runbook, reading, result, facts
+        self._asker, self._composer = asker, composer
+        window = Window(reading.start, reading.end)
+        self._fetcher = Fetcher(compiled.runbook, window, data, composer.journal, masker=asker.masker)
+        self._writer = TagWriter(compiled.runbook, self._fetcher, asker)
         self._all = frozenset(result.verdicts)
 
-    async def keys(self) -> frozenset[str]:
+    async def compose(self) -> Result:
+        """Returns the part of the result that the answer shows."""
+        whole, composer, reply, say = self._result, self._composer, self._composer.reply, self._composer.say
+        reply.checked = whole.status != "failed" and whole.check.ok
+        if reply.checked:
+            result = await self._narrowed()
+            # The reading has given the scope, and the intermediate sets are in the run.
+            shown = replace(result, language=say.language, start=None, where={}, exclude={}, sets={})
+            composer.add(*diagnosis_report(shown, full=False)[1:])
+        else:
+            result = with_keys(whole, frozenset())
+            composer.add(
+                Paragraph(
+                    say(
+                        "The run failed or the checker did not confirm it, so I name no cause. {why}",
+                        why="" if whole.verdicts else whole.message,
+                    ),
+                    "bad",
+                )
+            )
+        _link(str(whole.run), composer)
+        reply.result = result
+        return result
+
+    async def _narrowed(self) -> Result:
+        whole, composer, say = self._result, self._composer, self._composer.say
+        if whole.verdicts and (self._reading.scenarios or self._reading.conditions):
+            with composer.stage("narrow"):
+                kept = await self._keys()
+            if len(kept) < len(whole.verdicts):
+                composer.add(
+                    Paragraph(
+                        say(
+                            "{all} alerted; {kept} fit your question. The run has them all.",
+                            all=len(whole.verdicts),
+                            kept=len(kept),
+                        )
+                    )
+                )
+                return with_keys(whole, kept)
+        elif not self._asker.configured:
+            for condition in self._reading.conditions:
+                composer.limit(
+                    say(
+                        "Not applied: “{what}”. The answer is wider than your question. {why}",
+                        what=condition,
+                        why=say("A condition in words needs a model: set LLM_BASE_URL and LLM_MODEL."),
+                    )
+                )
+        return whole
+
+    async def _keys(self) -> frozenset[str]:
         """Any of the wanted scenarios will do, and every condition must hold."""
         kept, wanted = self._all, []
         for scenario in self._reading.scenarios:
@@ -135,9 +168,21 @@ class Narrower:
     def _fitting(self, asked: Scenario | Condition, fact: Fact) -> frozenset[str]:
         unknown = frozenset(key for key in self._all if not fact.covers(key))
         if unknown == self._all:
-            self._composer.limit("not-applied", what=asked, why=fact.reason)
+            self._composer.limit(
+                self._composer.say(
+                    "Not applied: “{what}”. The answer is wider than your question. {why}", what=asked, why=fact.reason
+                )
+            )
         elif unknown:
-            self._composer.limit("kept-unknown", what=asked, count=len(unknown), why=fact.reason)
+            self._composer.limit(
+                self._composer.say.plural(
+                    "“{what}” could not be told for {count} key, so it stays in the answer. {why}",
+                    "“{what}” could not be told for {count} keys, so they stay in the answer. {why}",
+                    len(unknown),
+                    what=asked,
+                    why=fact.reason,
+                )
+            )
         return unknown | {key for key in self._all if (key in fact.rows) == asked.wanted}
 
     async def _scenario(self, scenario: Scenario) -> Fact:
@@ -145,7 +190,7 @@ class Narrower:
         if scenario.kind == "tag":
             fact = self._facts.get(name, SKIPPED)
             is_enough = all(map(fact.covers, self._all))
-            return fact if is_enough else await self._gatherer.tag(self._runbook.tag(name), self._all)
+            return fact if is_enough else await self._fetcher.tag(self._runbook.tag(name), self._all)
         if scenario.kind == "set":
             sure, unsure = result.sets.get(name, []), result.undecided.get(name, [])
         else:
@@ -155,7 +200,7 @@ class Narrower:
     async def _condition(self, condition: Condition) -> Fact:
         say = self._composer.say
         if not self._asker.configured:
-            return Fact.unknown(say("needs-model"))
+            return Fact.unknown(say("A condition in words needs a model: set LLM_BASE_URL and LLM_MODEL."))
         words, columns = self._asker.masker.text(condition.text), set[str]()
         with suppress(QueryError):  # The writer meets the same error, and reports it.
             sources = await self._writer.explorer.sources("Condition")
@@ -163,12 +208,17 @@ class Narrower:
         try:
             tag = await self._writer.write(Tag(name="Condition", description=words), keys=self._all)
         except ModelStop as stop:
-            return Fact.unknown(say("stopped", why=stop))
+            return Fact.unknown(say("I found no answer: {why}.", why=stop))
         if columns and columns.isdisjoint(names_used(str(tag.sql))):
-            return Fact.unknown(say("other-column", columns=say.join(sorted(columns))))
+            return Fact.unknown(say("The model's SQL did not test {columns}.", columns=say.join(sorted(columns))))
         self._composer.reply.sql.append(str(tag.sql))
-        self._composer.add(Paragraph(say("model-sql", what=condition.text), "warning"), Code("SQL", str(tag.sql)))
-        return await self._gatherer.tag(tag, self._all)
+        self._composer.add(
+            Paragraph(
+                say("A model wrote the SQL for “{what}”, and no person has checked it.", what=condition.text), "warning"
+            ),
+            Code("SQL", str(tag.sql)),
+        )
+        return await self._fetcher.tag(tag, self._all)
 
 
 def with_keys(result: Result, keys: frozenset[str]) -> Result:

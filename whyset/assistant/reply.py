@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from whyset.assistant.intent import Condition, Filters, Intent, Reading, Scenario
-from whyset.assistant.phrases import Say
 from whyset.common.steps import Journal, Step
+from whyset.i18n import Language, Words
 from whyset.reports.document import Block, Paragraph, to_markdown
 from whyset.rules.result import Result
 
@@ -68,8 +68,8 @@ Listener = Callable[[Event], None]
 
 
 class Composer:
-    def __init__(self, language: str, listener: Listener | None = None) -> None:
-        self.say = Say(language)
+    def __init__(self, language: Language, listener: Listener | None = None) -> None:
+        self.say = Words(language)
         self.reply = Reply()
         self.blocks: list[Block] = []
         self.emit: Listener = listener or (lambda _: None)
@@ -82,8 +82,9 @@ class Composer:
             self.reply.answer += fragment
             self.emit(Text(fragment))
 
-    def limit(self, phrase: str, /, **values: object) -> None:
-        self.reply.limits.append(text := self.say(phrase, **values))
+    def limit(self, text: str) -> None:
+        """Say one way in which the answer is wider than the question."""
+        self.reply.limits.append(text)
         self.add(Paragraph(text, "warning"))
 
     def read_as(self, what: str, reading: Reading) -> None:
@@ -94,20 +95,29 @@ class Composer:
             return [f"{name} = {' / '.join(values)}" for name, values in filters.items()]
 
         others: list[Scenario | Condition] = [*reading.scenarios, *reading.conditions]
-        scope = ""
-        for phrase, side, filters in (("only", "where", reading.where), ("without", "exclude", reading.exclude)):
+        clauses = [""]
+        for side, filters in (("where", reading.where), ("exclude", reading.exclude)):
             parts = [reading.spelled[side]] if side in reading.spelled else listed(filters)
-            parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (phrase == "only")]
-            scope += ("；" if say.language == "zh" else "; ") + say(phrase, what=say.join(parts)) if parts else ""
+            parts += [str(replace(each, wanted=True)) for each in others if each.wanted == (side == "where")]
+            if names := say.join(parts):
+                clauses.append(
+                    say("only {what}", what=names) if side == "where" else say("leaving out {what}", what=names)
+                )
+        scope = say.join_clauses(clauses)
         times = {name: f"{getattr(reading, name):%Y-%m-%d %H:%M:%S}".removesuffix(":00") for name in ("start", "end")}
-        window = say("window", zone=reading.start.tzinfo, **times)
-        self.add(Paragraph(say("read", what=what, window=window, scope=scope)))
+        window = say("{start} to {end} ({zone})", zone=reading.start.tzinfo, **times)
+        self.add(Paragraph(say("I read this as: {what}, {window}{scope}.", what=what, window=window, scope=scope)))
         if not reading.has_time:
-            self.add(Paragraph(say("no-time"), "quiet"))
+            self.add(Paragraph(say("You gave no time, so this is the runbook's latest window."), "quiet"))
         for words, meaning in reading.settled.items():
-            self.add(Paragraph(say("settled", words=words, meaning=meaning), "warning"))
+            self.add(Paragraph(say("A model read “{words}” as {meaning}.", words=words, meaning=meaning), "warning"))
         if reading.unused:
-            self.limit("unused", words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]))
+            self.limit(
+                say(
+                    "Not applied: {words}. The answer is not narrowed by these words.",
+                    words=say.join([f"“{each}”" for each in dict.fromkeys(reading.unused)]),
+                )
+            )
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

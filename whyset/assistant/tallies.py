@@ -10,16 +10,36 @@ from whyset.executor.pushdown import as_subquery
 from whyset.executor.schema import Source
 from whyset.executor.sql_checks import window_test
 from whyset.executor.sql_text import from_reply, identifier
+from whyset.i18n import phrase
 from whyset.reports.document import Paragraph
 from whyset.runbooks.model import Runbook
+
+_FIGURES = {
+    "sum": phrase("the sum of {column} in {table}"),
+    "avg": phrase("the average of {column} over the rows of {table}"),
+    "max": phrase("the largest {column} in one row of {table}"),
+    "min": phrase("the smallest {column} in one row of {table}"),
+}
+_ADDED = {
+    "avg": phrase("{column} in {table}, added up at each time, on average"),
+    "max": phrase("{column} in {table}, added up at each time, at its peak"),
+    "min": phrase("{column} in {table}, added up at each time, at its lowest"),
+}
+# By whether it descends, and whether it is cut.
+_ORDERS = {
+    (True, False): phrase("highest first"),
+    (False, False): phrase("lowest first"),
+    (True, True): phrase("the highest {count}"),
+    (False, True): phrase("the lowest {count}"),
+}
 
 
 async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: Queries, composer: Composer) -> None:
     say, scope = composer.say, tally.scope
-    figure = say(f"{'added' if tally.is_added else 'tally'}-{tally.how}", column=tally.column, table=tally.table)
+    figure = say((_ADDED if tally.is_added else _FIGURES)[tally.how], column=tally.column, table=tally.table)
     if tally.by:
-        order = ("highest" if tally.descending else "lowest") + "-few" * bool(tally.limit)
-        figure = say("tally-by", figure=figure, by=tally.by, order=say(order, count=tally.limit))
+        order = say(_ORDERS[tally.descending, bool(tally.limit)], count=tally.limit)
+        figure = say("{figure} for each {by}, {order}", figure=figure, by=tally.by, order=order)
     composer.read_as(figure, scope)
     rows, params = _rows(tally, source, runbook)
     time = next(identifier(each.name) for each in source.times if "DateTime" in each.type)
@@ -30,18 +50,22 @@ async def answer_tally(tally: Tally, source: Source, runbook: Runbook, queries: 
             shown = await queries.run(sql := _sql(tally, rows, time), params) if spans else ""
     except WhysetError as error:
         composer.reply.kind = "failed"
-        composer.add(Paragraph(say("stopped", why=str(error).removesuffix(".")), "bad"))
+        composer.add(Paragraph(say("I found no answer: {why}.", why=str(error).removesuffix(".")), "bad"))
         return
     composer.reply.kind = "open"
-    composer.add(Paragraph(say("tallied"), "warning"))
+    composer.add(
+        Paragraph(say("Not checked by a runbook: these are figures from one query, and name no cause."), "warning")
+    )
     if not spans:
         # A sum over no rows is 0, which would read as “none”.
-        composer.add(Paragraph(say("no-rows", table=tally.table), "warning"))
+        composer.add(
+            Paragraph(say("{table} has no such rows, so the figure is unknown.", table=tally.table), "warning")
+        )
         return
     composer.emit(ToolUse("run_query", {"query": sql}, str(shown)))
     first, last = (f"{datetime.fromtimestamp(each, scope.start.tzinfo):%Y-%m-%d %H:%M}" for each in spans[0])
     queries.show_rows(composer)
-    composer.add(Paragraph(say("rows-span", first=first, last=last), "quiet"))
+    composer.add(Paragraph(say("The rows counted run from {first} to {last}.", first=first, last=last), "quiet"))
     queries.show_sql(composer)
 
 

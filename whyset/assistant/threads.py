@@ -3,12 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import ValidationError
 
 from whyset.assistant.intent import Context
 from whyset.assistant.reply import Action, Reply
 from whyset.common.serial import from_json
+from whyset.i18n import Language
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker, cut
 from whyset.llm.records import ModelStop
@@ -22,7 +24,7 @@ class Memory:
     """Kept with each turn, so that a fork can start from any."""
 
     context: Context = field(default_factory=Context)
-    language: str = ""
+    language: Language | Literal[""] = ""
     messages: list[Message] = field(default_factory=list)
     """This turn, for a model: masked, and each tool call with its result."""
     action: Action | None = None

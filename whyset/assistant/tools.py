@@ -9,12 +9,14 @@ from whyset.assistant.reply import Action, Composer
 from whyset.assistant.skills import Skills
 from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
 from whyset.executor.schema import MAX_COLUMNS_SHOWN, Explorer, likeliest
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
 from whyset.executor.sql_text import from_reply, placeholders
+from whyset.i18n import phrase
 from whyset.llm.masking import Masker, Sample, masked_error
 from whyset.llm.records import ModelStop
 from whyset.llm.tools import Schema, Tool, closed
 from whyset.localize.measure import Measure
+from whyset.localize.requests import localize_query
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.dimensions import text_of
 from whyset.reports.document import Code, Grid, Heading
@@ -38,7 +40,7 @@ class Query:
 
 
 class Queries:
-    def __init__(self, data: ClickHouseTools, masker: Masker) -> None:
+    def __init__(self, data: TagSource, masker: Masker) -> None:
         self.data, self.masker = data, masker
         self.made: list[Query] = []
 
@@ -65,7 +67,9 @@ class Queries:
         distinct = {each.sql: each for each in self.made}.values()
         for number, query in enumerate(distinct, 1):
             values = (f"\n-- {name} = {json.dumps(each, ensure_ascii=False)}" for name, each in query.params.items())
-            title = composer.say("query" if query.rows else "failed-query", number=number)
+            title = composer.say(
+                phrase("Query {number}") if query.rows else phrase("Query {number}, which failed"), number=number
+            )
             composer.add(Code(title, query.sql + "".join(values)))
         composer.reply.sql += [each.sql for each in distinct if each.rows]
 
@@ -73,7 +77,7 @@ class Queries:
         """Those of the last query that worked."""
         if self.answered and (rows := (last := self.answered[-1]).rows):
             count = f"{rows.total_rows}{'+' * last.truncated}"
-            composer.add(Heading(composer.say("rows", shown=len(rows.rows), all=count), level=3))
+            composer.add(Heading(composer.say("Rows ({shown} of {all})", shown=len(rows.rows), all=count), level=3))
             composer.add(Grid(list(rows.columns), [[text_of(cell) for cell in row] for row in rows.rows]))
 
 
@@ -143,7 +147,6 @@ class Toolbox:
         return await self._queries.run(from_reply(arguments["query"]), self._window)
 
     async def _localize(self, arguments: Arguments) -> object:
-        from whyset.localize.queries import localize_query
 
         sql = from_reply(arguments["query"])
         measure = Measure(*(arguments.get(name) or None for name in _METRIC_COLUMNS))

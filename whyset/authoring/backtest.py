@@ -1,20 +1,16 @@
 """What a change of rules would have done: two versions of a runbook over past windows. It records no run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from whyset.authoring.replay import PastWindow, Replay, stored_windows, tiled_windows
-from whyset.bootstrap import Workspace
 from whyset.common.errors import InputError
-from whyset.common.times import parse_duration, parse_time, window_between
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
 from whyset.rules.result import Result, Verdict
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.store.store import Store
-from whyset.versions.format import stored_runbook
-from whyset.versions.releases import Releases
 
 MAX_CHANGES = 1_000
 
@@ -75,107 +71,78 @@ class Backtest:
     gaps: list[Gap] = field(default_factory=list)
 
 
-def run_backtest(
-    workspace: Workspace,
-    new: CompiledRunbook,
-    old: CompiledRunbook | None = None,
-    *,
-    start: str | None = None,
-    end: str | None = None,
-    every: str | None = None,
-    limit: int = 100,
-    stored_only: bool = False,
-) -> Backtest:
-    """With `start`, windows tile that period; otherwise they are those of stored runs."""
-    runbook, store = new.runbook, workspace.store
-    old = old or _predecessor(workspace, new)
-    windows = stored_windows(store, runbook.name, limit)
-    if start is not None:
-        bounds = parse_time(start, runbook.zone, "start"), None if end is None else parse_time(end, runbook.zone, "end")
-        latest = window_between(None, bounds[1], runbook.window, runbook.delay).end
-        try:
-            step = parse_duration(every) if every is not None else runbook.window
-        except ValueError as error:
-            raise InputError(f"every: {error}") from None
-        if not step:
-            raise InputError("every: it must be longer than nothing.")
-        windows = tiled_windows(window_between(bounds[0], latest, step, runbook.delay), runbook.window, step, windows)
-    elif end is not None or every is not None:
-        raise InputError("`end` and `every` need a `start`.")
-    elif not windows:
-        raise InputError(f"No stored run of {runbook.name} found anything. Give a start, to replay the database.")
-    return backtest(store, old, new, windows, None if stored_only else workspace.tools)
+class Backtester:
+    """Its methods block."""
 
+    def __init__(self, store: Store, load: Callable[[str], CompiledRunbook], source: TagSource | None) -> None:
+        """`load` gives a stored version by its hash. Without a source, only stored facts are used."""
+        self._store, self._load, self._source = store, load, source
 
-def _predecessor(workspace: Workspace, new: CompiledRunbook) -> CompiledRunbook:
-    """The live version; or, where the new one is live already, the one before; or else the last one that ran."""
-    releases, runbook = Releases(workspace), new.runbook
-    lineages = releases.lineage(runbook.full_name), releases.lineage(runbook.name)
-    versions = [act.version for lineage in lineages for act in (lineage.live, lineage.previous) if act]
-    versions += [run.version for run in workspace.store.runs.latest(100, runbook.name)]
-    for version in versions:
-        if version != runbook.version:
-            return releases.load(version)
-    raise InputError(f"No other version of {runbook.name} is stored. Name one to compare with: a file or a hash.")
+    def run(
+        self,
+        old: CompiledRunbook,
+        new: CompiledRunbook,
+        *,
+        start: str | None = None,
+        end: str | None = None,
+        every: str | None = None,
+        limit: int = 100,
+    ) -> Backtest:
+        """With `start`, windows tile that period; otherwise they are those of stored runs."""
+        windows = stored_windows(self._store, new.runbook.name, limit)
+        if start is not None:
+            windows = tiled_windows(new.runbook, start, end, every, windows)
+        elif end is not None or every is not None:
+            raise InputError("`end` and `every` need a `start`.")
+        elif not windows:
+            name = new.runbook.name
+            raise InputError(f"No stored run of {name} found anything. Give a start, to replay the database.")
+        return self.compare(old, new, windows)
 
-
-def backtest(
-    store: Store,
-    old: CompiledRunbook,
-    new: CompiledRunbook,
-    windows: Iterable[PastWindow],
-    tools: ClickHouseTools | None,
-) -> Backtest:
-    """Without tools, only stored facts are used."""
-    tallies = _Tally(old), _Tally(new)
-    outcome = Backtest(new.runbook.full_name, tallies[0].score, tallies[1].score)
-    # Filtered runs of one period may overlap, and a key counts once in it.
-    periods: defaultdict[tuple[datetime, datetime], list[PastWindow]] = defaultdict(list)
-    for window in windows:
-        periods[window.request.start, window.request.end].append(window)
-    for parts in periods.values():
-        changes = _compare(store, tallies, parts, tools, outcome)
-        outcome.windows += 1
-        outcome.changed += len(changes)
-        outcome.changes += changes[: MAX_CHANGES - len(outcome.changes)]
-    for tally in tallies:
-        tally.close()
-    return outcome
-
-
-def _compare(
-    store: Store,
-    tallies: Sequence["_Tally"],
-    parts: list[PastWindow],
-    tools: ClickHouseTools | None,
-    outcome: Backtest,
-) -> list[Change]:
-    """Tallies one period, and adds its gaps and queries to `outcome`."""
-    judged = {key: causes for window in parts for key, causes in window.judged.items()}
-    changes: dict[str, Change] = {}
-    replayed: dict[_Tally, list[tuple[PastWindow, Result]]] = {tally: [] for tally in tallies}
-    for window in parts:
-        request, run = window.request, window.run
-        replay = Replay(request, tools, (stored_runbook(store, run.version), store.runs.facts(run.id)) if run else None)
-        results = []
+    def compare(self, old: CompiledRunbook, new: CompiledRunbook, windows: Iterable[PastWindow]) -> Backtest:
+        tallies = _Tally(old), _Tally(new)
+        outcome = Backtest(new.runbook.full_name, tallies[0].score, tallies[1].score)
+        # Filtered runs of one period may overlap, and a key counts once in it.
+        periods: defaultdict[tuple[datetime, datetime], list[PastWindow]] = defaultdict(list)
+        for window in windows:
+            periods[window.request.start, window.request.end].append(window)
+        for parts in periods.values():
+            changes = self._period(tallies, parts, outcome)
+            outcome.windows += 1
+            outcome.changed += len(changes)
+            outcome.changes += changes[: MAX_CHANGES - len(outcome.changes)]
         for tally in tallies:
-            try:
-                result = replay.result(tally.compiled)
-            except InputError as error:
-                result = Result("failed", str(error))
-            if reason := _gap_in(result):
-                outcome.gaps.append(Gap(request.start, request.end, tally.score.version, reason))
-            if result.status != "failed" and result.check.ok:
-                replayed[tally].append((window, result))
-                results.append(result)
-        for change in _changes(window, judged, *results) if len(results) == len(tallies) else ():
-            changes.setdefault(change.key, change)
-        outcome.queries += replay.queries
-    for tally, done in replayed.items():
-        found = [each for _, result in done for each in result.verdicts.items()]
-        settled = {key: verdict for key, verdict in found if not verdict.possible}
-        tally.add(dict(found) | settled, {key: judged[key] for window, _ in done for key in window.judged})
-    return list(changes.values())
+            tally.close()
+        return outcome
+
+    def _period(self, tallies: Sequence["_Tally"], parts: list[PastWindow], outcome: Backtest) -> list[Change]:
+        """Tallies one period, and adds its gaps and queries to `outcome`."""
+        judged = {key: causes for window in parts for key, causes in window.judged.items()}
+        changes: dict[str, Change] = {}
+        replayed: dict[_Tally, list[tuple[PastWindow, Result]]] = {tally: [] for tally in tallies}
+        for window in parts:
+            request, run = window.request, window.run
+            stored = (self._load(run.version).runbook, self._store.runs.facts(run.id)) if run else None
+            replay = Replay(request, self._source, stored)
+            results = []
+            for tally in tallies:
+                try:
+                    result = replay.result(tally.compiled)
+                except InputError as error:
+                    result = Result("failed", str(error))
+                if reason := _gap_in(result):
+                    outcome.gaps.append(Gap(request.start, request.end, tally.score.version, reason))
+                if result.status != "failed" and result.check.ok:
+                    replayed[tally].append((window, result))
+                    results.append(result)
+            for change in _changes(window, judged, *results) if len(results) == len(tallies) else ():
+                changes.setdefault(change.key, change)
+            outcome.queries += replay.queries
+        for tally, done in replayed.items():
+            found = [each for _, result in done for each in result.verdicts.items()]
+            settled = {key: verdict for key, verdict in found if not verdict.possible}
+            tally.add(dict(found) | settled, {key: judged[key] for window, _ in done for key in window.judged})
+        return list(changes.values())
 
 
 class _Tally:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 
 from whyset.common.errors import WhysetError
-from whyset.common.steps import Journal
 from whyset.executor.agent import Stuck
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.dimensions import Dimensions, strange_values
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import metric_rows
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, Place
@@ -21,18 +20,18 @@ from whyset.store.runs import Request
 _FIX_SQL = "Correct the SQL."
 
 
-async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouseTools) -> list[Problem]:
+async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource) -> list[Problem]:
     """Raises WhysetError if the database can't be reached, which is no fault of the runbook."""
     try:
-        await tools.query("SELECT 1", {})
+        await source.query("SELECT 1", {})
     except QueryError as error:
         raise WhysetError(str(error)) from None
     runbook, plan = compiled.runbook, compiled.plan
-    gatherer = Gatherer.of(runbook, request, tools, Journal())
+    fetcher = Fetcher(runbook, request.window, source)
     problems: list[Problem] = []
     facts: dict[str, Fact] = {}
     for tag in map(runbook.tag, plan.tags):
-        problems += [problem_with(tag, problem) for problem in await _try_tag(gatherer, tag, facts)]
+        problems += [problem_with(tag, problem) for problem in await _try_tag(fetcher, tag, facts)]
 
     searched = {node.tag for node in plan.nodes if isinstance(node, Contains)}
     for name, fact in facts.items():
@@ -42,19 +41,19 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
                 problem_with(runbook.tag(name), Problem.warning("no-detail", Place(), message, "Add a column."))
             )
 
-    dimensions = await gatherer.dimensions(*plan.dimensions) if runbook.dimensions else None
+    dimensions = await fetcher.dimensions(*plan.dimensions) if runbook.dimensions else None
     if isinstance(dimensions, Stuck):
         problems.append(Problem.error("dry-run", runbook.place_of("dimensions"), dimensions.reason, _FIX_SQL))
         dimensions = None
     problems += _strange_keys(runbook, facts, dimensions)
     problems += strange_values(plan, dimensions) if dimensions else ()
-    impacts = await gatherer.impacts(frozenset(facts[plan.main].rows if plan.main in facts else ()))
+    impacts = await fetcher.impacts(frozenset(facts[plan.main].rows if plan.main in facts else ()))
     if isinstance(impacts, Stuck):
         message = f"The impact query fails. {impacts.reason}"
         problems.append(Problem.error("dry-run", runbook.place_of("impact"), message, _FIX_SQL))
     if runbook.metric:
         try:
-            await metric_rows(gatherer, runbook.key, runbook.metric)
+            await metric_rows(fetcher, runbook.key, runbook.metric)
         except WhysetError as error:
             problems.append(
                 Problem.error("dry-run", runbook.place_of("metric"), f"The metric fails. {error}", _FIX_SQL)
@@ -62,20 +61,20 @@ async def dry_run(compiled: CompiledRunbook, request: Request, tools: ClickHouse
     return problems
 
 
-async def _try_tag(gatherer: Gatherer, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:
+async def _try_tag(fetcher: Fetcher, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:
     here = Place()
     if not tag.sql:
         return [Problem.warning("no-sql", here, f"{tag.name} has no SQL.", "Add a ```sql block under its heading.")]
     problems = []
-    if staleness := await gatherer.staleness(tag):
-        if isinstance(await gatherer.data_span(tag), Stuck):
+    if staleness := await fetcher.staleness(tag):
+        if isinstance(await fetcher.data_span(tag), Stuck):
             problems.append(Problem.error("dry-run", here, f"{tag.name}: {staleness}", _FIX_SQL))
         else:
             problems.append(
                 Problem.warning("stale", here, f"{tag.name}: {staleness}", "Check ingestion, or set `delay`.")
             )
-    table = await gatherer.rows_of(tag, None)
-    fact = Fact.unknown(table.reason) if isinstance(table, Stuck) else await gatherer.fact_from(tag, table)
+    table = await fetcher.rows_of(tag, None)
+    fact = Fact.unknown(table.reason) if isinstance(table, Stuck) else await fetcher.fact_from(tag, table)
     if isinstance(table, Stuck) or fact.state != "fetched":
         return [*problems, Problem.error("dry-run", here, f"{tag.name} fails a dry run. {fact.reason}", _FIX_SQL)]
     facts[tag.name] = fact

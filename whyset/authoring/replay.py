@@ -1,22 +1,21 @@
 """Past windows, and what a version makes of one, from stored facts where those answer what the version asks."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 import anyio
 
 from whyset.common.errors import InputError
 from whyset.common.serial import to_json
 from whyset.common.steps import Journal
-from whyset.common.times import Window
-from whyset.executor.source import ClickHouseTools
+from whyset.common.times import parse_duration, parse_time, window_between
+from whyset.executor.source import TagSource
+from whyset.llm.asker import Asker
 from whyset.planner.agent import PlanningAgent
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.planner.verdicts import conclude
-from whyset.rules.evaluator import Evaluation
+from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import Fact, Facts
 from whyset.rules.result import Result
-from whyset.rules.waves import next_wave
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
 from whyset.store.runs import Request, Run
@@ -56,8 +55,20 @@ def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
     return sorted(windows.values(), key=lambda window: window.request.start)
 
 
-def tiled_windows(period: Window, length: timedelta, every: timedelta, stored: list[PastWindow]) -> list[PastWindow]:
-    """Windows that end at the period's end, and every `every` before it. Stored runs serve those that they match."""
+def tiled_windows(
+    runbook: Runbook, start: str, end: str | None, spacing: str | None, stored: list[PastWindow]
+) -> list[PastWindow]:
+    """Windows that end at the period's end, and at each `spacing` before it. Stored runs serve those that match."""
+    first = parse_time(start, runbook.zone, "start")
+    length = runbook.window
+    latest = window_between(None, None if end is None else parse_time(end, runbook.zone, "end"), length, runbook.delay)
+    try:
+        every = length if spacing is None else parse_duration(spacing)
+    except ValueError as error:
+        raise InputError(f"every: {error}") from None
+    if not every:
+        raise InputError("every: it must be longer than nothing.")
+    period = window_between(first, latest.end, every, runbook.delay)
     count = (period.end - period.start - length) // every + 1
     if count < 1:
         raise InputError(f"The period is shorter than the runbook's window of {length}.")
@@ -70,13 +81,13 @@ def tiled_windows(period: Window, length: timedelta, every: timedelta, stored: l
 
 
 class Replay:
-    def __init__(self, request: Request, tools: ClickHouseTools | None, stored: tuple[Runbook, Facts] | None) -> None:
-        """Without tools, what was not stored is unknown."""
+    def __init__(self, request: Request, source: TagSource | None, stored: tuple[Runbook, Facts] | None) -> None:
+        """Without a source, what was not stored is unknown."""
         self.queries = 0
         self._request = request
-        self._tools = tools
+        self._source = source
         self._stored = stored
-        self._sources = [stored] if stored else []
+        self._earlier = [stored] if stored else []
         self._gap = "No run stored it for these keys."
 
     def result(self, compiled: CompiledRunbook) -> Result:
@@ -93,19 +104,19 @@ class Replay:
         }
         if plan.main in complete and not (keys and next_wave(Evaluation(plan, complete))):
             return conclude(compiled, complete)
-        if tools := self._tools_if_the_data_remains():
-            return self._fetched(compiled, complete, tools)
+        if source := self._source_if_the_data_remains():
+            return self._fetched(compiled, complete, source)
         return conclude(compiled, {name: usable.get(name) or Fact.unknown(self._gap) for name in names})
 
     def _same_question(self, compiled: CompiledRunbook, name: str) -> Fact | None:
         """A fact is reused only if the same SQL gave it. One that was skipped is no answer, and never "empty"."""
         runbook, plan = compiled.runbook, compiled.plan
         is_filtered = bool(self._request.where or self._request.exclude)
-        for source, facts in reversed(self._sources):
+        for then, facts in reversed(self._earlier):
             fact = facts.get(name)
             if fact is None or fact.state != "fetched":
                 continue
-            same_dimensions = (source.key, source.dimensions) == (runbook.key, runbook.dimensions)
+            same_dimensions = (then.key, then.dimensions) == (runbook.key, runbook.dimensions)
             if name in plan.dimensions:
                 is_same = same_dimensions
             else:
@@ -113,32 +124,34 @@ class Replay:
                 is_main = name == plan.main
                 is_same = (
                     fact.sql == tag.sql
-                    and any((each.name, each.by) == (name, tag.by) for each in source.tags)
+                    and any((each.name, each.by) == (name, tag.by) for each in then.tags)
                     and (same_dimensions or not (tag.by or (is_main and is_filtered)))
-                    and (not is_main or source.main_tag == name)
+                    and (not is_main or then.main_tag == name)
                 )
             if is_same:
                 return fact
         return None
 
-    def _tools_if_the_data_remains(self) -> ClickHouseTools | None:
+    def _source_if_the_data_remains(self) -> TagSource | None:
         """Telemetry expires, and a query on an expired window would read as "no symptom"."""
-        if self._tools and self._stored:
+        if self._source and self._stored:
             (runbook, facts), self._stored = self._stored, None
             then = facts.get(runbook.main_tag)
             if then and then.rows:
-                gatherer = Gatherer.of(runbook, self._request, self._tools, Journal())
-                now = anyio.run(gatherer.tag, runbook.tag(runbook.main_tag), None)
+                fetcher = Fetcher(runbook, self._request.window, self._source)
+                now = anyio.run(fetcher.tag, runbook.tag(runbook.main_tag), None)
                 self.queries += 1
                 if not then.rows.keys() <= now.rows.keys():
-                    self._tools = None
+                    self._source = None
                     self._gap = now.reason if now.state == "unknown" else "The database no longer shows this alert."
-        return self._tools
+        return self._source
 
-    def _fetched(self, compiled: CompiledRunbook, known: Facts, tools: ClickHouseTools) -> Result:
+    def _fetched(self, compiled: CompiledRunbook, known: Facts, source: TagSource) -> Result:
         verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
-        agent = PlanningAgent(verdicts_only, self._request, tools, Journal(), lambda name, fact: None)
+        asker = Asker(Journal())
+        fetcher = Fetcher(verdicts_only.runbook, self._request.window, source, masker=asker.masker)
+        agent = PlanningAgent(verdicts_only, self._request, fetcher, asker)
         result = anyio.run(agent.run, known)
         self.queries += result.usage.queries
-        self._sources.append((compiled.runbook, agent.facts))
+        self._earlier.append((compiled.runbook, agent.facts))
         return result

@@ -9,7 +9,8 @@ import typer
 
 from whyset.cli import localize, project, questions, runbooks, runs, servers, tokens, versions
 from whyset.common.errors import InputError, WhysetError
-from whyset.mcp_servers.clickhouse import sandbox
+
+_OWN_PROCESS = object()
 
 app = typer.Typer(
     help="Checked root causes for network and CDN alerts, from rules in your own words.",
@@ -63,21 +64,24 @@ def _print_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _before_a_command(
+    context: typer.Context,
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    pass
+    if context.obj is _OWN_PROCESS:
+        from whyset.mcp_servers.clickhouse import sandbox
+
+        sandbox.turn_on()
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if arguments is None:
-        arguments = sys.argv[1:]
-        sandbox.turn_on()
+    host = _OWN_PROCESS if arguments is None else None
+    arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="whyset")
+        app(arguments, prog_name="whyset", obj=host)
     except WhysetError as error:
         if "--json" in arguments:
             print(json.dumps({"error": str(error)}, ensure_ascii=False))

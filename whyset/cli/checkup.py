@@ -9,9 +9,9 @@ from typing import Literal
 import redis
 from sqlalchemy.exc import SQLAlchemyError
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.cli.logs import Redactor
-from whyset.common.errors import InputError, WhysetError, did_you_mean
+from whyset.common.errors import InputError, WhysetError, did_you_mean, some
 from whyset.common.settings import (
     AssistantSettings,
     LogSettings,
@@ -23,15 +23,11 @@ from whyset.common.settings import (
 from whyset.i18n import counted
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
-from whyset.mcp_servers.clickhouse.settings import IN_MEMORY
 from whyset.prompts import Prompt
-from whyset.scheduler.service import Scheduler
-from whyset.versions.releases import Releases
-from whyset.versions.resolver import compile_known
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]
-Check = Callable[[Workspace], Outcome]
+Check = Callable[[Services], Outcome]
 
 _NEED_DATABASE = ("runbooks", "workers", "notifications", "tokens")
 _SECONDS = 5
@@ -51,24 +47,24 @@ class Finding:
 
 def check_parts(only: Collection[str] = ()) -> list[Finding]:
     try:
-        workspace = Workspace()
+        services = Services()
         for group in (ServiceSettings, LogSettings, AssistantSettings):
             group.load()
     except InputError as error:
         return [Finding("settings", "failed", str(error), _FIX_SETTING)]
-    checks = _checks(workspace.settings)
+    checks = _checks(services.settings)
     for part in only:
         if part not in checks:
             raise InputError(f"--only: there is no part “{part}”. {did_you_mean(part, checks)}")
     findings: dict[str, Finding] = {}
-    with workspace:
+    with services:
         for part, (check, fix) in checks.items():
             if only and part not in only:
                 continue
             if part in _NEED_DATABASE and "database" in findings and findings["database"].state == "failed":
                 findings[part] = Finding(part, "skipped", "This needs the state database.", "")
             else:
-                state, message, advice = _try(check, workspace, fix)
+                state, message, advice = _try(check, services, fix)
                 findings[part] = Finding(part, state, Redactor().clean(message), advice)
     return list(findings.values())
 
@@ -91,17 +87,17 @@ def _checks(settings: Settings) -> dict[str, tuple[Check, str]]:
     }
 
 
-def _try(check: Check, workspace: Workspace, fix: str) -> Outcome:
+def _try(check: Check, services: Services, fix: str) -> Outcome:
     try:
-        return check(workspace)
+        return check(services)
     except TimeoutError:
         return "failed", "It did not answer in time.", fix
     except (WhysetError, SQLAlchemyError, redis.RedisError, OSError, ValueError) as error:
         return "failed", " ".join(str(getattr(error, "orig", error)).split()), fix
 
 
-def _database(workspace: Workspace) -> Outcome:
-    engine = workspace.store.engine
+def _database(services: Services) -> Outcome:
+    engine = services.store.engine
     with engine.connect() as connection:
         # A replica or a read-only file opens well, and fails only at the first write.
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
@@ -109,7 +105,7 @@ def _database(workspace: Workspace) -> Outcome:
     return "ok", f"{engine.url.set(query={})} can be written, and is up to date.", ""
 
 
-def _redis(_: Workspace) -> Outcome:
+def _redis(_: Services) -> Outcome:
     if (url := SchedulerSettings.load().redis_url) is None:
         return "skipped", "WHYSET_REDIS_URL is not set, so `whyset serve` runs its own worker and beat.", ""
     address = url.get_secret_value().replace("redis+socket://", "unix://")
@@ -118,19 +114,19 @@ def _redis(_: Workspace) -> Outcome:
     return "ok", "It answers.", ""
 
 
-def _data(workspace: Workspace) -> Outcome:
-    if workspace.settings.mcp_url:
-        place = f"the MCP server at {workspace.settings.mcp_url}"
-    elif holder := workspace.holder:
+def _data(services: Services) -> Outcome:
+    if services.settings.mcp_url:
+        place = f"the MCP server at {services.settings.mcp_url}"
+    elif holder := services.data.holder:
         place = f"chDB at {holder.folder}, through `whyset serve`"
-    elif not (data := workspace.clickhouse).is_embedded:
+    elif not (data := services.data.clickhouse).is_embedded:
         place = f"{data.host}, as {data.user}"
-    elif str(data.chdb_data_path) != IN_MEMORY:
+    elif data.chdb_folder:
         place = f"chDB at {data.chdb_data_path}"
     else:
         fix = "Set CLICKHOUSE_HOST, CHDB_DATA_PATH or WHYSET_MCP_URL. To look around first: `whyset serve --demo`."
         return "warning", "No telemetry is configured.", fix
-    asked = workspace.tools.call("run_tag_query", {"query": "SELECT version()"})
+    asked = services.source.call("run_tag_query", {"query": "SELECT version()"})
     reply = asyncio.run(asyncio.wait_for(asked, _DATA_SECONDS))
     message = f"ClickHouse {reply['rows'][0][0]} answers: {place}."
     if warnings := reply.get("warnings"):
@@ -138,21 +134,17 @@ def _data(workspace: Workspace) -> Outcome:
     return "ok", message, ""
 
 
-def _runbooks(workspace: Workspace) -> Outcome:
+def _runbooks(services: Services) -> Outcome:
     """It makes nothing live: a check may well be run in a stale checkout."""
-    folder, lineages = workspace.library.folder, Releases(workspace).lineages()
-    sound, faults = _compile_files(workspace)
+    folder, lineages = services.library.folder, services.releases.lineages()
+    sound, faults = _compile_files(services)
     if faults:
         return "failed", "\n".join(faults), "Correct these. Till then the last good versions run."
-    if not folder.is_dir() and "runbooks" in workspace.settings.model_fields_set:
+    if not folder.is_dir() and "runbooks" in services.settings.model_fields_set:
         return "failed", f"There is no folder {folder}.", "Correct WHYSET_RUNBOOKS."
     live = [name for name, lineage in lineages.items() if lineage.live]
     groups = {"live": live, "ready, and live once used or served": [name for name in sound if name not in lineages]}
-    message = " ".join(
-        f"{len(names)} {state}: {', '.join(names[:10])}{', …' if names[10:] else ''}."
-        for state, names in groups.items()
-        if names
-    )
+    message = " ".join(f"{len(names)} {state}: {some(names)}." for state, names in groups.items() if names)
     if not message and not any(lineage.drafts for lineage in lineages.values()):
         return "warning", f"None is live. The folder is {folder}.", "Run `whyset init`, or set WHYSET_RUNBOOKS."
     message = message or "None is live."
@@ -161,24 +153,24 @@ def _runbooks(workspace: Workspace) -> Outcome:
     return "ok", message, ""
 
 
-def _compile_files(workspace: Workspace) -> tuple[list[str], list[str]]:
+def _compile_files(services: Services) -> tuple[list[str], list[str]]:
     """The names of the runbooks in the folder that compile, and what is wrong with the others."""
     sound: list[str] = []
     faults = []
-    for path, entry in workspace.library.read_all().items():
+    for path, entry in services.library.read_all().items():
         try:
             if isinstance(entry, InputError):
                 raise entry
             if entry.name in sound:
                 raise InputError(f"{path}: another file is named {entry.name} too. Rename one.")
-            compile_known(workspace, entry)
+            services.resolver.compile(entry, ask_model=False)
             sound.append(entry.name)
         except InputError as error:
             faults.append(str(error))
     return sound, faults
 
 
-def _model(_: Workspace) -> Outcome:
+def _model(_: Services) -> Outcome:
     settings = ModelSettings.load()
     if not (settings.base_url or settings.model):
         return "skipped", "None is set. Notation needs none; prose does.", ""
@@ -193,8 +185,8 @@ def _model(_: Workspace) -> Outcome:
     return "ok", f"{settings.model} answered in {time.monotonic() - started:.1f} s.", ""
 
 
-def _workers(workspace: Workspace) -> Outcome:
-    scheduler = Scheduler(workspace)
+def _workers(services: Services) -> Outcome:
+    scheduler = services.scheduler
     health = scheduler.health()
     message = f"Workers alive: {health.workers}. Beats alive: {health.beats}. Runs queued: {health.queued}."
     if not health.ok and scheduler.is_distributed:
@@ -210,13 +202,13 @@ def _workers(workspace: Workspace) -> Outcome:
     return "ok", message, ""
 
 
-def _notifications(workspace: Workspace) -> Outcome:
+def _notifications(services: Services) -> Outcome:
     """It sends nothing: a check that is run often must not reach the people on call."""
     NotificationSettings.load()
-    if not (enabled := [each for each in workspace.store.destinations.all() if each.enabled]):
+    if not (enabled := [each for each in services.store.destinations.all() if each.enabled]):
         return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
     doubts = {}
-    if not workspace.settings.public_url:
+    if not services.settings.public_url:
         doubts["Messages can't link to their run."] = "Set WHYSET_PUBLIC_URL."
     if all(each.owners and not each.default for each in enabled):
         doubts["Failures and causes with no owner reach nobody."] = "Make one destination the `default`."
@@ -224,8 +216,8 @@ def _notifications(workspace: Workspace) -> Outcome:
     return "warning" if doubts else "ok", message, " ".join(doubts.values())
 
 
-def _tokens(workspace: Workspace) -> Outcome:
-    stored, given = workspace.store.tokens.all(), workspace.settings.api_token
+def _tokens(services: Services) -> Outcome:
+    stored, given = services.store.tokens.all(), services.settings.api_token
     valid = [token for token in stored if token.is_valid]
     if given and len(given.get_secret_value()) < _SHORT_TOKEN:
         return "warning", "WHYSET_API_TOKEN is short enough to guess.", "Use the output of `openssl rand -hex 32`."

@@ -68,11 +68,11 @@ def _from_file(path: Path, measure: "Measure", only: list[str], as_json: bool) -
 def _from_query(sql: str, measure: "Measure", only: list[str], start: str | None, end: str | None) -> "Localization":
     import anyio
 
-    from whyset.bootstrap import Workspace
-    from whyset.localize.queries import localize_query
+    from whyset.bootstrap import Services
+    from whyset.localize.requests import localize_query
 
-    with Workspace() as workspace:
-        return anyio.run(localize_query, workspace.tools, sql, measure, only, start, end)
+    with Services() as services:
+        return anyio.run(localize_query, services.source, sql, measure, only, start, end)
 
 
 def _print(file: str | None, found: "Localization", as_json: bool) -> None:

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -27,6 +27,18 @@ RulesOption = Annotated[
 ]
 StartOption = Annotated[str | None, typer.Option(metavar="TIME", help="Such as '2026-03-01 08:00' or '2h ago'.")]
 EndOption = Annotated[str | None, typer.Option(metavar="TIME", help="Default: the start plus the window, or now.")]
+
+
+class GivenRules(TypedDict, total=False):
+    rules: str
+    rules_file: str
+
+
+def given_rules(file: Path | None) -> GivenRules:
+    """`--rules`, as the resolver takes it."""
+    from whyset.runbooks.files import read_text
+
+    return {"rules": read_text(file), "rules_file": str(file)} if file else {}
 
 
 def parse_filters(option: str, written: list[str] | None) -> dict[str, list[str]]:

@@ -23,11 +23,11 @@ def init(
     """Write a starter runbook with its examples, and in a new project a .env. It overwrites nothing."""
     import shlex
 
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.starter import write_starter
 
-    with Workspace() as workspace:
-        written = write_starter(workspace, name, table, key)
+    with Services() as services:
+        written = write_starter(services, name, table, key)
     print("\n".join(f"Wrote {path}" for path in written))
     print("\nEdit the runbook, then:")
     for command in ("plan {} --dry-run", "test {}", "diagnose {}"):
@@ -43,20 +43,20 @@ def load(
     """Make a table of CSV files in the embedded ClickHouse at CHDB_DATA_PATH."""
     from contextlib import closing
 
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.csv_tables import load_table
     from whyset.cli.output import print_blocks
     from whyset.mcp_servers.clickhouse.connection import open_client
     from whyset.reports.document import Grid, Paragraph
 
-    with Workspace() as workspace:
-        data = workspace.clickhouse
-        if workspace.settings.mcp_url or not data.is_embedded:
-            setting = "WHYSET_MCP_URL" if workspace.settings.mcp_url else "CLICKHOUSE_HOST"
+    with Services() as services:
+        data = services.data.clickhouse
+        if services.settings.mcp_url or not data.is_embedded:
+            setting = "WHYSET_MCP_URL" if services.settings.mcp_url else "CLICKHOUSE_HOST"
             raise InputError(f"{setting} is set, and whyset never writes to a server. Use clickhouse-client for that.")
-        if workspace.holder:
+        if services.data.holder:
             raise InputError("`whyset serve` holds the chDB folder, and lends it for reading only. Stop it first.")
-        if not workspace.has_data:
+        if not services.data.has_data():
             raise InputError("Set CHDB_DATA_PATH to the folder that should keep the table. `whyset init` does that.")
     # CLICKHOUSE_DATABASE may name one that this is about to make.
     with closing(open_client(data.model_copy(update={"database": None}))) as client:

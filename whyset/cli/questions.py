@@ -31,7 +31,7 @@ def ask(
     from whyset.assistant import images
     from whyset.assistant.conversation import Conversation, checked_question
     from whyset.assistant.reply import Event
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.logs import configure_tracing
     from whyset.cli.output import live_progress, print_blocks, print_json
     from whyset.common.steps import Step
@@ -39,14 +39,16 @@ def ask(
     configure_tracing()
     text, pictures = " ".join(question), [images.from_file(path) for path in image or ()]
     checked_question(text)
-    with Workspace() as workspace, live_progress("Reading the question") as on_step:
+    with Services() as services, live_progress("Reading the question") as on_step:
 
         def show(event: Event) -> None:
             if isinstance(event, Step):
                 on_step(event)
 
-        kept = workspace.store.threads.labelled(_OWNER, thread) if thread else None
-        composer = anyio.run(Conversation(workspace, kept, listener=show, now=now).ask, text, pictures)
+        kept = services.store.threads.labelled(_OWNER, thread) if thread else None
+        services.data.has_data()  # A wrong setting is named here, and not in the middle of an answer.
+        parts = services.store, services.resolver, services.runs, services.source
+        composer = anyio.run(Conversation(*parts, kept, listener=show, now=now).ask, text, pictures)
     reply = composer.reply
     if as_json:
         print_json(reply)
@@ -77,12 +79,11 @@ def evaluate(
 
     import anyio
 
-    from whyset.cli.output import console, print_blocks, print_json
+    from whyset.cli.output import console, plain, print_blocks, print_json
     from whyset.evaluation.loader import load_cases, select
     from whyset.evaluation.trials import Evaluation, Scored, evaluation_report, run_trial
     from whyset.llm.settings import ModelSettings
     from whyset.prompts import SHIPPED, Prompts
-    from whyset.reports.terminal import plain
 
     if max(len(model or ()), len(prompts or ())) > 2:
         raise InputError("At most two can be compared: give --model and --prompts no more than twice each.")

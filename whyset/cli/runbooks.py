@@ -1,9 +1,7 @@
 """Commands for writing runbooks: plan, check, test and backtest."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,13 +14,9 @@ from whyset.cli.options import (
     RulesOption,
     RunbookArgument,
     StartOption,
+    given_rules,
 )
 from whyset.common.errors import InputError, NotFoundError
-
-if TYPE_CHECKING:
-    from whyset.bootstrap import Workspace
-    from whyset.runbooks.compiler import CompiledRunbook
-
 
 _VERSION = "A runbook's path or name, or a version's hash."
 
@@ -36,10 +30,7 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Compile and lint a runbook, and print its rules as whyset understood them."""
-    import anyio
-
-    from whyset.bootstrap import Workspace
-    from whyset.cli.loading import read
+    from whyset.bootstrap import Services
     from whyset.cli.output import (
         live_progress,
         misses_a_table,
@@ -49,24 +40,25 @@ def plan(
         print_problems,
     )
     from whyset.common.steps import Journal
-    from whyset.reports.runbooks import plan_report
+    from whyset.reports.plan import plan_report
     from whyset.rules.plan import Place
     from whyset.runbooks.compiler import PlanReport
     from whyset.runbooks.model import RunbookError
-    from whyset.versions.resolver import compile_any
 
-    with Workspace() as workspace:
+    with Services() as services:
         try:
             with live_progress("Compiling") as on_step:
-                compiled = anyio.run(compile_any, workspace, read(workspace, runbook, rules), Journal([on_step]))
+                compiled = services.resolver.resolve(runbook, "edit", **given_rules(rules), journal=Journal([on_step]))
             problems = []
             if dry_run:
+                import anyio
+
                 from whyset.authoring import dry_run as database
                 from whyset.runs.requests import request_for
 
                 request = request_for(compiled.runbook, start, end)
-                problems = anyio.run(database.dry_run, compiled, request, workspace.tools)
-                if misses_a_table(each.message for each in problems) and not workspace.has_data:
+                problems = anyio.run(database.dry_run, compiled, request, services.source)
+                if misses_a_table(each.message for each in problems) and not services.data.has_data():
                     print_no_data_hint()
             report = PlanReport.of(compiled, problems)
         except RunbookError as error:
@@ -91,15 +83,13 @@ def check(
     full: FullOption = False,
 ) -> None:
     """Group given facts, or validate a grouping of them. Needs no database."""
-    from whyset.bootstrap import Workspace
-    from whyset.cli.loading import read
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_result
     from whyset.planner.verdicts import check_facts
     from whyset.runbooks.examples import read_json, to_facts, to_grouping
-    from whyset.versions.resolver import compile_known
 
-    with Workspace() as workspace:
-        compiled = compile_known(workspace, read(workspace, runbook, rules))
+    with Services() as services:
+        compiled = services.resolver.resolve(runbook, "edit", **given_rules(rules), ask_model=False)
     given = to_facts(read_json(facts), compiled.runbook, compiled.plan, str(facts))
     grouping = to_grouping(read_json(answer), str(answer)) if answer else None
     print_result(check_facts(compiled, given, grouping), as_json, format, full)
@@ -113,15 +103,13 @@ def test(
 ) -> None:
     """Run the examples kept beside runbooks, in NAME.test.yaml."""
     from whyset.authoring.examples import run_examples
-    from whyset.bootstrap import Workspace
-    from whyset.cli.loading import read
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json
-    from whyset.reports.runbooks import examples_report
-    from whyset.versions.resolver import compile_known
+    from whyset.reports.plan import examples_report
 
-    with Workspace() as workspace:
-        references = [each for given in runbooks or [str(workspace.library.folder)] for each in _tested(given)]
-        outcomes = [run_examples(compile_known(workspace, read(workspace, each))) for each in references]
+    with Services() as services:
+        references = [each for given in runbooks or [str(services.library.folder)] for each in _tested(given)]
+        outcomes = [run_examples(services.resolver.resolve(each, "edit", ask_model=False)) for each in references]
     ok = all(outcome.ok for outcome in outcomes)
     if as_json:
         print_json({"ok": ok, "runbooks": outcomes})
@@ -151,32 +139,19 @@ def backtest(
     full: FullOption = False,
 ) -> None:
     """Show what a change to a runbook would have done in past windows. Exits 1 if verdicts change or can't be told."""
-    from whyset.authoring.backtest import run_backtest
-    from whyset.bootstrap import Workspace
+    from whyset.authoring.backtest import Backtester
+    from whyset.bootstrap import Services
     from whyset.cli.output import console, print_blocks, print_json
-    from whyset.reports.runbooks import backtest_report
+    from whyset.reports.versions import backtest_report
 
-    with Workspace() as workspace, console(stderr=True).status("Replaying"):
-        versions = _version(workspace, new, rules), _version(workspace, against) if against else None
-        outcome = run_backtest(
-            workspace, *versions, start=start, end=end, every=every, limit=limit, stored_only=stored_only
-        )
+    with Services() as services, console(stderr=True).status("Replaying"):
+        resolver = services.resolver
+        edited = resolver.resolve(new, "edit" if rules else "compare", **given_rules(rules))
+        old = resolver.resolve(against, "compare") if against else resolver.predecessor(edited.runbook)
+        backtester = Backtester(services.store, services.releases.load, None if stored_only else services.source)
+        outcome = backtester.run(old, edited, start=start, end=end, every=every, limit=limit)
     if as_json:
         print_json(outcome)
     else:
         print_blocks(backtest_report(outcome, full=full))
     raise typer.Exit(1 if outcome.changed or outcome.gaps else 0)
-
-
-def _version(workspace: Workspace, reference: str, rules: Path | None = None) -> CompiledRunbook:
-    """A file is read as it stands and not made live: trying an edit must not release it."""
-    from whyset.cli.loading import compile_file
-    from whyset.versions.releases import Releases
-
-    try:
-        return compile_file(workspace, reference, rules)
-    except NotFoundError:
-        if rules:
-            raise
-        releases = Releases(workspace)
-        return releases.load(releases.find(reference).version)

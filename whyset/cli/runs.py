@@ -19,6 +19,7 @@ from whyset.cli.options import (
     RunArgument,
     RunbookArgument,
     StartOption,
+    given_rules,
     parse_filters,
 )
 from whyset.common.errors import InputError
@@ -48,26 +49,25 @@ def diagnose(
     full: FullOption = False,
 ) -> None:
     """Find the root cause of each alerting key, check the result and record it."""
-    import anyio
-
-    from whyset.bootstrap import Workspace
-    from whyset.cli.loading import load
+    from whyset.bootstrap import Services
     from whyset.cli.logs import configure_tracing
     from whyset.cli.output import live_progress, misses_a_table, print_no_data_hint, print_result
+    from whyset.common.steps import Journal
     from whyset.llm.settings import ModelSettings
-    from whyset.runs import recording, requests
+    from whyset.runs.requests import request_for
 
     configure_tracing()
     filters = parse_filters("--where", where), parse_filters("--exclude", exclude)
     if grouping == "model" or summary:
         ModelSettings.load().require("--grouping model" if grouping == "model" else "--summary")
-    with Workspace() as workspace:
-        compiled = load(workspace, runbook, rules)
-        request = requests.request_for(compiled.runbook, start, end, *filters)
+    with Services() as services:
+        with live_progress("Compiling") as on_step:
+            compiled = services.resolver.resolve(runbook, "run", **given_rules(rules), journal=Journal([on_step]))
+        request = request_for(compiled.runbook, start, end, *filters)
         request = replace(request, grouping=grouping, summary=summary)
         with live_progress() as on_step:
-            result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
-        if misses_a_table(tag.reason for tag in result.tags.values()) and not workspace.has_data:
+            result = services.runs.diagnose(compiled, request, "cli", on_step=on_step)
+        if misses_a_table(tag.reason for tag in result.tags.values()) and not services.data.has_data():
             print_no_data_hint()
     print_result(result, as_json, format, full)
 
@@ -81,20 +81,18 @@ def demo(
     full: FullOption = False,
 ) -> None:
     """Load demo telemetry into an embedded database of its own, and diagnose it."""
-    import anyio
-
     from whyset.cli.output import console, live_progress, print_result
     from whyset.demo.service import Demo
     from whyset.runbooks.compiler import compile_runbook
-    from whyset.runs import recording, requests
+    from whyset.runs.requests import request_for
 
     place = Demo()
-    with place.workspace() as workspace:
-        compiled = compile_runbook(workspace.library.named(runbook))
+    with place.services() as services:
+        compiled = compile_runbook(services.library.named(runbook))
         with live_progress("Loading five days of telemetry") as on_step:
             end = place.load()
-            request = requests.request_for(compiled.runbook, end=end)
-            result = anyio.run(recording.diagnose, workspace, compiled, request, on_step)
+            request = request_for(compiled.runbook, end=end)
+            result = services.runs.diagnose(compiled, request, "cli", on_step=on_step)
     print_result(result, as_json, format, full)
     if not as_json and format is Format.TEXT:
         settings = f"CHDB_DATA_PATH={shlex.quote(str(place.data))} WHYSET_RUNBOOKS={shlex.quote(str(place.runbooks))}"
@@ -113,12 +111,12 @@ def runs(
 ) -> None:
     """List stored runs, newest first."""
     from whyset.api import views
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.runs import runs_report
 
-    with Workspace() as workspace:
-        found = workspace.store.runs.latest(limit, runbook)
+    with Services() as services:
+        found = services.store.runs.latest(limit, runbook)
     if as_json:
         print_json({"items": [views.Run.of(run) for run in found]})
     else:
@@ -133,13 +131,13 @@ def show(
     full: FullOption = False,
 ) -> None:
     """Check a stored run again from its stored facts, and print its report."""
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json, print_result
     from whyset.reports.runs import steps_report
     from whyset.runs.history import load_run
 
-    with Workspace() as workspace:
-        store = workspace.store
+    with Services() as services:
+        store = services.store
         if not steps:
             print_result(load_run(store, run).rechecked(), as_json, format, full)
         elif as_json:
@@ -155,13 +153,13 @@ def explain(
     full: FullOption = False,
 ) -> None:
     """Say why a key got each of its causes, and why not the others."""
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json
-    from whyset.reports.explanation import explanation_report
+    from whyset.reports.runs import explanation_report
     from whyset.runs.history import load_run
 
-    with Workspace() as workspace:
-        stored = load_run(workspace.store, run)
+    with Services() as services:
+        stored = load_run(services.store, run)
     explanation = stored.explain(key)
     if as_json:
         print_json(explanation)
@@ -178,15 +176,15 @@ def confirm(
 ) -> None:
     """Confirm or correct verdicts. Backtests score versions against these."""
     from whyset.api import views
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_json
     from whyset.runs.feedback import judge
     from whyset.runs.history import load_run
 
     if cause and not (keys and all(map(str.strip, cause))):
         raise InputError("--cause needs a cause's name, and the keys that it corrects.")
-    with Workspace() as workspace:
-        store = workspace.store
+    with Services() as services:
+        store = services.store
         stored = load_run(store, run)
         judged = {each.key for each in store.feedback.of_run(stored.run.id)}
         settled = [key for key, verdict in stored.result.verdicts.items() if not verdict.possible and key not in judged]
@@ -204,14 +202,14 @@ def keep(
 ) -> None:
     """Add a run's confirmed and corrected verdicts to the runbook's examples, for `whyset test`."""
     from whyset.authoring.examples import add_example
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.runbooks.examples import examples_path
     from whyset.runs.feedback import example_of
     from whyset.runs.history import load_run
 
-    with Workspace() as workspace:
-        stored = load_run(workspace.store, run)
-        example = example_of(workspace.store, stored)
-        path = examples_path(workspace.library.find(runbook or stored.run.runbook))
+    with Services() as services:
+        stored = load_run(services.store, run)
+        example = example_of(services.store, stored)
+        path = examples_path(services.library.find(runbook or stored.run.runbook))
     add_example(path, example)
     print(f"Added “{example.name}”, with {counted(len(example.verdicts), 'key')}, to {path}.")

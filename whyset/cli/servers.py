@@ -18,10 +18,9 @@ def serve(
     # After a crash, runs wait for these imports. What they make lives for ever, so it needs no search for garbage.
     gc.disable()
     from whyset.api import server
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.logs import configure_logging, configure_tracing
     from whyset.mcp_servers.transport import listen
-    from whyset.scheduler.service import Scheduler
 
     gc.freeze()
     gc.enable()
@@ -32,11 +31,11 @@ def serve(
         if demo:
             from whyset.demo.service import open_demo
 
-            with open_demo() as (workspace, scheduler):
-                server.serve(workspace, scheduler, listener, guest="demo")
+            with open_demo() as services:
+                server.serve(services, listener, guest="demo")
         else:
-            with Workspace() as workspace:
-                server.serve(workspace, Scheduler(workspace), listener)
+            with Services() as services:
+                server.serve(services, listener)
 
 
 def worker() -> None:
@@ -54,22 +53,21 @@ def _run_until_signalled(part: Literal["worker", "beat"]) -> None:
     import signal
     import threading
 
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.logs import configure_logging, configure_tracing
     from whyset.common.errors import InputError
-    from whyset.scheduler.service import Scheduler
 
     configure_logging()
     configure_tracing()
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    with Workspace() as workspace:
-        scheduler = Scheduler(workspace)
+    with Services() as services:
+        scheduler = services.scheduler
         if not scheduler.is_distributed:
             advice = "Without them, `whyset serve` does all the work itself."
             raise InputError(f"`whyset {part}` needs WHYSET_REDIS_URL and WHYSET_DATABASE_URL. {advice}")
-        with scheduler.worker() if part == "worker" else scheduler.beat():
+        with scheduler.worker().running() if part == "worker" else scheduler.beat():
             logging.getLogger(__name__).info("The %s is ready.", part)
             stopping.wait()
 
@@ -98,19 +96,19 @@ def mcp(
     opened = ExitStack()
     with _loading():
         from whyset.cli.logs import configure_tracing
-        from whyset.common.settings import TransportSettings
-        from whyset.mcp_servers.clickhouse.relay import BorrowingServer
+        from whyset.common.settings import Settings, TransportSettings
+        from whyset.mcp_servers.clickhouse.client import BorrowingServer, DataLink
         from whyset.mcp_servers.transport import serve
 
         configure_tracing()
         options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
         listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
-        server = opened.enter_context(closing(BorrowingServer()))
+        server = opened.enter_context(closing(BorrowingServer(DataLink(Settings.load()))))
         if not clickhouse_only:
-            from whyset.bootstrap import Workspace
+            from whyset.bootstrap import Services
             from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 
-            add_diagnosis_tools(server, opened.enter_context(Workspace(server=server)))
+            add_diagnosis_tools(server, opened.enter_context(Services(server=server)))
     with opened:
         serve(server, listening, server.is_healthy)
 

@@ -26,11 +26,11 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make a token and print it. Only its hash is kept, so it can't be shown again."""
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_json
 
-    with Workspace() as workspace:
-        token, secret = workspace.store.tokens.create(name, role.value, getpass.getuser(), days)
+    with Services() as services:
+        token, secret = services.store.tokens.create(name, role.value, getpass.getuser(), days)
     if as_json:
         print_json({"id": token.id, "name": token.name, "role": token.role, "token": secret})
     else:
@@ -42,12 +42,12 @@ def create(
 def list_tokens(as_json: JsonOption = False) -> None:
     """List the tokens, without their secrets."""
     from whyset.api import views
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.document import Grid, Paragraph
 
-    with Workspace() as workspace:
-        tokens = workspace.store.tokens.all()
+    with Services() as services:
+        tokens = services.store.tokens.all()
     if as_json:
         print_json({"items": [views.Token.of(each) for each in tokens]})
         return
@@ -72,11 +72,11 @@ def revoke(
 ) -> None:
     """Stop a token from working, at once."""
     from whyset.api import views
-    from whyset.bootstrap import Workspace
+    from whyset.bootstrap import Services
     from whyset.cli.output import print_json
 
-    with Workspace() as workspace:
-        revoked = workspace.store.tokens.revoke(token, getpass.getuser())
+    with Services() as services:
+        revoked = services.store.tokens.revoke(token, getpass.getuser())
     if as_json:
         print_json({"items": [views.Token.of(each) for each in revoked]})
     else:

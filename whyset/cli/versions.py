@@ -13,8 +13,8 @@ import typer
 from whyset.cli.options import JsonOption
 
 if TYPE_CHECKING:
+    from whyset.bootstrap import Services
     from whyset.store.versions import Act
-    from whyset.versions.releases import Releases
 
 
 VersionArgument = Annotated[
@@ -34,10 +34,10 @@ def versions(
     """List the versions of runbooks, and who did what with them."""
     from whyset.api import views
     from whyset.cli.output import print_blocks, print_json
-    from whyset.reports.runbooks import versions_report
+    from whyset.reports.versions import versions_report
 
-    with _releases() as releases:
-        lineages = {runbook: releases.existing(runbook)} if runbook else releases.lineages()
+    with _synced() as services:
+        lineages = {runbook: services.releases.existing(runbook)} if runbook else services.releases.lineages()
     if as_json:
         items = [
             {
@@ -56,11 +56,11 @@ def versions(
 def review(version: ProposalArgument, as_json: JsonOption = False) -> None:
     """Show a version: each sentence beside its rule, example keys, and what differs from the live version."""
     from whyset.cli.output import print_blocks, print_json, print_problems
-    from whyset.reports.runbooks import review_report
+    from whyset.reports.versions import review_report
     from whyset.versions import review as reviewing
 
-    with _releases() as releases:
-        reviewed = reviewing.review(releases, _proposed(releases, version), releases.workspace.tools)
+    with _synced() as services:
+        reviewed = reviewing.review(services.releases, _proposed(services, version), services.source)
     if as_json:
         print_json(reviewed)
     else:
@@ -75,10 +75,10 @@ def approve(
     as_json: JsonOption = False,
 ) -> None:
     """Make a draft the live version."""
-    with _releases() as releases:
-        act = releases.approve(_proposed(releases, version), getpass.getuser(), note, force=force)
+    with _synced() as services:
+        act = services.releases.approve(_proposed(services, version), getpass.getuser(), note, force=force)
         _report(act, "is live", as_json)
-        files = [each for each in releases.lineage(act.runbook).acts if each.kind == "file"]
+        files = [each for each in services.releases.lineage(act.runbook).acts if each.kind == "file"]
         if files and files[-1].source != act.source:
             behind = f"{files[-1].actor} has other text, and its next edit would undo this. Bring it up to date."
             print(behind, file=sys.stderr)
@@ -86,8 +86,8 @@ def approve(
 
 def reject(version: VersionArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
     """Turn a draft down."""
-    with _releases() as releases:
-        _report(releases.reject(version, getpass.getuser(), note), "is rejected", as_json)
+    with _synced() as services:
+        _report(services.releases.reject(version, getpass.getuser(), note), "is rejected", as_json)
 
 
 def rollback(
@@ -97,35 +97,32 @@ def rollback(
     as_json: JsonOption = False,
 ) -> None:
     """Make an earlier version live again, until the next edit or approval."""
-    with _releases() as releases:
-        _report(releases.roll_back(runbook, getpass.getuser(), note, to=to), "is live again", as_json)
+    with _synced() as services:
+        _report(services.releases.roll_back(runbook, getpass.getuser(), note, to=to), "is live again", as_json)
 
 
 def retire(runbook: NameArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:
     """Stop schedules and alerts from running a runbook. Its versions and runs are kept."""
-    with _releases() as releases:
-        _report(releases.retire(runbook, getpass.getuser(), note), "is retired", as_json)
+    with _synced() as services:
+        _report(services.releases.retire(runbook, getpass.getuser(), note), "is retired", as_json)
 
 
 @contextmanager
-def _releases() -> Iterator[Releases]:
-    from whyset.bootstrap import Workspace
-    from whyset.versions.releases import Releases
+def _synced() -> Iterator[Services]:
+    from whyset.bootstrap import Services
 
-    with Workspace() as workspace:
-        releases = Releases(workspace)
-        releases.sync()
-        yield releases
+    with Services() as services:
+        services.releases.sync()
+        yield services
 
 
-def _proposed(releases: Releases, reference: str) -> str:
+def _proposed(services: Services, reference: str) -> str:
     """A file is kept as a draft, so that what is approved is what was reviewed, and someone else can approve it."""
-    from whyset.cli.loading import compile_file
     from whyset.runbooks.library import is_path
 
     if not is_path(reference):
         return reference
-    return releases.propose(compile_file(releases.workspace, reference), getpass.getuser())
+    return services.releases.propose(services.resolver.resolve(reference, "edit"), getpass.getuser())
 
 
 def _report(act: Act, outcome: str, as_json: bool) -> None:

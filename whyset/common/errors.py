@@ -1,6 +1,6 @@
 """The errors that whyset raises on purpose. Their messages are written for the person who must act."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from heapq import nlargest, nsmallest
 
@@ -34,3 +34,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
         return f"Did you mean {by_folded[close[0]]}?"
     known = nsmallest(13, by_folded.values())
     return f"Known: {', '.join(known[:12]) or 'none'}{', …' if len(known) > 12 else ''}."
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(names[:10]) + (", …" if len(names) > 10 else "")

@@ -22,11 +22,14 @@ class EnvSettings(BaseSettings):
     """Base of every group of settings, so that all are read and reported alike."""
 
     model_config = SettingsConfigDict(
+        env_prefix="WHYSET_",
         env_file=".env",
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
         hide_input_in_errors=True,
+        # Most commands read few of the groups.
+        defer_build=True,
     )
 
     @classmethod
@@ -103,32 +106,29 @@ Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
 class HomeSettings(EnvSettings):
     """Just `WHYSET_HOME`, for what must work whatever the other settings are."""
 
-    model_config = SettingsConfigDict(env_prefix="WHYSET_")
-
     home: Folder = Field(default_factory=lambda: Path.home() / ".whyset")
 
 
-class Settings(HomeSettings):
-    """The `WHYSET_*` settings."""
+class LinkSettings(EnvSettings):
+    public_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s<>()|?#@]+$")] | None = None
+
+
+class Settings(HomeSettings, LinkSettings):
+    """Where things are, and the tokens."""
 
     runbooks: Folder = Path("runbooks")
     database_url: SecretStr | None = None
     mcp_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
-    public_url: Annotated[str, Field(max_length=200, pattern=r"^https?://[^\s<>()|?#@]+$")] | None = None
     mcp_token: SecretStr | None = None
     api_token: SecretStr | None = None
 
 
 class LogSettings(EnvSettings):
-    model_config = SettingsConfigDict(env_prefix="WHYSET_")
-
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _any_case] = "info"
     log_format: Annotated[Literal["auto", "json", "text"], _any_case] = "auto"
 
 
 class ServiceSettings(EnvSettings):
-    model_config = SettingsConfigDict(env_prefix="WHYSET_")
-
     rate_limit: int = Field(default=3_000, ge=0)
     """Requests a minute, for each caller. 0 is no limit."""
     max_body_bytes: int = Field(default=10_000_000, ge=1_000)
@@ -159,17 +159,18 @@ def _zero_or_a_day_at_least(length: timedelta) -> timedelta:
 Length = Annotated[timedelta, BeforeValidator(lambda text: parse_duration(text) if isinstance(text, str) else text)]
 
 
-class SchedulerSettings(EnvSettings):
-    model_config = SettingsConfigDict(env_prefix="WHYSET_")
-
-    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
+class RunSettings(EnvSettings):
     concurrency: Annotated[int, Field(ge=1, le=64)] = 4
-    """Runs at once, in each worker."""
+    """Runs at once in each process, whoever started them."""
     lease: Annotated[Length, Field(ge=timedelta(seconds=2), le=timedelta(hours=1))] = timedelta(seconds=10)
     """How long after its worker dies a run is taken over."""
     max_attempts: Annotated[int, Field(ge=1)] = 5
     """A run fails once this many workers have died holding it: it may be what kills them."""
     outage_retries: Annotated[int, Field(ge=0, le=10)] = 2
+
+
+class SchedulerSettings(EnvSettings):
+    redis_url: Annotated[SecretStr, AfterValidator(_redis_url)] | None = None
     retention: Annotated[Length, AfterValidator(_zero_or_a_day_at_least)] = timedelta(days=90)
     """Zero keeps everything."""
 
@@ -177,9 +178,7 @@ class SchedulerSettings(EnvSettings):
 Pause = Annotated[Length, Field(le=timedelta(days=30))]
 
 
-class NotificationSettings(EnvSettings):
-    model_config = SettingsConfigDict(env_prefix="WHYSET_")
-
+class NotificationSettings(LinkSettings):
     notify_flap_changes: Annotated[int, Field(ge=2)] = 4
     notify_flap_within: Pause = timedelta(hours=1)
     notify_settle_after: Pause = timedelta(minutes=15)

@@ -1,4 +1,4 @@
-"""Where the demo lives: a database of its own under `WHYSET_HOME`, whatever the other settings say."""
+"""The demo at work, in a database of its own under `WHYSET_HOME`, whatever the other settings say."""
 
 import json
 import logging
@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.common.errors import InputError
-from whyset.common.settings import HomeSettings, SchedulerSettings, Settings
+from whyset.common.settings import HomeSettings, RunSettings, SchedulerSettings, Settings
 from whyset.demo import telemetry
 from whyset.demo.incidents import EARLIER
 from whyset.mcp_servers.clickhouse.connection import open_embedded
@@ -21,7 +21,6 @@ from whyset.scheduler.service import Scheduler
 from whyset.scheduler.webhooks import PlainAlert
 from whyset.store.jobs import Order
 from whyset.store.runs import Request
-from whyset.versions.releases import Releases
 
 ACTOR = "whyset demo"
 """No token can have this name, so it marks the schedules that nobody has changed."""
@@ -37,9 +36,9 @@ class Demo:
         self.data = self._home / "demo"
         self.runbooks = Path(__file__).parent / "runbooks"
 
-    def workspace(self) -> Workspace:
+    def services(self) -> Services:
         settings = Settings.model_construct(home=self._home, runbooks=self.runbooks)
-        return Workspace(settings, clickhouse=ClickHouseSettings.embedded(self.data))
+        return Services(settings, ClickHouseSettings.embedded(self.data), RunSettings.model_construct())
 
     def load(self, ahead: timedelta | None = None) -> datetime:
         """Make telemetry with an alert storm that ends now, and quiet rows for the time `ahead`. Returns that end."""
@@ -56,26 +55,24 @@ class Demo:
 
 
 @contextmanager
-def populated(workspace: Workspace, scheduler: Scheduler, end: datetime) -> Iterator[None]:
+def populated(services: Services, end: datetime) -> Iterator[None]:
     """An alert about the storm that the telemetry ends in, and the first time, schedules with their past runs.
 
     The schedules are paused on leaving: a `serve` on real data may be next to use this state.
     """
-    if any(each.enabled for each in workspace.store.destinations.all()):
+    if any(each.enabled for each in services.store.destinations.all()):
         logger.warning("The demo starts no runs of its own, because this WHYSET_HOME has destinations to notify.")
         yield
         return
-    releases = Releases(workspace)
-    releases.sync()
-    shipped = {path.stem for path in workspace.library.folder.glob("*.md")}
-    live = [releases.live(name).runbook for name, each in releases.lineages().items() if each.live and name in shipped]
+    scheduler, shipped = services.scheduler, {path.stem for path in services.library.folder.glob("*.md")}
+    live = [each.runbook for name, each in services.resolver.all_live().items() if name in shipped]
     scheduled = {schedule.runbook for schedule in scheduler.schedules.all()}
     for runbook in live:
         for labels in runbook.alerts:
             scheduler.alerts.receive(PlainAlert(labels={**labels, "severity": "critical"}, starts_at=end), ACTOR)
     for runbook in live:
         if runbook.name not in scheduled:
-            _schedule(workspace, scheduler, runbook, end)
+            _schedule(services, runbook, end)
     _enable(scheduler, {runbook.name for runbook in live})
     try:
         yield
@@ -83,15 +80,15 @@ def populated(workspace: Workspace, scheduler: Scheduler, end: datetime) -> Iter
         _enable(scheduler, set())
 
 
-def _schedule(workspace: Workspace, scheduler: Scheduler, runbook: Runbook, end: datetime) -> None:
-    schedule = scheduler.schedules.create(Definition(runbook=runbook.name, every="5m"), ACTOR)
+def _schedule(services: Services, runbook: Runbook, end: datetime) -> None:
+    schedule = services.scheduler.schedules.create(Definition(runbook=runbook.name, every="5m"), ACTOR)
     for slot in sorted(incident.period(end)[0] + runbook.window for incident in EARLIER):
         request = Request(slot - runbook.window, slot, unattended=True)
         due = datetime.now(UTC)
         order = Order(
             runbook.name, runbook.version, request, "schedule", due, ACTOR, schedule_id=schedule.id, slot=slot
         )
-        workspace.store.jobs.add(order)
+        services.store.jobs.add(order)
 
 
 def _enable(scheduler: Scheduler, runbooks: set[str]) -> None:
@@ -101,21 +98,21 @@ def _enable(scheduler: Scheduler, runbooks: set[str]) -> None:
 
 
 @contextmanager
-def open_demo() -> Iterator[tuple[Workspace, Scheduler]]:
+def open_demo() -> Iterator[Services]:
+    """For `whyset serve --demo`. Its runs are queued like any others, so each verdict comes from the telemetry."""
     demo = Demo()
     own = {"runbooks": demo.runbooks, "database_url": None, "mcp_url": None}
     settings = Settings.load().model_copy(update=own)
-    with Workspace(settings, clickhouse=ClickHouseSettings.embedded(demo.data)) as workspace:
-        _refuse_real_schedules(workspace)
-        end = demo.load(AHEAD)
-        scheduler = Scheduler(workspace, SchedulerSettings.load().model_copy(update={"redis_url": None}))
-        with populated(workspace, scheduler, end):
-            yield workspace, scheduler
+    alone = SchedulerSettings.load().model_copy(update={"redis_url": None})
+    with Services(settings, ClickHouseSettings.embedded(demo.data), alone) as services:
+        _refuse_real_schedules(services)
+        with populated(services, demo.load(AHEAD)):
+            yield services
 
 
-def _refuse_real_schedules(workspace: Workspace) -> None:
+def _refuse_real_schedules(services: Services) -> None:
     """They would fire on the demo's data, and their failures would go to real chat groups."""
-    own = {path.stem for path in workspace.library.folder.glob("*.md")}
-    for schedule in workspace.store.schedules.all():
+    own = {path.stem for path in services.library.folder.glob("*.md")}
+    for schedule in services.store.schedules.all():
         if schedule.next_slot and (name := json.loads(schedule.definition)["runbook"]).partition("@")[0] not in own:
             raise InputError(f"This WHYSET_HOME has a schedule for {name}. Give the demo a WHYSET_HOME of its own.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Self
+from typing import Self, assert_never
 
 from pydantic import Field, model_validator
 
@@ -13,13 +13,16 @@ from whyset.planner.prose.translator import translate
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
+    Assigned,
     Contains,
     DimensionIn,
     Expr,
     Fires,
+    InSet,
     InTag,
     IsEmpty,
     KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
@@ -126,7 +129,10 @@ def _spelled_out(expr: Expr, known: Mapping[Expr, Expr]) -> Expr:
             return replace(expr, parts=tuple(_spelled_out(part, known) for part in parts))
         case KeyIn(keys):
             return AnyOf(tuple(KeyIn((key,)) for key in keys))
-    return expr
+        case InTag() | DimensionIn() | Contains() | InSet() | Assigned() | Matches() | Fires():
+            return expr
+        case _:
+            assert_never(expr)
 
 
 def _describe(example: Mapping[Expr, bool], plan: Plan) -> str:

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from whyset.common.steps import Journal
 from whyset.common.tracing import span
 from whyset.executor.pushdown import KEYS_PARAMETER, as_subquery, narrow, reason_not_to_narrow
-from whyset.executor.source import ClickHouseTools, Table
+from whyset.executor.source import Table, TagSource
 from whyset.i18n import counted
 from whyset.llm.masking import Masker, masked_error
 from whyset.mcp_servers.clickhouse.errors import QueryError
@@ -57,6 +57,8 @@ class Stuck:
     """Other SQL might succeed."""
     needs_fewer_keys: bool = False
     """It met a limit, which it might not for fewer keys."""
+    is_outage: bool = False
+    """The source could not be reached, and may be later."""
 
 
 def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
@@ -114,6 +116,7 @@ def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) 
         error.for_a_person,
         needs_sql=is_about_the_sql and error.policy not in _DENIALS,
         needs_fewer_keys=can_shrink and error.kind in ("limit", "timeout"),
+        is_outage=error.kind == "transient",
     )
 
 
@@ -121,7 +124,7 @@ class ExecutorAgent:
     def __init__(
         self,
         subtask: Subtask,
-        tools: ClickHouseTools,
+        source: TagSource,
         params: Mapping[str, object],
         journal: Journal,
         *,
@@ -129,7 +132,7 @@ class ExecutorAgent:
     ) -> None:
         self._masker = masker or Masker()
         self._subtask = subtask
-        self._tools = tools
+        self._source = source
         self._params = params
         self._journal = journal
         self.attempts: list[Attempt] = []
@@ -147,7 +150,7 @@ class ExecutorAgent:
         started = time.perf_counter()
         outcome: Table | QueryError
         try:
-            outcome = await self._tools.query(query.sql, {**self._params, **query.params})
+            outcome = await self._source.query(query.sql, {**self._params, **query.params})
             text = f"{len(outcome.rows):,} {'columns' if query.purpose == 'shape' else 'rows'}"
         except QueryError as error:
             # Masked here, because the text goes on to step records, reports and a model.

@@ -9,6 +9,8 @@ from itertools import pairwise
 from sqlglot import TokenType, tokenize
 from sqlglot.errors import TokenError
 
+from whyset.executor.sql_text import quoted
+
 KEYS_PARAMETER = "whyset_keys"
 # Over HTTP the list travels in the URL, where ClickHouse allows 128 KiB a field.
 MAX_KEY_BYTES = 40_000
@@ -73,9 +75,9 @@ def narrow(sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str]) 
         values = sorted(number for number in numbers if lowest <= number < lowest + size)
     else:
         return None
-    quoted = ["`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`" for name in names[:2]]
-    wanted = f"{quoted[0]} IN {{{KEYS_PARAMETER}:Array({key_type})}}"
-    return Narrowed(f"SELECT DISTINCT {', '.join(quoted)} FROM {as_subquery(sql)} WHERE {wanted}", values)
+    kept = [quoted(name) for name in names[:2]]
+    wanted = f"{kept[0]} IN {{{KEYS_PARAMETER}:Array({key_type})}}"
+    return Narrowed(f"SELECT DISTINCT {', '.join(kept)} FROM {as_subquery(sql)} WHERE {wanted}", values)
 
 
 @lru_cache(maxsize=1024)

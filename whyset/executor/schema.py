@@ -10,7 +10,7 @@ import anyio
 
 from whyset.common.steps import Journal
 from whyset.common.tracing import span
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
 from whyset.executor.sql_text import _TEXT, _tokens, identifier
 from whyset.llm.masking import Masker, cut, masked_error
 from whyset.mcp_servers.clickhouse.errors import QueryError
@@ -90,7 +90,7 @@ class Source:
 class Explorer:
     """For one run, whose agents share one listing. Its methods raise QueryError."""
 
-    def __init__(self, tools: ClickHouseTools, masker: Masker, journal: Journal) -> None:
+    def __init__(self, tools: TagSource, masker: Masker, journal: Journal) -> None:
         self._tools = tools
         self._masker = masker
         self._journal = journal

@@ -1,19 +1,15 @@
-"""The executors' only way to the data: an MCP client of the ClickHouse server."""
+"""Where executors read: the `TagSource` protocol, and ClickHouse through its MCP server as one such source."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from anyio.lowlevel import checkpoint
-from mcp import Client, MCPError
-from mcp.server.mcpserver import MCPServer
+from mcp import Client
 from mcp.types import TextContent
-from pydantic import SecretStr
 from pydantic_core import from_json
 
 from whyset.common.tracing import span
-from whyset.mcp_servers.clickhouse.client import Remote
 from whyset.mcp_servers.clickhouse.errors import Kind, QueryError
 
 
@@ -22,43 +18,32 @@ class Table:
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool = False
+    is_borrowed: bool = field(default=False, compare=False)
+    """Another run made the query."""
 
 
-class ClickHouseTools:
+class TagSource(Protocol):
+    """A failure is a QueryError, whose kind tells the executor to retry, to ask for less or to give up."""
+
+    async def query(self, text: str, params: Mapping[str, object], /) -> Table:
+        """Every row, or else `truncated`. `params` holds the window's `start` and `end`, in ISO 8601."""
+
+    async def call(self, tool: str, arguments: dict[str, Any], /) -> Any:
+        """The JSON reply of one of the source's tools, with which a model explores it."""
+
+
+class ClickHouseSource:
     """Connects for each call, so that a retry after a dropped connection is just another call."""
 
     def __init__(self, connect: Callable[[], AbstractAsyncContextManager[Client]]) -> None:
         self._connect = connect
 
-    @classmethod
-    def in_process(cls, server: MCPServer[Any]) -> Self:
-        @asynccontextmanager
-        async def connect() -> AsyncIterator[Client]:
-            is_closed = False
-            try:
-                async with Client(server, validate_tool_results=False, cache=None) as client:
-                    yield client
-            except* MCPError:
-                is_closed = True
-            if is_closed:
-                # A cancellation can reach the server's task first, and must not be taken for a failure.
-                await checkpoint()
-                raise QueryError("transient", "The MCP server closed the connection.")
-
-        return cls(connect)
-
-    @classmethod
-    def over_http(cls, url: str, token: SecretStr | None) -> Self:
-        return cls(Remote(url, token).connect)
-
     async def query(self, sql: str, params: Mapping[str, object]) -> Table:
-        """Under the tag limits. Raises QueryError."""
         with span("query"):
             reply = await self.call("run_tag_query", {"query": sql, "params": params})
         return Table(reply["columns"], reply["rows"], reply["truncated"])
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
-        """The tool's JSON reply. Raises QueryError."""
         async with self._connect() as client:
             result = await client.call_tool(tool, arguments)
         text = next((part.text for part in result.content if isinstance(part, TextContent)), "")

@@ -66,4 +66,9 @@ def _tokens(sql: str) -> list[Token]:
 def identifier(name: str) -> str:
     if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         return name
+    return quoted(name)
+
+
+def quoted(name: str) -> str:
+    """For a name that may be a keyword, such as `all` or `null`."""
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"

@@ -1,9 +1,70 @@
-"""Counts in English sentences."""
+"""What whyset says, in each language.
 
-from collections.abc import Iterable, Mapping
+Sentences stand in English where they are said: `say("…")` in Python and `t("…")` in the console. `LANGUAGE.po`, beside
+this file, has their translations in gettext's format. `make messages` brings it up to date with the source.
+"""
+
+import gettext
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from string import Formatter
-from typing import Any, ClassVar
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import polib
+
+Language = Literal["en", "zh"]
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    forms: dict[str, list[str]]
+    """By the English sentence: its translation, or one for each plural form."""
+    form_for: Callable[[int], int]
+
+
+@dataclass(frozen=True)
+class Words:
+    """Call it with a sentence and the values of its `{placeholders}`. One with no translation stays in English."""
+
+    language: Language
+
+    def __call__(self, english: str, /, **values: object) -> str:
+        return self._translated(english).format(**values).strip()
+
+    def plural(self, one: str, many: str, count: int, /, **values: object) -> str:
+        """The form that agrees with `{count}`."""
+        found = catalogue(self.language)
+        forms = found.forms.get(one)
+        return (
+            (forms[found.form_for(count)] if forms else plural(count, one, many)).format(count=count, **values).strip()
+        )
+
+    def join(self, items: Iterable[str]) -> str:
+        return self._translated(phrase(", ")).join(items)
+
+    def join_clauses(self, clauses: Iterable[str]) -> str:
+        return self._translated(phrase("; ")).join(clauses)
+
+    def _translated(self, english: str) -> str:
+        return catalogue(self.language).forms.get(english, [english])[0]
+
+
+def phrase(english: str) -> str:
+    """Marks, for `make messages`, a sentence that is kept in a table and said later."""
+    return english
+
+
+@cache
+def catalogue(language: Language) -> Catalogue:
+    if language == "en":
+        return Catalogue({}, lambda count: count != 1)
+    entries = polib.pofile(FOLDER / f"{language}.po", encoding="utf-8")
+    forms = {each.msgid: [*each.msgstr_plural.values()] or [each.msgstr] for each in entries.translated_entries()}
+    rule = entries.metadata["Plural-Forms"].partition("plural=")[2].rstrip("; ")
+    return Catalogue(forms, gettext.c2py(rule))
 
 
 def plural(count: int, one: str, many: str = "") -> str:
@@ -11,27 +72,5 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def counted(count: int, one: str, many: str = "") -> str:
-    """As in “1 key” and “2,000 keys”. Give `many` where adding an s won't do."""
+    """For messages that are only in English: “1 key”, “2,000 keys”. Give `many` where adding an s won't do."""
     return f"{count:,} {plural(count, one, many)}"
-
-
-class _WithPlurals(Formatter):
-    """`{count:key|keys}` is the form that agrees with the count."""
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        return plural(value, *format_spec.split("|")) if "|" in format_spec else format(value, format_spec)
-
-
-@dataclass(frozen=True)
-class Bilingual:
-    language: str
-    chinese: ClassVar[Mapping[str, str]]
-    """By the English phrase."""
-
-    def __call__(self, english: str, /, **values: object) -> str:
-        phrase = self.chinese[english] if self.language == "zh" else english
-        # A storm's report has a phrase for every key, and str.format is many times as fast.
-        return _WithPlurals().format(phrase, **values) if "|" in phrase else phrase.format(**values)
-
-    def join(self, items: Iterable[str]) -> str:
-        return ("，" if self.language == "zh" else ", ").join(items)

@@ -1,10 +1,8 @@
 """A run's access to its model: one budget for all agents, and a step record for every call."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import anyio
 
@@ -12,21 +10,18 @@ from whyset.common.errors import InputError
 from whyset.common.steps import Agent, Journal
 from whyset.common.tracing import span
 from whyset.llm.budget import Budget
+from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker
 from whyset.llm.records import Answer, ModelCall, ModelStop
 from whyset.llm.settings import ModelSettings
 from whyset.llm.tools import closed
-
-if TYPE_CHECKING:
-    from whyset.llm.client import ModelClient
-
 
 # A local server answers one request at a time, and those in its queue must not time out.
 MAX_CALLS_IN_FLIGHT = 3
 
 
 class Asker:
-    """Use it with `async with`. Until the first question it loads neither the client nor the SDK."""
+    """Use it with `async with`. Until the first question it opens no client."""
 
     def __init__(self, journal: Journal, *, client: ModelClient | None = None, spent: Sequence[ModelCall] = ()) -> None:
         """`client` is one that the caller owns. `spent` holds the calls of an interrupted attempt at this run."""
@@ -81,8 +76,6 @@ class Asker:
         if self._wrong_setting:
             raise InputError(self._wrong_setting)
         if self._client is None:
-            from whyset.llm.client import ModelClient
-
             self._client = ModelClient(self._settings, budget=self.budget)
         return self._client
 

@@ -96,7 +96,8 @@ class ModelClient:
 
     @cached_property
     def _endpoints(self) -> "list[Endpoint]":
-        from whyset.llm.endpoint import Endpoint  # The SDK is slow to load, and most runs never need it.
+        # The one late import outside a command's entry: the SDK takes 0.8 s to load, and most runs never need it.
+        from whyset.llm.endpoint import Endpoint  # noqa: PLC0415
 
         targets = enumerate(self.settings.targets())
         return [Endpoint(target, self.settings, self.masker, is_fallback=place > 0) for place, target in targets]

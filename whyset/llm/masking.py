@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
+import sqlglot
+from sqlglot import exp
+
 from whyset.llm.settings import ModelSettings
 
 MASK = "[masked]"
@@ -102,8 +105,6 @@ class Masker:
         """The names that the query gives to masked data, or None where that cannot be told."""
         if not (self._hides(sql) or any(column in sql.casefold() for column in self._columns)):
             return set()
-        import sqlglot  # Slow to load, and seldom needed.
-        from sqlglot import exp
 
         try:
             tree = sqlglot.parse_one(sql, dialect="clickhouse")

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC
 
 import numpy as np
+from dateutil import parser
 from numpy.typing import NDArray
 
 from whyset.common.errors import InputError
+from whyset.common.times import parse_time
 from whyset.localize.measure import MAX_ROWS, Measure
 
 Floats = NDArray[np.floating]
@@ -138,8 +140,6 @@ def _moments(name: str, texts: Sequence[str]) -> list[float]:
     try:
         return [float(text.replace(",", "")) for text in texts]
     except ValueError:
-        from whyset.common.times import parse_time
-
         try:
             return [parse_time(text, UTC, name).timestamp() for text in texts]
         except InputError:
@@ -150,7 +150,6 @@ def _moments(name: str, texts: Sequence[str]) -> list[float]:
 
 def _in_either_reading(texts: Sequence[str]) -> list[float] | None:
     """Only the order matters, so 1/3/2026 will do if that is the same whichever number is the month."""
-    from dateutil import parser
 
     if not all(re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{1,4}[ \d:.,APMapm]*", text) for text in texts):
         return None

@@ -1,12 +1,12 @@
 """Serving any MCP server over stdio, streamable HTTP or legacy SSE, and knowing who calls it."""
 
-import asyncio
 import hmac
 import socket
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.applications import Starlette
@@ -17,7 +17,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.settings import TransportSettings
-from whyset.mcp_servers.stdio import serve_stdio
 
 # The transport's gate puts the caller's name in the ASGI scope under this key. A client can't write there.
 CALLER_KEY = "whyset.caller"
@@ -126,9 +125,8 @@ def http_app(
 def serve(server: MCPServer[Any], settings: TransportSettings, is_healthy: HealthCheck) -> None:
     """Serve until the client hangs up or the process is told to stop."""
     if settings.server_transport == "stdio":
-        asyncio.run(serve_stdio(server))
+        server.run("stdio")
         return
-    import uvicorn
 
     sse = settings.server_transport == "sse"
     app = http_app(

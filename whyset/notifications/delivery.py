@@ -8,13 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
-from whyset.bootstrap import Workspace
 from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.channels import SERVICES, Letter, Refusal, send
 from whyset.notifications.message import Notice
 from whyset.store.destinations import Destination
 from whyset.store.outbox import Delivery, DeliveryClaim
+from whyset.store.store import Store
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def _now() -> datetime:
     return datetime.now(UTC)
 
 
-def deliver_due(workspace: Workspace, clock: Clock = _now, settings: NotificationSettings | None = None) -> int:
+def deliver_due(store: Store, settings: NotificationSettings, clock: Clock = _now) -> int:
     """Sends what can go now, without waiting for a rate limit. Returns how many attempts it made."""
     attempts = 0
     stop = time.monotonic() + _TURN_SECONDS
@@ -41,8 +41,8 @@ def deliver_due(workspace: Workspace, clock: Clock = _now, settings: Notificatio
         # The turn goes on while an early attempt does, so that a destination that hangs holds up no other.
         while time.monotonic() < stop or any(started < stop for _, started in under_way.values()):
             passed_over = refused.union(delivery_id for delivery_id, _ in under_way.values())
-            if due := [each for each in workspace.store.outbox.due(clock()) if each.id not in passed_over]:
-                courier = Courier(workspace, clock, settings)
+            if due := [each for each in store.outbox.due(clock()) if each.id not in passed_over]:
+                courier = Courier(store, settings, clock)
                 under_way |= {pool.submit(courier.deliver, each): (each.id, time.monotonic()) for each in due}
             if not under_way:
                 break
@@ -59,11 +59,10 @@ def deliver_due(workspace: Workspace, clock: Clock = _now, settings: Notificatio
 
 
 class Courier:
-    def __init__(self, workspace: Workspace, clock: Clock = _now, settings: NotificationSettings | None = None) -> None:
-        self._public_url = workspace.settings.public_url
-        self._outbox = workspace.store.outbox
-        self._destinations = {each.id: each for each in workspace.store.destinations.all()}
-        self._settings = settings or NotificationSettings.load()
+    def __init__(self, store: Store, settings: NotificationSettings, clock: Clock = _now) -> None:
+        self._outbox = store.outbox
+        self._destinations = {each.id: each for each in store.destinations.all()}
+        self._settings = settings
         self._clock = clock
 
     def deliver(self, delivery: Delivery) -> bool:
@@ -82,7 +81,7 @@ class Courier:
         return True
 
     def _send(self, claim: DeliveryClaim, destination: Destination) -> Refusal | None:
-        delivery, base = claim.delivery, self._public_url
+        delivery, base = claim.delivery, self._settings.public_url
         try:
             notice = from_json(Notice, claim.body)
             link = f"{base.rstrip('/')}/runs/{notice.run}" if base and notice.run else None

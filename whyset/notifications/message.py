@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from whyset.notifications.words import SchedulerWords
+from whyset.i18n import Words, phrase
 from whyset.reports.slices import where_text
 from whyset.rules.result import Status
 
@@ -125,27 +125,29 @@ class _Message:
         self._style = style
         self._keys = keys
         self._characters = characters
-        self.say = SchedulerWords(notice.language)
+        self.say = Words(notice.language)
 
     def title(self) -> str:
         notice = self._notice
         listed = set().union(*(group.keys for group in notice.causes), *notice.possible.values())
         counts = {
-            "{count} alerting": len(listed),
-            "{count} with other causes now": len({key for keys in notice.no_longer.values() for key in keys} - listed),
-            "{count} flapping": len(notice.flapping),
-            "{count} not reproduced": len(notice.not_reproduced),
-            "{count} recovered": len(notice.recovered),
-            "{count} resolved": len(notice.resolved),
+            phrase("{count} alerting"): len(listed),
+            phrase("{count} with other causes now"): len(
+                {key for keys in notice.no_longer.values() for key in keys} - listed
+            ),
+            phrase("{count} flapping"): len(notice.flapping),
+            phrase("{count} not reproduced"): len(notice.not_reproduced),
+            phrase("{count} recovered"): len(notice.recovered),
+            phrase("{count} resolved"): len(notice.resolved),
         }
         flags = {
-            "test message": notice.event == "test",
-            "diagnosis failed": notice.event == "failed",
-            "diagnosis works again": notice.working_again,
-            "partial result": notice.status == "partial",
+            phrase("test message"): notice.event == "test",
+            phrase("diagnosis failed"): notice.event == "failed",
+            phrase("diagnosis works again"): notice.working_again,
+            phrase("partial result"): notice.status == "partial",
         }
         parts = [self.say(words, count=count) for words, count in (counts | flags).items() if count]
-        quiet = self.say("all normal" if notice.status == "normal" else "nothing new")
+        quiet = self.say("all normal") if notice.status == "normal" else self.say("nothing new")
         return " · ".join(filter(None, ["whyset", self._text(notice.runbook), self.say.join(parts) or quiet]))
 
     def lines(self) -> Iterator[str]:
@@ -166,9 +168,9 @@ class _Message:
             yield say("Not diagnosed: {reason}", reason=self._text(notice.incomplete))
         yield from self._unknowns()
         for words, keys in (
-            ("Alerted, but not reproduced in the data: {keys}", notice.not_reproduced),
-            ("Clear in a later window: {keys}", notice.since_cleared),
-            ("Flapping, so held until steady: {keys}", notice.flapping),
+            (phrase("Alerted, but not reproduced in the data: {keys}"), notice.not_reproduced),
+            (phrase("Clear in a later window: {keys}"), notice.since_cleared),
+            (phrase("Flapping, so held until steady: {keys}"), notice.flapping),
         ):
             if keys:
                 yield say(words, keys=self._list(keys))
@@ -193,7 +195,7 @@ class _Message:
         if notice.start and notice.end:
             end = f"{notice.end:%H:%M}" if notice.end.date() == notice.start.date() else f"{notice.end:%m-%d %H:%M}"
             yield self.say("Window: {window}", window=f"{notice.start:%m-%d %H:%M} → {end} {notice.end:%z}")
-        for words, filters in (("Only: {filter}", notice.where), ("Without: {filter}", notice.exclude)):
+        for words, filters in ((phrase("Only: {filter}"), notice.where), (phrase("Without: {filter}"), notice.exclude)):
             if filters:
                 shown = "; ".join(f"{name}={','.join(values)}" for name, values in filters.items())
                 yield self.say(words, filter=self._text(shown, 120))
@@ -208,7 +210,7 @@ class _Message:
     def _causes(self) -> Iterator[str]:
         notice, say = self._notice, self.say
         for group in notice.causes:
-            heading = "Cause: {cause} ({count})" if group.cause else "No cause found ({count})"
+            heading = phrase("Cause: {cause} ({count})") if group.cause else phrase("No cause found ({count})")
             yield self._style.bold.format(say(heading, cause=self._text(group.cause or ""), count=len(group.keys)))
             yield say("Affected {key}: {keys}", key=self._text(notice.key), keys=self._list(group.keys))
             if group.owner:
@@ -216,8 +218,8 @@ class _Message:
             if group.action:
                 yield say("Next action: {action}", action=self._text(group.action))
         for words, by_cause in (
-            ("Can't tell if {cause}: {keys}", notice.possible),
-            ("Still alerting, but no longer {cause}: {keys}", notice.no_longer),
+            (phrase("Can't tell if {cause}: {keys}"), notice.possible),
+            (phrase("Still alerting, but no longer {cause}: {keys}"), notice.no_longer),
         ):
             for cause, keys in by_cause.items():
                 yield say(words, cause=self._text(cause), keys=self._list(keys))

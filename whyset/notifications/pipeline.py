@@ -1,4 +1,8 @@
-"""Turns a finished run into waiting messages, in the transaction that stores its result."""
+"""From what happened to waiting messages, in the transaction that records it.
+
+For a run: look at what it proves and track each key (`state`), find who hears what and leave out what is silenced or
+known (`routing`), and put a notice in the outbox for each destination (`message`). `delivery` takes it from there.
+"""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -13,7 +17,6 @@ from whyset.notifications.message import Notice
 from whyset.notifications.routing import Briefing, routes_for
 from whyset.notifications.state import Findings, Look, is_complete, look_of, resolve, track_failure, track_keys
 from whyset.rules.result import Result
-from whyset.scheduler.definitions import read_definition
 from whyset.store.alerts import Episode, ended_episodes, firing_episodes, key_named
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.key_states import (
@@ -25,10 +28,8 @@ from whyset.store.key_states import (
 )
 from whyset.store.outbox import add_delivery, failed_among, has_deliveries, new_delivery_id
 from whyset.store.runs import Run, results, runs
-from whyset.store.schedules import definitions_due
 from whyset.store.silences import read_silences
 
-_SOON = timedelta(hours=1)
 # Alertmanager never resolves an alert that is silenced there. It only stops repeating it.
 _FORGOTTEN_AFTER = timedelta(days=1)
 
@@ -77,9 +78,6 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: 
     touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
     write_keys(connection, touched.values())
     write_runbook(connection, run.runbook, book)
-    # A short alert is over before its run is.
-    if run.trigger == "alert" and (ended := ended_episodes(connection, run.runbook, [run.id])):
-        enqueue_resolved(connection, run.runbook, ended, now)
 
 
 def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
@@ -147,9 +145,7 @@ def _heading(run: Run, result: Result) -> Notice:
 
 
 def enqueue_resolved(connection: Connection, runbook: str, just_ended: Sequence[Episode], now: datetime) -> None:
-    """Tells of the keys whose alerts are all over. Calling it again adds nothing."""
-    if _has_schedule(connection, runbook, now):
-        return
+    """Tells of the keys whose alerts are all over, on their sender's word. Calling it again adds nothing."""
     lock_runbook(connection, runbook)
 
     @cache
@@ -182,12 +178,6 @@ def _last_seen_on_alert(connection: Connection, runbook: str, now: datetime) -> 
     query = select(runs.c.id).where(runs.c.id.in_({state.seen.run for state in states}), runs.c.trigger == "alert")
     on_alert = set(connection.scalars(query))
     return [state for state in states if state.seen.run in on_alert]
-
-
-def _has_schedule(connection: Connection, runbook: str, now: datetime) -> bool:
-    """Its runs prove recoveries from the data, and its next would undo one that was announced too early."""
-    coming = map(read_definition, definitions_due(connection, now + _SOON))
-    return any(each.runbook == runbook and not (fault or each.where or each.exclude) for each, fault in coming)
 
 
 def _tell(connection: Connection, runbook: str, states: list[KeyState], latest: Result, now: datetime) -> None:

@@ -1,14 +1,17 @@
-"""What the rows of a query mean: a tag's keys and details, or the dimensions of keys."""
+"""Keys and their dimensions: how rows become them, a run's filter on them, and values that no key has."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
-from whyset.common.errors import InputError, did_you_mean
+from whyset.common.errors import InputError, did_you_mean, some
+from whyset.rules.facts import Fact
 from whyset.rules.plan import DimensionIn, KeyIn, Plan, expressions, walk
 from whyset.rules.problems import Problem
-
-Filters = Mapping[str, Sequence[str]]
+from whyset.runbooks.model import Runbook
+from whyset.store.runs import Request
 
 
 def text_of(value: object) -> str:
@@ -73,11 +76,66 @@ class Dimensions:
         return frozenset(row[self._key_column] for row in self._rows if row[column] in values)
 
 
+class KeyFilter:
+    """A run's `where` and `exclude`. Raises InputError for a value that no key has."""
+
+    def __init__(self, runbook: Runbook, request: Request, listed: Dimensions | None) -> None:
+        """`listed` is None for a runbook without a `dimensions` query."""
+        self._request, self._key, self._is_listed = request, runbook.key, listed is not None
+        where, exclude, key = request.where, request.exclude, runbook.key
+        if not listed and (unknown := [name for name in (*where, *exclude) if name != key]):
+            raise InputError(f"Can't filter by {unknown[0]}: the runbook has no `dimensions` query. Filter by {key}.")
+        named = ([value] for value in (*where.get(key, ()), *exclude.get(key, ())))
+        self._dimensions = listed or Dimensions(key, [key], named)
+        self._wanted = [self._dimensions.matching(name, values) for name, values in where.items()]
+        self._unwanted = [self._dimensions.matching(name, values) for name, values in exclude.items()]
+        self.warnings: list[str] = []
+
+    def applied_to(self, main: Fact) -> Fact:
+        """`main` is for all keys, so that an alerting key which the dimensions don't list is seen."""
+        if main.state != "fetched":
+            return main
+        where, known = self._request.where, self._dimensions.keys
+        covered = known.union(main.rows).intersection(*self._wanted).difference(*self._unwanted)
+        if not covered and (self._is_listed or where):
+            raise InputError("No key passes all of these filters together. Remove one.")
+        unlisted = sorted(main.rows.keys() - known - covered)
+        if unlisted and self._is_listed and self._key not in where:
+            doubt = (
+                f"These keys alert, and with no row in the dimensions the filter can't place them: {some(unlisted)}."
+            )
+            main = replace(main, incomplete=doubt)
+        if not self._is_listed and main.rows:
+            main = self._with_doubt_of_spelling(main, covered)
+        rows = {key: detail for key, detail in main.rows.items() if key in covered}
+        return replace(main, rows=rows, covered=covered, reason="The run's filter leaves the key out.")
+
+    def _with_doubt_of_spelling(self, fact: Fact, wanted: frozenset[str]) -> Fact:
+        """With no dimensions to look it up in, a quiet key can't be told from a misspelt one."""
+        quiet = sorted(wanted - fact.rows.keys())
+        suspects = quiet
+        if self._request.unattended:
+            # A schedule's key is quiet most of the time, and a partial run could never report its recovery.
+            alerting = {key.strip().casefold() for key in fact.rows}
+            suspects = [key for key in quiet if key.strip().casefold() in alerting]
+
+        def doubt(key: str) -> str:
+            hint = did_you_mean(key, islice(fact.rows, 2_000))
+            return f"“{key}” does not alert, or is misspelt: the runbook has no dimensions to look it up in. {hint}"
+
+        if suspects and len(quiet) == len(wanted):
+            quiet = [key for key in quiet if key != suspects[0]]
+            fact = replace(fact, incomplete=doubt(suspects[0]))
+        self.warnings += map(doubt, quiet[:5])
+        return fact
+
+
 def names_keys(plan: Plan) -> bool:
     return any(isinstance(node, KeyIn) for node in plan.nodes)
 
 
 def strange_values(plan: Plan, dimensions: Dimensions) -> Iterator[Problem]:
+    """A test on a value that no key has is quietly false, which is right only if the value is spelt right."""
     for statement in plan.statements:
         for node in (node for expr in expressions(statement) for node in walk(expr)):
             try:

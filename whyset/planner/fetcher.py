@@ -2,81 +2,58 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
-from typing import Protocol, Self, runtime_checkable
 
 import anyio
 
 from whyset.common.steps import Journal
 from whyset.common.times import Window
+from whyset.executor import freshness
 from whyset.executor.agent import ExecutorAgent, Stuck, Subtask
-from whyset.executor.pushdown import as_subquery
-from whyset.executor.source import ClickHouseTools, Table
+from whyset.executor.source import Table, TagSource
 from whyset.llm.masking import Masker
 from whyset.planner.dimensions import Dimensions, tag_rows, text_of
 from whyset.rules.facts import Fact
-from whyset.rules.result import Usage
 from whyset.runbooks.model import Runbook, Tag
-from whyset.store.runs import Request
 
-_YEAR_1971 = datetime(1971, 1, 1, tzinfo=UTC).timestamp()
-_YEAR_2200 = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
-
-
-@runtime_checkable
-class Sharing(Protocol):
-    """Tools that can take rows from other runs. They are told which queries those may be."""
-
-    def for_tag(self, freshness: str | None) -> ClickHouseTools:
-        """For one subtask, after this freshness query has passed."""
-
-    def for_dimensions(self) -> ClickHouseTools: ...
+Share = Callable[[str | None], TagSource]
+"""The source as shared with other runs, for queries that follow this freshness query."""
 
 
-class Gatherer:
+class Fetcher:
     """For one run. Queries that several tags need, freshness and dimensions, run once."""
 
     def __init__(
         self,
         runbook: Runbook,
         window: Window,
-        tools: ClickHouseTools,
-        journal: Journal,
+        source: TagSource,
+        journal: Journal | None = None,
         *,
         masker: Masker | None = None,
+        share: Share | None = None,
     ) -> None:
-        self.usage = Usage()
+        self.source = source
+        self.queries = 0
+        """For tags, less those that another run made."""
         self.too_big: set[str] = set()
         """Tags that met a limit, and might not for fewer keys."""
-        self._masker = masker
+        self.met_outage = False
         self._runbook = runbook
         self._window = window
-        self._tools = tools
-        self._sharing = tools if isinstance(tools, Sharing) else None
-        self._journal = journal
-        self._shared: dict[str, Table | Stuck] = {}
+        self._journal = journal or Journal()
+        self._masker = masker
+        self._share: Share = share or (lambda _: source)
+        self._done: dict[str, Table | Stuck] = {}
         self._locks: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
-
-    @classmethod
-    def of(
-        cls,
-        runbook: Runbook,
-        request: Request,
-        tools: ClickHouseTools,
-        journal: Journal,
-        *,
-        masker: Masker | None = None,
-    ) -> Self:
-        return cls(runbook, Window(request.start, request.end), tools, journal, masker=masker)
 
     async def tag(self, tag: Tag, keys: frozenset[str] | None) -> Fact:
         """The tag for these keys, or with None for all."""
         # Freshness comes first: data that arrives in between could make a stale answer look complete.
         if staleness := await self.staleness(tag):
             return Fact.unknown(staleness, tag.sql)
-        shared = self._sharing.for_tag(tag.freshness or self._runbook.freshness) if self._sharing else None
-        table = await self.rows_of(tag, keys, shared)
+        table = await self.rows_of(tag, keys)
         if isinstance(table, Stuck):
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
@@ -87,11 +64,11 @@ class Gatherer:
         rows = {key: detail for key, detail in fact.rows.items() if key in keys}
         return replace(fact, rows=rows, covered=keys if fact.covered is None else keys & fact.covered)
 
-    async def rows_of(
-        self, tag: Tag, keys: frozenset[str] | None, tools: ClickHouseTools | None = None
-    ) -> Table | Stuck:
-        self.usage.queries += bool(tag.sql)
-        return await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys), tools)
+    async def rows_of(self, tag: Tag, keys: frozenset[str] | None) -> Table | Stuck:
+        source = self._share(tag.freshness or self._runbook.freshness)
+        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys), source)
+        self.queries += bool(tag.sql) and not (isinstance(table, Table) and table.is_borrowed)
+        return table
 
     async def fact_from(self, tag: Tag, table: Table) -> Fact:
         is_main = tag.name == self._runbook.main_tag
@@ -121,8 +98,7 @@ class Gatherer:
     async def dimensions(self, *needed: str) -> Dimensions | Stuck:
         if not self._runbook.dimensions:
             return Stuck("The runbook has no dimensions query.")
-        shared = self._sharing.for_dimensions() if self._sharing else None
-        table = await self._once("dimensions", self._runbook.dimensions, shared)
+        table = await self._once("dimensions", self._runbook.dimensions, self._share(None))
         if isinstance(table, Stuck):
             return Stuck(f"The dimensions query failed. {table.reason}")
         if not table.rows:
@@ -150,54 +126,30 @@ class Gatherer:
     async def staleness(self, tag: Tag) -> str | None:
         """Why the tag's data doesn't span the window, if it doesn't."""
         span = await self.data_span(tag)
-        if isinstance(span, Stuck):
-            return span.reason
-        if span is None:
-            return None
-        if span.start == span.end == self._window.start:
-            return "Its data is stale or has a gap: the freshness query finds none for the window."
-        if span.end < self._window.end:
-            reached, needed = self._local(span.end), self._local(self._window.end)
-            return f"Its data is stale: it reaches {reached}, and the window ends at {needed}."
-        if span.start > self._window.start:
-            return f"Its data begins at {self._local(span.start)}, after the window's start."
-        return None
+        return None if span is None else freshness.shortfall(span, self._window, self._runbook.zone)
 
     async def data_span(self, tag: Tag) -> Window | Stuck | None:
         if not (sql := tag.freshness or self._runbook.freshness):
             return None
-        as_seconds = f"SELECT * APPLY (t -> toFloat64(toDateTime64(t, 3, 'UTC'))) FROM {as_subquery(sql)}"
-        table = await self._once(f"freshness of {tag.name}", as_seconds)
-        if isinstance(table, Stuck):
-            return Stuck(f"Its freshness query failed. {table.reason}")
-        # Over no rows, max() gives NULL or the start of 1970.
-        if not table.rows or (table.rows[0][-1] or 0) < _YEAR_1971:
-            return Window(self._window.start, self._window.start)
-        if len(table.rows) != 1 or len(table.columns) > 2 or None in table.rows[0]:
-            return Stuck("Its freshness query should give one row, with one or two times.")
-        start, end = [0, *table.rows[0]][-2:]
-        if max(abs(start), abs(end)) > _YEAR_2200:
-            return Stuck("Its freshness query should give times. A number is read as seconds, not milliseconds.")
-        return Window(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC))
+        return freshness.span_in(await self._once(f"freshness of {tag.name}", freshness.in_seconds(sql)), self._window)
 
-    async def execute(self, subtask: Subtask, tools: ClickHouseTools | None = None) -> Table | Stuck:
+    async def execute(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
         params = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
-        return await ExecutorAgent(subtask, tools or self._tools, params, self._journal, masker=self._masker).run()
+        table = await ExecutorAgent(subtask, source or self.source, params, self._journal, masker=self._masker).run()
+        self.met_outage |= isinstance(table, Stuck) and table.is_outage
+        return table
 
-    async def _once(self, name: str, sql: str, tools: ClickHouseTools | None = None) -> Table | Stuck:
+    async def _once(self, name: str, sql: str, source: TagSource | None = None) -> Table | Stuck:
         async with self._locks[sql]:
-            if sql not in self._shared:
-                self._shared[sql] = await self._reported(Subtask(name, sql), tools)
-        return self._shared[sql]
+            if sql not in self._done:
+                self._done[sql] = await self._reported(Subtask(name, sql), source)
+        return self._done[sql]
 
-    async def _reported(self, subtask: Subtask, tools: ClickHouseTools | None = None) -> Table | Stuck:
+    async def _reported(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
         """For subtasks that yield no fact, whose end the planner would otherwise not note."""
-        table = await self.execute(subtask, tools)
+        table = await self.execute(subtask, source)
         if isinstance(table, Stuck):
             self._journal.note("executor", "think", subtask.name, table.reason, state="unknown")
         else:
             self._journal.note("executor", "think", subtask.name, "Done.", state="done")
         return table
-
-    def _local(self, moment: datetime) -> str:
-        return moment.astimezone(self._runbook.zone).isoformat(sep=" ", timespec="seconds")

@@ -14,16 +14,16 @@ from whyset.localize.queries import localize_rows, summed
 from whyset.localize.shares import shared_values
 from whyset.localize.table import label_of
 from whyset.planner.dimensions import Dimensions, text_of
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.result import Lead, Result
 from whyset.runbooks.model import Metric, Runbook
 
 
 class LeadFinder:
-    def __init__(self, runbook: Runbook, gatherer: Gatherer, journal: Journal, main: Fact, result: Result) -> None:
+    def __init__(self, runbook: Runbook, fetcher: Fetcher, journal: Journal, main: Fact, result: Result) -> None:
         self._runbook = runbook
-        self._gatherer = gatherer
+        self._fetcher = fetcher
         self._journal = journal
         self._main = main
         self._result = result
@@ -32,14 +32,14 @@ class LeadFinder:
     async def add_leads(self, metric: Metric) -> None:
         """What fails here is a warning."""
         result = self._result
-        dimensions = await self._gatherer.dimensions() if self._runbook.dimensions else None
+        dimensions = await self._fetcher.dimensions() if self._runbook.dimensions else None
         if isinstance(dimensions, Stuck):
             result.warnings.append(f"No leads from the dimensions. {dimensions.reason}")
             dimensions = None
         if dimensions:
             result.leads += await anyio.to_thread.run_sync(self._shared, dimensions)
         try:
-            table = await metric_rows(self._gatherer, self._runbook.key, metric)
+            table = await metric_rows(self._fetcher, self._runbook.key, metric)
             result.leads += await anyio.to_thread.run_sync(self._slices, metric, table, dimensions)
         except WhysetError as error:
             result.warnings.append(f"No leads from the metric. {error}")
@@ -104,11 +104,11 @@ def measure_of(metric: Metric) -> Measure:
     return Measure(metric.actual, metric.expected, metric.numerator, metric.denominator, metric.time)
 
 
-async def metric_rows(gatherer: Gatherer, key: str, metric: Metric) -> Table:
+async def metric_rows(fetcher: Fetcher, key: str, metric: Metric) -> Table:
     """Raises WhysetError."""
 
     async def run(sql: str) -> Table:
-        table = await gatherer.execute(Subtask("metric", sql))
+        table = await fetcher.execute(Subtask("metric", sql))
         if isinstance(table, Stuck):
             raise WhysetError(table.reason)
         return table

@@ -3,21 +3,19 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import product
 from typing import Protocol
 
 from whyset.executor.agent import Stuck
 from whyset.executor.pushdown import batches
 from whyset.executor.schema import Explorer
-from whyset.executor.source import ClickHouseTools
 from whyset.executor.sql_checks import Wanted
 from whyset.executor.sql_writer import SqlWriter
 from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.llm.records import BudgetSpent, ModelStop
 from whyset.planner.dimensions import Dimensions
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, Plan
 from whyset.runbooks.compiler import CompiledRunbook
@@ -39,8 +37,7 @@ class Replanner:
     def __init__(
         self,
         compiled: CompiledRunbook,
-        gatherer: Gatherer,
-        tools: ClickHouseTools,
+        fetcher: Fetcher,
         asker: Asker,
         *,
         may_write: bool,
@@ -48,13 +45,13 @@ class Replanner:
     ) -> None:
         self._drafts = drafts
         self._compiled = compiled
-        self._gatherer = gatherer
-        self._tools = tools
+        self._fetcher = fetcher
         self._asker = asker
+        self._writer = TagWriter(compiled.runbook, fetcher, asker)
         self._may_write = may_write and asker.configured
 
     def has_remedy(self, name: str, fact: Fact) -> bool:
-        return fact.state == "unknown" and (self._may_write if fact.needs_sql else name in self._gatherer.too_big)
+        return fact.state == "unknown" and (self._may_write if fact.needs_sql else name in self._fetcher.too_big)
 
     async def recover(self, name: str, failed: Fact, keys: frozenset[str] | None, hinging: frozenset[str]) -> Fact:
         """`keys` are what the tag was asked for, and `hinging` those whose verdicts wait for it."""
@@ -62,14 +59,14 @@ class Replanner:
         if failed.needs_sql:
             fact = await self.rewritten(tag, failed, keys)
             tag = tag.model_copy(update={"sql": fact.sql})
-        if fact.state == "unknown" and keys and name in self._gatherer.too_big:
+        if fact.state == "unknown" and keys and name in self._fetcher.too_big:
             fact = await self._in_batches(tag, fact, hinging, math.ceil(len(keys) * _BATCH_SHARE))
         return fact
 
     async def rewritten(self, tag: Tag, failed: Fact, keys: frozenset[str] | None) -> Fact:
         if self._drafts and (drafted := self._drafts.waiting(tag)):
             self.decide(tag.name, "draft", f"Try the SQL for {tag.name} that waits for review.")
-            if not (fact := await self._gatherer.tag(drafted, keys)).needs_sql:
+            if not (fact := await self._fetcher.tag(drafted, keys)).needs_sql:
                 return replace(fact, sql_by=drafted.sql_by)
         wish = "fails: ask the model to repair it" if tag.sql else "is missing: ask the model to write it"
         self.decide(tag.name, "repair" if tag.sql else "write", f"The SQL of {tag.name} {wish}.")
@@ -81,7 +78,7 @@ class Replanner:
             return replace(failed, reason=f"{failed.reason} {lead}: {stop.so('the tag is unknown')}.")
         if self._drafts and self._drafts.is_rejected(written):
             return replace(failed, reason=f"{failed.reason} The model wrote only SQL that a person has rejected.")
-        return replace(await self._gatherer.tag(written, keys), sql_by=written.sql_by)
+        return replace(await self._fetcher.tag(written, keys), sql_by=written.sql_by)
 
     def decide(self, name: str, decision: str, text: str) -> None:
         self._asker.journal.note("planner", "think", "plan", text, data={"replan": decision, "tag": name})
@@ -98,7 +95,7 @@ class Replanner:
         try:
             for part in parts:
                 with self._asker.budget.deadline():
-                    fact = await self._gatherer.tag(tag, part)
+                    fact = await self._fetcher.tag(tag, part)
                 if fact.state != "fetched":
                     how = "in the same way" if fact.reason == failed.reason else f"too: {fact.reason.removesuffix('.')}"
                     outcome = f"A retry for {len(part):,} of the keys failed {how}."
@@ -110,31 +107,19 @@ class Replanner:
         kept = replace(failed, reason=f"{failed.reason} {outcome}")
         return replace(kept, state="fetched", rows=rows, covered=frozenset(covered)) if covered else kept
 
-    @cached_property
-    def _writer(self) -> "TagWriter":
-
-        return TagWriter(self._compiled.runbook, self._gatherer, self._tools, self._asker)
-
 
 def _detail_words(plan: Plan, name: str) -> list[str]:
     return list(dict.fromkeys(node.word for node in plan.nodes if isinstance(node, Contains) and node.tag == name))
 
 
 class TagWriter:
-    """For one run or one question. Its tags share one look at the schema.
+    """For one run or one question. Its tags share one look at the schema."""
 
-    async with Asker(journal) as asker:
-        gatherer = Gatherer(runbook, window, tools, journal, masker=asker.masker)
-        writer = TagWriter(runbook, gatherer, tools, asker)
-        tag = await writer.write(Tag(name="Slow", description="The round trip is above 200 ms."))
-        fact = await gatherer.tag(tag, None)
-    """
-
-    def __init__(self, runbook: Runbook, gatherer: Gatherer, tools: ClickHouseTools, asker: Asker) -> None:
+    def __init__(self, runbook: Runbook, fetcher: Fetcher, asker: Asker) -> None:
         self._runbook = runbook
-        self._gatherer = gatherer
+        self._fetcher = fetcher
         self._asker = asker
-        self.explorer = Explorer(tools, asker.masker, asker.journal)
+        self.explorer = Explorer(fetcher.source, asker.masker, asker.journal)
 
     async def write(
         self, tag: Tag, *, error: str = "", keys: Collection[str] = (), detail_words: Sequence[str] = ()
@@ -148,11 +133,11 @@ class TagWriter:
             raise ModelStop("it has no description to write SQL from")
         first = tag.by or (self._runbook.key,)
         known, all_known = frozenset[tuple[str, ...]]((key,) for key in keys if not tag.by), False
-        if not isinstance(dimensions := await self._gatherer.dimensions(*tag.by), Stuck):
+        if not isinstance(dimensions := await self._fetcher.dimensions(*tag.by), Stuck):
             all_known = True
             known |= _combinations(dimensions, tag.by) if tag.by else {(key,) for key in dimensions.keys}
         wanted = Wanted(tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error)
-        written = await SqlWriter(wanted, self._asker, self.explorer, self._gatherer.execute).write()
+        written = await SqlWriter(wanted, self._asker, self.explorer, self._fetcher.execute).write()
         return tag.model_copy(update={"sql": written.sql, "sql_by": written.model})
 
 

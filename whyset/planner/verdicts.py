@@ -1,13 +1,14 @@
-"""From facts to a checked result, in the runbook's terms."""
+"""From facts to a checked result in the runbook's terms, with a mark on what rests on a model's unapproved work."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import assert_never
 
 from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.evaluator import NONE, Evaluation, group
 from whyset.rules.facts import Fact, Facts
-from whyset.rules.plan import Definition, Fires, InSet, InTag, Plan, Rule, Statement, Stop
+from whyset.rules.plan import Definition, Exclusion, Fires, InSet, InTag, Plan, Rule, Statement, Stop
 from whyset.rules.result import CauseGroup, Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Cause, Sentence
@@ -22,12 +23,20 @@ _NOT_NORMAL = (
 )
 
 
-def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
+def conclude(compiled: CompiledRunbook, facts: Facts) -> Result:
+    """Judged and checked, for facts that are all in."""
+    main = compiled.plan.main
+    if main in facts:
+        facts = {**facts, main: with_empty_main_in_doubt(compiled, facts[main])}
+    result = judge(compiled, facts)
+    result.check = check_result(compiled.plan, facts, result)
+    return result
+
+
+def judge(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
     runbook, plan = compiled.runbook, compiled.plan
-    if plan.main in facts:
-        facts = {**facts, plan.main: with_empty_main_in_doubt(compiled, facts[plan.main])}
     result = group(plan, facts)
-    mark(compiled, facts, result)
+    _mark_provisional(compiled, facts, result)
     if impacts:
         for key, verdict in result.verdicts.items():
             verdict.impact = impacts.get(key)
@@ -39,7 +48,6 @@ def conclude(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, floa
     ]
     result.language = compiled.language
     result.impact_unit = runbook.impact.unit if runbook.impact else ""
-    result.check = check_result(plan, facts, result)
     return result
 
 
@@ -80,7 +88,12 @@ def with_empty_main_in_doubt(compiled: CompiledRunbook, fact: Fact) -> Fact:
     return fact
 
 
-def mark(compiled: CompiledRunbook, facts: Facts, result: Result) -> None:
+def _mark_provisional(compiled: CompiledRunbook, facts: Facts, result: Result) -> None:
+    """A verdict rests on a model's work if it could not be told without it.
+
+    So the plan is evaluated again with the model's tags and conditions unknown, and each key that this leaves in doubt
+    is provisional. A cause that a key did not get counts as much as one that it did.
+    """
     translation = compiled.runbook.translation
     sentences = translation.sentences if translation else ()
     _quote_prose(sentences, result)
@@ -146,4 +159,7 @@ def _doubted(plan: Plan, statement: Statement, named_by_model: set[str]) -> Stat
             return replace(statement, when=_DOUBT)  # Its set is from the operator's own heading.
         case Rule():
             return replace(statement, scope=InTag(plan.main), when=_DOUBT)
-    return statement
+        case Exclusion():
+            return statement
+        case _:
+            assert_never(statement)

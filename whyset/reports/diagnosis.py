@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from whyset.i18n import Words, phrase
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
 from whyset.reports.slices import figure, where_text
-from whyset.reports.words import Words
 from whyset.rules.result import Evidence, Lead, Result, Verdict
 
-_TONES: dict[str, Tone] = {"normal": "good", "diagnosed": "good", "partial": "warning", "failed": "bad"}
+_TONES: dict[str, Tone] = {
+    phrase("normal"): "good",
+    phrase("diagnosed"): "good",
+    phrase("partial"): "warning",
+    phrase("failed"): "bad",
+}
 _BRIEF_ROWS = 50
 _BRIEF_MEMBERS = 30
 
@@ -20,76 +25,78 @@ def diagnosis_report(result: Result, *, full: bool = True) -> list[Block]:
     return list(_Report(result, full).blocks())
 
 
-def evidence_text(evidence: Evidence, words: Words, leave_out: str | None = None) -> str:
+def evidence_text(evidence: Evidence, say: Words, leave_out: str | None = None) -> str:
     rows = [f"{tag}: {detail}" if detail else tag for tag, detail in evidence.rows.items() if tag != leave_out]
-    return " · ".join([words("line {line}", line=evidence.line), *rows]).replace("\n", " / ")
+    return " · ".join([say("line {line}", line=evidence.line), *rows]).replace("\n", " / ")
 
 
-def status_text(result: Result, words: Words) -> str:
-    return marked(words(result.status), any(each.provisional for each in result.verdicts.values()), words)
+def status_text(result: Result, say: Words) -> str:
+    return marked(say(result.status), any(each.provisional for each in result.verdicts.values()), say)
 
 
-def marked(text: str, provisional: bool, words: Words) -> str:
-    return f"{text} [{words('provisional')}]" if provisional else text
+def marked(text: str, provisional: bool, say: Words) -> str:
+    return f"{text} [{say('provisional')}]" if provisional else text
 
 
-def draft_notice(result: Result, words: Words) -> str:
+def draft_notice(result: Result, say: Words) -> str:
     """What a model wrote that no person has approved, and how to review it. Empty if there is no such thing."""
     if not result.draft:
         return ""
     if count := sum(verdict.provisional for verdict in result.verdicts.values()):
-        text = (
-            "Provisional: {count} of {keys} {keys:verdict|verdicts} {count:rests|rest} "
-            "on a model's work that no person has approved."
+        notice = say.plural(
+            "Provisional: {count} of {verdicts} rests on a model's work that no person has approved.",
+            "Provisional: {count} of {verdicts} rest on a model's work that no person has approved.",
+            count,
+            verdicts=say.plural("{count} verdict", "{count} verdicts", len(result.verdicts)),
         )
-        parts = [words(text, count=count, keys=len(result.verdicts))]
+        parts = [notice]
     else:
-        parts = [words("Draft: this run used a model's work that no person has approved.")]
+        parts = [say("Draft: this run used a model's work that no person has approved.")]
     if tags := [name for name, tag in result.tags.items() if tag.provisional]:
-        parts.append(words("A model wrote the SQL of {tags}.", tags=words.join(tags)))
+        parts.append(say("A model wrote the SQL of {tags}.", tags=say.join(tags)))
     if lines := [str(line) for line in result.draft_lines]:
-        parts.append(words("A model read the prose on line {lines} as rules.", lines=words.join(lines)))
+        parts.append(say("A model read the prose on line {lines} as rules.", lines=say.join(lines)))
     if result.draft_version:
-        parts.append(words("Review it: {command}", command=f"whyset review {result.draft_version}"))
+        parts.append(say("Review it: {command}", command=f"whyset review {result.draft_version}"))
     return " ".join(parts)
 
 
-def sql_title(result: Result, tag: str, words: Words) -> str:
-    return words("{name} (written by a model, not approved)", name=tag) if result.tags[tag].provisional else tag
+def sql_title(result: Result, tag: str, say: Words) -> str:
+    return say("{name} (written by a model, not approved)", name=tag) if result.tags[tag].provisional else tag
 
 
-def rule_text(evidence: Evidence, words: Words) -> str:
+def rule_text(evidence: Evidence, say: Words) -> str:
     if not evidence.sentence:
         return evidence.rule
-    return evidence.rule + "\n" + words("A model's reading of: {sentence}", sentence=evidence.sentence)
+    return evidence.rule + "\n" + say("A model's reading of: {sentence}", sentence=evidence.sentence)
 
 
 class _Report:
     def __init__(self, result: Result, full: bool) -> None:
         self._result = result
         self._full = full
-        self._words = Words(result.language)
+        self._say = Words(result.language)
         self._has_impact = any(verdict.impact is not None for verdict in result.verdicts.values())
 
     def blocks(self) -> Iterator[Block]:
-        result, words = self._result, self._words
-        yield Heading(f"{result.runbook}: {status_text(result, words)}", level=1)
-        if notice := draft_notice(result, words):
+        result, say = self._result, self._say
+        yield Heading(f"{result.runbook}: {status_text(result, say)}", level=1)
+        if notice := draft_notice(result, say):
             yield Paragraph(notice, "warning")
         yield from self._summary()
         if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
-            yield Heading(words("Unknown tags"))
-            yield Grid([words("Tag"), words("Why")], unknown, ["warning"] * len(unknown))
+            yield Heading(say("Unknown tags"))
+            yield Grid([say("Tag"), say("Why")], unknown, ["warning"] * len(unknown))
         if differences := [[each.key, each.message] for each in result.check.problems if each.key is not None]:
-            yield Heading(words("Differences"))
-            yield from self._grid([result.key, words("Why")], differences)
+            yield Heading(say("Differences"))
+            yield from self._grid([result.key, say("Why")], differences)
         if result.verdicts:
             yield from self._by_cause()
             yield from self._by_key()
             yield from lead_blocks(result, full=self._full)
             yield from self._sets()
         if result.summary:
-            yield Heading(words("Summary, written by a model"))
+            yield Heading(say("Summary, written by a model"))
             yield Paragraph(result.summary)
         if self._full:
             yield from self._rules_and_sql()
@@ -98,44 +105,46 @@ class _Report:
         yield from self._footer()
 
     def _summary(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         scope = [_filter(name, values) for name, values in result.where.items()]
-        scope += [words("without {filter}", filter=_filter(name, values)) for name, values in result.exclude.items()]
+        scope += [say("without {filter}", filter=_filter(name, values)) for name, values in result.exclude.items()]
         if result.start and result.end:
             scope.insert(0, f"{result.start:%Y-%m-%d %H:%M:%S} → {result.end:%Y-%m-%d %H:%M:%S %z}")
         if scope:
             yield Paragraph(" · ".join(scope), "quiet")
         if result.message or result.status == "normal":
-            yield Paragraph(result.message or words("All normal"), _TONES[result.status])
+            yield Paragraph(result.message or say("All normal"), _TONES[result.status])
         if verdicts := result.verdicts.values():
             left = sum(verdict.unexplained for verdict in verdicts)
             counts = {"keys": len(verdicts), "explained": len(verdicts) - left, "unexplained": left}
-            parts = [words("{keys} alerting, {explained} explained, {unexplained} left for a person", **counts)]
+            parts = [say("{keys} alerting, {explained} explained, {unexplained} left for a person", **counts)]
             if unsure := sum(bool(verdict.possible) for verdict in verdicts):
-                parts.append(words("{count} may have other causes", count=unsure))
+                parts.append(say("{count} may have other causes", count=unsure))
             is_provisional = any(verdict.provisional for verdict in verdicts)
-            yield Paragraph(words.join(parts), "warning" if is_provisional else _TONES[result.status])
+            yield Paragraph(say.join(parts), "warning" if is_provisional else _TONES[result.status])
         if result.not_reproduced:
-            text = "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal."
-            yield Paragraph(words(text, keys=self._members(result.not_reproduced, [], _BRIEF_MEMBERS)), "warning")
+            text = phrase(
+                "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal."
+            )
+            yield Paragraph(say(text, keys=self._members(result.not_reproduced, [], _BRIEF_MEMBERS)), "warning")
         yield from (Paragraph(warning, "warning") for warning in result.warnings)
 
     def _by_cause(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         groups = result.causes.values()
         columns = {
-            words("Cause"): [self._cause(cause) for cause in result.causes],
-            words("Count"): [
+            say("Cause"): [self._cause(cause) for cause in result.causes],
+            say("Count"): [
                 f"{len(each.keys)}" + (f" +{len(each.possible)}?" if each.possible else "") for each in groups
             ],
             self._impact_header: [_number(each.impact) for each in groups],
             result.key: [self._members(each.keys, each.possible, 6) for each in groups],
-            words("Owner"): [each.owner or "" for each in groups],
-            words("Next action"): [each.action or "" for each in groups],
+            say("Owner"): [each.owner or "" for each in groups],
+            say("Next action"): [each.action or "" for each in groups],
         }
         shown = {header: cells for header, cells in columns.items() if any(cells)}
         if shown:
-            yield Heading(words("By cause"))
+            yield Heading(say("By cause"))
             tones: list[Tone] = ["warning" if each.catch_all or not each.keys else "plain" for each in groups]
             yield Grid(list(shown), [list(row) for row in zip(*shown.values(), strict=True)], tones)
 
@@ -143,11 +152,11 @@ class _Report:
         keys = self._result.causes[cause].keys
         count = sum(self._result.verdicts[key].provisional for key in keys)
         if 0 < count < len(keys):
-            return f"{cause} [{self._words('{count} provisional', count=count)}]"
-        return marked(cause, count > 0, self._words)
+            return f"{cause} [{self._say('{count} provisional', count=count)}]"
+        return marked(cause, count > 0, self._say)
 
     def _by_key(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         verdicts = list(islice(result.verdicts.items(), None if self._full else _BRIEF_ROWS))
         impact = [self._impact_header] if self._has_impact else []
         rows = [
@@ -157,86 +166,86 @@ class _Report:
         tones: list[Tone] = [
             "warning" if each.unexplained or each.possible or each.provisional else "plain" for _, each in verdicts
         ]
-        yield Heading(words("By {key}", key=result.key))
-        yield Grid([result.key, words("Causes"), *impact, words("Evidence")], rows, tones)
+        yield Heading(say("By {key}", key=result.key))
+        yield Grid([result.key, say("Causes"), *impact, say("Evidence")], rows, tones)
         yield from self._more(len(result.verdicts) - len(rows))
 
     def _causes(self, verdict: Verdict) -> str:
-        words = self._words
-        lines = [words.join(verdict.causes)] if verdict.causes else []
+        say = self._say
+        lines = [say.join(verdict.causes)] if verdict.causes else []
         if verdict.possible:
-            about = {"causes": words.join(verdict.possible), "tags": words.join(verdict.unknown)}
-            lines.append(words("possibly {causes} (unknown: {tags})", **about))
-        return marked("\n".join(lines) or words("no cause"), verdict.provisional, words)
+            about = {"causes": say.join(verdict.possible), "tags": say.join(verdict.unknown)}
+            lines.append(say("possibly {causes} (unknown: {tags})", **about))
+        return marked("\n".join(lines) or say("no cause"), verdict.provisional, say)
 
     def _evidence(self, verdict: Verdict) -> str:
         main = self._result.main
-        lines = [evidence_text(evidence, self._words, leave_out=main) for evidence in verdict.evidence]
+        lines = [evidence_text(evidence, self._say, leave_out=main) for evidence in verdict.evidence]
         return "\n".join(filter(None, [verdict.detail.replace("\n", " / "), *lines]))
 
     def _sets(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         rows = [
             [name, str(len(keys)), self._members(keys, result.undecided.get(name, []), _BRIEF_MEMBERS)]
             for name, keys in result.sets.items()
         ]
         if rows:
-            yield Heading(words("Sets"))
-            yield Grid([words("Set"), words("Count"), words("Members")], rows)
+            yield Heading(say("Sets"))
+            yield Grid([say("Set"), say("Count"), say("Members")], rows)
 
     def _rules_and_sql(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         evidence = (each for verdict in result.verdicts.values() for each in verdict.evidence)
-        if fired := {(each.line, rule_text(each, words)) for each in evidence}:
-            yield Heading(words("Rules that fired"))
-            yield Grid([words("Line"), words("Rule")], [[str(line), rule] for line, rule in sorted(fired)])
+        if fired := {(each.line, rule_text(each, say)) for each in evidence}:
+            yield Heading(say("Rules that fired"))
+            yield Grid([say("Line"), say("Rule")], [[str(line), rule] for line, rule in sorted(fired)])
         if any(tag.sql for tag in result.tags.values()):
             yield Heading("SQL")
-            yield from (Code(sql_title(result, name, words), tag.sql) for name, tag in result.tags.items() if tag.sql)
+            yield from (Code(sql_title(result, name, say), tag.sql) for name, tag in result.tags.items() if tag.sql)
 
     def _model_work(self) -> Iterator[Block]:
         """Even a brief report shows it: a glance at wrong SQL is the quickest way not to trust it."""
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         evidence = (each for verdict in result.verdicts.values() for each in verdict.evidence)
-        rules = {(each.line, rule_text(each, words)) for each in evidence if each.sentence}
+        rules = {(each.line, rule_text(each, say)) for each in evidence if each.sentence}
         if rules:
-            yield Heading(words("Rules that a model wrote"))
-            yield Grid([words("Line"), words("Rule")], [[str(line), rule] for line, rule in sorted(rules)])
+            yield Heading(say("Rules that a model wrote"))
+            yield Grid([say("Line"), say("Rule")], [[str(line), rule] for line, rule in sorted(rules)])
         if queries := [(name, tag.sql) for name, tag in result.tags.items() if tag.provisional and tag.sql]:
             yield Heading("SQL")
-            yield from (Code(sql_title(result, name, words), sql) for name, sql in queries)
+            yield from (Code(sql_title(result, name, say), sql) for name, sql in queries)
 
     def _footer(self) -> Iterator[Block]:
-        result, words = self._result, self._words
+        result, say = self._result, self._say
         if result.verdicts and (skipped := [name for name, tag in result.tags.items() if tag.state == "skipped"]):
-            yield Paragraph(words("Not needed, so not fetched: {tags}", tags=words.join(skipped)), "quiet")
+            yield Paragraph(say("Not needed, so not fetched: {tags}", tags=say.join(skipped)), "quiet")
         if counts := [str(proposal.wrong_keys) for proposal in result.proposals]:
-            text = "The model's grouping, wrong keys in each proposal: {counts}"
-            yield Paragraph(words(text, counts=words.join(counts)), "quiet")
+            text = phrase("The model's grouping, wrong keys in each proposal: {counts}")
+            yield Paragraph(say(text, counts=say.join(counts)), "quiet")
         if result.check.ok and result.draft:
-            yield Paragraph(words("The checker confirms the set logic, not what the model wrote"), "warning")
+            yield Paragraph(say("The checker confirms the set logic, not what the model wrote"), "warning")
         elif result.check.ok:
-            yield Paragraph("✓ " + words("Confirmed by the independent checker"), "good")
+            yield Paragraph("✓ " + say("Confirmed by the independent checker"), "good")
         else:
-            yield Paragraph("✗ " + words("Not confirmed by the independent checker"), "bad")
+            yield Paragraph("✗ " + say("Not confirmed by the independent checker"), "bad")
         if result.run:
-            usage = {"queries": result.usage.queries, "calls": result.usage.model_calls}
+            spent = [
+                say.plural("{count} tag query", "{count} tag queries", result.usage.queries),
+                say.plural("{count} model call", "{count} model calls", result.usage.model_calls),
+                say("{seconds} s", seconds=f"{result.usage.seconds:.2f}"),
+            ]
             parts = [
-                words("run {run}", run=result.run),
-                words("version {version}", version=result.version),
-                words(
-                    "{queries} tag {queries:query|queries}, {calls} model {calls:call|calls}, {seconds} s",
-                    **usage,
-                    seconds=f"{result.usage.seconds:.2f}",
-                ),
+                say("run {run}", run=result.run),
+                say("version {version}", version=result.version),
+                say.join(spent),
             ]
             if tokens := result.usage.input_tokens + result.usage.output_tokens:
-                parts.append(words("{count:,} {count:token|tokens}", count=tokens))
+                parts.append(say.plural("{count:,} token", "{count:,} tokens", tokens))
             yield Paragraph(" · ".join(parts), "quiet")
 
     @property
     def _impact_header(self) -> str:
-        return f"{self._words('Impact')} {self._result.impact_unit}".strip()
+        return f"{self._say('Impact')} {self._result.impact_unit}".strip()
 
     def _grid(self, headers: list[str], rows: list[list[str]]) -> Iterator[Block]:
         shown = rows if self._full else rows[:_BRIEF_ROWS]
@@ -245,15 +254,15 @@ class _Report:
 
     def _more(self, count: int) -> Iterator[Block]:
         if count:
-            yield Paragraph(self._words("… and {count} more", count=count) + " (--full)", "quiet")
+            yield Paragraph(self._say("… and {count} more", count=count) + " (--full)", "quiet")
 
     def _members(self, sure: list[str], unsure: list[str], brief: int) -> str:
         def listed(keys: list[str]) -> str:
             shown = keys if self._full else keys[:brief]
-            more = [self._words("… and {count} more", count=len(keys) - len(shown))] if len(shown) < len(keys) else []
+            more = [self._say("… and {count} more", count=len(keys) - len(shown))] if len(shown) < len(keys) else []
             return " ".join([", ".join(shown), *more])
 
-        perhaps = self._words("perhaps {keys}", keys=listed(unsure)) if unsure else ""
+        perhaps = self._say("perhaps {keys}", keys=listed(unsure)) if unsure else ""
         return "\n".join(filter(None, [listed(sure), perhaps]))
 
 
@@ -269,40 +278,36 @@ def _number(value: float | None) -> str:
 def lead_blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
     if not result.leads:
         return
-    words = Words(result.language)
+    say = Words(result.language)
     rows = []
     for lead in result.leads:
         keys = lead.keys if full else lead.keys[:_BRIEF_KEYS]
-        more = [words("… and {count} more", count=len(lead.keys) - len(keys))] if keys != lead.keys else []
-        rows.append([where_text(lead.where), " ".join([", ".join(keys), *more]), _grounds(lead, words)])
-    yield Heading(words("Leads (not verdicts)"))
-    yield Paragraph(
-        words("Statistical hints for the keys left to a person. No rule or checker confirms them."), "quiet"
-    )
-    yield Grid([words("Lead"), result.key, words("Why")], rows)
+        more = [say("… and {count} more", count=len(lead.keys) - len(keys))] if keys != lead.keys else []
+        rows.append([where_text(lead.where), " ".join([", ".join(keys), *more]), _grounds(lead, say)])
+    yield Heading(say("Leads (not verdicts)"))
+    yield Paragraph(say("Statistical hints for the keys left to a person. No rule or checker confirms them."), "quiet")
+    yield Grid([say("Lead"), result.key, say("Why")], rows)
 
 
 def leads_of_key(result: Result, key: str) -> list[str]:
-    words = Words(result.language)
+    say = Words(result.language)
     return [
-        f"{words('Lead')}: {where_text(lead.where)} ({_grounds(lead, words)})"
-        for lead in result.leads
-        if key in lead.keys
+        f"{say('Lead')}: {where_text(lead.where)} ({_grounds(lead, say)})" for lead in result.leads if key in lead.keys
     ]
 
 
-def _grounds(lead: Lead, words: Words) -> str:
+def _grounds(lead: Lead, say: Words) -> str:
     if lead.kind == "shared":
-        text = "{count} of the {left} left {count:has|have} it, against {healthy} of {total} healthy; p = {p:.2g}"
-        return words(
-            text,
-            count=len(lead.keys),
+        return say.plural(
+            "{count} of the {left} left has it, against {healthy} of {total} healthy; p = {p:.2g}",
+            "{count} of the {left} left have it, against {healthy} of {total} healthy; p = {p:.2g}",
+            len(lead.keys),
             left=lead.left_total,
             healthy=lead.healthy,
             total=lead.healthy_total,
             p=lead.p_value,
         )
-    return words(
+    return say(
         "{metric} {actual}, expected {expected}; {share:.0%} of the unexplained change",
         metric=lead.metric,
         actual=figure(lead.actual or 0, lead.ratio),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, assert_never
 
 Tone = Literal["plain", "good", "warning", "bad", "quiet"]
 
@@ -55,6 +55,8 @@ def _block(block: Block) -> str:
         case Code(title, text):
             fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
             return f"### {_escaped(title)}\n\n{fence}sql\n{text}\n{fence}"
+        case _:
+            assert_never(block)
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -3,8 +3,8 @@
 import csv
 import io
 
+from whyset.i18n import Words
 from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
-from whyset.reports.words import Words
 from whyset.rules.result import Result
 
 _COLUMNS = (
@@ -26,7 +26,7 @@ _COLUMNS = (
 
 
 def to_csv(result: Result) -> str:
-    words = Words(result.language)
+    say = Words(result.language)
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_COLUMNS)
@@ -35,16 +35,16 @@ def to_csv(result: Result) -> str:
         tags = dict.fromkeys(tag for evidence in verdict.evidence for tag in evidence.rows)
         cells = (
             key,
-            words.join(verdict.causes),
-            words.join(verdict.possible),
-            words.join(verdict.unknown),
+            say.join(verdict.causes),
+            say.join(verdict.possible),
+            say.join(verdict.unknown),
             str(verdict.unexplained).lower(),
             verdict.impact,
-            words.join(list(dict.fromkeys(group.owner for group in groups if group.owner))),
+            say.join(list(dict.fromkeys(group.owner for group in groups if group.owner))),
             "\n".join(group.action for group in groups if group.action),
-            "\n".join(f"{evidence.line}: {rule_text(evidence, words)}" for evidence in verdict.evidence),
-            "\n".join(evidence_text(evidence, words) for evidence in verdict.evidence),
-            "\n".join(f"/* {sql_title(result, tag, words)} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
+            "\n".join(f"{evidence.line}: {rule_text(evidence, say)}" for evidence in verdict.evidence),
+            "\n".join(evidence_text(evidence, say) for evidence in verdict.evidence),
+            "\n".join(f"/* {sql_title(result, tag, say)} */ {sql}" for tag in tags if (sql := result.tags[tag].sql)),
             str(verdict.provisional).lower(),
             f"whyset review {result.draft_version}" if verdict.provisional and result.draft_version else "",
             "\n".join(leads_of_key(result, key)),

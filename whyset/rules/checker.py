@@ -6,6 +6,7 @@ It shares no evaluation code with the evaluator.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
+from typing import assert_never
 
 from whyset.rules.facts import SKIPPED, Facts
 from whyset.rules.plan import (
@@ -15,10 +16,12 @@ from whyset.rules.plan import (
     Contains,
     DimensionIn,
     Expr,
+    Fires,
     InSet,
     InTag,
     IsEmpty,
     KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
@@ -107,11 +110,14 @@ class Questions:
             case AnyOf(parts):
                 options = [self.predicate(part) for part in parts]
                 return lambda answers: max([NO, *[option(answers) for option in options]])
-            case Minus((base, *removed)):
-                return _every([self.predicate(part) for part in (base, *map(Not, removed))])
+            case Minus(parts):
+                return _every([self.predicate(part) for part in (parts[0], *map(Not, parts[1:]))])
             case AllOf(parts):
                 return _every([self.predicate(part) for part in parts])
-        raise AssertionError(f"{expr} can't stand in a plan")
+            case Matches() | Fires():
+                raise AssertionError(f"{expr} can't stand in a plan")
+            case _:
+                assert_never(expr)
 
     def _about(self, name: str, test: Callable[[str], bool]) -> Predicate:
         fact = self._facts.get(name, SKIPPED)

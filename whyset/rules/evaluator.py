@@ -1,14 +1,17 @@
-"""Set algebra over the main tag's keys, in three-valued logic, and the verdicts and evidence that are read off it."""
+"""Set algebra over the main tag's keys, in three-valued logic: the verdicts, and which tags are worth fetching next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import assert_never
 
 from whyset.rules.facts import SKIPPED, Fact, Facts
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
+    Assigned,
     Contains,
+    Definition,
     DimensionIn,
     Expr,
     Fires,
@@ -16,12 +19,15 @@ from whyset.rules.plan import (
     InTag,
     IsEmpty,
     KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
     Rule,
+    Stop,
     expressions,
     meanings,
+    references,
     walk,
 )
 from whyset.rules.result import Evidence, Result, TagSummary, Verdict
@@ -59,17 +65,22 @@ class Evaluation:
         match expr:
             case AllOf(parts):
                 return self._all([part for part in parts if not isinstance(part, Not)], _negated(parts))
-            case Minus((base, *removed)):
-                return self._all([base], removed)
+            case Minus(parts):
+                return self._all(parts[:1], parts[1:])
             case Not(of):
                 return self._all([], [of])
             case AnyOf(parts):
                 truths = [self.truth(part) for part in parts]
                 sure = NONE.union(*(each.sure for each in truths))
                 return _combined(sure, _without(reduce(_either, (each.unsure for each in truths), NONE), sure), truths)
-        if expr not in self._known:
-            self._known[expr] = self._atom(expr)
-        return self._known[expr]
+            case InSet() | Assigned() | Matches() | Fires():
+                return self._known[expr]
+            case KeyIn() | InTag() | Contains() | DimensionIn() | IsEmpty():
+                if expr not in self._known:
+                    self._known[expr] = self._atom(expr)
+                return self._known[expr]
+            case _:
+                assert_never(expr)
 
     def _all(self, required: Sequence[Expr], forbidden: Sequence[Expr]) -> Truth:
         inside = [self.truth(part) for part in required] or [Truth(self.keys)]
@@ -81,7 +92,7 @@ class Evaluation:
         unsure = reduce(_without, (each.sure for each in outside), _without(maybe, sure))
         return _combined(sure, unsure, [*inside, *outside])
 
-    def _atom(self, expr: Expr) -> Truth:
+    def _atom(self, expr: KeyIn | InTag | Contains | DimensionIn | IsEmpty) -> Truth:
         match expr:
             case KeyIn(keys):
                 return Truth(self.keys.intersection(keys))
@@ -94,7 +105,8 @@ class Evaluation:
                 return self._from_fact(dimension, (key for key in rows if not wanted.isdisjoint(rows[key].split("\n"))))
             case IsEmpty(of):
                 return self._is_empty(of)
-        raise AssertionError(f"{expr} was not evaluated in order")
+            case _:
+                assert_never(expr)
 
     def _fact(self, name: str) -> Fact:
         return self.facts.get(name, SKIPPED)
@@ -225,3 +237,44 @@ def _tag_summaries(plan: Plan, facts: Facts, keys: frozenset[str]) -> dict[str, 
         held = len(keys.intersection(fact.rows)) if fact.state == "fetched" else None
         summaries[name] = TagSummary(fact.state, held, fact.reason, fact.sql)
     return summaries
+
+
+def next_wave(evaluation: Evaluation) -> list[str]:
+    """The tags and dimensions to fetch side by side; none when nothing more can change the result.
+
+    A rule's tags wait until its scope is settled, because a scope that turns out empty makes them needless.
+    """
+
+    def wanted(expr: Expr) -> set[str]:
+        return evaluation.truth(expr).blame.keys() - evaluation.facts.keys()
+
+    ready: set[str] = set()
+    waiting: set[str] = set()
+    for outcome, gates in _outcomes(evaluation):
+        open_gates = [gate for gate in gates if wanted(gate)]
+        if not open_gates:
+            ready |= wanted(outcome)
+            continue
+        waiting |= wanted(outcome)
+        if not any(wanted(reference) for reference in references(open_gates[0])):
+            ready |= wanted(open_gates[0]) & wanted(outcome)
+    plan = evaluation.plan
+    return [name for name in (*plan.tags, *plan.dimensions) if name in (ready or waiting)]
+
+
+def _outcomes(evaluation: Evaluation) -> Iterator[tuple[Expr, list[Expr]]]:
+    """Each thing that the result shows, with what should be settled before it."""
+    stops: list[Expr] = []
+    index = 0
+    for statement in evaluation.plan.statements:
+        if isinstance(statement, Definition):
+            yield InSet(statement.name), [*references(statement.of)]
+        elif isinstance(statement, Stop):
+            yield statement.when, [*references(statement.when)]
+            stops.append(statement.when)
+        elif isinstance(statement, Rule):
+            yield Fires(index), [*stops, statement.scope, *(references(statement.when) if statement.when else ())]
+            index += 1
+        else:
+            for step in statement.steps:
+                yield AllOf((statement.keys, Assigned(step))), [Assigned(step)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, assert_never
 
 from whyset.rules.checker import NO, UNKNOWN, YES, Questions
 from whyset.rules.facts import SKIPPED, Facts
@@ -13,12 +13,16 @@ from whyset.rules.plan import (
     Contains,
     DimensionIn,
     Expr,
+    Fires,
     InSet,
     InTag,
     IsEmpty,
+    KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
+    Reference,
     Rule,
     Stop,
     expressions,
@@ -114,8 +118,8 @@ class _Explainer:
             match node := pending.pop():
                 case Not(of):
                     pending.append(of)
-                case Minus((base, *removed)):
-                    pending.append(AllOf((base, *map(Not, removed))))
+                case Minus(parts):
+                    pending.append(AllOf((parts[0], *map(Not, parts[1:]))))
                 case AllOf(parts) | AnyOf(parts):
                     answer = self._answer(node)
                     deciding = [part for part in parts if self._answer(part) == answer]
@@ -125,10 +129,13 @@ class _Explainer:
                     if name in unvisited:
                         yield self._reason(node)
                         pending.append(unvisited.pop(name).of)
-                case _ if node != InTag(self._plan.main):
-                    yield self._reason(node)
+                case InTag() | Contains() | DimensionIn() | IsEmpty() | KeyIn() | Assigned() | Matches() | Fires():
+                    if node != InTag(self._plan.main):
+                        yield self._reason(node)
+                case _:
+                    assert_never(node)
 
-    def _reason(self, atom: Expr) -> Reason:
+    def _reason(self, atom: InTag | Contains | DimensionIn | IsEmpty | KeyIn | Reference) -> Reason:
         holds = _OUTCOMES[self._answer(atom)]
         match atom:
             case InTag(tag):
@@ -141,7 +148,10 @@ class _Explainer:
                 return Reason("assigned", step, holds)
             case IsEmpty(of):
                 return Reason("empty", print_set(of, self._plan.key), holds)
-        return Reason("set", print_set(atom, self._plan.key), holds)
+            case InSet() | KeyIn() | Matches() | Fires():
+                return Reason("set", print_set(atom, self._plan.key), holds)
+            case _:
+                assert_never(atom)
 
     def _detail(self, name: str) -> str:
         fact, key = self._facts.get(name, SKIPPED), self._answers.key

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import TopologicalSorter
+from typing import assert_never
 
 
 @dataclass(frozen=True)
@@ -253,6 +254,8 @@ def expressions(statement: Statement) -> tuple[Expr, ...]:
             return (statement.when,)
         case Exclusion():
             return (statement.keys,)
+        case _:
+            assert_never(statement)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:

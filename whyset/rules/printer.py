@@ -1,6 +1,7 @@
 """Writes a plan as notation that compiles to the same plan."""
 
 from itertools import groupby
+from typing import assert_never
 
 from whyset.common.text import ALTERED
 from whyset.rules.plan import (
@@ -12,10 +13,12 @@ from whyset.rules.plan import (
     DimensionIn,
     Exclusion,
     Expr,
+    Fires,
     InSet,
     InTag,
     IsEmpty,
     KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
@@ -49,6 +52,8 @@ def print_plan(plan: Plan) -> str:
                         scope = statement.scope
                         lines.append(f"  in {print_set(scope, plan.key)}:")
                     lines.append(f"  - {print_rule(statement, plan.key)}")
+                case _:
+                    assert_never(statement)
         steps.append("\n".join(lines))
     return "\n\n".join(steps) + "\n"
 
@@ -85,7 +90,10 @@ def print_condition(expr: Expr, key: str) -> str:
             return f"{key} ∉ {_atom(of, key)}"
         case Not(of):
             return f"not {_test(of, key)}"
-    return f"{key} ∈ {_atom(expr, key)}"
+        case InTag() | KeyIn() | Minus() | InSet() | Assigned() | Matches() | Fires():
+            return f"{key} ∈ {_atom(expr, key)}"
+        case _:
+            assert_never(expr)
 
 
 def quote(text: str) -> str:
@@ -107,7 +115,10 @@ def _atom(expr: Expr, key: str) -> str:
             return _literal(keys)
         case AllOf() | AnyOf() | Minus():
             return f"({print_set(expr, key)})"
-    return f"({print_condition(expr, key)})"
+        case Contains() | DimensionIn() | IsEmpty() | Not() | Matches() | Fires():
+            return f"({print_condition(expr, key)})"
+        case _:
+            assert_never(expr)
 
 
 def _literal(words: tuple[str, ...]) -> str:

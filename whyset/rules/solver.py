@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import combinations, count, permutations
+from typing import assert_never
 
 from pysat.solvers import Glucose4
 
@@ -12,13 +13,16 @@ from whyset.rules.facts import Fact
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
+    Assigned,
     Contains,
     DimensionIn,
     Expr,
     Fires,
+    InSet,
     InTag,
     IsEmpty,
     KeyIn,
+    Matches,
     Minus,
     Not,
     Plan,
@@ -72,10 +76,18 @@ class Solver:
                 return self._all([self._variable(part) for part in parts])
             case AnyOf(parts):
                 return -self._all([-self._variable(part) for part in parts])
-            case Minus((base, *removed)):
-                return self._all([self._variable(base), *(-self._variable(part) for part in removed)])
+            case Minus(parts):
+                return self._all([self._variable(parts[0]), *(-self._variable(part) for part in parts[1:])])
             case DimensionIn(dimension, values) if len(values) != 1:
                 return self._variable(AnyOf(tuple(DimensionIn(dimension, (value,)) for value in values)))
+            case (
+                InTag() | KeyIn() | DimensionIn() | Contains() | IsEmpty() | InSet() | Assigned() | Matches() | Fires()
+            ):
+                return self._atom(expr)
+            case _:
+                assert_never(expr)
+
+    def _atom(self, expr: Expr) -> int:
         atom = next(self._numbers)
         if isinstance(expr, Contains):
             self._engine.add_clause([-atom, self._variable(InTag(expr.tag))])

@@ -27,6 +27,9 @@ class Library:
                 entries[path] = error
         return entries
 
+    def sound_files(self) -> dict[Path, Runbook]:
+        return {path: each for path, each in self.read_all().items() if isinstance(each, Runbook)}
+
     def named(self, name: str) -> Runbook:
         """By name alone, never by path, so that a remote caller can't choose a file."""
         entries = self.read_all()
@@ -44,6 +47,33 @@ class Library:
     def find(self, path_or_name: str | Path) -> Runbook:
         return read_runbook(Path(path_or_name)) if is_path(path_or_name) else self.named(str(path_or_name))
 
+    def parse(self, text: str, name: str | None = None) -> Runbook:
+        """A runbook with no file. Its catalogues are beside the file of the same name, or else in the folder."""
+        beside = next((path.parent for path, each in self.sound_files().items() if each.name == name), self.folder)
+        runbook = parse_runbook(text, "text", lambda catalogue: _catalogue(self.folder, beside, catalogue))
+        if name is not None and runbook.name != name:
+            message = f"The front matter names {runbook.name}, but the address names {name}."
+            raise RunbookError.at("text", runbook.place_of("name"), message, "Make them the same.")
+        return runbook
+
+    def with_whole_catalogue(self, stored: Runbook) -> Runbook:
+        """A stored version keeps only the shared tags that its rules use, and other rules may use others."""
+        whole = next((each for each in self.sound_files().values() if each.name == stored.name), None)
+        if whole and _compiles_to(whole, stored.version):
+            # So that a prompt has one hash, and one translation, whether it is given with a name or with the path.
+            return whole
+        if not stored.catalogue:
+            return stored
+        if whole is None:
+            try:
+                whole = self.parse(stored.text)
+            except InputError:
+                return stored
+        own = {tag.name for tag in stored.tags}
+        shared = [tag for tag in whole.tags if tag.catalogue and tag.name not in own]
+        aliases = {alias: name for alias, name in whole.aliases.items() if any(tag.name == name for tag in shared)}
+        return stored.model_copy(update={"tags": (*stored.tags, *shared), "aliases": aliases | stored.aliases})
+
 
 def is_path(reference: str | Path) -> bool:
     path = Path(reference)
@@ -57,39 +87,6 @@ def _has_front_matter(path: Path) -> bool:
             return bool(re.match(r"[\s>]*(`{3,}\w*\s*)?---", fold(as_seen(re.sub("[\0\ufffd]", "", file.read(1_000))))))
     except OSError:
         return False
-
-
-def sound_files(library: Library) -> list[tuple[Path, Runbook]]:
-    return [(path, each) for path, each in library.read_all().items() if isinstance(each, Runbook)]
-
-
-def parse_submitted(library: Library, text: str, name: str | None = None) -> Runbook:
-    """A catalogue is relative to the file of the runbook with this name, or else to the folder."""
-    beside = next((path.parent for path, each in sound_files(library) if each.name == name), library.folder)
-    runbook = parse_runbook(text, "text", lambda catalogue: _catalogue(library.folder, beside, catalogue))
-    if name is not None and runbook.name != name:
-        message = f"The front matter names {runbook.name}, but the address names {name}."
-        raise RunbookError.at("text", runbook.place_of("name"), message, "Make them the same.")
-    return runbook
-
-
-def with_whole_catalogue(library: Library, stored: Runbook) -> Runbook:
-    """A stored version keeps only the shared tags that its rules use, and other rules may use others."""
-    whole = next((each for _, each in sound_files(library) if each.name == stored.name), None)
-    if whole and _compiles_to(whole, stored.version):
-        # So that a prompt has one hash, and one translation, whether it is given with a name or with the path.
-        return whole
-    if not stored.catalogue:
-        return stored
-    if whole is None:
-        try:
-            whole = parse_submitted(library, stored.text)
-        except InputError:
-            return stored
-    own = {tag.name for tag in stored.tags}
-    shared = [tag for tag in whole.tags if tag.catalogue and tag.name not in own]
-    aliases = {alias: name for alias, name in whole.aliases.items() if any(tag.name == name for tag in shared)}
-    return stored.model_copy(update={"tags": (*stored.tags, *shared), "aliases": aliases | stored.aliases})
 
 
 def _compiles_to(runbook: Runbook, version: str) -> bool:

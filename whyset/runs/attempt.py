@@ -1,100 +1,159 @@
-"""One worker's attempt at a run that it has claimed."""
+"""One attempt at a run that this process has claimed: it sets the PlanningAgent to work, and stores as that goes."""
 
 import asyncio
+import json
 import time
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
 import anyio
 
-from whyset.bootstrap import Workspace
 from whyset.common.errors import WhysetError
-from whyset.common.steps import Journal
+from whyset.common.serial import from_json
+from whyset.common.steps import Journal, StepListener
+from whyset.common.tracing import span
 from whyset.executor.agent import Stuck
-from whyset.notifications.words import SchedulerWords
-from whyset.planner.fetcher import Gatherer
+from whyset.executor.source import TagSource
+from whyset.i18n import Words
+from whyset.llm.asker import Asker
+from whyset.llm.records import ModelCall
+from whyset.planner.agent import PlanningAgent
+from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.compiler import CompiledRunbook
-from whyset.runs.query_cache import SharingTools
-from whyset.runs.requests import answer_alerts, conduct, with_fitting_filters
+from whyset.runs.query_cache import SharedSource
+from whyset.runs.requests import answer_alerts, local_time, with_fitting_filters
 from whyset.store.jobs import Claim
-from whyset.store.runs import Request
+from whyset.store.store import Store
+from whyset.versions.drafts import Drafts
+from whyset.versions.releases import Releases
+
+_CLOCK_SKEW = timedelta(minutes=1)
 
 
 class Attempt:
-    def __init__(self, workspace: Workspace, claim: Claim) -> None:
+    def __init__(
+        self, claim: Claim, store: Store, releases: Releases, source: TagSource, on_step: StepListener | None = None
+    ) -> None:
         self.claim = claim
-        self.runbook = claim.run.runbook
-        """With its variant, once its version is loaded."""
-        self._workspace = workspace
-        self._jobs = workspace.store.jobs
-        self.journal = Journal([partial(self._jobs.add_step, claim)], claim.last_step)
-        self._started = time.perf_counter()
-        self._queries = 0
-        self._tools: SharingTools | None = None
-        self._is_stopped = False
+        self.journal = Journal([partial(store.jobs.add_step, claim), *filter(None, [on_step])], claim.last_step)
+        self.compiled: CompiledRunbook | None = None
+        self.is_stopped = False
+        self._store, self._releases, self._source = store, releases, source
+        self._request = claim.run.request
+        self._started = 0.0
+        self._fetcher: Fetcher | None = None
         self._running: tuple[asyncio.AbstractEventLoop, anyio.CancelScope] | None = None
 
     @property
     def met_outage(self) -> bool:
-        return bool(self._tools and self._tools.met_outage)
+        return bool(self._fetcher and self._fetcher.met_outage)
 
     def run(self, compiled: CompiledRunbook) -> Result | None:
         """None if it was stopped."""
-        return anyio.run(self._until_stopped, compiled)
+        self._started = time.perf_counter()
+        about = {"whyset.run": self.claim.run.id, "whyset.runbook": compiled.runbook.name}
+        with span("run", about | {"whyset.version": compiled.runbook.version}):
+            return anyio.run(self._until_stopped, compiled)
 
     def stop(self) -> None:
         """From any thread. Queries under way are cancelled."""
-        self._is_stopped = True
+        self.is_stopped = True
         if self._running:
             loop, scope = self._running
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(scope.cancel)
 
+    def failure(self, message: str) -> Result:
+        """The result of a run that an error ended."""
+        run = self.claim.run
+        result = Result("failed", message, runbook=run.runbook, version=run.version, usage=self.claim.usage)
+        if compiled := self.compiled:
+            result.key, result.language, result.draft = compiled.runbook.key, compiled.language, compiled.draft
+            result.main = compiled.plan.main
+        return self._with_request(result, compiled.runbook.zone if compiled else UTC)
+
     async def _until_stopped(self, compiled: CompiledRunbook) -> Result | None:
         with anyio.CancelScope() as scope:
             self._running = asyncio.get_running_loop(), scope
-            if not self._is_stopped:
-                return await self._conduct(compiled)
+            if not self.is_stopped:
+                return await self._diagnose(compiled)
         return None
 
-    async def _conduct(self, compiled: CompiledRunbook) -> Result:
-        claim = self.claim
+    async def _diagnose(self, compiled: CompiledRunbook) -> Result:
+        claim, runbook, journal, began = self.claim, compiled.runbook, self.journal, datetime.now(UTC)
         if claim.last_step:
-            self.journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
-        tools = SharingTools(self._workspace.tools, self._workspace.store.answers, claim)
-        self._tools = tools
-        run, keep = replace(claim.run, request=await self._request(compiled, tools)), partial(self._keep, compiled)
-        result = await conduct(self._workspace, compiled, run, tools, self.journal, keep, claim.known)
+            journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
+        asker, drafts = Asker(journal, spent=self._earlier_model_calls()), Drafts(self._releases, runbook)
+        # A caller's own settings may name other data than the workers', so only workers share rows.
+        share = None if claim.run.is_attended else partial(SharedSource, self._source, self._store.answers, claim)
+        fetcher = Fetcher(runbook, self._request.window, self._source, journal, masker=asker.masker, share=share)
+        self._fetcher = fetcher
+        await self._filter_by_labels(compiled, fetcher)
+        agent = PlanningAgent(
+            compiled, self._request, fetcher, asker, on_fact=partial(self._keep, fetcher), drafts=drafts
+        )
+        result = await agent.run(claim.known)
+        if version := drafts.offer(agent.facts):
+            result.draft_version, text = version, f"The model's SQL is kept as draft {version}."
+            journal.note("planner", "act", "draft", text, state="done", data={"version": version})
         result.usage = self._with_earlier(result.usage)
-        if run.request.alerted:
-            answer_alerts(result, run.request.alerted, SchedulerWords(compiled.language))
+        result = self._with_doubt_of_the_future(result, compiled, began)
+        if alerted := self._request.alerted:
+            answer_alerts(result, alerted, Words(compiled.language))
+        return self._with_request(result, runbook.zone)
+
+    async def _filter_by_labels(self, compiled: CompiledRunbook, fetcher: Fetcher) -> None:
+        """An alert's labels become filters here. Once the main tag has been fetched under them, they are final."""
+        alerted = self._request.alerted
+        if not (alerted and alerted.labels and compiled.runbook.dimensions) or compiled.plan.main in self.claim.known:
+            return
+        dimensions = await fetcher.dimensions()
+        if isinstance(dimensions, Stuck) and fetcher.met_outage:
+            raise WhysetError(dimensions.reason)
+        fitted = with_fitting_filters(self._request, alerted, dimensions, Words(compiled.language))
+        if fitted != self._request:
+            self._store.jobs.amend(self.claim, fitted)
+            self._request = fitted
+
+    def _with_doubt_of_the_future(self, result: Result, compiled: CompiledRunbook, now: datetime) -> Result:
+        request, runbook = self._request, compiled.runbook
+        if request.start >= now and result.status == "normal":
+            # Empty for want of data. Where the data's clock is ahead of ours, there are rows to go by.
+            return self.failure(
+                f"The window has not begun: it starts at {local_time(request.start, runbook)}, and it is now "
+                f"{local_time(now, runbook)} in {runbook.timezone}. A time without an offset is read in that zone: "
+                "add one, such as +08:00, or set `timezone` in the runbook."
+            )
+        if request.end > now + _CLOCK_SKEW:
+            since = f"{local_time(now, runbook)} {runbook.timezone}"
+            result.warnings.append(f"The window ends in the future. Nothing is known of it after {since}.")
         return result
 
-    async def _request(self, compiled: CompiledRunbook, tools: SharingTools) -> Request:
-        """An alert's labels become filters here. Once the main tag has been fetched under them, they are final."""
-        runbook, request = compiled.runbook, self.claim.run.request
-        alerted = request.alerted
-        if not (alerted and alerted.labels and runbook.dimensions) or compiled.plan.main in self.claim.known:
-            return request
-        dimensions = await Gatherer.of(runbook, request, tools, self.journal).dimensions()
-        if isinstance(dimensions, Stuck) and tools.met_outage:
-            raise WhysetError(dimensions.reason)
-        if (fitted := with_fitting_filters(request, alerted, dimensions, SchedulerWords(compiled.language))) != request:
-            self._jobs.amend(self.claim, fitted)
-        return fitted
+    def _keep(self, fetcher: Fetcher, name: str, fact: Fact) -> None:
+        self._store.jobs.add_fact(self.claim, name, fact, self._with_earlier(Usage(queries=fetcher.queries)))
 
-    def _keep(self, compiled: CompiledRunbook, name: str, fact: Fact) -> None:
-        self._queries += name in compiled.plan.tags and fact.state == "fetched"
-        self._jobs.add_fact(self.claim, name, fact, self._with_earlier(Usage(queries=self._queries)))
+    def _earlier_model_calls(self) -> list[ModelCall]:
+        """They count against the run's budget."""
+        steps = self._store.runs.steps(self.claim.run.id) if self.claim.last_step else []
+        return [
+            from_json(ModelCall, json.dumps(each.data["model_call"])) for each in steps if "model_call" in each.data
+        ]
 
     def _with_earlier(self, usage: Usage) -> Usage:
-        earlier, borrowed = self.claim.usage, self._tools.borrowed if self._tools else 0
+        earlier = self.claim.usage
         return replace(
             usage,
             model_calls=earlier.model_calls + usage.model_calls,
-            queries=earlier.queries + max(usage.queries - borrowed, 0),
+            queries=earlier.queries + usage.queries,
             seconds=round(earlier.seconds + time.perf_counter() - self._started, 3),
         )
+
+    def _with_request(self, result: Result, zone: tzinfo) -> Result:
+        request = self._request
+        result.run, result.where, result.exclude = self.claim.run.id, request.where, request.exclude
+        result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
+        return result

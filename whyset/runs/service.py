@@ -1,130 +1,222 @@
-"""Takes queued runs to their stored results."""
+"""The life of every run: queued, held under a lease, given a place, conducted, and recorded.
 
+A caller who waits for the result calls `diagnose`, and conducts the run on its own thread. Anyone else queues the run,
+and a worker conducts it in `work`. Schedules and alerts queue theirs in the transaction that records their own cause.
+"""
+
+import getpass
 import logging
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
+import anyio
 from sqlalchemy import Connection
 
-from whyset.bootstrap import Workspace
-from whyset.common.errors import WhysetError
-from whyset.common.settings import NotificationSettings, SchedulerSettings
-from whyset.notifications.pipeline import enqueue_for_run
+from whyset.common.errors import ConflictError, WhysetError
+from whyset.common.settings import RunSettings
+from whyset.common.steps import StepListener
+from whyset.executor.source import TagSource
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.attempt import Attempt
-from whyset.runs.requests import failure_of
-from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.live import LiveRunbooks
-from whyset.store.faults import DATABASE_DOWN
-from whyset.store.jobs import Claim, LeaseLostError
-from whyset.store.runs import Run
+from whyset.runs.repairs import draft_repairs
+from whyset.store.jobs import LeaseLostError, Order
+from whyset.store.runs import Request, Run, Trigger
+from whyset.store.store import DATABASE_DOWN, Store, surviving
+from whyset.versions.format import keep_version
+from whyset.versions.releases import Releases
 
-FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=2), timedelta(minutes=2)
 logger = logging.getLogger(__name__)
 
+FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=2), timedelta(minutes=2)
+MAX_WAITING = 100
+"""Callers that wait for a place, in one process. Each holds a thread."""
+CALLERS_LEASE = timedelta(seconds=30)
+_PULSE_SECONDS = 0.5
 
-class Runner:
-    """Shared by a worker's threads."""
+Notify = Callable[[Connection, Run, Result], object]
+"""Called in the transaction that stores a result."""
+
+
+class RunService:
+    """Its methods block. Safe to share among threads."""
 
     def __init__(
-        self, workspace: Workspace, settings: SchedulerSettings, runbooks: LiveRunbooks, broker: Broker
+        self, store: Store, releases: Releases, source: TagSource, settings: RunSettings, wake: Callable[[], None]
     ) -> None:
-        self._workspace = workspace
-        self._jobs = workspace.store.jobs
-        self._settings = settings
-        self.notifying = NotificationSettings.load()
-        """Read once, so that a wrong one stops the start and not a message."""
-        self._runbooks = runbooks
-        self._broker = broker
-        self._places = threading.Semaphore(settings.concurrency)
-        self._attempts: dict[str, Attempt] = {}
-        self._is_closing = False
+        """`wake` tells the workers that a run is queued."""
+        self.settings = settings
+        self._store, self._jobs, self._releases, self._source, self._wake = store, store.jobs, releases, source, wake
+        self._load = lru_cache(maxsize=128)(releases.load)
+        self._line: list[object] = []
+        """Those who have a place, and behind them those who wait for one."""
+        self._line_moved = threading.Condition()
 
-    def work(self) -> None:
-        """Take runs until none is ready. With no free place it returns: those at work will take what is left."""
-        if not self._places.acquire(blocking=False):
-            return
+    def diagnose(
+        self,
+        compiled: CompiledRunbook,
+        request: Request,
+        trigger: Trigger,
+        actor: str | None = None,
+        on_step: StepListener | None = None,
+    ) -> Result:
+        """An error is recorded as the run's failure, and then raised. The actor is by default the system's user."""
+        if len(self._line) >= self.settings.concurrency + MAX_WAITING:
+            raise WhysetError(f"{MAX_WAITING} runs wait already. Try again shortly, or raise WHYSET_CONCURRENCY.")
+        order = self._order(compiled, request, trigger, _local_user() if actor is None else actor, None)
+        claim = self._jobs.reserve(order, CALLERS_LEASE)
+        attempt = Attempt(claim, self._store, self._releases, self._source, on_step)
+        attempt.compiled = compiled
         try:
-            while not self._is_closing and (claim := self._jobs.claim(self._settings.lease)):
-                self._hold(claim)
+            with (
+                suppress(LeaseLostError),
+                self._leased(attempt, CALLERS_LEASE),
+                self._place(lambda: attempt.is_stopped),
+            ):
+                self._jobs.start(claim)
+                result, error = self._conduct(attempt)
+                if result:
+                    self._jobs.finish(claim, result)
+                    if error:
+                        raise error
+                    return result
+        except (KeyboardInterrupt, SystemExit):
+            self._jobs.cancel(claim.run.id)
+            raise
+        return attempt.failure(f"Run {claim.run.id} was cancelled.")
+
+    def submit(self, compiled: CompiledRunbook, request: Request, actor: str = "") -> Run:
+        """For a worker. The run is stored, as queued, before this returns."""
+        run = self._jobs.add(self._order(compiled, request, "api", actor, datetime.now(UTC)))
+        self._wake()
+        return run
+
+    def rerun(self, run_id: str, actor: str = "") -> Run:
+        """A new run of the same version, window and filters, on the data as it is now."""
+        run = self._store.runs.find(run_id)
+        return self.submit(self._releases.load(run.version), run.request, actor)
+
+    def cancel(self, run_id: str) -> Run:
+        """Whoever conducts it stops its queries within a second. Raises ConflictError if it is done."""
+        run = self._store.runs.find(run_id)
+        self._jobs.cancel(run.id)
+        if (run := self._store.runs.find(run.id)).state == "done":
+            raise ConflictError(f"Run {run.id} is done, so it can't be cancelled.")
+        return run
+
+    def repair(self, run_id: str) -> str | None:
+        """Have a model draft the SQL that a finished run lacked. Returns the version, if there is a new draft."""
+        return anyio.run(draft_repairs, self._store.runs, self._releases, self._source, run_id)
+
+    def work(self, stopping: threading.Event, notify: Notify) -> Iterator[tuple[Run, Result]]:
+        """Conducts queued runs until none is ready. On `stopping`, the one under way goes back with its facts."""
+        while True:
+            with self._place(stopping.is_set):
+                if stopping.is_set() or not (claim := self._jobs.claim(self.settings.lease)):
+                    return
+                attempt = Attempt(claim, self._store, self._releases, self._source)
+                try:
+                    with self._leased(attempt, self.settings.lease, stopping):
+                        result = self._settle(attempt, notify)
+                except LeaseLostError:
+                    logger.info("Run %s was cancelled or taken over.", claim.run.id)
+                    continue
+            if result:
+                yield claim.run, result
+
+    def _order(
+        self, compiled: CompiledRunbook, request: Request, trigger: Trigger, actor: str, due_at: datetime | None
+    ) -> Order:
+        keep_version(self._store, compiled)
+        runbook = compiled.runbook
+        return Order(
+            runbook.name, runbook.version, request, trigger, due_at, actor, compiled.draft, compiled.model_calls
+        )
+
+    @contextmanager
+    def _place(self, gives_up: Callable[[], bool]) -> Iterator[None]:
+        """Waits for one of this process's places. First come, first served: neither alerts nor people starve."""
+        ticket = object()
+        try:
+            with self._line_moved:
+                self._line.append(ticket)
+                while self._line.index(ticket) >= self.settings.concurrency and not gives_up():
+                    self._line_moved.wait(_PULSE_SECONDS)
+            yield
         finally:
-            self._places.release()
+            with self._line_moved:
+                self._line.remove(ticket)
+                self._line_moved.notify_all()
 
-    def renew_leases(self) -> None:
-        """Stops the runs that were cancelled or taken over."""
-        if attempts := dict(self._attempts):
-            held = self._jobs.renew([attempt.claim for attempt in attempts.values()], self._settings.lease)
-            for token in attempts.keys() - held:
-                attempts[token].stop()
+    @contextmanager
+    def _leased(self, attempt: Attempt, lease: timedelta, stopping: threading.Event | None = None) -> Iterator[None]:
+        """Renews in a thread, since judging many keys holds up the event loop. A lost lease stops the attempt."""
+        ended = threading.Event()
 
-    def close(self) -> None:
-        """Runs under way go back to the queue, with the facts found so far."""
-        self._is_closing = True
-        for attempt in list(self._attempts.values()):
-            attempt.stop()
+        def pulse() -> None:
+            while not ended.wait(_PULSE_SECONDS):
+                with surviving("Renewing a lease"):
+                    if (stopping and stopping.is_set()) or not self._jobs.renew(attempt.claim, lease):
+                        attempt.stop()
 
-    def _hold(self, claim: Claim) -> None:
-        attempt = self._attempts[claim.token] = Attempt(self._workspace, claim)
-        if self._is_closing:
-            attempt.stop()
+        threading.Thread(target=pulse, name="whyset-lease", daemon=True).start()
         try:
-            self._settle(attempt, self._outcome(attempt))
-        except LeaseLostError:
-            logger.info("Run %s was cancelled or taken over.", claim.run.id)
+            yield
         finally:
-            del self._attempts[claim.token]
+            ended.set()
 
-    def _outcome(self, attempt: Attempt) -> Result | None:
-        claim, compiled = attempt.claim, None
-        try:
-            compiled = self._runbooks.stored(claim.run.version, draft=claim.draft)
-            attempt.runbook = compiled.runbook.full_name
-            if claim.attempts > self._settings.max_attempts:
-                raise WhysetError(f"Its worker was lost {claim.attempts - 1} times, so the run was given up.")
-            return attempt.run(compiled)
-        except Exception as raised:
-            error = _first_cause(raised)
-            if isinstance(error, (LeaseLostError, *DATABASE_DOWN)):
-                raise error from None
-            if isinstance(error, WhysetError):
-                return _failure(claim, compiled, str(error))
-            logger.exception("Run %s crashed.", claim.run.id)
-            return _failure(claim, compiled, f"whyset itself failed ({type(error).__name__}). See the worker's log.")
-
-    def _settle(self, attempt: Attempt, result: Result | None) -> None:
+    def _conduct(self, attempt: Attempt) -> tuple[Result | None, Exception | None]:
+        """The result, which is None if the attempt was stopped; and the error that it reports, if any."""
         claim = attempt.claim
+        try:
+            attempt.compiled = attempt.compiled or replace(self._load(claim.run.version), draft=claim.draft)
+            if claim.attempts > self.settings.max_attempts:
+                raise WhysetError(f"Its worker was lost {claim.attempts - 1} times, so the run was given up.")
+            return attempt.run(attempt.compiled), None
+        except Exception as raised:  # noqa: BLE001 - A run's top level.
+            error = _first_cause(raised)
+        if isinstance(error, (LeaseLostError, *DATABASE_DOWN)):
+            raise error
+        # A crash's own text may hold rows or secrets.
+        crashed = f"whyset itself failed ({type(error).__name__}). The log has the details."
+        return attempt.failure(str(error) if isinstance(error, WhysetError) else crashed), error
+
+    def _settle(self, attempt: Attempt, notify: Notify) -> Result | None:
+        """Nobody waits for a worker's run, so it can be tried again later. None if it will be."""
+        claim = attempt.claim
+        result, error = self._conduct(attempt)
+        if error and not isinstance(error, WhysetError):
+            logger.error("Run %s crashed.", claim.run.id, exc_info=error)
         if result is None:
             self._jobs.put_back(claim)
-        elif attempt.met_outage and not result.ok and claim.retries < self._settings.outage_retries:
+        elif attempt.met_outage and not result.ok and claim.retries < self.settings.outage_retries:
             wait = min(FIRST_RETRY * 4**claim.retries, LONGEST_RETRY)
             text = f"The data could not be reached. Try what is missing again in {wait.seconds} s."
             attempt.journal.note("planner", "think", "plan", text)
             self._jobs.put_back(claim, wait)
         else:
-            self._record(claim, attempt.runbook, result)
+            self._record(attempt, result, notify)
+            return result
+        return None
 
-    def _record(self, claim: Claim, runbook: str, result: Result) -> None:
-        run = claim.run
-
-        def notify(connection: Connection, done: Run, _: Result) -> None:
-            # A variant has causes of its own. Tracked with its runbook's, each run would contradict the last.
-            enqueue_for_run(connection, replace(done, runbook=runbook), result, self.notifying)
-
+    def _record(self, attempt: Attempt, result: Result, notify: Notify) -> None:
+        claim, run = attempt.claim, attempt.claim.run
+        # A variant has causes of its own. Tracked with its runbook's, each run would contradict the last.
+        name = attempt.compiled.runbook.full_name if attempt.compiled else run.runbook
         try:
-            self._jobs.finish(claim, result, notify)
+            self._jobs.finish(claim, result, lambda within, done: notify(within, replace(done, runbook=name), result))
         except (LeaseLostError, *DATABASE_DOWN):
             raise
         except Exception:
             # Another attempt would meet the same fault, and the verdicts would never be seen.
             logger.exception("Run %s could not be stored with its notifications.", run.id)
             result.warnings.append("Nobody was notified of this result, by a fault in whyset. See the worker's log.")
-            self._jobs.finish(claim, result, lambda *_: None)
+            self._jobs.finish(claim, result)
         logger.info("Run %s of %s: %s.", run.id, run.runbook, result.status, extra={"run": run.id})
-        self._broker.nudge("deliver")
-        if any(tag.needs_sql for tag in result.tags.values()) and run.request.unattended:
-            self._broker.nudge("repair", run.id)
 
 
 def _first_cause(error: Exception) -> Exception:
@@ -133,5 +225,9 @@ def _first_cause(error: Exception) -> Exception:
     return error
 
 
-def _failure(claim: Claim, compiled: CompiledRunbook | None, message: str) -> Result:
-    return replace(failure_of(claim.run, compiled, message), usage=claim.usage)
+def _local_user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        # A container's user may have no name.
+        return ""

@@ -4,18 +4,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from whyset.bootstrap import Workspace
-from whyset.notifications.pipeline import enqueue_resolved
+from sqlalchemy import Connection
+
+from whyset.common.settings import NotificationSettings
+from whyset.notifications.pipeline import enqueue_for_run, enqueue_resolved
+from whyset.rules.result import Result
 from whyset.runbooks.model import Runbook
 from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.live import LiveRunbooks
+from whyset.scheduler.definitions import read_definition
 from whyset.scheduler.webhooks import PlainAlert, Webhook
-from whyset.store.alerts import RUNBOOK_LABEL, Episode, key_named
+from whyset.store.alerts import RUNBOOK_LABEL, Alerts, Episode, ended_episodes, key_named
 from whyset.store.jobs import Order
-from whyset.store.runs import Alerted, Request
+from whyset.store.runs import Alerted, Request, Run
+from whyset.store.schedules import definitions_due
+from whyset.versions.resolver import Resolver
 
 MAX_SPREAD = timedelta(hours=1)
 """Alerts that began further apart than this are not one incident, and one window over both would blur each."""
+_SOON = timedelta(hours=1)
 # Grafana sends these about a rule, with that rule's labels, and not about the network.
 _ABOUT_THE_RULE = ("TestAlert", "DatasourceNoData", "DatasourceError")
 
@@ -33,21 +39,19 @@ class Receipt:
 
 
 class Intake:
-    def __init__(self, workspace: Workspace, runbooks: LiveRunbooks, broker: Broker) -> None:
-        self._workspace = workspace
-        self._runbooks = runbooks
-        self._broker = broker
+    def __init__(self, alerts: Alerts, resolver: Resolver, broker: Broker) -> None:
+        self._alerts, self._resolver, self._broker = alerts, resolver, broker
 
     def receive(self, body: Webhook | PlainAlert, actor: str = "", now: datetime | None = None) -> Receipt:
         """The alerts and their runs are stored before this returns."""
         if isinstance(body, PlainAlert) and body.runbook and body.status == "firing":
-            self._runbooks.named(body.runbook)
-        live = {name: compiled.runbook for name, compiled in self._runbooks.all().items()}
+            self._resolver.resolve(body.runbook, "live")
+        live = {name: compiled.runbook for name, compiled in self._resolver.all_live().items()}
         source, truncated = (body.source, body.truncated) if isinstance(body, Webhook) else ("plain", 0)
         started: list[str] = []
         matched: set[int] = set()
         new: set[int] = set()
-        with self._workspace.store.alerts.receiving() as receiving:
+        with self._alerts.receiving() as receiving:
             now = now or datetime.now(UTC)
             alerts = body.to_alerts(now)
             firing, ended = receiving.record(alerts, source, now)
@@ -61,13 +65,27 @@ class Intake:
                     started.append(receiving.start(_order(runbook, together, truncated, actor, now), name, together).id)
                     new.update(each.number for each in together)
             for name in (ending := {name for each in ended for name in each.runs}):
-                enqueue_resolved(receiving.connection, name, [each for each in ended if name in each.runs], now)
+                _end(receiving.connection, name, [each for each in ended if name in each.runs], now)
         for _ in started:
             self._broker.nudge("work")
         if ending:
             self._broker.nudge("deliver")
         resolved = sum(alert.resolved_at is not None for alert in alerts)
         return Receipt(started, len(alerts), resolved, len(matched - new), len(firing) - len(matched))
+
+
+def notify_of_run(connection: Connection, run: Run, result: Result, settings: NotificationSettings) -> None:
+    enqueue_for_run(connection, run, result, settings)
+    # A short alert is over before its run is.
+    if run.trigger == "alert" and (ended := ended_episodes(connection, run.runbook, [run.id])):
+        _end(connection, run.runbook, ended, datetime.now(UTC))
+
+
+def _end(connection: Connection, runbook: str, ended: Sequence[Episode], now: datetime) -> None:
+    """Unless a schedule looks soon: its runs prove recoveries, and its next would undo one announced too early."""
+    coming = map(read_definition, definitions_due(connection, now + _SOON))
+    if not any(each.runbook == runbook and not (fault or each.where or each.exclude) for each, fault in coming):
+        enqueue_resolved(connection, runbook, ended, now)
 
 
 def _is_for(runbook: Runbook, labels: Mapping[str, str]) -> bool:

@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from whyset.bootstrap import Workspace
 from whyset.common.errors import InputError
 from whyset.common.times import parse_duration
 from whyset.notifications.pipeline import enqueue_stoppage
@@ -16,10 +15,11 @@ from whyset.rules.result import Status
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.requests import listed_filters
 from whyset.scheduler.definitions import Definition, read_definition
-from whyset.scheduler.live import LiveRunbooks
 from whyset.store.jobs import Order
 from whyset.store.runs import Request, Run
 from whyset.store.schedules import Firing, Revision, StoredSchedule
+from whyset.store.store import Store
+from whyset.versions.resolver import Resolver
 
 Condition = Literal["new", "ok", "failing", "late", "paused"]
 
@@ -49,19 +49,18 @@ class Schedule(Definition):
 
 
 class Timetable:
-    def __init__(self, workspace: Workspace, runbooks: LiveRunbooks) -> None:
-        self._workspace = workspace
-        self._runbooks = runbooks
+    def __init__(self, store: Store, resolver: Resolver) -> None:
+        self._store, self._resolver = store, resolver
 
     def create(self, definition: Definition, actor: str = "", now: datetime | None = None) -> Schedule:
         """Its first slot is the first after now."""
         definition = self.completed(definition)
         first = _first_slot(definition, now)
-        return self._shown(self._workspace.store.schedules.add(definition.model_dump_json(), first, actor))
+        return self._shown(self._store.schedules.add(definition.model_dump_json(), first, actor))
 
     def edit(self, schedule_id: str, changes: Mapping[str, object], actor: str = "") -> Schedule:
         """Fields that `changes` doesn't name stay. Raises pydantic's ValidationError."""
-        schedules = self._workspace.store.schedules
+        schedules = self._store.schedules
         if "cron" in changes or "every" in changes:
             changes = {"cron": None, "every": None, **changes}
         before, _ = read_definition(schedules.get(schedule_id).definition)
@@ -79,17 +78,17 @@ class Timetable:
 
     def remove(self, schedule_id: str) -> None:
         """Its runs stay, queued ones too."""
-        self._workspace.store.schedules.remove(schedule_id)
+        self._store.schedules.remove(schedule_id)
 
     def get(self, schedule_id: str) -> Schedule:
-        return self._shown(self._workspace.store.schedules.get(schedule_id))
+        return self._shown(self._store.schedules.get(schedule_id))
 
     def all(self) -> list[Schedule]:
-        return [self._shown(each) for each in self._workspace.store.schedules.all()]
+        return [self._shown(each) for each in self._store.schedules.all()]
 
     def completed(self, definition: Definition) -> Definition:
         """With its zone. Raises InputError for a runbook that has no live version, or a filter that it can't apply."""
-        runbook = self._runbooks.named(definition.runbook).runbook
+        runbook = self._resolver.resolve(definition.runbook, "live").runbook
         for field, filters in (("where", definition.where), ("exclude", definition.exclude)):
             if not runbook.dimensions and filters.keys() - {runbook.key}:
                 raise InputError(f"{field}: {runbook.name} has no `dimensions` query, so filter by {runbook.key} only.")
@@ -97,10 +96,10 @@ class Timetable:
 
     def fire(self, now: datetime | None = None) -> list[Run]:
         """Queue a run for each slot that has come. Any number of processes may do this at once."""
-        schedules, now = self._workspace.store.schedules, now or datetime.now(UTC)
+        schedules, now = self._store.schedules, now or datetime.now(UTC)
         if not schedules.any_due(now):
             return []
-        live = self._runbooks.all()
+        live = self._resolver.all_live()
         return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now), _tell_of_stoppage)
 
     def _shown(self, stored: StoredSchedule) -> Schedule:
@@ -111,7 +110,7 @@ class Timetable:
         return Schedule.model_construct(**dict(definition), **about, next_times=times, health=health)
 
     def _health(self, stored: StoredSchedule, definition: Definition, fault: str) -> ScheduleHealth:
-        runs = self._workspace.store.runs
+        runs = self._store.runs
         last = next(iter(runs.page(1, schedule_id=stored.id, state="done")[0]), None)
         state: Condition = "ok" if last else "new"
         reason = ""

@@ -1,23 +1,26 @@
-"""The scheduler as the ways in see it."""
+"""The scheduler as the ways in see it, and the beat that fires its schedules and wakes its workers."""
 
+import secrets
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
-from whyset.bootstrap import Workspace
-from whyset.common.errors import ConflictError, InputError
 from whyset.common.settings import SchedulerSettings
-from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runs.service import RunService
 from whyset.scheduler.alerts import Intake
-from whyset.scheduler.beat import ALIVE_FOR, Beat
 from whyset.scheduler.celery_app import Broker
-from whyset.scheduler.live import LiveRunbooks
 from whyset.scheduler.schedules import Timetable
 from whyset.scheduler.worker import Worker
-from whyset.store.jobs import Order
-from whyset.store.runs import Request, Run, Trigger
+from whyset.store.store import Store, surviving
 from whyset.versions.releases import Releases
+from whyset.versions.resolver import Resolver
+
+ALIVE_FOR = timedelta(seconds=15)
+_MOST_NUDGES = 16
+_PRUNE_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -39,47 +42,22 @@ class Health:
 class Scheduler:
     """Safe to share among threads. The database is the source of truth; the broker only wakes workers."""
 
-    def __init__(self, workspace: Workspace, settings: SchedulerSettings | None = None) -> None:
-        self.settings = settings or SchedulerSettings.load()
-        if self.settings.redis_url and not workspace.settings.database_url:
-            advice = "Set it to a PostgreSQL database that they all reach, or unset WHYSET_REDIS_URL."
-            raise InputError(f"WHYSET_REDIS_URL is for several processes, which need WHYSET_DATABASE_URL. {advice}")
-        self._workspace = workspace
-        self._broker = Broker(self.settings)
-        self._runbooks = LiveRunbooks(workspace)
-        self.schedules = Timetable(workspace, self._runbooks)
-        self.alerts = Intake(workspace, self._runbooks, self._broker)
+    def __init__(
+        self, store: Store, releases: Releases, resolver: Resolver, runs: RunService, settings: SchedulerSettings
+    ) -> None:
+        self.broker = Broker(settings)
+        self.schedules = Timetable(store, resolver)
+        self.alerts = Intake(store.alerts, resolver, self.broker)
+        self._store, self._releases, self._runs, self._settings = store, releases, runs, settings
+        self._next_pruning = 0.0
 
     @property
     def is_distributed(self) -> bool:
         """Workers and beat are processes of their own, so `embedded` is not needed."""
-        return self.settings.redis_url is not None
-
-    def submit(self, compiled: CompiledRunbook, request: Request, *, trigger: Trigger = "api", actor: str = "") -> Run:
-        """The run is stored, as queued, before this returns."""
-        runbook = self._runbooks.kept(compiled).runbook
-        now = datetime.now(UTC)
-        order = Order(runbook.name, runbook.version, request, trigger, now, actor, compiled.draft, compiled.model_calls)
-        run = self._workspace.store.jobs.add(order)
-        self._broker.nudge("work")
-        return run
-
-    def cancel(self, run_id: str) -> Run:
-        """Its worker stops its queries within a second. Raises ConflictError if it is done."""
-        store = self._workspace.store
-        run = store.runs.find(run_id)
-        store.jobs.cancel(run.id)
-        if (run := store.runs.find(run.id)).state == "done":
-            raise ConflictError(f"Run {run.id} is done, so it can't be cancelled.")
-        return run
-
-    def rerun(self, run_id: str, actor: str = "") -> Run:
-        """A new run of the same version, window and filters, on the data as it is now."""
-        run = self._workspace.store.runs.find(run_id)
-        return self.submit(Releases(self._workspace).load(run.version), run.request, actor=actor)
+        return self._settings.redis_url is not None
 
     def health(self) -> Health:
-        store, now = self._workspace.store, datetime.now(UTC)
+        store, now = self._store, datetime.now(UTC)
         workers, beats, depth = store.heartbeats.seen("worker"), store.heartbeats.seen("beat"), store.jobs.depth()
         live_workers, live_beats = (sum(now - seen < ALIVE_FOR for seen in each) for each in (workers, beats))
         return Health(
@@ -94,14 +72,37 @@ class Scheduler:
             longest_wait_seconds=max(0.0, round((now - (depth.ready_since or now)).total_seconds(), 3)),
         )
 
-    def worker(self) -> AbstractContextManager[None]:
-        """A Celery worker on threads. On leaving, its unfinished runs go back to the queue."""
-        return Worker(self._workspace, self.settings, self._runbooks, self._broker).running()
+    def worker(self) -> Worker:
+        return Worker(self._store, self._runs, self.broker, self._settings.retention)
 
-    def beat(self) -> AbstractContextManager[None]:
-        return Beat(self._workspace, self._runbooks, self._broker).running()
+    @contextmanager
+    def beat(self) -> Iterator[None]:
+        """It holds no lock and no state, so any number may run."""
+        mark = partial(self._store.heartbeats.mark, secrets.token_hex(8), "beat")
+
+        def tick() -> None:
+            for part in (mark, self._releases.sync_and_log, self.schedules.fire, self._nudge):
+                with surviving("Part of beat's round"):
+                    part()
+
+        self._releases.take_as_deployed()
+        mark()
+        with self.broker.beating(tick):
+            yield
 
     @contextmanager
     def embedded(self) -> Iterator[None]:
-        with self.worker(), self.beat():
+        with self.worker().running(), self.beat():
             yield
+
+    def _nudge(self) -> None:
+        health = self.health()
+        # With no worker, messages would only pile up in the broker.
+        if not health.workers:
+            return
+        for _ in range(min(health.queued, _MOST_NUDGES)):
+            self.broker.nudge("work")
+        self.broker.nudge("deliver")
+        if time.monotonic() >= self._next_pruning:
+            self._next_pruning = time.monotonic() + _PRUNE_SECONDS
+            self.broker.nudge("prune")

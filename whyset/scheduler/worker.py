@@ -1,45 +1,35 @@
-"""A Celery worker on threads of this process, and the tasks that it runs."""
+"""A worker: takes queued runs, sends notifications, prunes and repairs, when it is nudged and when it isn't."""
 
 import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
-from typing import Any
 
-import anyio
-from celery.app.trace import setup_worker_optimizations
-from celery.worker import state as celery_state
-from kombu.asynchronous import set_event_loop
-
-from whyset.bootstrap import Workspace
-from whyset.common.settings import SchedulerSettings
+from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
-from whyset.runs.service import Runner
-from whyset.scheduler.celery_app import Broker, Task
-from whyset.scheduler.live import LiveRunbooks
-from whyset.store.faults import surviving
+from whyset.runs.service import RunService
+from whyset.scheduler.alerts import notify_of_run
+from whyset.scheduler.celery_app import Broker, Task, started
 from whyset.store.retention import prune
-from whyset.versions.drafts import draft_repairs
+from whyset.store.store import Store, surviving
 
 PULSE_SECONDS = 0.5
 HEARTBEAT_SECONDS = 2
 SILENCE_SECONDS = 4
 REPAIR_REST_SECONDS = 3600
+
 # Sending, pruning and repairing take one each. The rest turn away what is not needed.
 _THREADS_FOR_CHORES = 6
-_STOP_SECONDS = 8
 
 
 class Worker:
-    def __init__(
-        self, workspace: Workspace, settings: SchedulerSettings, runbooks: LiveRunbooks, broker: Broker
-    ) -> None:
-        self._workspace = workspace
-        self._settings = settings
-        self._broker = broker
-        self._runner = Runner(workspace, settings, runbooks, broker)
+    def __init__(self, store: Store, runs: RunService, broker: Broker, retention: timedelta) -> None:
+        self._store, self._runs, self._broker = store, runs, broker
+        # Read once, so that a wrong one stops the start and not a message.
+        self._notifying = NotificationSettings.load()
         self._name = secrets.token_hex(8)
         self._stopping = threading.Event()
         self._nudged_at = time.monotonic()
@@ -47,87 +37,63 @@ class Worker:
         self._unprompted: list[threading.Thread] = []
         self._repairs_rest_until: dict[tuple[str, ...], float] = {}
         self._tasks: dict[Task, Callable[..., None]] = {
-            "work": self._runner.work,
-            "deliver": _one_at_a_time(lambda: deliver_due(workspace, settings=self._runner.notifying)),
-            "prune": _one_at_a_time(lambda: prune(workspace.store, settings.retention)),
+            # Those at work take what is left.
+            "work": _at_most(runs.settings.concurrency, self.work),
+            "deliver": _at_most(1, lambda: deliver_due(store, self._notifying)),
+            "prune": _at_most(1, lambda: prune(store, retention)),
             # One that is turned away is asked for again by the next run that lacks the SQL.
-            "repair": _one_at_a_time(self._repair),
+            "repair": _at_most(1, self._repair),
         }
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Celery keeps a worker's tasks in globals, so a process runs one at a time."""
-        app = self._broker.app
+        """On leaving, its unfinished runs go back to the queue."""
+        with self._broker.consuming(self._name, self._runs.settings.concurrency + _THREADS_FOR_CHORES, self._heed):
+            self._pulse()
+            pulsing = started(self._keep_pulse, "whyset-pulse")
+            self._broker.nudge("work")
+            try:
+                yield
+            finally:
+                self._stopping.set()
+                pulsing.join()
+                for thread in self._unprompted:
+                    thread.join()
 
-        def perform(task: Any, *arguments: str) -> None:
-            self._nudged_at = time.monotonic()
-            self._perform(task.name.removeprefix("whyset."), *arguments)
-
-        for name in self._tasks:
-            app.tasks.pop(f"whyset.{name}", None)
-            app.task(perform, name=f"whyset.{name}", bind=True, shared=False, lazy=False)
-        # Without this, tasks are received and never run.
-        setup_worker_optimizations(app)
-        controller = app.WorkController(
-            hostname=f"whyset@{self._name}",
-            pool_cls="threads",
-            concurrency=self._settings.concurrency + _THREADS_FOR_CHORES,
-            without_heartbeat=True,
-            without_mingle=True,
-            without_gossip=True,
-        )
-        celery_state.should_stop = None
-        self._pulse()
-        consuming = _started(controller.start, "whyset-worker")
-        pulsing = _started(self._keep_pulse, "whyset-leases")
-        self._broker.nudge("work")
-        try:
-            yield
-        finally:
-            self._stopping.set()
-            self._runner.close()
-            pulsing.join()
-            for thread in self._unprompted:
-                thread.join()
-            self._stop(consuming)
-
-    def _stop(self, consuming: threading.Thread) -> None:
-        celery_state.should_stop = 0
-        deadline = time.monotonic() + _STOP_SECONDS
-        while consuming.is_alive() and time.monotonic() < deadline:
-            # The consumer waits for a message before it heeds that flag.
+    def work(self) -> None:
+        for run, result in self._runs.work(self._stopping, partial(notify_of_run, settings=self._notifying)):
             self._broker.nudge("deliver")
-            consuming.join(0.05)
-        if not consuming.is_alive():
-            celery_state.should_stop = None
-            # kombu would hand its closed event loop to the next worker in this process.
-            set_event_loop(None)
+            if run.request.unattended and any(tag.needs_sql for tag in result.tags.values()):
+                self._broker.nudge("repair", run.id)
 
     def _keep_pulse(self) -> None:
         while not self._stopping.wait(PULSE_SECONDS):
-            with surviving("Renewing leases"):
+            with surviving("The worker's pulse"):
                 self._pulse()
 
     def _pulse(self) -> None:
-        self._runner.renew_leases()
         now = time.monotonic()
         if now - self._marked_at >= HEARTBEAT_SECONDS:
-            self._workspace.store.heartbeats.mark(self._name, "worker")
+            self._store.heartbeats.mark(self._name, "worker")
             self._marked_at = now
         if now - self._nudged_at >= SILENCE_SECONDS:
             # The broker or beat is down. Diagnoses and notifications can't wait for them.
             self._unprompted = [thread for thread in self._unprompted if thread.is_alive()]
             for task in ("work", "deliver"):
-                self._unprompted.append(_started(partial(self._perform, task), f"whyset-{task}"))
+                self._unprompted.append(started(partial(self._perform, task), f"whyset-{task}"))
 
     def _repair(self, run_id: str) -> None:
         """Each run with the same fault asks for this, and what the model can't mend now it can't a minute later."""
-        if not (result := self._workspace.store.runs.result(run_id)):
+        if not (result := self._store.runs.result(run_id)):
             return
         fault = (result.version, *(name for name, tag in result.tags.items() if tag.needs_sql))
         if time.monotonic() >= self._repairs_rest_until.get(fault, 0):
             self._repairs_rest_until[fault] = time.monotonic() + REPAIR_REST_SECONDS
-            anyio.run(draft_repairs, self._workspace, run_id)
+            self._runs.repair(run_id)
+
+    def _heed(self, task: Task, *arguments: str) -> None:
+        self._nudged_at = time.monotonic()
+        self._perform(task, *arguments)
 
     def _perform(self, task: Task, *arguments: str) -> None:
         with surviving(f"The task “{task}”"):
@@ -135,21 +101,15 @@ class Worker:
                 self._tasks[task](*arguments)
 
 
-def _one_at_a_time(chore: Callable[..., object]) -> Callable[..., None]:
+def _at_most(copies: int, chore: Callable[..., object]) -> Callable[..., None]:
     """A slow chore must not fill the worker's threads with copies of itself."""
-    lock = threading.Lock()
+    free = threading.Semaphore(copies)
 
     def unless_under_way(*arguments: str) -> None:
-        if lock.acquire(blocking=False):
+        if free.acquire(blocking=False):
             try:
                 chore(*arguments)
             finally:
-                lock.release()
+                free.release()
 
     return unless_under_way
-
-
-def _started(target: Callable[[], object], name: str) -> threading.Thread:
-    thread = threading.Thread(target=target, name=name, daemon=True)
-    thread.start()
-    return thread

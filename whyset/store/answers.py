@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from sqlalchemy import Column, Engine, String, Table, Text, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from whyset.store.jobs import Claim, jobs, window_of
-from whyset.store.runs import runs
+from whyset.store.jobs import Claim, window_of
+from whyset.store.runs import jobs, runs
 from whyset.store.schema import Moment, metadata
 
 answers = Table(

@@ -1,27 +1,23 @@
-"""The queue: a row for each run that a worker has yet to finish.
+"""The queue, with a row for each unfinished run, and the heartbeats of the processes that work it.
 
-A worker holds a job under a lease, with a token made for that claim. Each of its writes first locks the job's row by
-that token, so one that has lost the job, to another worker or to a cancellation, can write nothing more.
+Whoever conducts a run holds its job under a lease, with a token made for that claim. Each write first locks the job's
+row by that token, so one who has lost the job, to another worker or to a cancellation, can write nothing more.
 """
 
 import secrets
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import (
-    Boolean,
     Column,
     ColumnElement,
     Connection,
     Engine,
-    ForeignKey,
-    Integer,
     String,
     Table,
-    Text,
     delete,
     func,
     insert,
@@ -39,8 +35,8 @@ from whyset.store.runs import (
     Run,
     Trigger,
     facts,
-    heartbeats,
     insert_run,
+    jobs,
     record_cancellation,
     record_result,
     run_from,
@@ -49,21 +45,16 @@ from whyset.store.runs import (
 )
 from whyset.store.schema import END_IF_IDLE, Moment, metadata
 
-_GIVING_WAY = timedelta(seconds=30)
-
-jobs = Table(
-    "jobs",
+heartbeats = Table(
+    "heartbeats",
     metadata,
-    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("window", String(80), nullable=False, index=True),
-    Column("draft", Boolean, nullable=False),
-    # When a worker may take it: the time that it is due, or the end of its holder's lease.
-    Column("ready_at", Moment, nullable=False, index=True),
-    Column("token", String(32)),
-    Column("attempts", Integer, nullable=False),
-    Column("retries", Integer, nullable=False),
-    Column("usage", Text, nullable=False),
+    Column("process", String(32), primary_key=True),
+    Column("role", String(16), nullable=False),
+    Column("seen_at", Moment, nullable=False),
 )
+
+FOR_WORKERS = runs.c.due_at.is_not(None)
+_GIVING_WAY = timedelta(seconds=30)
 
 ProcessKind = Literal["worker", "beat"]
 
@@ -80,7 +71,8 @@ class Order:
     version: str
     request: Request
     trigger: Trigger
-    due_at: datetime
+    due_at: datetime | None
+    """None for a run that its caller conducts."""
     actor: str = ""
     draft: bool = False
     model_calls: int = 0
@@ -112,11 +104,12 @@ class Depth:
     ready_since: datetime | None
 
 
-def enqueue(connection: Connection, order: Order) -> Run:
+def enqueue(connection: Connection, order: Order, **held: object) -> Run:
     columns = {name: getattr(order, name) for name in ("trigger", "due_at", "schedule_id", "slot")}
     run = insert_run(connection, order.runbook, order.version, order.request, order.actor, state="queued", **columns)
     job = {"run_id": run.id, "window": window_of(order.request), "draft": order.draft, "ready_at": order.due_at}
-    connection.execute(insert(jobs).values(**job, attempts=0, retries=0, usage=to_json(Usage(order.model_calls))))
+    counts = {"attempts": 0, "retries": 0, "usage": to_json(Usage(order.model_calls))}
+    connection.execute(insert(jobs).values(job | counts | held))
     return run
 
 
@@ -132,6 +125,17 @@ class Jobs:
         with self._engine.begin() as connection:
             return enqueue(connection, order)
 
+    def reserve(self, order: Order, lease: timedelta) -> Claim:
+        """Queue a run that its caller holds from the first. It is `queued` until `start`."""
+        token = secrets.token_hex(16)
+        with self._engine.begin() as connection:
+            run = enqueue(connection, order, token=token, ready_at=datetime.now(UTC) + lease, attempts=1)
+        return Claim(run, token, order.draft, 1, 0, Usage(order.model_calls), {}, 0)
+
+    def start(self, claim: Claim) -> None:
+        with self._holding(claim) as connection:
+            connection.execute(update(runs).where(runs.c.id == claim.run.id).values(state="running"))
+
     def claim(self, lease: timedelta) -> Claim | None:
         """Take the job that has waited longest. A schedule's gives way to alerts and people, but not for ever."""
         now, token = datetime.now(UTC), secrets.token_hex(16)
@@ -139,7 +143,7 @@ class Jobs:
         first = (
             select(ready.c.run_id)
             .join(runs, runs.c.id == ready.c.run_id)
-            .where(ready.c.ready_at <= now)
+            .where(ready.c.ready_at <= now, FOR_WORKERS)
             .order_by((runs.c.trigger == "schedule") & (runs.c.due_at > now - _GIVING_WAY), runs.c.number)
             .limit(1)
             .with_for_update(skip_locked=True, of=ready)
@@ -155,12 +159,11 @@ class Jobs:
             known = _keep_fetched(connection, run.id)
         return Claim(run, token, job.draft, job.attempts, job.retries, from_json(Usage, job.usage), known, last_step)
 
-    def renew(self, claims: Collection[Claim], lease: timedelta) -> set[str]:
-        """Returns the tokens that still hold."""
-        held = jobs.c.run_id.in_([each.run.id for each in claims]) & jobs.c.token.in_([each.token for each in claims])
-        renewal = update(jobs).where(held).values(ready_at=datetime.now(UTC) + lease)
-        with self._engine.begin() as connection:
-            return set(connection.scalars(renewal.returning(jobs.c.token, *self._end_if_idle())))
+    def renew(self, claim: Claim, lease: timedelta) -> bool:
+        """Whether the claim still holds."""
+        with suppress(LeaseLostError), self._holding(claim, ready_at=datetime.now(UTC) + lease):
+            return True
+        return False
 
     def add_step(self, claim: Claim, step: Step) -> None:
         with self._holding(claim) as connection:
@@ -174,12 +177,13 @@ class Jobs:
         with self._holding(claim) as connection:
             connection.execute(update(runs).where(runs.c.id == claim.run.id).values(request=to_json(request)))
 
-    def finish(self, claim: Claim, result: Result, also: Callable[[Connection, Run, Result], object]) -> Run:
+    def finish(self, claim: Claim, result: Result, also: Callable[[Connection, Run], object] | None = None) -> Run:
         """What `also` writes is stored with the result, or neither is."""
         with self._holding(claim) as connection:
             connection.execute(delete(jobs).where(jobs.c.run_id == claim.run.id))
             run = record_result(connection, claim.run.id, result)
-            also(connection, run, result)
+            if also:
+                also(connection, run)
             return run
 
     def put_back(self, claim: Claim, retry_in: timedelta | None = None) -> None:
@@ -191,7 +195,6 @@ class Jobs:
 
     def cancel(self, run_id: str) -> None:
         with self._engine.begin() as connection:
-            connection.execute(delete(jobs).where(jobs.c.run_id == run_id))
             record_cancellation(connection, run_id)
 
     def depth(self) -> Depth:
@@ -203,7 +206,7 @@ class Jobs:
             func.min(jobs.c.ready_at).filter(is_ready),
         )
         with self._engine.connect() as connection:
-            return Depth(*connection.execute(query).one())
+            return Depth(*connection.execute(query.select_from(jobs.join(runs)).where(FOR_WORKERS)).one())
 
     @contextmanager
     def _holding(self, claim: Claim, **changes: object) -> Iterator[Connection]:

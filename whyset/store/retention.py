@@ -8,8 +8,8 @@ from sqlalchemy import Column, ColumnElement, Engine, delete, exists, select
 
 from whyset.store.alerts import alerts
 from whyset.store.feedback import feedback
-from whyset.store.jobs import jobs
-from whyset.store.runs import runs
+from whyset.store.jobs import FOR_WORKERS
+from whyset.store.runs import jobs, runs
 from whyset.store.store import Store
 from whyset.store.threads import threads
 
@@ -37,7 +37,9 @@ def prune(store: Store, retention: timedelta, now: datetime | None = None) -> No
 
 def prune_runs(engine: Engine, before: datetime) -> int:
     """With their steps, facts and results. Queued runs stay, and so do those whose verdicts a person has judged."""
-    is_needed = exists().where(jobs.c.run_id == runs.c.id) | exists().where(feedback.c.run_id == runs.c.id)
+    is_needed = (FOR_WORKERS & exists().where(jobs.c.run_id == runs.c.id)) | exists().where(
+        feedback.c.run_id == runs.c.id
+    )
     return _prune(engine, runs.c.number, (runs.c.created_at < before) & ~is_needed)
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import (
+    Boolean,
     Column,
     Connection,
     Engine,
@@ -18,7 +19,6 @@ from sqlalchemy import (
     String,
     Table,
     Text,
-    Update,
     delete,
     insert,
     literal,
@@ -30,6 +30,7 @@ from sqlalchemy import (
 from whyset.common.errors import InputError, NotFoundError
 from whyset.common.serial import from_json, to_json
 from whyset.common.steps import Step
+from whyset.common.times import Window
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Status
 from whyset.store.schema import Moment, metadata
@@ -39,9 +40,6 @@ Trigger = Literal["cli", "python", "api", "mcp", "question", "schedule", "alert"
 
 _EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
-PULSE = timedelta(seconds=5)
-"""How often a run that no worker holds shows that its process is alive."""
-_SILENCE = 6 * PULSE
 
 runs = Table(
     "runs",
@@ -69,14 +67,6 @@ runs = Table(
     sqlite_autoincrement=True,
 )
 
-heartbeats = Table(
-    "heartbeats",
-    metadata,
-    Column("process", String(32), primary_key=True),
-    Column("role", String(16), nullable=False),
-    Column("seen_at", Moment, nullable=False),
-)
-
 
 def _part_of_a_run(name: str, *key: Column[Any]) -> Table:
     run_id: Column[str] = Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
@@ -86,6 +76,21 @@ def _part_of_a_run(name: str, *key: Column[Any]) -> Table:
 steps = _part_of_a_run("steps", Column("number", Integer, primary_key=True, autoincrement=False))
 facts = _part_of_a_run("facts", Column("name", Text, primary_key=True))
 results = _part_of_a_run("results")
+
+# A row for each unfinished run. `Jobs` works it.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("window", String(80), nullable=False, index=True),
+    Column("draft", Boolean, nullable=False),
+    # When a worker may take it: the time that it is due, or the end of its holder's lease.
+    Column("ready_at", Moment, nullable=False, index=True),
+    Column("token", String(32)),
+    Column("attempts", Integer, nullable=False),
+    Column("retries", Integer, nullable=False),
+    Column("usage", Text, nullable=False),
+)
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,10 @@ class Request:
     summary: bool = False
     alerted: Alerted | None = None
 
+    @property
+    def window(self) -> Window:
+        return Window(self.start, self.end)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -136,37 +145,22 @@ class Run:
     schedule_id: str | None = None
     slot: datetime | None = None
     due_at: datetime | None = None
-    """A queued run doesn't start before this, so that late data can arrive."""
+    """A worker doesn't start it before this, so that late data can arrive."""
+
+    @property
+    def is_attended(self) -> bool:
+        """Its caller waits for it and conducts it, with the caller's own settings. No worker ever takes it."""
+        return self.due_at is None
 
 
 class Runs:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def create(self, runbook: str, version: str, request: Request, trigger: Trigger = "cli", actor: str = "") -> Run:
-        """A run that the caller conducts itself. `Jobs` queues one for a worker."""
-        with self._engine.begin() as connection:
-            return insert_run(connection, runbook, version, request, actor, state="running", trigger=trigger)
-
-    def pulse(self, run_id: str) -> None:
-        with self._engine.begin() as connection:
-            connection.execute(delete(heartbeats).where(heartbeats.c.process == run_id))
-            connection.execute(insert(heartbeats).values(process=run_id, role="run", seen_at=datetime.now(UTC)))
-
     def add_step(self, run_id: str, step: Step) -> None:
+        """To a run that is done. One under way is written only through its job."""
         with self._engine.begin() as connection:
             connection.execute(insert(steps), {"run_id": run_id, "number": step.number, "body": to_json(step)})
-
-    def add_fact(self, run_id: str, name: str, fact: Fact) -> None:
-        with self._engine.begin() as connection:
-            connection.execute(insert(facts), {"run_id": run_id, "name": name, "body": to_json(fact)})
-
-    def finish(self, run_id: str, result: Result) -> bool:
-        """False if the run has been cancelled, which it stays."""
-        with self._engine.begin() as connection:
-            if is_open := bool(connection.execute(_unfinished(run_id).values(state="done")).rowcount):
-                record_result(connection, run_id, result)
-            return is_open
 
     def find(self, reference: str) -> Run:
         """By its id, the start of its id, or `last`."""
@@ -231,13 +225,12 @@ class Runs:
         return from_json(Result, body) if body else None
 
     def _read(self, query: Executable) -> list[Run]:
-        """Nothing resumes a run that was never queued, so whoever finds that its process has died cancels it."""
-        since = datetime.now(UTC) - _SILENCE
+        """Nothing resumes a run whose caller held it, so whoever finds that the caller has died cancels it."""
         with self._engine.connect() as connection:
+            held = select(jobs.c.run_id).where(jobs.c.ready_at > datetime.now(UTC))
             found = [run_from(row) for row in connection.execute(query)]
-            old = {run.id for run in found if run.state == "running" and not run.due_at and run.created_at < since}
-            alive = select(heartbeats.c.process).where(heartbeats.c.seen_at >= since)
-            abandoned = old and old.difference(connection.scalars(alive))
+            attended = {run.id for run in found if run.is_attended and not run.finished_at}
+            abandoned = attended and attended.difference(connection.scalars(held.where(jobs.c.run_id.in_(attended))))
         for run_id in abandoned:
             with self._engine.begin() as connection:
                 record_cancellation(connection, run_id)
@@ -265,11 +258,9 @@ def record_result(connection: Connection, run_id: str, result: Result) -> Run:
 
 
 def record_cancellation(connection: Connection, run_id: str) -> None:
-    connection.execute(_unfinished(run_id).values(state="cancelled", finished_at=datetime.now(UTC)))
-
-
-def _unfinished(run_id: str) -> Update:
-    return update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
+    connection.execute(delete(jobs).where(jobs.c.run_id == run_id))
+    unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
+    connection.execute(unfinished.values(state="cancelled", finished_at=datetime.now(UTC)))
 
 
 def run_from(row: Row[Any]) -> Run:

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from sqlalchemy import Column, Connection, Engine, Integer, String, Table, Text, delete, exists, insert, select, update
 
 from whyset.common.errors import NotFoundError
-from whyset.store.jobs import Order, enqueue, jobs
-from whyset.store.runs import Run, runs
+from whyset.store.jobs import Order, enqueue
+from whyset.store.runs import Run, jobs, runs
 from whyset.store.schema import Moment, metadata, taking_turns
 
 schedules = Table(

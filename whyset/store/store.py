@@ -1,10 +1,15 @@
 """The state database: opened, brought up to date, and handed out subject by subject."""
 
+import logging
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
@@ -25,7 +30,21 @@ from whyset.store.threads import Threads
 from whyset.store.tokens import Sessions, Tokens
 from whyset.store.versions import Acts, Versions
 
+DATABASE_DOWN = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+logger = logging.getLogger(__name__)
+
 MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+@contextmanager
+def surviving(what: str) -> Iterator[None]:
+    """The top level of work in the background. Whatever was left undone is still in the database, to be retried."""
+    try:
+        yield
+    except DATABASE_DOWN as error:
+        logger.error("%s failed, as the state database is not answering: %s", what, getattr(error, "orig", error))
+    except Exception:
+        logger.exception("%s failed.", what)
 
 
 def open_database(settings: Settings) -> Engine:
@@ -70,7 +89,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _migrate(engine: Engine) -> None:
-    # Revisions are numbered as their files are, so the usual case needn't import Alembic.
+    # Revisions are numbered as their files are, so the usual case needn't load them.
     known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with engine.connect() as connection:
         revision = _revision(connection)
@@ -89,9 +108,6 @@ def _migrate(engine: Engine) -> None:
 
 
 def _upgrade(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
     is_sqlite = connection.dialect.name == "sqlite"
     if is_sqlite:
         # SQLite alters a table by copying and dropping it, and the drop would cascade to all that refers to it.

@@ -4,9 +4,11 @@ Loading it takes neither the compiler nor a default, so a later release runs wha
 classes below and of their fields are this format.
 """
 
+from __future__ import annotations
+
 import json
 from dataclasses import fields, is_dataclass
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from whyset.common.errors import WhysetError
 from whyset.rules.layout import Passage
@@ -14,7 +16,9 @@ from whyset.rules.plan import Expr, Place, Plan, Statement
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
-from whyset.store.store import Store
+
+if TYPE_CHECKING:
+    from whyset.store.store import Store
 
 FORMAT = 1
 
@@ -57,10 +61,6 @@ def _typed(value: Any) -> Any:
     if isinstance(value, dict):
         return _PARTS[value["is"]](**{name: _typed(each) for name, each in value.items() if name != "is"})
     return tuple(map(_typed, value)) if isinstance(value, list) else value
-
-
-def stored_runbook(store: Store, version: str) -> Runbook:
-    return load_version(store, version).runbook
 
 
 def load_version(store: Store, version: str) -> CompiledRunbook:

@@ -1,166 +1,209 @@
-"""From what a person names or submits to the compiled runbook that an ad-hoc run uses.
+"""The one place that says which version a name, a file, a hash or a variant means."""
 
-Prose is translated once for each content hash. Notation needs neither the store nor a model, and imports neither.
-"""
-
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, assert_never
 
-from whyset.bootstrap import Workspace
-from whyset.common.errors import NotFoundError
+from whyset.common.errors import InputError, NotFoundError, WhysetError
 from whyset.common.steps import Journal
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, needs_model
-from whyset.runbooks.library import is_path, with_whole_catalogue
+from whyset.runbooks.library import Library, is_path
 from whyset.runbooks.model import Runbook, RunbookError
+from whyset.versions.format import keep_version
+from whyset.versions.releases import Releases
+
+logger = logging.getLogger(__name__)
+
+Purpose = Literal["edit", "run", "remote", "live", "stored", "compare"]
+"""
+edit     A file as it stands, which trying it must not make live. For a name with no file, the live version.
+run      A path gives that file. A name gives the live version, or its file as a draft if that can't be live yet.
+remote   As `run`, but never a path. The caller can't mend a file, so any live version wins over a broken one.
+live     Only the live version, as schedules and alerts run it.
+stored   A hash or the start of one. A name gives its newest draft.
+compare  As `edit`, or else as `stored`.
+"""
+
+CompileProse = Callable[[Runbook, Journal | None], CompiledRunbook | None]
+"""Gives None if no model is set."""
 
 
-def compile_known(workspace: Workspace, runbook: Runbook) -> CompiledRunbook:
-    """With no model call: prose compiles only if it has been translated before."""
-    try:
-        return _unless_approved(workspace, compile_runbook(runbook))
-    except RunbookError as error:
-        if not needs_model(error.problems):
-            raise
-        if translated := _translated_before(workspace, runbook):
-            return translated
-        raise _with_advice(error) from None
+class Resolver:
+    """Its methods block. Prose is translated once for each text. A file of notation opens no store and no model."""
+
+    def __init__(self, library: Library, releases: Releases, compile_prose: CompileProse) -> None:
+        self._library, self._releases, self._compile_prose = library, releases, compile_prose
+        self._lock = threading.Lock()
+        self._live_acts: dict[str, int] = {}
+        self._live: dict[str, CompiledRunbook] = {}
+        self._sent_to_model: set[str] = set()
+
+    def resolve(
+        self,
+        reference: str | Path,
+        purpose: Purpose,
+        *,
+        rules: str | None = None,
+        rules_file: str = "rules",
+        ask_model: bool = True,
+        journal: Journal | None = None,
+    ) -> CompiledRunbook:
+        """`rules` takes the place of the chosen version's own. Without `ask_model`, only known prose compiles."""
+        chosen = self._chosen(reference, purpose)
+        if isinstance(chosen, CompiledRunbook):
+            if rules is None:
+                return chosen
+            chosen = self._library.with_whole_catalogue(chosen.runbook)
+        written = chosen if rules is None else chosen.with_rules(rules, rules_file)
+        return self.compile(written, ask_model=ask_model, as_approved=purpose in ("run", "remote"), journal=journal)
+
+    def submitted(self, text: str, name: str | None = None) -> Runbook:
+        """A whole runbook that was sent as text."""
+        return self._library.parse(text, name)
+
+    def variant(self, name: str, rules: str, owner: str) -> Runbook:
+        """An operator's own prompt over the live version's tags."""
+        if "@" in name:
+            raise InputError(f"{name} is a variant itself. Name the runbook, {name.partition('@')[0]}.")
+        return self._library.with_whole_catalogue(self.resolve(name, "live").runbook).with_rules(rules, variant=owner)
+
+    def compile(
+        self, written: Runbook, *, ask_model: bool = True, as_approved: bool = False, journal: Journal | None = None
+    ) -> CompiledRunbook:
+        """New prose becomes a draft. `as_approved` puts in the SQL that a person has approved for this text."""
+        try:
+            compiled = self._with_its_state(compile_runbook(written))
+        except RunbookError as error:
+            if not needs_model(error.problems):
+                raise
+            if not (translated := self._translated(written, ask_model, journal)):
+                raise _with_advice(error) from None
+            compiled = translated
+        released = self._releases.released_as(written, compiled.runbook.version) if as_approved else None
+        return _as_written(released, written) if released and released.runbook.has_model_work else compiled
+
+    def all_live(self) -> dict[str, CompiledRunbook]:
+        """Of each runbook and variant that has a live version. They are stored, and compiled only when they change."""
+        self._releases.sync_and_log()
+        with self._lock:
+            acts = {name: each.live.number for name, each in self._releases.lineages().items() if each.live}
+            if acts != self._live_acts:
+                live = {}
+                for name in acts:
+                    try:
+                        live[name] = self._releases.live(name)
+                        keep_version(self._releases.store, live[name])
+                    except InputError as error:
+                        logger.error("The live version of %s can't be used: %s", name, error)
+                self._live_acts, self._live = acts, live
+            return self._live
+
+    def all_runnable(self) -> tuple[list[CompiledRunbook], list[str]]:
+        """What a remote caller can run with no model call, variants aside; and the names of the files that can't."""
+        faults = self._releases.sync()
+        lineages = self._releases.lineages()
+        found = {name: self._releases.live(name) for name, each in lineages.items() if each.live and "@" not in name}
+        broken = [Path(path) for path in faults]
+        for path, written in self._library.sound_files().items() if faults else ():
+            if path in broken and written.name not in found:
+                with suppress(InputError):
+                    found[written.name] = self.resolve(written.name, "remote", ask_model=False)
+                    broken.remove(path)
+        return [found[name] for name in sorted(found)], [path.name for path in broken]
+
+    def predecessor(self, new: Runbook) -> CompiledRunbook:
+        """The live version; or, where the new one is live already, the one before; or else the last one that ran."""
+        lineages = self._releases.lineage(new.full_name), self._releases.lineage(new.name)
+        versions = [act.version for lineage in lineages for act in (lineage.live, lineage.previous) if act]
+        versions += [run.version for run in self._releases.store.runs.latest(100, new.name)]
+        for version in versions:
+            if version != new.version:
+                return self._releases.load(version)
+        raise InputError(f"No other version of {new.name} is stored. Name one to compare with: a file or a hash.")
+
+    def draft_waiting_prose(self) -> None:
+        """Have each file that waits only for a model translated once, so that there is a draft to approve."""
+        for path, fault in self._releases.sync_and_log().items():
+            if isinstance(fault, RunbookError) and needs_model(fault.problems):
+                try:
+                    written = self._library.find(Path(path))
+                    if written.version not in self._sent_to_model:
+                        self._sent_to_model.add(written.version)
+                        self.compile(written)
+                except WhysetError as error:
+                    logger.warning("No draft was made of %s. %s", path, error)
+
+    def _chosen(self, reference: str | Path, purpose: Purpose) -> Runbook | CompiledRunbook:
+        name, releases = str(reference), self._releases
+        match purpose:
+            case "edit":
+                return self._as_it_stands(reference)
+            case "run":
+                return self._library.find(reference) if is_path(reference) else self._named(name)
+            case "remote":
+                releases.sync()
+                return releases.live(name) if releases.lineage(name).live else self._named(name)
+            case "live":
+                releases.sync()
+                return releases.live(name)
+            case "stored":
+                return releases.load(releases.find(name).version)
+            case "compare":
+                with suppress(NotFoundError):
+                    return self._as_it_stands(reference)
+                return self._chosen(reference, "stored")
+            case _:
+                assert_never(purpose)
+
+    def _as_it_stands(self, reference: str | Path) -> Runbook:
+        try:
+            return self._library.find(reference)
+        except NotFoundError:
+            if is_path(reference) or not self._releases.lineage(str(reference)).live:
+                raise
+        return self._library.with_whole_catalogue(self._releases.live(str(reference)).runbook)
+
+    def _named(self, name: str) -> Runbook | CompiledRunbook:
+        """The live version, or else a file that can't be live as it stands."""
+        try:
+            written = self._library.named(name)
+        except NotFoundError:
+            if not self._releases.lineage(name).acts:
+                raise
+            return self._releases.live(name)
+        try:
+            self._releases.follow_file(written)
+        except RunbookError:
+            return written
+        return self._releases.live(written.name)
+
+    def _with_its_state(self, compiled: CompiledRunbook) -> CompiledRunbook:
+        """A stored version that holds a model's work compiles as a draft, whatever has been decided about it."""
+        if not compiled.draft:
+            return compiled
+        state = self._releases.lineage(compiled.runbook.full_name).state_of(compiled.runbook.version)
+        return replace(compiled, draft=state not in ("live", "approved"))
+
+    def _translated(self, written: Runbook, ask_model: bool, journal: Journal | None) -> CompiledRunbook | None:
+        releases = self._releases
+        if released := releases.released_as(written):
+            return _as_written(released, written)
+        if drafts := [act for act in releases.lineage(written.full_name).drafts if act.based_on == written.version]:
+            return _as_written(releases.load(drafts[-1].version), written)
+        if ask_model and (new := self._compile_prose(written, journal)):
+            kept = releases.load(releases.offer(new.runbook, based_on=written.version))
+            return replace(_as_written(kept, written), model_calls=new.model_calls)
+        return None
 
 
-async def compile_any(workspace: Workspace, runbook: Runbook, journal: Journal | None = None) -> CompiledRunbook:
-    """New prose goes to the model, if there is one, and is kept as a draft."""
-    try:
-        return compile_known(workspace, runbook)
-    except RunbookError as error:
-        from whyset.llm.settings import ModelSettings
-
-        if not (needs_model(error.problems) and ModelSettings.load().configured):
-            raise
-    from whyset.llm.client import ModelClient
-    from whyset.planner.prose.translator import translate
-    from whyset.versions.releases import Releases
-
-    async with ModelClient() as model:
-        translated = await translate(runbook, model, journal)
-    releases = Releases(workspace)
-    return _as_written(
-        releases.load(releases.offer(translated, based_on=runbook.version)), runbook, model.budget.model_calls
-    )
-
-
-async def prepare(
-    workspace: Workspace,
-    reference: str | Path,
-    *,
-    rules: str | None = None,
-    rules_file: str = "rules",
-    paths: bool = True,
-    journal: Journal | None = None,
-) -> CompiledRunbook:
-    """The one place that chooses the version for an ad-hoc run. `rules` takes the place of that version's own.
-
-    A path gives that file; a name gives the live version, or the draft of a file whose prose is not approved yet.
-    Remote callers pass `paths=False`. They can't mend a file, so they get the live version whenever there is one.
-    """
-    chosen = _chosen(workspace, reference, rules, rules_file, paths=paths)
-    if isinstance(chosen, CompiledRunbook):
-        return chosen
-    return with_approved_sql(workspace, chosen, await compile_any(workspace, chosen, journal))
-
-
-def prepare_known(workspace: Workspace, name: str, rules: str | None = None) -> CompiledRunbook:
-    """As `prepare` for a remote caller, with no model call."""
-    chosen = _chosen(workspace, name, rules, "rules", paths=False)
-    if isinstance(chosen, CompiledRunbook):
-        return chosen
-    return with_approved_sql(workspace, chosen, compile_known(workspace, chosen))
-
-
-def as_it_stands(workspace: Workspace, reference: str | Path) -> Runbook:
-    """For trying an edit, which must not make it live: the file, or the live version of a runbook that has none."""
-    try:
-        return workspace.library.find(reference)
-    except NotFoundError:
-        from whyset.versions.releases import Releases
-
-        if is_path(reference) or not (releases := Releases(workspace)).lineage(str(reference)).live:
-            raise
-        return with_whole_catalogue(workspace.library, releases.live(str(reference)).runbook)
-
-
-def _chosen(
-    workspace: Workspace, reference: str | Path, rules: str | None, rules_file: str, *, paths: bool
-) -> Runbook | CompiledRunbook:
-    if not paths:
-        workspace.watcher.sync()
-    if paths and is_path(reference):
-        chosen: Runbook | CompiledRunbook = workspace.library.find(reference)
-    else:
-        chosen = _named(workspace, str(reference), can_mend=paths)
-    if rules is None:
-        return chosen
-    if isinstance(chosen, CompiledRunbook):
-        chosen = with_whole_catalogue(workspace.library, chosen.runbook)
-    return chosen.with_rules(rules, rules_file)
-
-
-def with_approved_sql(workspace: Workspace, written: Runbook, compiled: CompiledRunbook) -> CompiledRunbook:
-    """SQL that a model wrote for this text, and a person approved, stands in for what is missing or broken."""
-    from whyset.versions.releases import Releases
-
-    released = Releases(workspace).released_as(written, compiled.runbook.version)
-    return _as_written(released, written) if released and released.runbook.has_model_work else compiled
-
-
-def _unless_approved(workspace: Workspace, compiled: CompiledRunbook) -> CompiledRunbook:
-    """A stored version that holds a model's work compiles as a draft, whatever has been decided about it."""
-    if not compiled.draft:
-        return compiled
-    from whyset.versions.releases import Releases
-
-    state = Releases(workspace).lineage(compiled.runbook.full_name).state_of(compiled.runbook.version)
-    return replace(compiled, draft=state not in ("live", "approved"))
-
-
-def _named(workspace: Workspace, name: str, *, can_mend: bool) -> Runbook | CompiledRunbook:
-    """The live version, or else a file that can't be live as it stands."""
-    from whyset.versions.releases import Releases
-
-    releases = Releases(workspace)
-    if not can_mend and releases.lineage(name).live:
-        return releases.live(name)
-    try:
-        runbook = workspace.library.named(name)
-    except NotFoundError:
-        if not releases.lineage(name).acts:
-            raise
-        return releases.live(name)
-    return releases.live(runbook.name) if _is_released(workspace, runbook) else runbook
-
-
-def _is_released(workspace: Workspace, runbook: Runbook) -> bool:
-    from whyset.versions.releases import Releases
-
-    try:
-        Releases(workspace).follow_file(runbook)
-    except RunbookError:
-        return False
-    return True
-
-
-def _translated_before(workspace: Workspace, runbook: Runbook) -> CompiledRunbook | None:
-    from whyset.versions.releases import Releases
-
-    releases = Releases(workspace)
-    if released := releases.released_as(runbook):
-        return _as_written(released, runbook)
-    drafts = [act for act in releases.lineage(runbook.full_name).drafts if act.based_on == runbook.version]
-    return _as_written(releases.load(drafts[-1].version), runbook) if drafts else None
-
-
-def _as_written(stored: CompiledRunbook, written: Runbook, model_calls: int = 0) -> CompiledRunbook:
+def _as_written(stored: CompiledRunbook, written: Runbook) -> CompiledRunbook:
     """Stored versions hold no paths, and messages need them."""
     files = {"file": written.file, "rules_file": written.rules_file}
-    return replace(stored, runbook=stored.runbook.model_copy(update=files), model_calls=model_calls)
+    return replace(stored, runbook=stored.runbook.model_copy(update=files))
 
 
 def _with_advice(error: RunbookError) -> RunbookError:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from difflib import unified_diff
 
-from whyset.authoring.backtest import Backtest, backtest
+from whyset.authoring.backtest import Backtest, Backtester
 from whyset.authoring.replay import stored_windows
-from whyset.executor.source import ClickHouseTools
+from whyset.executor.source import TagSource
+from whyset.i18n import Words
 from whyset.rules.plan import Rule
 from whyset.rules.printer import print_rule
 from whyset.rules.problems import Problem
@@ -65,13 +66,12 @@ class Review:
     """Against the live version, over the windows of recent runs."""
 
 
-def review(releases: Releases, reference: str, tools: ClickHouseTools | None = None) -> Review:
-    """With tools, the backtest fetches what no run stored."""
+def review(releases: Releases, reference: str, source: TagSource | None = None) -> Review:
+    """With a source, the backtest fetches what no run stored."""
     act = releases.find(reference)
     lineage = releases.lineage(act.runbook)
     compiled = releases.load(act.version)
-    # A variant's first version is best compared with the runbook that it varies.
-    base = lineage.live or releases.lineage(compiled.runbook.name).live
+    base = releases.live_beside(compiled.runbook)
     live = releases.load(base.version) if base and base.version != act.version else None
     tags = compiled.runbook.tags
     windows = stored_windows(releases.store, compiled.runbook.name, _BACKTESTED_RUNS) if live else []
@@ -86,7 +86,9 @@ def review(releases: Releases, reference: str, tools: ClickHouseTools | None = N
         examples=_examples(compiled, live),
         diff=diff(live, compiled) if live else "",
         warnings=list(compiled.warnings),
-        backtest=backtest(releases.store, live, compiled, windows, tools) if live and windows else None,
+        backtest=Backtester(releases.store, releases.load, source).compare(live, compiled, windows)
+        if live and windows
+        else None,
     )
 
 
@@ -96,7 +98,7 @@ def reviewed_lines(compiled: CompiledRunbook) -> list[ReviewedLine]:
     written = dict(runbook.rules)
     sentences = runbook.translation.sentences if runbook.translation else ()
     lines = {each.line: ReviewedLine(each.line, written.get(each.line, each.text).strip(), True) for each in sentences}
-    readback = ReadBack(plan, compiled.language)
+    readback = ReadBack(plan, Words(compiled.language))
     for statement in plan.statements:
         number = statement.place.line
         line = lines.setdefault(number, ReviewedLine(number, written.get(number, "").strip(), False))

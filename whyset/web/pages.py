@@ -1,7 +1,6 @@
 """The console's addresses. Each serves the same frame, which a page's module fills from the REST API."""
 
 import hashlib
-import json
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +8,13 @@ from typing import Annotated
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from whyset import i18n
+from whyset.i18n import Words
 from whyset.web.sessions import COOKIE, LIFETIME, SignIns, Visitor
 
 FOLDER = Path(__file__).parent / "static"
@@ -45,11 +46,14 @@ class Assets(StaticFiles):
         super().__init__(directory=FOLDER)
         # Some systems' own tables call it text/plain, which a browser won't run as a module.
         mimetypes.add_type("text/javascript", ".js")
-        contents = b"".join(path.read_bytes() for path in sorted(FOLDER.rglob("*.*")))
+        contents = b"".join(path.read_bytes() for path in sorted([*FOLDER.rglob("*.*"), *i18n.FOLDER.glob("*.po")]))
         self.address = f"/static/{hashlib.sha256(contents).hexdigest()[:12]}"
 
     async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
+        if path == "zh.json":
+            response: Response = JSONResponse({text: forms[0] for text, forms in i18n.catalogue("zh").forms.items()})
+        else:
+            response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response
 
@@ -58,7 +62,6 @@ class Console:
     def __init__(self, sign_ins: SignIns) -> None:
         self._sign_ins, self._assets = sign_ins, Assets()
         self._templates = Environment(loader=PackageLoader("whyset.web"), autoescape=True, undefined=StrictUndefined)
-        self._chinese: dict[str, str] = json.loads((FOLDER / "zh.json").read_text(encoding="utf-8"))
 
     def add_to(self, app: FastAPI) -> None:
         router = APIRouter(include_in_schema=False)
@@ -104,10 +107,10 @@ class Console:
 
     def _render(self, request: Request, template: str, visitor: Visitor | None, **values: str) -> Response:
         wanted = request.cookies.get("whyset_language") or request.headers.get("accept-language", "")
-        language, words = ("zh", self._chinese) if wanted.lower().startswith("zh") else ("en", {})
+        say = Words("zh" if wanted.lower().startswith("zh") else "en")
         html = self._templates.get_template(template).render(
-            t=lambda text: words.get(text, text),
-            language=language,
+            t=say,
+            language=say.language,
             theme=request.cookies.get("whyset_theme"),
             static=self._assets.address,
             visitor=visitor,

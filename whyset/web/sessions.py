@@ -5,10 +5,11 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
+from pydantic import SecretStr
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from whyset.bootstrap import Workspace
+from whyset.store.store import Store
 from whyset.store.tokens import Role, new_secret
 
 COOKIE = "whyset_session"
@@ -25,10 +26,9 @@ class Visitor:
 class SignIns:
     """Every method but `invite` blocks."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._sessions, self._tokens = workspace.store.sessions, workspace.store.tokens
-        given = workspace.settings.api_token
-        self._admins = {"admin": given.get_secret_value().strip()} if given else {}
+    def __init__(self, store: Store, api_token: SecretStr | None) -> None:
+        self._sessions, self._tokens = store.sessions, store.tokens
+        self._admins = {"admin": api_token.get_secret_value().strip()} if api_token else {}
         """By name, the secrets that are not stored tokens."""
 
     def invite(self, name: str) -> str:

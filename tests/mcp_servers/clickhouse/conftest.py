@@ -13,7 +13,7 @@ from mcp import Client
 
 from tests.support.clickhouse_http import Account, ClickHouseFront
 from whyset.mcp_servers.clickhouse.connection import open_client
-from whyset.mcp_servers.clickhouse.server import build_server
+from whyset.mcp_servers.clickhouse.server import ClickHouseServer
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
 REAL_SERVER = ClickHouseSettings(_env_file=None) if os.environ.get("CLICKHOUSE_HOST") else None
@@ -82,7 +82,7 @@ def serving():
     @asynccontextmanager
     async def serve(**settings):
         audit = []
-        server = build_server(ClickHouseSettings(**settings), audit=audit.append)
+        server = ClickHouseServer(ClickHouseSettings(**settings), audit.append)
         try:
             async with Client(server) as client:
                 yield Tools(client, server, audit)
@@ -100,7 +100,7 @@ def connect(backend, serving):
 
 @pytest.fixture(scope="session")
 def shared_server(backend):
-    server = build_server(ClickHouseSettings(**backend.settings), audit=lambda _: None)
+    server = ClickHouseServer(ClickHouseSettings(**backend.settings), lambda _: None)
     yield server
     server.close()
 

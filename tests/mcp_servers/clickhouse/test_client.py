@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import anyio
 import pytest
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
 
@@ -23,7 +23,7 @@ def test_an_mcp_server_never_gets_the_admin_token(monkeypatch, mcp_token, sent):
         monkeypatch.setenv("WHYSET_MCP_URL", f"http://127.0.0.1:{server.server_port}/mcp")
         monkeypatch.setenv("WHYSET_API_TOKEN", "admin")
         monkeypatch.setenv("WHYSET_MCP_TOKEN", mcp_token)
-        with Workspace() as workspace, pytest.raises(QueryError, match="WHYSET_MCP_TOKEN"):
-            anyio.run(workspace.tools.query, "SELECT 1", {})
+        with Services() as services, pytest.raises(QueryError, match="WHYSET_MCP_TOKEN"):
+            anyio.run(services.source.query, "SELECT 1", {})
         server.shutdown()
     assert seen == {sent}

@@ -7,7 +7,8 @@ import pytest
 from mcp import Client
 
 from whyset.common.errors import InputError
-from whyset.mcp_servers.clickhouse.server import build_server
+from whyset.common.settings import Settings
+from whyset.mcp_servers.clickhouse.client import DataLink
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 
 pytestmark = pytest.mark.anyio
@@ -116,7 +117,7 @@ async def test_the_chdb_tool_gives_row_objects_and_marks_a_cut(connect, chdb_pat
 
 
 async def test_each_query_leaves_an_audit_line(chdb_path, chdb_admin, tmp_path):
-    server = build_server(ClickHouseSettings.embedded(chdb_path))
+    server = DataLink(Settings.load(), ClickHouseSettings.embedded(chdb_path)).server
     async with Client(server) as client:
         await client.call_tool("run_query", {"query": "SELECT\n'节点' FROM numbers({n:UInt8})", "params": {"n": 2}})
         await client.call_tool("run_tag_query", {"query": "DROP TABLE t", "params": {"keys": ["k"] * 9999}})
@@ -138,7 +139,7 @@ async def test_each_query_leaves_an_audit_line(chdb_path, chdb_admin, tmp_path):
 async def test_an_audit_log_that_cannot_be_written_is_reported_and_stops_nothing(
     chdb_path, chdb_admin, tmp_path, caplog
 ):
-    server = build_server(ClickHouseSettings(chdb_data_path=chdb_path, audit_log=tmp_path))
+    server = DataLink(Settings.load(), ClickHouseSettings(chdb_data_path=chdb_path, audit_log=tmp_path)).server
     async with Client(server) as client:
         assert not (await client.call_tool("run_query", {"query": "SELECT 1"})).is_error
     server.close()
@@ -151,7 +152,7 @@ def python(code, *arguments):
 
 def test_a_folder_that_another_process_holds_is_explained_without_noise(chdb_path, chdb_admin):
     code = """import sys
-from whyset.errors import WhysetError
+from whyset.common.errors import WhysetError
 from whyset.mcp_servers.clickhouse.connection import open_embedded
 try:
     open_embedded(sys.argv[1])
@@ -174,11 +175,11 @@ with spare_engine() as engine:
     assert python(code).stdout == "1\n"
 
 
-def test_building_the_server_loads_no_driver():
+def test_building_the_server_loads_no_engine():
     code = """import sys
-from whyset.mcp_servers.clickhouse.server import ClickHouseSettings, build_server
-build_server(ClickHouseSettings())
-print({"chdb", "clickhouse_connect", "sqlglot", "numpy"} & set(sys.modules))"""
+from whyset.mcp_servers.clickhouse.server import ClickHouseServer, ClickHouseSettings
+ClickHouseServer(ClickHouseSettings(), print)
+print({"chdb", "sqlglot", "numpy"} & set(sys.modules))"""
     assert python(code).stdout == "set()\n"
 
 

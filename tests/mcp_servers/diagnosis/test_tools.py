@@ -1,10 +1,7 @@
 import pytest
 from mcp import Client, MCPError
 
-from tests.support.telemetry import END, START, VERDICTS, runbook_text
-from whyset.bootstrap import Workspace
-from whyset.mcp_servers.clickhouse.server import build_server
-from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from tests.support.telemetry import END, START, VERDICTS, runbook_text, services_on
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 
 pytestmark = pytest.mark.anyio
@@ -20,12 +17,10 @@ def folder(tmp_path):
 
 @pytest.fixture(params=["auto", "legacy"])
 async def client(request, chdb_path, database, folder):
-    server = build_server(ClickHouseSettings(chdb_data_path=chdb_path, database=database))
-    with Workspace(server=server) as workspace:
-        add_diagnosis_tools(server, workspace)
+    with services_on(chdb_path, database) as services:
+        add_diagnosis_tools(server := services.data.server, services)
         async with Client(server, mode=request.param) as client:
             yield client
-    server.close()
 
 
 async def call(client, tool, **arguments):

@@ -7,7 +7,12 @@ from pydantic import Discriminator, RootModel, Tag
 
 from whyset.api import views
 from whyset.api.bodies import Cursor, Limit, Page, position
-from whyset.api.dependencies import Operator, SchedulerDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    SchedulerDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.scheduler.alerts import Receipt
 from whyset.scheduler.webhooks import PlainAlert, Webhook
 from whyset.store.alerts import AlertStatus
@@ -36,12 +41,12 @@ def receive_alerts(body: Alerting, caller: Operator, scheduler: SchedulerDep) ->
 @router.get("/alerts")
 def list_alerts(
     _: Viewer,
-    workspace: WorkspaceDep,
+    store: StoreDep,
     limit: Limit = 50,
     after: Cursor = None,
     status: AlertStatus | None = None,
     run: Annotated[str | None, Query(max_length=32, description="Only those that started this run.")] = None,
 ) -> EpisodePage:
     """An item for each episode, newest first, with the runs that it started."""
-    items, following = workspace.store.alerts.page(limit, position(after), status=status, run_id=run)
+    items, following = store.alerts.page(limit, position(after), status=status, run_id=run)
     return EpisodePage(items=[views.Episode.of(each) for each in items], next=str(following) if following else None)

@@ -9,22 +9,28 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, JsonValue
 
 from whyset.api.bodies import Body, RunbookName, RunbookText, Time
-from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ReleasesDep,
+    ResolverDep,
+    SettingsDep,
+    SourceDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.errors import problems_without_paths
 from whyset.api.routes.runs import FoundRun
 from whyset.api.routes.versions import Hash
-from whyset.api.shelf import Shelf
-from whyset.authoring.backtest import Backtest, run_backtest
+from whyset.authoring.backtest import Backtest, Backtester
 from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
-from whyset.common.steps import Journal
 from whyset.executor.agent import Stuck
 from whyset.planner.dimensions import text_of
-from whyset.planner.fetcher import Gatherer
+from whyset.planner.fetcher import Fetcher
 from whyset.runbooks.compiler import PlanReport, needs_model
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runs.requests import request_for
 from whyset.versions.format import load_version
-from whyset.versions.resolver import compile_known
+from whyset.versions.resolver import Resolver
 from whyset.versions.review import ReviewedLine, diff, reviewed_lines
 from whyset.web.figures import Flow, HeatMap, Trend, flow_of, heat_map_of, trend_of
 from whyset.web.markdown import markdown_tree
@@ -53,11 +59,11 @@ class Chat(BaseModel):
 
 
 @router.get("/chats")
-def list_chats(caller: Viewer, workspace: WorkspaceDep) -> list[Chat]:
+def list_chats(caller: Viewer, store: StoreDep) -> list[Chat]:
     """The caller's latest threads that can go on over `/ag-ui`."""
     return [
         Chat(id=each.id, thread_id=each.label.removeprefix("ag-ui:"), title=each.title)
-        for each in workspace.store.threads.of(caller.name, 200)
+        for each in store.threads.of(caller.name, 200)
         if each.label and each.label.startswith("ag-ui:")
     ]
 
@@ -69,33 +75,34 @@ def parse_markdown(_: Viewer, given: Markdown) -> list[JsonValue]:
 
 @router.get("/trend")
 def get_trend(
-    _: Viewer, workspace: WorkspaceDep, hours: Annotated[int, Query(ge=1, le=24 * 31)] = 48, runbook: str | None = None
+    _: Viewer, store: StoreDep, hours: Annotated[int, Query(ge=1, le=24 * 31)] = 48, runbook: str | None = None
 ) -> Trend:
-    return trend_of(workspace.store.runs, timedelta(hours=hours), runbook)
+    return trend_of(store.runs, timedelta(hours=hours), runbook)
 
 
 @router.get("/heat-map")
 def get_heat_map(
     _: Viewer,
-    shelf: ShelfDep,
-    workspace: WorkspaceDep,
+    store: StoreDep,
+    resolver: ResolverDep,
+    source: SourceDep,
     runbook: str,
     rows: str | None = None,
     columns: str | None = None,
 ) -> HeatMap:
-    live = shelf.releases.live(runbook).runbook
+    live = resolver.resolve(runbook, "live").runbook
     if not live.dimensions:
         return HeatMap([])
-    gatherer = Gatherer.of(live, request_for(live), workspace.tools, Journal())
-    if isinstance(dimensions := asyncio.run(gatherer.dimensions()), Stuck):
+    fetcher = Fetcher(live, request_for(live).window, source)
+    if isinstance(dimensions := asyncio.run(fetcher.dimensions()), Stuck):
         raise WhysetError(dimensions.reason)
-    wrong = {state.key for state in workspace.store.key_states.wrong_now(live.name)}
+    wrong = {state.key for state in store.key_states.wrong_now(live.name)}
     return heat_map_of(dimensions, live.key, wrong, rows, columns)
 
 
 @router.get("/runs/{id}/plan")
-def get_run_plan(run: FoundRun, workspace: WorkspaceDep) -> RunPlan:
-    compiled, result = load_version(workspace.store, run.version), workspace.store.runs.result(run.id)
+def get_run_plan(run: FoundRun, store: StoreDep) -> RunPlan:
+    compiled, result = load_version(store, run.version), store.runs.result(run.id)
     plan = compiled.plan
     tags = {name: compiled.runbook.tag(name).description for name in plan.tags} | dict.fromkeys(plan.dimensions, "")
     return RunPlan(tags=tags, causes=list(plan.causes), flow=flow_of(plan, result) if result else None)
@@ -105,9 +112,9 @@ class Unsaved(Body):
     runbook: RunbookName | None = None
     text: RunbookText = Field(description="For a variant, its prompt.")
 
-    def parsed(self, shelf: Shelf) -> Runbook:
+    def parsed(self, resolver: Resolver) -> Runbook:
         name, _, owner = (self.runbook or "").partition("@")
-        return shelf.variant(name, self.text, owner) if owner else shelf.parse(self.text, self.runbook)
+        return resolver.variant(name, self.text, owner) if owner else resolver.submitted(self.text, self.runbook)
 
 
 class UnsavedOverTime(Unsaved):
@@ -139,30 +146,30 @@ class Difference(BaseModel):
 
 
 @router.post("/reading")
-def read_unsaved(unsaved: Unsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> EditorView:
+def read_unsaved(unsaved: Unsaved, _: Operator, resolver: ResolverDep, settings: SettingsDep) -> EditorView:
     name, tags = None, []
     try:
-        runbook = unsaved.parsed(shelf)
+        runbook = unsaved.parsed(resolver)
         name, tags = runbook.name, [tag.name for tag in runbook.tags]
-        compiled = compile_known(workspace, runbook)
+        compiled = resolver.compile(runbook, ask_model=False)
         report, lines = PlanReport.of(compiled), reviewed_lines(compiled)
     except RunbookError as error:
         report, lines = PlanReport.failed(error), []
-    report = replace(report, file="", problems=problems_without_paths(report.problems, workspace.settings))
+    report = replace(report, file="", problems=problems_without_paths(report.problems, settings))
     return EditorView(name=name, plan=report, tags=tags, lines=lines, needs_model=needs_model(report.problems))
 
 
 @router.post("/rows")
-def preview_tag(asked: TagOfUnsaved, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Rows:
-    runbook = asked.parsed(shelf)
+def preview_tag(asked: TagOfUnsaved, _: Operator, resolver: ResolverDep, source: SourceDep) -> Rows:
+    runbook = asked.parsed(resolver)
     if asked.tag not in (names := [tag.name for tag in runbook.tags]):
         raise NotFoundError(f"There is no tag {asked.tag}. {did_you_mean(asked.tag, names)}")
     request, tag = request_for(runbook, asked.start, asked.end), runbook.tag(asked.tag)
-    gatherer = Gatherer.of(runbook, request, workspace.tools, Journal())
+    fetcher = Fetcher(runbook, request.window, source)
 
     async def fetch() -> Rows:
-        staleness = await gatherer.staleness(tag)
-        if isinstance(table := await gatherer.rows_of(tag, None), Stuck):
+        staleness = await fetcher.staleness(tag)
+        if isinstance(table := await fetcher.rows_of(tag, None), Stuck):
             raise WhysetError(table.reason)
         rows = [[text_of(value)[:1_000] for value in row] for row in table.rows[:_ROWS_SHOWN]]
         return Rows(columns=list(table.columns), rows=rows, total=len(table.rows), staleness=staleness)
@@ -171,14 +178,20 @@ def preview_tag(asked: TagOfUnsaved, _: Operator, shelf: ShelfDep, workspace: Wo
 
 
 @router.post("/backtest")
-def backtest_unsaved(asked: UnsavedOverTime, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Backtest:
-    new = compile_known(workspace, asked.parsed(shelf))
-    name = new.runbook.full_name if shelf.releases.lineage(new.runbook.full_name).live else new.runbook.name
-    period = {"start": asked.start, "end": asked.end, "every": None}
-    return run_backtest(workspace, new, shelf.releases.live(name), **period, limit=100, stored_only=False)
+def backtest_unsaved(
+    asked: UnsavedOverTime,
+    _: Operator,
+    store: StoreDep,
+    releases: ReleasesDep,
+    resolver: ResolverDep,
+    source: SourceDep,
+) -> Backtest:
+    new = resolver.compile(asked.parsed(resolver), ask_model=False)
+    beside = releases.live_beside(new.runbook)
+    old = resolver.resolve(beside.runbook if beside else new.runbook.name, "live")
+    return Backtester(store, releases.load, source).run(old, new, start=asked.start, end=asked.end)
 
 
 @router.get("/diff")
-def compare_versions(_: Viewer, shelf: ShelfDep, old: Hash, new: Hash) -> Difference:
-    releases = shelf.releases
-    return Difference(diff=diff(*(releases.load(releases.find(each).version) for each in (old, new))))
+def compare_versions(_: Viewer, resolver: ResolverDep, old: Hash, new: Hash) -> Difference:
+    return Difference(diff=diff(resolver.resolve(old, "stored"), resolver.resolve(new, "stored")))

@@ -10,15 +10,19 @@ from pydantic import AfterValidator, BaseModel, Field, StrictBool, StringConstra
 
 from whyset.api import views
 from whyset.api.bodies import Body, RunbookName, Words
-from whyset.api.dependencies import Admin, WorkspaceDep
+from whyset.api.dependencies import (
+    Admin,
+    StoreDep,
+)
 from whyset.api.errors import wrong_field
+from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import Courier
 from whyset.notifications.message import Notice
 from whyset.notifications.pipeline import enqueue_test
 from whyset.store.destinations import Destination, Kind
 
 logger = logging.getLogger(__name__)
-router = APIRouter(prefix="/destinations")
+router = APIRouter(tags=["notifications"])
 
 
 def _whole_url(text: str) -> str:
@@ -85,47 +89,44 @@ class DestinationList(BaseModel):
     items: list[ShownDestination]
 
 
-@router.get("")
-def list_destinations(_: Admin, workspace: WorkspaceDep) -> DestinationList:
-    return DestinationList(items=[_shown(each) for each in workspace.store.destinations.all()])
+@router.get("/destinations")
+def list_destinations(_: Admin, store: StoreDep) -> DestinationList:
+    return DestinationList(items=[_shown(each) for each in store.destinations.all()])
 
 
-@router.post("", status_code=201)
-def create_destination(caller: Admin, workspace: WorkspaceDep, body: NewDestination) -> ShownDestination:
-    added = workspace.store.destinations.add(_checked(Destination(**body.model_dump())))
+@router.post("/destinations", status_code=201)
+def create_destination(caller: Admin, store: StoreDep, body: NewDestination) -> ShownDestination:
+    added = store.destinations.add(_checked(Destination(**body.model_dump())))
     logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
     return _shown(added)
 
 
-@router.get("/{id}")
-def get_destination(_: Admin, workspace: WorkspaceDep, id: str) -> ShownDestination:
-    return _shown(workspace.store.destinations.find(id))
+@router.get("/destinations/{id}")
+def get_destination(_: Admin, store: StoreDep, id: str) -> ShownDestination:
+    return _shown(store.destinations.find(id))
 
 
-@router.patch("/{id}")
-def edit_destination(caller: Admin, workspace: WorkspaceDep, id: str, body: DestinationChanges) -> ShownDestination:
-    destinations, given = workspace.store.destinations, body.model_dump(exclude_unset=True)
+@router.patch("/destinations/{id}")
+def edit_destination(caller: Admin, store: StoreDep, id: str, body: DestinationChanges) -> ShownDestination:
+    destinations, given = store.destinations, body.model_dump(exclude_unset=True)
     changes = {name: value for name, value in given.items() if value is not None or name == "secret"}
     changed = destinations.replace(_checked(replace(destinations.find(id), **changes)))
     logger.info("%s changed the destination %s (%s): %s.", caller.name, changed.name, id, ", ".join(changes))
     return _shown(changed)
 
 
-@router.delete("/{id}", status_code=204)
-def delete_destination(caller: Admin, workspace: WorkspaceDep, id: str) -> None:
+@router.delete("/destinations/{id}", status_code=204)
+def delete_destination(caller: Admin, store: StoreDep, id: str) -> None:
     """Messages that still wait for it are given up. Its delivery log stays."""
-    workspace.store.destinations.remove(id)
+    store.destinations.remove(id)
     logger.info("%s removed the destination %s.", caller.name, id)
 
 
-@router.post("/{id}/test")
-def send_test_message(
-    _: Admin, workspace: WorkspaceDep, id: str, language: Literal["en", "zh"] = "en"
-) -> views.Delivery:
+@router.post("/destinations/{id}/test")
+def send_test_message(_: Admin, store: StoreDep, id: str, language: Literal["en", "zh"] = "en") -> views.Delivery:
     """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
-    store = workspace.store
     delivery_id = enqueue_test(store.engine, store.destinations.find(id), Notice("test", language=language))
-    Courier(workspace).deliver(store.outbox.find(delivery_id))
+    Courier(store, NotificationSettings.load()).deliver(store.outbox.find(delivery_id))
     return views.Delivery.of(store.outbox.find(delivery_id))
 
 

@@ -6,8 +6,12 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from whyset.api.bodies import Body, Time
-from whyset.api.dependencies import Operator, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    SourceDep,
+)
 from whyset.localize.measure import Localization, Measure
+from whyset.localize.requests import localize_given
 
 router = APIRouter(tags=["localize"])
 
@@ -28,9 +32,8 @@ class GivenMetric(Body):
 
 
 @router.post("/localize")
-async def localize_metric(given: GivenMetric, _: Operator, workspace: WorkspaceDep) -> Localization:
+async def localize_metric(given: GivenMetric, _: Operator, source: SourceDep) -> Localization:
     """For a total name `actual`, with `expected` or `time`. For a ratio name `numerator` and `denominator`."""
-    from whyset.localize.queries import localize_given
 
     measure = Measure(given.actual, given.expected, given.numerator, given.denominator, given.time)
-    return await localize_given(workspace, given.query, given.csv, measure, given.dimensions, given.start, given.end)
+    return await localize_given(source, given.query, given.csv, measure, given.dimensions, given.start, given.end)

@@ -8,9 +8,13 @@ from pydantic import AwareDatetime, BaseModel, Field
 
 from whyset.api import views
 from whyset.api.bodies import Body, Cursor, Limit, Note, Page, RunbookName, Words, position
-from whyset.api.dependencies import Admin, Operator, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Admin,
+    Operator,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.errors import wrong_field
-from whyset.api.routes.destinations import router as destinations
 from whyset.common.times import parse_duration
 from whyset.scheduler.definitions import Length
 from whyset.store.key_states import KeyState
@@ -20,7 +24,6 @@ from whyset.store.silences import Silence
 LONGEST_SILENCE = timedelta(days=90)
 
 router = APIRouter(tags=["notifications"])
-router.include_router(destinations)
 
 Key = Annotated[str, Field(max_length=10_000)]
 
@@ -90,7 +93,7 @@ class SilenceList(BaseModel):
 @router.get("/deliveries")
 def list_deliveries(
     _: Viewer,
-    workspace: WorkspaceDep,
+    store: StoreDep,
     state: DeliveryState | None = None,
     destination: str | None = None,
     runbook: str | None = None,
@@ -100,28 +103,28 @@ def list_deliveries(
 ) -> DeliveryPage:
     """The delivery log, newest first."""
     filters = {"state": state, "destination": destination, "runbook": runbook, "run": run}
-    found = workspace.store.outbox.latest(limit + 1, position(after), **filters)
+    found = store.outbox.latest(limit + 1, position(after), **filters)
     items = [views.Delivery.of(each) for each in found[:limit]]
     return DeliveryPage(items=items, next=str(found[limit - 1].number) if found[limit:] else None)
 
 
 @router.get("/deliveries/{id}")
-def get_delivery(_: Viewer, workspace: WorkspaceDep, id: str) -> views.Delivery:
-    return views.Delivery.of(workspace.store.outbox.find(id))
+def get_delivery(_: Viewer, store: StoreDep, id: str) -> views.Delivery:
+    return views.Delivery.of(store.outbox.find(id))
 
 
 @router.post("/deliveries/{id}/retry", status_code=202)
-def retry_delivery(_: Admin, workspace: WorkspaceDep, id: str) -> views.Delivery:
+def retry_delivery(_: Admin, store: StoreDep, id: str) -> views.Delivery:
     """Queue a failed message again, under the same id."""
-    return views.Delivery.of(workspace.store.outbox.retry(id, datetime.now(UTC)))
+    return views.Delivery.of(store.outbox.retry(id, datetime.now(UTC)))
 
 
 @router.get("/keys")
 def list_keys(
-    _: Viewer, workspace: WorkspaceDep, runbook: str | None = None, limit: Limit = 200, after: Cursor = None
+    _: Viewer, store: StoreDep, runbook: str | None = None, limit: Limit = 200, after: Cursor = None
 ) -> KeyPage:
     """What is wrong now, as schedules and alerts last found it: by runbook, and worst impact first."""
-    store, start = workspace.store, position(after) or 0
+    start = position(after) or 0
     states, silences = store.key_states.wrong_now(runbook), store.silences.in_force()
     return KeyPage(
         items=[_key_now(state, silences) for state in states[start : start + limit]],
@@ -138,27 +141,26 @@ def list_keys(
 
 
 @router.post("/acknowledgements")
-def acknowledge_keys(caller: Operator, workspace: WorkspaceDep, body: NewAcknowledgement) -> Acknowledged:
+def acknowledge_keys(caller: Operator, store: StoreDep, body: NewAcknowledgement) -> Acknowledged:
     """Somebody is on it: nothing more is said of these keys until they gain a cause or recover."""
-    store = workspace.store
     states = store.key_states.acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
     silences = store.silences.in_force()
     return Acknowledged(items=[_key_now(state, silences) for state in states])
 
 
 @router.delete("/acknowledgements", status_code=204)
-def unacknowledge_key(_: Operator, workspace: WorkspaceDep, runbook: RunbookName, key: Key) -> None:
-    workspace.store.key_states.unacknowledge(runbook, key)
+def unacknowledge_key(_: Operator, store: StoreDep, runbook: RunbookName, key: Key) -> None:
+    store.key_states.unacknowledge(runbook, key)
 
 
 @router.get("/silences")
-def list_silences(_: Viewer, workspace: WorkspaceDep) -> SilenceList:
+def list_silences(_: Viewer, store: StoreDep) -> SilenceList:
     """Those in force, the first to end first."""
-    return SilenceList(items=[views.Silence.of(each) for each in workspace.store.silences.in_force()])
+    return SilenceList(items=[views.Silence.of(each) for each in store.silences.in_force()])
 
 
 @router.post("/silences", status_code=201)
-def create_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) -> views.Silence:
+def create_silence(caller: Operator, store: StoreDep, body: NewSilence) -> views.Silence:
     """Hold messages about what matches all of `runbook`, `keys` and `causes` that are given."""
     now = datetime.now(UTC)
     if not (body.runbook or body.keys or body.causes):
@@ -171,12 +173,12 @@ def create_silence(caller: Operator, workspace: WorkspaceDep, body: NewSilence) 
         field = "duration" if body.duration else "until"
         raise wrong_field(field, f"A silence must end within the next {LONGEST_SILENCE.days} days")
     silence = Silence(until.astimezone(UTC), caller.name, body.runbook, body.keys, body.causes, body.note)
-    return views.Silence.of(workspace.store.silences.add(silence))
+    return views.Silence.of(store.silences.add(silence))
 
 
 @router.delete("/silences/{id}", status_code=204)
-def end_silence(_: Operator, workspace: WorkspaceDep, id: str) -> None:
-    workspace.store.silences.remove(id)
+def end_silence(_: Operator, store: StoreDep, id: str) -> None:
+    store.silences.remove(id)
 
 
 def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import anyio
@@ -13,7 +14,16 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
 from whyset.api.bodies import Body, Time
-from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ReleasesDep,
+    ResolverDep,
+    RunsDep,
+    SchedulerDep,
+    SettingsDep,
+    SourceDep,
+    StoreDep,
+)
 from whyset.api.errors import without_paths
 from whyset.assistant.conversation import MAX_QUESTION, Conversation, checked_question
 from whyset.assistant.images import MAX_IMAGES, from_text
@@ -72,9 +82,21 @@ class ChatReply(BaseModel):
 class Desk:
     """Answers for one caller, off the server's event loop."""
 
-    def __init__(self, caller: Operator, workspace: WorkspaceDep, scheduler: SchedulerDep, shelf: ShelfDep) -> None:
-        self.caller, self.threads = caller.name, workspace.store.threads
-        self._workspace, self._schedules, self._shelf = workspace, scheduler.schedules, shelf
+    def __init__(
+        self,
+        caller: Operator,
+        store: StoreDep,
+        releases: ReleasesDep,
+        resolver: ResolverDep,
+        runs: RunsDep,
+        source: SourceDep,
+        scheduler: SchedulerDep,
+        settings: SettingsDep,
+    ) -> None:
+        self.caller, self.threads = caller.name, store.threads
+        self._conversation = partial(Conversation, store, resolver, runs, source, actor=caller.name)
+        self._releases, self._resolver = releases, resolver
+        self._schedules, self._settings = scheduler.schedules, settings
 
     async def ask(self, asked: Question, thread: Thread | None = None) -> Reply:
         return await self.start(lambda each: each.ask(asked.question, asked.images), thread, asked.now)
@@ -85,9 +107,7 @@ class Desk:
         """Once begun, the work is finished and stored even if the client goes away."""
 
         def answer() -> Reply:
-            conversation = Conversation(
-                self._workspace, thread, effects=self._effects(), listener=listener, now=now, actor=self.caller
-            )
+            conversation = self._conversation(thread, effects=self._effects(), listener=listener, now=now)
             return anyio.run(work, conversation).reply
 
         return asyncio.get_running_loop().run_in_executor(_ANSWERERS, answer)
@@ -109,7 +129,7 @@ class Desk:
     def failure(self, error: Exception) -> str:
         """For a stream, whose status has left already."""
         if isinstance(error, WhysetError):
-            return without_paths(str(error), self._workspace.settings)
+            return without_paths(str(error), self._settings)
         logger.error("A question failed", exc_info=error)
         return "whyset met a fault of its own. The server's log has the details."
 
@@ -148,15 +168,15 @@ class Desk:
         return f"/api/v1/schedules/{self._schedules.create(Definition.model_validate(arguments), self.caller).id}"
 
     def _prepare_runbook(self, arguments: Arguments) -> Arguments:
-        runbook = compile_runbook(self._shelf.parse(arguments["text"])).runbook
-        live = self._shelf.releases.lineage(runbook.name).live
+        runbook = compile_runbook(self._resolver.submitted(arguments["text"])).runbook
+        live = self._releases.lineage(runbook.name).live
         return {"name": runbook.name, **({"replaces": live.version} if live else {}), "text": arguments["text"]}
 
     def _save_runbook(self, arguments: Arguments) -> str:
-        compiled = compile_runbook(self._shelf.parse(arguments["text"], arguments["name"]))
-        with self._shelf.editing():
-            self._shelf.require_live(arguments["name"], arguments.get("replaces"))
-            act = self._shelf.releases.save(compiled, self.caller, "Written by a model, and approved in a thread.")
+        compiled = compile_runbook(self._resolver.submitted(arguments["text"], arguments["name"]))
+        with self._releases.editing():
+            self._releases.require_live(arguments["name"], arguments.get("replaces"))
+            act = self._releases.save(compiled, self.caller, "Written by a model, and approved in a thread.")
         return f"/api/v1/runbooks/{act.runbook} ({act.version})"
 
 

@@ -9,18 +9,25 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field, model_validator
 
 from whyset.api.bodies import Body, Note, Rules, RunbookName, RunbookText, Time
-from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ReleasesDep,
+    ResolverDep,
+    SettingsDep,
+    SourceDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.errors import problems_without_paths, without_paths
-from whyset.api.shelf import Shelf
 from whyset.authoring.dry_run import dry_run
 from whyset.common.settings import Settings
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook, PlanReport
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runs.requests import request_for
-from whyset.versions.format import stored_runbook
-from whyset.versions.releases import Lineage
-from whyset.versions.resolver import with_approved_sql
+from whyset.versions.format import load_version
+from whyset.versions.releases import Lineage, Releases
+from whyset.versions.resolver import Resolver
 
 router = APIRouter(tags=["runbooks"])
 
@@ -89,75 +96,78 @@ class PlanRequest(Body):
 
 
 @router.get("/runbooks")
-def list_runbooks(_: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> RunbookList:
+def list_runbooks(_: Viewer, store: StoreDep, releases: ReleasesDep, settings: SettingsDep) -> RunbookList:
     """Runbooks and variants, and the files in the folder that are broken."""
-    settings = workspace.settings
     broken = [
         BrokenFile(
             file=without_paths(path, settings),
             error=without_paths(str(fault), settings),
             problems=problems_without_paths(fault.problems, settings) if isinstance(fault, RunbookError) else [],
         )
-        for path, fault in shelf.sync().items()
+        for path, fault in releases.sync().items()
     ]
     items = []
-    for name, lineage in sorted(shelf.releases.lineages().items()):
-        stored = stored_runbook(workspace.store, (lineage.live or lineage.acts[-1]).version)
+    for name, lineage in sorted(releases.lineages().items()):
+        stored = load_version(store, (lineage.live or lineage.acts[-1]).version).runbook
         items.append(_summary(name, lineage, stored))
     return RunbookList(items=items, broken=broken)
 
 
 @router.get("/runbooks/{name}")
-def get_runbook(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> RunbookDetail:
+def get_runbook(name: Name, _: Viewer, releases: ReleasesDep, settings: SettingsDep) -> RunbookDetail:
     """The live version's text and compiled rules; without a live version, the latest one's."""
-    shelf.sync()
-    lineage = shelf.releases.existing(name)
-    compiled = shelf.releases.load((lineage.live or lineage.acts[-1]).version)
-    plan = _shown(PlanReport.of(compiled), workspace.settings)
+    releases.sync()
+    lineage = releases.existing(name)
+    compiled = releases.load((lineage.live or lineage.acts[-1]).version)
+    plan = _shown(PlanReport.of(compiled), settings)
     return RunbookDetail(**dict(_summary(name, lineage, compiled.runbook)), text=compiled.runbook.text, plan=plan)
 
 
 @router.put("/runbooks/{name}")
-def save_runbook(name: Name, edit: RunbookEdit, caller: Operator, shelf: ShelfDep) -> SavedRunbook:
+def save_runbook(
+    name: Name, edit: RunbookEdit, caller: Operator, releases: ReleasesDep, resolver: ResolverDep
+) -> SavedRunbook:
     """Make or replace a runbook. Notation goes live at once; prose becomes a draft. No file is written."""
-    return _save(shelf, shelf.parse(edit.text, name), edit, caller.name)
+    return _save(resolver, releases, resolver.submitted(edit.text, name), edit, caller.name)
 
 
 @router.put("/runbooks/{name}/variant")
-def save_variant(name: Name, edit: VariantEdit, caller: Operator, shelf: ShelfDep) -> SavedRunbook:
+def save_variant(
+    name: Name, edit: VariantEdit, caller: Operator, releases: ReleasesDep, resolver: ResolverDep
+) -> SavedRunbook:
     """Keep the caller's own prompt over a runbook's tags, as `name@caller`. The runbook stays as it is."""
-    return _save(shelf, shelf.variant(name, edit.rules, caller.name), edit, caller.name)
+    return _save(resolver, releases, resolver.variant(name, edit.rules, caller.name), edit, caller.name)
 
 
 @router.post("/plan")
-def plan_runbook(asked: PlanRequest, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> PlanReport:
+def plan_runbook(
+    asked: PlanRequest, _: Operator, resolver: ResolverDep, source: SourceDep, settings: SettingsDep
+) -> PlanReport:
     """Compile as `whyset plan` does. Errors in the runbook give 200 with `ok` false. Nothing goes live."""
     try:
         if asked.text is None:
-            compiled = shelf.runnable(str(asked.runbook), asked.rules)
+            compiled = resolver.resolve(str(asked.runbook), "remote", rules=asked.rules)
         else:
-            runbook = shelf.parse(asked.text, asked.runbook)
-            compiled = shelf.compile(runbook if asked.rules is None else runbook.with_rules(asked.rules))
+            runbook = resolver.submitted(asked.text, asked.runbook)
+            compiled = resolver.compile(runbook if asked.rules is None else runbook.with_rules(asked.rules))
     except RunbookError as error:
-        return _shown(PlanReport.failed(error), workspace.settings)
+        return _shown(PlanReport.failed(error), settings)
     problems = []
     if asked.dry_run:
-        problems = asyncio.run(
-            dry_run(compiled, request_for(compiled.runbook, asked.start, asked.end), workspace.tools)
-        )
-    return _shown(PlanReport.of(compiled, problems), workspace.settings)
+        problems = asyncio.run(dry_run(compiled, request_for(compiled.runbook, asked.start, asked.end), source))
+    return _shown(PlanReport.of(compiled, problems), settings)
 
 
-def _save(shelf: Shelf, runbook: Runbook, edit: Edit, actor: str) -> SavedRunbook:
+def _save(resolver: Resolver, releases: Releases, runbook: Runbook, edit: Edit, actor: str) -> SavedRunbook:
     name = runbook.full_name
     # Once to spare the model's time, and again under the lock, which is not held while a model works.
-    shelf.sync()
-    shelf.require_live(name, edit.expected_version)
-    compiled = with_approved_sql(shelf.releases.workspace, runbook, shelf.compile(runbook))
-    with shelf.editing():
-        shelf.require_live(name, edit.expected_version)
+    releases.sync()
+    releases.require_live(name, edit.expected_version)
+    compiled = resolver.compile(runbook, as_approved=True)
+    with releases.editing():
+        releases.require_live(name, edit.expected_version)
         if not compiled.draft and compiled.runbook.version != edit.expected_version:
-            shelf.releases.save(compiled, actor, edit.note)
+            releases.save(compiled, actor, edit.note)
     return _saved(compiled)
 
 

@@ -14,9 +14,14 @@ from starlette.concurrency import run_in_threadpool
 
 from whyset.api import views
 from whyset.api.bodies import Body, Cursor, Limit, Page, Rules, RunbookName, TextOrNumber, Time
-from whyset.api.dependencies import Operator, SchedulerDep, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ResolverDep,
+    RunsDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.errors import wrong_field
-from whyset.bootstrap import Workspace
 from whyset.common.serial import to_json
 from whyset.common.steps import Step
 from whyset.common.times import parse_time
@@ -26,6 +31,7 @@ from whyset.runbooks.compiler import vocabulary_of
 from whyset.runbooks.model import Runbook
 from whyset.runs.requests import request_for
 from whyset.store.runs import Run, RunState, Trigger
+from whyset.store.store import Store
 
 router = APIRouter(tags=["runs"])
 
@@ -57,9 +63,9 @@ class StepList(BaseModel):
 def _found(
     _: Viewer,
     id: Annotated[str, Path(max_length=100, description="Its id, the start of it, or `last`.")],
-    workspace: WorkspaceDep,
+    store: StoreDep,
 ) -> Run:
-    return workspace.store.runs.find(id)
+    return store.runs.find(id)
 
 
 FoundRun = Annotated[Run, Depends(_found)]
@@ -67,22 +73,22 @@ FoundRun = Annotated[Run, Depends(_found)]
 
 @router.post("/runs", status_code=202)
 def start_run(
-    new: NewRun, caller: Operator, shelf: ShelfDep, scheduler: SchedulerDep, response: Response
+    new: NewRun, caller: Operator, resolver: ResolverDep, runs: RunsDep, response: Response
 ) -> views.RunDetail:
     """Queue a diagnosis. It is stored before this answers, so a crash doesn't lose it."""
     if new.summary or new.grouping == "model":
         ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
-    compiled = shelf.runnable(new.runbook, new.rules)
+    compiled = resolver.resolve(new.runbook, "remote", rules=new.rules)
     _require_dimensions(compiled.runbook, where=new.where, exclude=new.exclude)
     request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude)
     request = replace(request, grouping=new.grouping, summary=new.summary)
-    return _accepted(scheduler.submit(compiled, request, trigger="api", actor=caller.name), response)
+    return _accepted(runs.submit(compiled, request, caller.name), response)
 
 
 @router.get("/runs")
 def list_runs(
     _: Viewer,
-    workspace: WorkspaceDep,
+    store: StoreDep,
     runbook: Annotated[str | None, Query(max_length=100)] = None,
     status: Status | None = None,
     state: RunState | None = None,
@@ -94,7 +100,7 @@ def list_runs(
     after: Cursor = None,
 ) -> RunPage:
     """Newest first, without their results."""
-    items, following = workspace.store.runs.page(
+    items, following = store.runs.page(
         limit,
         after,
         runbook=runbook,
@@ -109,39 +115,39 @@ def list_runs(
 
 
 @router.get("/runs/{id}")
-def get_run(run: FoundRun, workspace: WorkspaceDep) -> views.RunDetail:
+def get_run(run: FoundRun, store: StoreDep) -> views.RunDetail:
     """Its state, and once that is `done`, its result. A diagnosis that failed is `done` with the status `failed`."""
-    return _detail(run, workspace)
+    return _detail(run, store)
 
 
 @router.post("/runs/{id}/cancel")
-def cancel_run(_: Operator, run: FoundRun, scheduler: SchedulerDep) -> views.RunDetail:
+def cancel_run(_: Operator, run: FoundRun, runs: RunsDep) -> views.RunDetail:
     """Stop a queued or running run. One that is done gives 409."""
-    return views.RunDetail.of(scheduler.cancel(run.id))
+    return views.RunDetail.of(runs.cancel(run.id))
 
 
 @router.post("/runs/{id}/rerun", status_code=202)
-def repeat_run(caller: Operator, run: FoundRun, scheduler: SchedulerDep, response: Response) -> views.RunDetail:
+def repeat_run(caller: Operator, run: FoundRun, runs: RunsDep, response: Response) -> views.RunDetail:
     """A new run of the same version, window and filters, on the data as it is now."""
-    return _accepted(scheduler.rerun(run.id, caller.name), response)
+    return _accepted(runs.rerun(run.id, caller.name), response)
 
 
 @router.get("/runs/{id}/steps")
-def list_steps(run: FoundRun, workspace: WorkspaceDep, after: Annotated[StepNumber, Query()] = 0) -> StepList:
+def list_steps(run: FoundRun, store: StoreDep, after: Annotated[StepNumber, Query()] = 0) -> StepList:
     """The think and act steps so far."""
-    return StepList(items=workspace.store.runs.steps(run.id, after))
+    return StepList(items=store.runs.steps(run.id, after))
 
 
 @router.get("/runs/{id}/events", response_class=EventSourceResponse)
 async def follow_run(
     run: FoundRun,
-    workspace: WorkspaceDep,
+    store: StoreDep,
     request: Request,
     last_event_id: Annotated[StepNumber | None, Header(description="Resume after this step.")] = None,
     after: Annotated[StepNumber, Query(description="The same, for clients that can't set a header.")] = 0,
 ) -> AsyncIterable[ServerSentEvent]:
     """A `step` event for each step, with its number as the id; then `end`, with the run and its result."""
-    runs = workspace.store.runs
+    runs = store.runs
     last, pause = after if last_event_id is None else last_event_id, _SHORTEST_PAUSE
     while not request.app.state.is_stopping:
         # The state is read before the steps, so that none is missed when a run ends between the two.
@@ -149,20 +155,20 @@ async def follow_run(
             yield ServerSentEvent(event="step", id=str(step.number), raw_data=to_json(step))
             last, pause = step.number, _SHORTEST_PAUSE
         if run.finished_at:
-            yield ServerSentEvent(event="end", raw_data=await run_in_threadpool(_as_json, run, workspace))
+            yield ServerSentEvent(event="end", raw_data=await run_in_threadpool(_as_json, run, store))
             return
         await anyio.sleep(pause)
         pause = min(pause * 1.5, _LONGEST_PAUSE)
         run = await run_in_threadpool(runs.find, run.id)
 
 
-def _detail(run: Run, workspace: Workspace) -> views.RunDetail:
-    result = workspace.store.runs.result(run.id) if run.state == "done" else None
+def _detail(run: Run, store: Store) -> views.RunDetail:
+    result = store.runs.result(run.id) if run.state == "done" else None
     return views.RunDetail.of(run).model_copy(update={"result": result})
 
 
-def _as_json(run: Run, workspace: Workspace) -> str:
-    return to_json(_detail(run, workspace))
+def _as_json(run: Run, store: Store) -> str:
+    return to_json(_detail(run, store))
 
 
 def _accepted(run: Run, response: Response) -> views.RunDetail:

@@ -8,7 +8,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
 from whyset.api.bodies import Body
-from whyset.api.dependencies import Operator, SchedulerDep, Viewer
+from whyset.api.dependencies import (
+    Operator,
+    SchedulerDep,
+    Viewer,
+)
 from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Zone
 from whyset.scheduler.schedules import Schedule, next_times
 

@@ -1,15 +1,20 @@
 """How the service is: health for probes, metrics for Prometheus."""
 
 from importlib.metadata import version
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from whyset.api.dependencies import SchedulerDep, ShelfDep, Viewer, WorkspaceDep, from_state
+from whyset.api.dependencies import (
+    ReleasesDep,
+    SchedulerDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.scheduler.service import Health
 
 router = APIRouter(tags=["status"])
@@ -28,25 +33,25 @@ class ServiceStatus(BaseModel):
 
 
 @root_router.get("/health")
-def get_health(workspace: WorkspaceDep) -> Alive:
+def get_health(store: StoreDep) -> Alive:
     """200 while the state database answers, which is all that accepting a run or an alert needs. No token."""
-    with workspace.store.engine.connect() as connection:
+    with store.engine.connect() as connection:
         connection.execute(select(1))
     return Alive(status="ok")
 
 
 @root_router.get("/metrics", response_class=PlainTextResponse)
-def get_metrics(_: Viewer, registry: Annotated[CollectorRegistry, Depends(from_state("registry"))]) -> Response:
+def get_metrics(_: Viewer, request: Request) -> Response:
     """In Prometheus's text format."""
-    return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/status")
-def get_status(_: Viewer, scheduler: SchedulerDep, shelf: ShelfDep) -> ServiceStatus:
+def get_status(_: Viewer, scheduler: SchedulerDep, releases: ReleasesDep) -> ServiceStatus:
     """Whether workers and beat are alive, and how much waits for them."""
     return ServiceStatus(
         version=version("whyset"),
         distributed=scheduler.is_distributed,
         scheduler=scheduler.health(),
-        broken_runbook_files=len(shelf.sync()),
+        broken_runbook_files=len(releases.sync()),
     )

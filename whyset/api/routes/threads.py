@@ -8,7 +8,11 @@ from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 
 from whyset.api.bodies import Body, Cursor, Limit, Page, position
-from whyset.api.dependencies import Operator, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.routes.questions import DeskDep, Question
 from whyset.assistant.reply import Action, Reply
 from whyset.assistant.threads import memory_of
@@ -56,30 +60,30 @@ class ActionDecision(Body):
 
 
 @router.get("")
-def list_threads(caller: Viewer, workspace: WorkspaceDep, limit: Limit = 50, after: Cursor = None) -> ThreadPage:
+def list_threads(caller: Viewer, store: StoreDep, limit: Limit = 50, after: Cursor = None) -> ThreadPage:
     """The caller's own, the latest first."""
     offset = position(after) or 0
-    found = workspace.store.threads.of(caller.name, limit + 1, offset)
+    found = store.threads.of(caller.name, limit + 1, offset)
     items = [ThreadSummary.model_validate(vars(each)) for each in found[:limit]]
     return ThreadPage(items=items, next=str(offset + limit) if len(found) > limit else None)
 
 
 @router.post("", status_code=201)
-def create_thread(caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
-    threads = workspace.store.threads
+def create_thread(caller: Operator, store: StoreDep) -> ThreadDetail:
+    threads = store.threads
     return _detail(threads, threads.create(caller.name))
 
 
 @router.get("/{id}")
-def get_thread(id: Id, caller: Viewer, workspace: WorkspaceDep) -> ThreadDetail:
-    threads = workspace.store.threads
+def get_thread(id: Id, caller: Viewer, store: StoreDep) -> ThreadDetail:
+    threads = store.threads
     return _detail(threads, threads.get(caller.name, id))
 
 
 @router.delete("/{id}", status_code=204)
-def delete_thread(id: Id, caller: Operator, workspace: WorkspaceDep) -> None:
+def delete_thread(id: Id, caller: Operator, store: StoreDep) -> None:
     """Its runs and its forks stay."""
-    threads = workspace.store.threads
+    threads = store.threads
     threads.remove(threads.get(caller.name, id))
 
 
@@ -89,9 +93,9 @@ async def ask_in_thread(id: Id, question: Question, desk: DeskDep) -> Reply:
 
 
 @router.post("/{id}/fork", status_code=201)
-def fork_thread(id: Id, fork: Fork, caller: Operator, workspace: WorkspaceDep) -> ThreadDetail:
+def fork_thread(id: Id, fork: Fork, caller: Operator, store: StoreDep) -> ThreadDetail:
     """A new thread that goes on from an earlier turn."""
-    threads = workspace.store.threads
+    threads = store.threads
     return _detail(threads, threads.fork(threads.get(caller.name, id), fork.turn))
 
 

@@ -8,7 +8,11 @@ from pydantic import BaseModel, Field
 from whyset.api import views
 from whyset.api.access import Caller
 from whyset.api.bodies import Body
-from whyset.api.dependencies import Admin, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Admin,
+    StoreDep,
+    Viewer,
+)
 from whyset.store.tokens import MAX_DAYS, Role
 
 router = APIRouter(tags=["tokens"])
@@ -38,20 +42,20 @@ async def get_caller(caller: Viewer) -> Caller:
 
 
 @router.get("/tokens")
-def list_tokens(_: Admin, workspace: WorkspaceDep) -> TokenList:
+def list_tokens(_: Admin, store: StoreDep) -> TokenList:
     """Revoked and expired ones too."""
-    return TokenList(items=[views.Token.of(each) for each in workspace.store.tokens.all()])
+    return TokenList(items=[views.Token.of(each) for each in store.tokens.all()])
 
 
 @router.post("/tokens", status_code=201)
-def create_token(new: NewToken, caller: Admin, workspace: WorkspaceDep, response: Response) -> MadeToken:
+def create_token(new: NewToken, caller: Admin, store: StoreDep, response: Response) -> MadeToken:
     """Only its hash is stored."""
-    token, secret = workspace.store.tokens.create(new.name, new.role, caller.name, new.days)
+    token, secret = store.tokens.create(new.name, new.role, caller.name, new.days)
     response.headers["Cache-Control"] = "no-store"
     return MadeToken(id=token.id, name=token.name, role=token.role, token=secret)
 
 
 @router.delete("/tokens/{id}", status_code=204)
-def revoke_token(id: Annotated[str, Path(max_length=100)], caller: Admin, workspace: WorkspaceDep) -> None:
+def revoke_token(id: Annotated[str, Path(max_length=100)], caller: Admin, store: StoreDep) -> None:
     """It stops working at once, in every process. A name in place of the id revokes all that person's tokens."""
-    workspace.store.tokens.revoke(id, caller.name)
+    store.tokens.revoke(id, caller.name)

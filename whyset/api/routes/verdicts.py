@@ -8,7 +8,12 @@ from pydantic import BaseModel, Field
 
 from whyset.api import views
 from whyset.api.bodies import Body, Note, Rules, RunbookName
-from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ResolverDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.routes.runs import FoundRun
 from whyset.common.errors import ConflictError
 from whyset.common.serial import to_json
@@ -54,10 +59,10 @@ class JudgementList(BaseModel):
     items: list[views.Judgement]
 
 
-def _finished(run: FoundRun, workspace: WorkspaceDep) -> StoredRun:
+def _finished(run: FoundRun, store: StoreDep) -> StoredRun:
     if run.state != "done":
         raise ConflictError(f"Run {run.id} has no result: it is {run.state}.")
-    return load_run(workspace.store, run.id)
+    return load_run(store, run.id)
 
 
 FinishedRun = Annotated[StoredRun, Depends(_finished)]
@@ -94,21 +99,21 @@ def check_answer(stored: FinishedRun, given: GivenAnswer) -> Check:
 
 
 @router.post("/check")
-def check_given_facts(given: GivenFacts, _: Viewer, shelf: ShelfDep) -> Result:
+def check_given_facts(given: GivenFacts, _: Viewer, resolver: ResolverDep) -> Result:
     """Group given facts as `whyset check` does, with no query and no model. With `answer`, `check` is about that."""
-    compiled = shelf.runnable(given.runbook, given.rules, may_ask_model=False)
+    compiled = resolver.resolve(given.runbook, "remote", rules=given.rules, ask_model=False)
     facts = to_facts(given.facts, compiled.runbook, compiled.plan)
     result = check_facts(compiled, facts, None if given.answer is None else to_grouping(given.answer))
     return replace(result, draft=compiled.draft)
 
 
 @router.post("/runs/{id}/judgements", status_code=201)
-def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, workspace: WorkspaceDep) -> views.Judgement:
+def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, store: StoreDep) -> views.Judgement:
     """Confirm or correct a key's verdict. The result stays as it was; the latest word on a key stands beside it."""
-    return views.Judgement.of(judge(workspace.store, stored, new.key, new.causes, caller.name, new.note))
+    return views.Judgement.of(judge(store, stored, new.key, new.causes, caller.name, new.note))
 
 
 @router.get("/runs/{id}/judgements")
-def list_judgements(run: FoundRun, workspace: WorkspaceDep) -> JudgementList:
+def list_judgements(run: FoundRun, store: StoreDep) -> JudgementList:
     """Oldest first."""
-    return JudgementList(items=[views.Judgement.of(each) for each in workspace.store.feedback.of_run(run.id)])
+    return JudgementList(items=[views.Judgement.of(each) for each in store.feedback.of_run(run.id)])

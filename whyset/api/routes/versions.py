@@ -10,11 +10,19 @@ from pydantic import BaseModel, Field
 from whyset.api import views
 from whyset.api.access import Caller
 from whyset.api.bodies import Body, Cursor, Limit, Note, Page, Time, position
-from whyset.api.dependencies import Operator, ShelfDep, Viewer, WorkspaceDep
+from whyset.api.dependencies import (
+    Operator,
+    ReleasesDep,
+    ResolverDep,
+    SettingsDep,
+    SourceDep,
+    StoreDep,
+    Viewer,
+)
 from whyset.api.errors import without_paths
 from whyset.api.routes.runbooks import Name
-from whyset.authoring.backtest import Backtest, run_backtest
-from whyset.bootstrap import Workspace
+from whyset.authoring.backtest import Backtest, Backtester
+from whyset.common.settings import Settings
 from whyset.scheduler.definitions import Length
 from whyset.store.versions import Act
 from whyset.versions.releases import VersionState
@@ -64,11 +72,11 @@ class RollBack(Decision):
 
 
 @router.get("/runbooks/{name}/versions")
-def list_versions(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDep) -> VersionList:
+def list_versions(name: Name, _: Viewer, releases: ReleasesDep, settings: SettingsDep) -> VersionList:
     """Newest first."""
-    shelf.sync()
-    lineage = shelf.releases.existing(name)
-    first_acts = {act.version: _shown(act, workspace) for act in reversed(lineage.acts)}
+    releases.sync()
+    lineage = releases.existing(name)
+    first_acts = {act.version: _shown(act, settings) for act in reversed(lineage.acts)}
     items = [
         VersionSummary(version=act.version, state=lineage.state_of(act.version), author=act.actor, created_at=act.at)
         for act in sorted(first_acts.values(), key=lambda act: -act.number)
@@ -77,64 +85,71 @@ def list_versions(name: Name, _: Viewer, shelf: ShelfDep, workspace: WorkspaceDe
 
 
 @router.get("/versions/{version}")
-def review_version(version: Version, _: Viewer, shelf: ShelfDep) -> VersionDetail:
+def review_version(version: Version, _: Viewer, releases: ReleasesDep) -> VersionDetail:
     """Each sentence beside its rule, a read-back, example keys, and what differs from the live version."""
-    shelf.sync()
-    reviewed = review(shelf.releases, version)
-    text = shelf.releases.load(reviewed.version).runbook.text
+    releases.sync()
+    reviewed = review(releases, version)
+    text = releases.load(reviewed.version).runbook.text
     return VersionDetail(version=reviewed.version, text=text, review=reviewed)
 
 
 @router.post("/versions/{version}/approve")
-def approve_version(version: Version, caller: Operator, shelf: ShelfDep, approval: Approval | None = None) -> views.Act:
+def approve_version(
+    version: Version, caller: Operator, releases: ReleasesDep, approval: Approval | None = None
+) -> views.Act:
     """Make a version live, so that schedules and alerts run it."""
     approval = approval or Approval()
-    with shelf.editing():
-        _require_ownership(shelf.releases.find(version).runbook, caller)
-        return views.Act.of(shelf.releases.approve(version, caller.name, approval.note, force=approval.force))
+    with releases.editing():
+        _require_ownership(releases.find(version).runbook, caller)
+        return views.Act.of(releases.approve(version, caller.name, approval.note, force=approval.force))
 
 
 @router.post("/versions/{version}/reject")
-def reject_version(version: Version, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> views.Act:
+def reject_version(
+    version: Version, caller: Operator, releases: ReleasesDep, decision: Decision | None = None
+) -> views.Act:
     """Turn a draft down."""
-    with shelf.editing():
-        _require_ownership(shelf.releases.find(version).runbook, caller)
-        return views.Act.of(shelf.releases.reject(version, caller.name, decision.note if decision else ""))
+    with releases.editing():
+        _require_ownership(releases.find(version).runbook, caller)
+        return views.Act.of(releases.reject(version, caller.name, decision.note if decision else ""))
 
 
 @router.post("/runbooks/{name}/rollback")
-def roll_back_runbook(name: Name, caller: Operator, shelf: ShelfDep, roll_back: RollBack | None = None) -> views.Act:
+def roll_back_runbook(
+    name: Name, caller: Operator, releases: ReleasesDep, roll_back: RollBack | None = None
+) -> views.Act:
     """Make an earlier version live again, until the next edit or approval. A restart doesn't undo it."""
     roll_back = roll_back or RollBack()
     _require_ownership(name, caller)
-    with shelf.editing():
+    with releases.editing():
         if roll_back.expected_version:
-            shelf.require_live(name, shelf.releases.find(roll_back.expected_version).version)
-        return views.Act.of(shelf.releases.roll_back(name, caller.name, roll_back.note, to=roll_back.to))
+            releases.require_live(name, releases.find(roll_back.expected_version).version)
+        return views.Act.of(releases.roll_back(name, caller.name, roll_back.note, to=roll_back.to))
 
 
 @router.post("/runbooks/{name}/retire")
-def retire_runbook(name: Name, caller: Operator, shelf: ShelfDep, decision: Decision | None = None) -> views.Act:
+def retire_runbook(name: Name, caller: Operator, releases: ReleasesDep, decision: Decision | None = None) -> views.Act:
     """Leave the runbook with no live version. Its versions and runs are kept, and a roll-back brings it back."""
     _require_ownership(name, caller)
-    with shelf.editing():
-        return views.Act.of(shelf.releases.retire(name, caller.name, decision.note if decision else ""))
+    with releases.editing():
+        return views.Act.of(releases.retire(name, caller.name, decision.note if decision else ""))
 
 
 @router.get("/audit")
 def list_acts(
     _: Viewer,
-    shelf: ShelfDep,
-    workspace: WorkspaceDep,
+    store: StoreDep,
+    releases: ReleasesDep,
+    settings: SettingsDep,
     runbook: Annotated[str | None, Query(max_length=100)] = None,
     limit: Limit = 50,
     after: Cursor = None,
 ) -> ActPage:
     """Who edited, drafted, approved, rejected, rolled back or retired what, and when. Newest first."""
-    shelf.sync()
+    releases.sync()
     before = position(after)
-    acts = [act for act in reversed(workspace.store.acts.history(runbook)) if before is None or act.number < before]
-    items = [views.Act.of(_shown(act, workspace)) for act in acts[:limit]]
+    acts = [act for act in reversed(store.acts.history(runbook)) if before is None or act.number < before]
+    items = [views.Act.of(_shown(act, settings)) for act in acts[:limit]]
     return ActPage(items=items, next=str(acts[limit - 1].number) if acts[limit:] else None)
 
 
@@ -144,9 +159,9 @@ def _require_ownership(name: str, caller: Caller) -> None:
         raise HTTPException(403, f"{name} is a variant of {owner}'s. Only they or an admin can change it.")
 
 
-def _shown(act: Act, workspace: Workspace) -> Act:
+def _shown(act: Act, settings: Settings) -> Act:
     """A file's act names the file, and a command may have read that from any folder."""
-    actor = without_paths(act.actor, workspace.settings)
+    actor = without_paths(act.actor, settings)
     return replace(act, actor=actor.rpartition("/")[2] if act.kind == "file" and actor.startswith("/") else actor)
 
 
@@ -161,10 +176,12 @@ class NewBacktest(Body):
 
 
 @router.post("/backtests")
-def create_backtest(asked: NewBacktest, _: Operator, shelf: ShelfDep, workspace: WorkspaceDep) -> Backtest:
+def create_backtest(
+    asked: NewBacktest, _: Operator, store: StoreDep, releases: ReleasesDep, resolver: ResolverDep, source: SourceDep
+) -> Backtest:
     """Run two versions over past windows, and reply when that is done. Nothing is recorded or made live."""
-    shelf.sync()
-    releases = shelf.releases
-    new = releases.load(releases.find(asked.version).version)
-    old = releases.load(releases.find(asked.against).version) if asked.against else None
-    return run_backtest(workspace, new, old, **asked.model_dump(exclude={"version", "against"}))
+    releases.sync()
+    new = resolver.resolve(asked.version, "stored")
+    old = resolver.resolve(asked.against, "stored") if asked.against else resolver.predecessor(new.runbook)
+    backtester = Backtester(store, releases.load, None if asked.stored_only else source)
+    return backtester.run(old, new, start=asked.start, end=asked.end, every=asked.every, limit=asked.limit)

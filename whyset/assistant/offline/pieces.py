@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 from whyset.assistant.offline import chatter, wording
+from whyset.i18n import Language
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 _INFLECTED = ("topic", "thing", "dimension", "unit", "plain", "rank", "also")
@@ -133,7 +135,7 @@ def _is_latin(character: str) -> bool:
     return character.isalnum() and not HAN.match(character)
 
 
-def language_of(question: str, otherwise: str = "") -> str:
+def language_of(question: str, otherwise: Language | Literal[""] = "") -> Language:
     """By its everyday words, not its names: “why did 福建移动 drop?” is English."""
     pieces = [each for each in everyday_pieces(question) if each.role != "unknown" and each.text[0].isalpha()]
     grammar = [each for each in pieces if each.role not in ("topic", "thing", "dimension")]

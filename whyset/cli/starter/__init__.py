@@ -8,27 +8,26 @@ import anyio
 import yaml
 from jinja2 import Environment
 
-from whyset.bootstrap import Workspace
+from whyset.bootstrap import Services
 from whyset.cli.csv_tables import identifier
 from whyset.common.errors import InputError, did_you_mean
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.runbooks.library import sound_files
 
 _HERE = Path(__file__).parent
 _UNIX_SECONDS = range(10**9, 4 * 10**9)
 
 
-def write_starter(workspace: Workspace, name: str, table: str | None, key: str | None) -> list[Path]:
+def write_starter(services: Services, name: str, table: str | None, key: str | None) -> list[Path]:
     if not re.fullmatch(r"\w[\w-]{0,59}", name):
         raise InputError(f"“{name}” won't do as a name. Use up to 60 letters, digits and hyphens.")
     if key is not None and not re.fullmatch(r"\w+", key):
         raise InputError(f"--key “{key}” must be one word.")
-    library = workspace.library
+    library = services.library
     runbook, examples = library.folder / f"{name}.md", library.folder / f"{name}.test.yaml"
-    namesakes = [path for path, each in sound_files(library) if each.name == name]
+    namesakes = [path for path, each in library.sound_files().items() if each.name == name]
     if taken := [path for path in (runbook, examples, *namesakes) if path.exists()]:
         raise InputError(f"{taken[0]} exists. Choose another name: `whyset init NAME`.")
-    values = {"name": _in_yaml(name), "key": key or "pop"} | (_about(workspace, table, key) if table else {})
+    values = {"name": _in_yaml(name), "key": key or "pop"} | (_about(services, table, key) if table else {})
     template = Environment(trim_blocks=True, keep_trailing_newline=True).from_string(_text("runbook.md.j2"))
     files = {runbook: template.render(values), examples: _text("examples.yaml")}
     # Where there are runbooks already, a .env would hide their runs and versions behind a new WHYSET_HOME.
@@ -46,11 +45,11 @@ def write_starter(workspace: Workspace, name: str, table: str | None, key: str |
     return list(files)
 
 
-def _about(workspace: Workspace, table: str, key: str | None) -> dict[str, Any]:
-    if not workspace.has_data:
+def _about(services: Services, table: str, key: str | None) -> dict[str, Any]:
+    if not services.data.has_data():
         raise InputError("--table needs CLICKHOUSE_HOST or CHDB_DATA_PATH. Run `whyset init` alone to get a .env.")
     try:
-        described = anyio.run(workspace.tools.call, "describe_table", {"table": table})
+        described = anyio.run(services.source.call, "describe_table", {"table": table})
     except QueryError as error:
         raise InputError(str(error)) if error.kind == "query" else error from None
     columns = {column["name"]: column for column in described["columns"]}

@@ -1,6 +1,4 @@
-"""Opening clients, on chDB or over HTTP. The driver is imported on first use, to keep start-up fast."""
-
-from __future__ import annotations
+"""Opening clients, on chDB or over HTTP."""
 
 import fcntl
 import logging
@@ -11,13 +9,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import clickhouse_connect
+from clickhouse_connect.driver.client import Client
+from clickhouse_connect.driver.exceptions import ClickHouseError
+from urllib3.exceptions import HTTPError
 
 from whyset.mcp_servers.clickhouse.errors import QueryError, explain
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY, ClickHouseSettings
-
-if TYPE_CHECKING:
-    from clickhouse_connect.driver.client import Client
 
 # The driver's warnings repeat the errors that we report, and would otherwise land on stderr.
 logging.getLogger("clickhouse_connect").addHandler(logging.NullHandler())
@@ -29,8 +29,6 @@ _spare: Client | None = None
 @contextmanager
 def explained_failures() -> Iterator[None]:
     """Turn the errors of the driver and the network into QueryErrors."""
-    from clickhouse_connect.driver.exceptions import ClickHouseError
-    from urllib3.exceptions import HTTPError
 
     try:
         yield
@@ -84,7 +82,6 @@ def open_client(settings: ClickHouseSettings) -> Client:
         client = open_embedded(settings.chdb_data_path)
         client.database = settings.database
         return client
-    import clickhouse_connect
 
     for name in ("ca_cert", "client_cert", "client_cert_key"):
         file = getattr(settings, name)
@@ -121,8 +118,6 @@ def _http_options(settings: ClickHouseSettings) -> dict[str, Any]:
 
 def _attach(location: str) -> Client | str:
     """A client at this location, or else the location of the engine that is in its way."""
-    import clickhouse_connect
-    from clickhouse_connect.driver.exceptions import ClickHouseError
 
     try:
         return clickhouse_connect.get_client(interface="chdb", path=location)

@@ -18,15 +18,16 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from whyset.mcp_servers.clickhouse.blocks import read_blocks
 from whyset.mcp_servers.clickhouse.connection import explained_failures
 from whyset.mcp_servers.clickhouse.errors import QueryError, timed_out
 from whyset.mcp_servers.clickhouse.guard import Guard
 from whyset.mcp_servers.clickhouse.parameters import bind
-from whyset.mcp_servers.clickhouse.parser import MAX_QUERY_BYTES, without_semicolons
 from whyset.mcp_servers.clickhouse.results import Budget, QueryResult, cut
 from whyset.mcp_servers.clickhouse.sandbox import confine_thread, engine_threads
 from whyset.mcp_servers.clickhouse.session import Session, SessionPool
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.mcp_servers.clickhouse.syntax import MAX_QUERY_BYTES, without_semicolons
 
 _ROWS_AT_ONCE = 4_096
 
@@ -115,7 +116,6 @@ def read(
     *,
     is_select: bool,
 ) -> QueryResult:
-    from whyset.mcp_servers.clickhouse.blocks import read_blocks
 
     def describe() -> list[str]:
         # Our own session is busy with the stream.

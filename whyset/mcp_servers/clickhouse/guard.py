@@ -10,10 +10,22 @@ from typing import Any
 
 from whyset.mcp_servers.clickhouse import policies
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
-from whyset.mcp_servers.clickhouse.parser import ONLY_READING, Node, parse, tokenize
 from whyset.mcp_servers.clickhouse.session import Account, Session, fetch_rows
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.mcp_servers.clickhouse.usage import Name, Usage, arguments, bare_names, name_of, note_call, survey, text_of
+from whyset.mcp_servers.clickhouse.syntax import (
+    ONLY_READING,
+    Name,
+    Node,
+    Usage,
+    arguments,
+    bare_names,
+    name_of,
+    note_call,
+    parse,
+    survey,
+    text_of,
+    tokenize,
+)
 
 _FRESH_SECONDS = 60
 _MAX_REMEMBERED = 10_000

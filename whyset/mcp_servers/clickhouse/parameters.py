@@ -5,6 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from clickhouse_connect.datatypes.registry import get_from_name
+from clickhouse_connect.driver.binding import bind_query, format_bind_value
+from clickhouse_connect.driver.exceptions import ClickHouseError, ProgrammingError
+
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
 _TIME_TYPE = re.compile(r"(?:(?:Nullable|LowCardinality|Array)\(\s*)*DateTime(?:32|(64)(?:\(\s*(\d))?)?", re.IGNORECASE)
@@ -24,8 +28,6 @@ def bind(sql: str, placeholders: Mapping[str, set[str]], params: Mapping[str, An
 
 def _driver_sees_placeholders(sql: str, bound: Mapping[str, Any]) -> bool:
     """If it saw none, it would paste the values into the text, after the guard has passed it."""
-    from clickhouse_connect.driver.binding import bind_query
-    from clickhouse_connect.driver.exceptions import ProgrammingError
 
     try:
         return bool(bind_query(sql, dict.fromkeys(bound, 0))[1])
@@ -56,9 +58,6 @@ class _Written:
 
 def _shaped(value: Any, type_name: str) -> Any:
     """JSON has lists and objects where ClickHouse wants tuples and maps."""
-    from clickhouse_connect.datatypes.registry import get_from_name
-    from clickhouse_connect.driver.binding import format_bind_value
-    from clickhouse_connect.driver.exceptions import ClickHouseError
 
     def shape(value: Any, kind: Any) -> Any:
         match kind.base_type, value:

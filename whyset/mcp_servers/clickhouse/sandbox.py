@@ -86,7 +86,7 @@ def is_available() -> bool:
 def _readable(settings: ClickHouseSettings) -> Iterator[Path]:
     yield from map(Path, _SYSTEM)
     yield from (Path(file) for file in (settings.ca_cert, settings.client_cert, settings.client_cert_key) if file)
-    # The driver imports as it goes.
+    # The driver imports chDB, and both import more as they go.
     yield from (Path(sysconfig.get_path(name)) for name in ("stdlib", "platlib", "purelib"))
     yield Path(sys.base_prefix, "lib")
     yield Path(__file__).parents[2]

@@ -4,6 +4,7 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections import defaultdict
 from typing import Any
 
+from clickhouse_connect.driver.binding import escape_str
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
@@ -115,7 +116,6 @@ class Schema:
         return TableDescription(**found[0], columns=described, note=note)
 
     async def _samples(self, database: str, table: str, columns: list[dict[str, Any]]) -> dict[str, list[Any]]:
-        from clickhouse_connect.driver.binding import escape_str
 
         def quoted(name: str) -> str:
             return f"`{escape_str(name)}`"

@@ -10,9 +10,8 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
-from whyset.common.settings import Settings
 from whyset.mcp_servers.clickhouse.connection import close_spare_engine
-from whyset.mcp_servers.clickhouse.database import AuditSink, Caller, Database, JsonLinesSink
+from whyset.mcp_servers.clickhouse.database import AuditSink, Caller, Database
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.results import Budget, QueryResult
 from whyset.mcp_servers.clickhouse.schema import Schema, TableDescription
@@ -35,6 +34,8 @@ Params = Annotated[
 
 
 class ClickHouseServer(MCPServer[Any]):
+    """It connects when first asked for data, and any number of clients and event loops can share it."""
+
     def __init__(self, settings: ClickHouseSettings, audit: AuditSink) -> None:
         super().__init__("whyset", instructions=_INSTRUCTIONS, version=version("whyset"), log_level=None)
         self._for_reading = Budget(settings.max_rows, settings.max_bytes)
@@ -81,8 +82,7 @@ class ClickHouseServer(MCPServer[Any]):
                 cause = QueryError("unavailable", f"{name} met a fault in the MCP server, whose log has the details.")
             if not isinstance(cause, QueryError):
                 raise
-            text = TextContent(type="text", text=str(cause))
-            return CallToolResult(content=[text], structured_content={"error": cause.as_json()}, is_error=True)
+            return tool_error(cause)
 
     async def _list_databases(self, ctx: Context) -> CallToolResult:
         """List the databases, as a JSON array of names."""
@@ -144,11 +144,9 @@ class ClickHouseServer(MCPServer[Any]):
         return _reply(result.as_json(**_remarks(result)))
 
 
-def build_server(settings: ClickHouseSettings, *, audit: AuditSink | None = None) -> ClickHouseServer:
-    """A server that connects when first asked for data, and that any number of clients and event loops can share."""
-    return ClickHouseServer(
-        settings, audit or JsonLinesSink(settings.audit_log or Settings.load().home / "audit.jsonl")
-    )
+def tool_error(error: QueryError) -> CallToolResult:
+    text = TextContent(type="text", text=str(error))
+    return CallToolResult(content=[text], structured_content={"error": error.as_json()}, is_error=True)
 
 
 def _caller(ctx: Context, tool: str) -> Caller:

@@ -1,7 +1,5 @@
 """A read-only client under our limits that runs one query at a time, and the pool that lends such sessions."""
 
-from __future__ import annotations
-
 import json
 import logging
 import threading
@@ -9,15 +7,13 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from clickhouse_connect.driver.client import Client
 
 from whyset.mcp_servers.clickhouse.connection import explained_failures, open_client, spare_engine
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-
-if TYPE_CHECKING:
-    from clickhouse_connect.driver.client import Client
-
 
 LIMITS = ("max_execution_time", "max_memory_usage", "max_rows_to_read")
 STOP_ON_HANG_UP = "cancel_http_readonly_queries_on_client_close"

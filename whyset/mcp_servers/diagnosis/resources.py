@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 from anyio import to_thread
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ResourceNotFoundError, ToolError
+from mcp.server.mcpserver.exceptions import ResourceNotFoundError
 from mcp.server.mcpserver.prompts import Prompt
+
+from whyset.common.errors import WhysetError
+from whyset.prompts import Prompts
+
+if TYPE_CHECKING:
+    from whyset.rules.plan import Plan
+    from whyset.runbooks.model import Runbook
 
 _URI = "whyset://runbooks/{name}"
 _MARKDOWN = "text/markdown"
@@ -25,6 +32,12 @@ class RunbookSummary:
     timezone: str
     tags: list[str]
     causes: list[str]
+
+    @classmethod
+    def of(cls, runbook: "Runbook", plan: "Plan") -> Self:
+        seconds = int(runbook.window.total_seconds())
+        about = (runbook.full_name, runbook.description, runbook.version, runbook.key, seconds, runbook.timezone)
+        return cls(*about, list(plan.tags), list(plan.causes))
 
 
 @dataclass(frozen=True)
@@ -51,7 +64,7 @@ def offer_runbooks(
     def read(name: str) -> str:
         try:
             return read_runbook(name).text
-        except ToolError as error:
+        except WhysetError as error:
             raise ResourceNotFoundError(str(error)) from None
 
     async def keep_current(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
@@ -77,7 +90,6 @@ def _resource(runbook: RunbookSummary) -> dict[str, str]:
 
 def _prompt(runbook: RunbookSummary) -> Prompt:
     def render(start: str = "", end: str = "", question: str = "") -> str:
-        from whyset.prompts import Prompts
 
         prompt = Prompts().render("mcp_runbook", runbook=runbook, start=start, end=end, question=question)
         return "\n\n".join(str(message["content"]) for message in prompt.messages)

@@ -1,27 +1,30 @@
-"""The diagnosis tools as a client sees them. The planner is imported at the first call, so the tool list is quick."""
+"""The diagnosis tools. `whyset mcp` enters here, and a client waits for the tool list, so the engine loads late."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from dataclasses import dataclass, replace
+from functools import partial, wraps
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
+import anyio.from_thread
+import anyio.to_thread
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from whyset.bootstrap import Workspace
-from whyset.common.errors import WhysetError
+from whyset.bootstrap import Services
+from whyset.common.errors import InputError, NotFoundError, WhysetError, did_you_mean
 from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.clickhouse.server import READ_ONLY
-from whyset.mcp_servers.diagnosis.operations import BoundedResult, TagRows
-from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookText, offer_runbooks
+from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookSummary, RunbookText, offer_runbooks
 from whyset.mcp_servers.transport import caller_of
 from whyset.rules.explain import Explanation
-from whyset.rules.result import Check
+from whyset.rules.facts import FactState
+from whyset.rules.result import Check, Result
 
 if TYPE_CHECKING:
-    from whyset.mcp_servers.diagnosis.operations import Operations
-
-
-Reply = TypeVar("Reply")
+    from whyset.runs.history import StoredRun
 
 RunbookName = Annotated[str, Field(description="A name from list_runbooks.")]
 RunId = Annotated[str, Field(description='A run\'s id, or "last".')]
@@ -36,8 +39,26 @@ MaxKeys = Annotated[int, Field(ge=1, le=100_000, description="Longer lists are c
 _RECORDS_A_RUN = READ_ONLY.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
 
 
-def add_diagnosis_tools(server: MCPServer[Any], workspace: Workspace) -> None:
-    tools = _Tools(workspace)
+@dataclass(frozen=True)
+class TagRows:
+    tag: str
+    state: FactState
+    reason: str
+    total_keys: int
+    rows: dict[str, str]
+    truncated: bool
+    sql: str | None
+
+
+@dataclass
+class BoundedResult(Result):
+    total_keys: int = 0
+    truncated: bool = False
+    """Verdicts, and each list of keys, were cut to `max_keys`."""
+
+
+def add_diagnosis_tools(server: MCPServer[Any], services: Services) -> None:
+    tools = _Tools(services)
     reading = (
         tools.list_runbooks,
         tools.read_runbook,
@@ -49,28 +70,56 @@ def add_diagnosis_tools(server: MCPServer[Any], workspace: Workspace) -> None:
     )
     for tool in (tools.diagnose, *reading):
         annotations = READ_ONLY if tool in reading else _RECORDS_A_RUN
-        server.add_tool(tool, description=" ".join(str(tool.__doc__).split()), annotations=annotations)
+        server.add_tool(_on_a_thread(tool), description=" ".join(str(tool.__doc__).split()), annotations=annotations)
     offer_runbooks(server, tools.list_runbooks, tools.read_runbook)
 
 
+def _on_a_thread(tool: Callable[..., object]) -> Callable[..., Any]:
+    @wraps(tool)
+    async def call(**arguments: object) -> object:
+        try:
+            # Not from the shared pool: a run may wait long for a place, and the run service bounds how many do.
+            return await anyio.to_thread.run_sync(partial(tool, **arguments), limiter=anyio.CapacityLimiter(1))
+        except WhysetError as error:
+            raise ToolError(str(error)) from None
+
+    return call
+
+
 class _Tools:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, services: Services) -> None:
+        self._services = services
 
     def list_runbooks(self) -> RunbookList:
         """List the live runbooks: which alert each diagnoses, its tags and the causes that it can find."""
-        return self._do(lambda operations: operations.list_runbooks())
+        broken = [str(error).replace(path, Path(path).name) for path, error in self._services.releases.sync().items()]
+        live = self._services.resolver.all_live()
+        return RunbookList([RunbookSummary.of(live[name].runbook, live[name].plan) for name in sorted(live)], broken)
 
     def read_runbook(self, runbook: RunbookName) -> RunbookText:
         """Read a runbook: its text, its rules as compiled, and each tag's SQL."""
-        return self._do(lambda operations: operations.read_runbook(runbook))
+        compiled = self._services.resolver.resolve(runbook, "live")
+        live = compiled.runbook
+        sql = {tag.name: tag.sql for tag in live.tags}
+        return RunbookText(live.full_name, live.version, live.text, compiled.notation, sql)
 
     def run_tag(
         self, runbook: RunbookName, tag: str, start: Start = None, end: End = None, max_keys: MaxKeys = 100
     ) -> TagRows:
         """Run one tag of a runbook, and return its keys with their details. A state of "unknown" means that it failed
         or its data is stale: that is not the same as empty."""
-        return self._do(lambda operations: operations.run_tag(runbook, tag, start, end, max_keys))
+        from whyset.planner.fetcher import Fetcher
+        from whyset.runs.requests import request_for
+
+        live = self._services.resolver.resolve(runbook, "live").runbook
+        names = [each.name for each in live.tags]
+        if (tag := live.aliases.get(tag, tag)) not in names:
+            raise NotFoundError(f"{tag} is not a tag of {runbook}. {did_you_mean(tag, names)}")
+        fetcher = Fetcher(live, request_for(live, start, end).window, self._services.source)
+        fact = anyio.from_thread.run(fetcher.tag, live.tag(tag), None)
+        rows = dict(sorted(fact.rows.items())[:max_keys])
+        reason = fact.reason if fact.state == "unknown" else ""
+        return TagRows(tag, fact.state, reason, len(fact.rows), rows, len(rows) < len(fact.rows), fact.sql)
 
     def diagnose(
         self,
@@ -88,9 +137,11 @@ class _Tools:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
         `causes`; `possible` hinge on an unknown tag and are not findings, nor are `leads`, which are statistical
         hints. Prefer this to crossing tags yourself."""
-        return self._do(
-            lambda operations: operations.diagnose(runbook, start, end, where, exclude, rules, max_keys, caller_of(ctx))
-        )
+        from whyset.runs.requests import request_for
+
+        compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
+        request = request_for(compiled.runbook, start, end, where, exclude)
+        return _bounded(self._services.runs.diagnose(compiled, request, "mcp", caller_of(ctx)), max_keys)
 
     def check_grouping(
         self,
@@ -103,15 +154,24 @@ class _Tools:
         ] = None,
     ) -> Check:
         """Validate a grouping against the rules, naming each missing, extra or misplaced cause."""
-        return self._do(lambda operations: operations.check_grouping(answer, run, runbook, facts))
+        from whyset.planner.verdicts import check_facts
+        from whyset.runbooks.examples import to_facts
+
+        if run and not runbook and facts is None:
+            stored = self._stored(run)
+            return check_facts(stored.compiled, stored.facts, answer).check
+        if runbook and facts is not None and not run:
+            compiled = self._services.resolver.resolve(runbook, "live")
+            return check_facts(compiled, to_facts(facts, compiled.runbook, compiled.plan), answer).check
+        raise InputError("Give either `run`, or both `runbook` and `facts`.")
 
     def get_run(self, run: RunId, max_keys: MaxKeys = 100) -> BoundedResult:
         """Fetch a past run's result, checked again from its stored facts."""
-        return self._do(lambda operations: operations.get_run(run, max_keys))
+        return _bounded(self._stored(run).rechecked(), max_keys)
 
     def explain_key(self, run: RunId, key: str) -> Explanation:
         """Say why a key got each of its causes in a run, and why not the others."""
-        return self._do(lambda operations: operations.explain_key(run, key))
+        return self._stored(run).explain(key)
 
     def localize(
         self,
@@ -129,16 +189,29 @@ class _Tools:
         """Find the few slices, such as one ISP in one province, that explain a metric's anomaly. For a total give
         `actual` with `expected` or `time`; for a ratio, `numerator` and `denominator`, with `time` if there is history.
         The last period is examined. Empty `causes` means that nothing stands out. Slices are leads, not verdicts."""
-        return self._do(
-            lambda operations: operations.localize(
-                query, csv, Measure(actual, expected, numerator, denominator, time), dimensions or (), start, end
-            )
-        )
+        from whyset.localize.requests import localize_given
 
-    def _do(self, operation: Callable[["Operations"], Reply]) -> Reply:
-        from whyset.mcp_servers.diagnosis.operations import Operations
+        measure, only = Measure(actual, expected, numerator, denominator, time), dimensions or ()
+        return anyio.from_thread.run(localize_given, self._services.source, query, csv, measure, only, start, end)
 
-        try:
-            return operation(Operations(self._workspace))
-        except WhysetError as error:
-            raise ToolError(str(error)) from None
+    def _stored(self, run: str) -> "StoredRun":
+        from whyset.runs.history import load_run
+
+        return load_run(self._services.store, run)
+
+
+def _bounded(result: Result, max_keys: int) -> BoundedResult:
+    cut = replace(
+        result,
+        verdicts=dict(islice(result.verdicts.items(), max_keys)),
+        sets={name: keys[:max_keys] for name, keys in result.sets.items()},
+        undecided={name: keys[:max_keys] for name, keys in result.undecided.items()},
+        causes={
+            cause: replace(group, keys=group.keys[:max_keys], possible=group.possible[:max_keys])
+            for cause, group in result.causes.items()
+        },
+        not_reproduced=result.not_reproduced[:max_keys],
+        leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],
+        check=replace(result.check, problems=result.check.problems[:max_keys]),
+    )
+    return BoundedResult(**vars(cut), total_keys=len(result.verdicts), truncated=cut != result)

@@ -10,7 +10,7 @@ export const may = (role) => ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
 const chinese = async () => (await fetch(new URL("../../zh.json", import.meta.url))).json();
 const words = language === "zh" ? await chinese() : {};
 
-/** The English text is its own key in zh.json. */
+/** The English text is its own key in the catalogue, i18n/zh.po, which the server sends as zh.json. */
 export function t(text, values = {}) {
   return (words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString() ?? "");
 }

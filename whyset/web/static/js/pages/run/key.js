@@ -54,7 +54,7 @@ async function explanation(run, key) {
   const boxes = (outcome) => rules.filter((rule) => rule.outcome === outcome).map((rule) => ruleBox(rule, run.result));
   const whyNot = (rule) => h(".rule.missed", h("span", { title: rule.rule }, rule.cause), reasons(rule));
   return [
-    section(t("Why"), boxes("yes")),
+    section(t("Why these causes"), boxes("yes")),
     section(t("Can't tell"), boxes("unknown")),
     leadsOfKey(run.result, key),
     section(t("Why not"), rules.filter((rule) => rule.outcome === "no").map(whyNot)),

@@ -1,49 +1,17 @@
-"""Lays out what authors see of a runbook: its plan, its examples, a version to approve, its history and a backtest."""
+"""Lays out versions: one to approve, a runbook's history, and a backtest of one against another."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from whyset.authoring.backtest import Backtest, Change, VersionScore
-from whyset.authoring.examples import ExamplesOutcome
 from whyset.i18n import counted
 from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
-from whyset.runbooks.compiler import PlanReport
 from whyset.versions.releases import Lineage
 from whyset.versions.review import Review, ReviewedLine
 
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "quiet"}
 
 _BRIEF_ROWS = 25
-
-
-def plan_report(report: PlanReport) -> Iterator[Block]:
-    size = f"{counted(len(report.tags), 'tag')}, {counted(len(report.causes), 'cause')}"
-    yield Heading(f"{report.runbook}: {size}", level=1)
-    yield Paragraph(f"version {report.version}\n", "quiet")
-    yield Paragraph(report.rules.rstrip())
-    if report.sentences:
-        yield Heading("Translated by a model")
-        rows = [[str(each.line), each.text, f"{each.notation}\n{each.note}".strip()] for each in report.sentences]
-        yield Grid(["Line", "Sentence", "Rule"], rows)
-    if report.draft:
-        yield Paragraph(f"\nThis is a draft. Read `whyset review {report.version}`, then approve it.", "warning")
-    if report.not_enforced:
-        yield Heading("Text that is not enforced")
-        yield Grid(
-            ["Line", "Section", "Text"], [[str(each.line), each.section, each.text] for each in report.not_enforced]
-        )
-
-
-def examples_report(outcomes: Iterable[ExamplesOutcome]) -> Iterator[Block]:
-    for outcome in outcomes:
-        passed = sum(test.ok for test in outcome.tests)
-        total = counted(len(outcome.tests), "example passes", "examples pass")
-        yield Heading(f"{outcome.runbook}: {passed} of {total}", level=1)
-        for test in outcome.tests:
-            yield Paragraph(f"  ✓ {test.name}", "good") if test.ok else Paragraph(f"  ✗ {test.name}", "bad")
-            yield from (Paragraph(f"      {problem}") for problem in test.problems)
-        if outcome.untested_causes:
-            yield Paragraph(f"  No example expects: {', '.join(outcome.untested_causes)}", "quiet")
 
 
 def review_report(review: Review) -> Iterator[Block]:
