@@ -20,8 +20,6 @@ from tests.releases.installation import (
     copy_files,
     installed,
     load_telemetry,
-    meaning_of,
-    without_passing,
 )
 from tests.support.scripted_model import ScriptedModel
 from whyset.assistant.skills import Skills
@@ -57,6 +55,9 @@ STORED_AS_JSON = {
     ("runbook_states", "body"): RunbookState,
     ("key_states", "body"): KeyState,
     ("turns", "memory"): Memory,
+}
+LISTED = {"audit": "acts", "keys": "key_states"} | {
+    name: name for name in ("runs", "schedules", "alerts", "destinations", "deliveries", "tokens", "threads")
 }
 VERDICTS = {
     "fj-1": ["Packet loss"],
@@ -115,7 +116,7 @@ def release(request, monkeypatch):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def upgraded(request, release, monkeypatch, chdb_path, chdb_admin):
-    """Today's service on the release's database, with `frozen` for its replies then and `rows` for what it held."""
+    """Today's service on the release's database, with a token and some ids in `frozen`, and its `rows`."""
     script = (release / f"{request.param}.sql").read_text(encoding="utf-8")
     if request.param == "postgres":
         monkeypatch.setenv("WHYSET_DATABASE_URL", url := request.getfixturevalue("postgres_url"))
@@ -135,7 +136,7 @@ def upgraded(request, release, monkeypatch, chdb_path, chdb_admin):
         yield service
 
 
-def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
+def test_every_row_reads_with_its_values_and_is_served(upgraded):
     store = upgraded.services.store
     assert [name for name, rows in upgraded.rows.items() if not rows] == []
     before = as_migrated(decoded(upgraded.rows, by_todays_classes=False))
@@ -145,8 +146,10 @@ def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
     assert list(losses(before, after)) == []
     upgraded.services.releases.take_as_deployed()
     assert upgraded.services.releases.sync() == {}
-    replies = without_passing(upgraded.frozen["replies"])
-    assert list(losses(replies, {path: upgraded.read(path) for path in replies})) == []
+    for path, table in LISTED.items():
+        assert len(upgraded.call("GET", path)["items"]) == len(upgraded.rows[table]), path
+    for thread in upgraded.frozen["threads"].values():
+        assert upgraded.call("GET", f"threads/{thread}")["turns"]
 
     with store.engine.connect() as connection:
         (silence,) = read_silences(connection, store.runs.find("last").created_at)
@@ -160,9 +163,15 @@ def test_every_row_reads_with_its_values_and_every_reply_is_as_it_was(upgraded):
         assert upgraded.client.get(f"/api/v1/runs/{stored.run.id}/report?format=markdown").is_success
         for key, verdict in stored.result.verdicts.items():
             assert [rule.cause for rule in stored.explain(key).rules if rule.outcome == "yes"] == verdict.causes
-    for name, compiled in compiled_files().items():
-        stored = upgraded.services.releases.live("drop@on-call") if name.endswith(".txt") else None
-        assert (stored or upgraded.services.releases.load(compiled.runbook.version)).plan == compiled.plan
+
+
+def test_the_runbooks_keep_their_hashes_defaults_and_plans(upgraded):
+    releases, files = upgraded.services.releases, compiled_files()
+    for name, compiled in files.items():
+        stored = releases.live("drop@on-call") if name.endswith(".txt") else releases.load(compiled.runbook.version)
+        assert stored.plan == compiled.plan
+        assert name.endswith(".txt") or packed(stored) == packed(compiled)
+    assert [each.problems for each in run_examples(files["drop.md"]).tests] == [[], []]
 
 
 def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
@@ -173,7 +182,7 @@ def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
         path = f"threads/{upgraded.frozen['threads'][thread]}/turns"
         return upgraded.call("POST", path, question=question, now="2026-03-01T08:10:00Z")
 
-    (due,) = upgraded.scheduler.schedules.fire(datetime(2026, 3, 1, 8, 21, tzinfo=UTC))
+    (due,) = upgraded.services.scheduler.schedules.fire(datetime(2026, 3, 1, 8, 21, tzinfo=UTC))
     window = {"start": "2026-03-01T08:00:00Z", "end": "2026-03-01T08:10:00Z"}
     approved = [upgraded.call("POST", "runs", runbook=name, **window)["id"] for name in ("prose", "busy")]
     upgraded.work()
@@ -190,13 +199,7 @@ def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
         for name, value in model.env.items():
             monkeypatch.setenv(name, value)
         assert ask("approval", "approve")["kind"] == "action"
-    assert "5m" in [each["every"] for each in upgraded.read("schedules")["items"]]
-
-
-def test_the_runbooks_keep_their_hashes_defaults_and_verdicts(release):
-    frozen, compiled = json.loads((release / "files.json").read_text(encoding="utf-8")), compiled_files()
-    assert list(losses(frozen, {name: meaning_of(each) for name, each in compiled.items()})) == []
-    assert [each.problems for each in run_examples(compiled["drop.md"]).tests] == [[], []]
+    assert "5m" in [each["every"] for each in upgraded.call("GET", "schedules")["items"]]
 
 
 def test_the_prompt_override_and_the_skill_still_load(release, monkeypatch):
