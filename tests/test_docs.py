@@ -18,7 +18,7 @@ from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.prompts import Prompts
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def example(page, language):
@@ -112,3 +112,8 @@ def test_the_example_of_a_prompt_renders_as_four_turns(tmp_path, monkeypatch):
     (tmp_path / "prose_tag.md").write_text(example("docs/models.md", "markdown"))
     messages = Prompts().render("prose_tag", tags=[{"name": "HighCpu"}], text="It is hot.").messages
     assert [each["role"] for each in messages] == ["system", "user", "assistant", "user"]
+
+
+def test_every_path_on_the_map_exists():
+    paths = re.findall(r"`([\w/]+(?:/|\.(?:py|po|js|lark)))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert {path for path in paths if not (ROOT / "whyset" / path).exists()} == {"whyset/", "tests/"}

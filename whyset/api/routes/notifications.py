@@ -1,4 +1,4 @@
-"""Everything about notifications: where they go, what was sent, what is wrong now, and keeping quiet about it."""
+"""Notifications: what was sent, what is wrong now, and keeping quiet about it."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
