@@ -115,5 +115,9 @@ def test_the_example_of_a_prompt_renders_as_four_turns(tmp_path, monkeypatch):
 
 
 def test_every_path_on_the_map_exists():
-    paths = re.findall(r"`([\w/]+(?:/|\.(?:py|po|js|lark)))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
-    assert {path for path in paths if not (ROOT / "whyset" / path).exists()} == {"whyset/", "tests/"}
+    missing, source = set(), ROOT / "whyset"
+    for line in (ROOT / "docs/architecture.md").read_text(encoding="utf-8").splitlines():
+        paths = re.findall(r"`([\w/]+(?:/|\.(?:py|po|js|lark)))`", line)
+        folder = source / paths[0] if line.startswith("| `") else source
+        missing |= {path for path in paths if not ((source / path).exists() or (folder / path).exists())}
+    assert missing == {"whyset/", "tests/"}
