@@ -99,6 +99,7 @@ class Services:
     def source(self) -> TagSource:
         from whyset.executor.source import ClickHouseSource
 
+        self.data.has_data()  # A wrong setting is named now, and not as the failure of each query.
         return ClickHouseSource(self.data.connect)
 
     @property
@@ -107,7 +108,9 @@ class Services:
         from whyset.runs.service import RunService
 
         settings = self._group(RunSettings)
-        return RunService(self.store, self.releases, self.source, settings, lambda: self.scheduler.broker.nudge("work"))
+        runs = RunService(self.store, self.releases, self.source, settings, lambda: self.scheduler.broker.nudge("work"))
+        self._opened.callback(runs.close)
+        return runs
 
     @property
     @_once

@@ -196,3 +196,11 @@ def test_a_real_operators_prompt_gives_its_verdicts(whyset, shared):
     assert whyset("plan", "real.md", "--json").json["problems"] == []
     ran = whyset("check", "real.md", "--facts", examples / "operator-facts.json", "--json")
     assert (ran.code, causes(ran)) == (0, json.loads((examples / "operator-verdicts.json").read_text()))
+
+
+@pytest.mark.parametrize("arguments", [("diagnose", "drop"), ("backtest", "drop", "--against", "drop", *WINDOW)])
+def test_a_wrong_clickhouse_setting_is_bad_input_and_stores_no_run(whyset, monkeypatch, arguments):
+    monkeypatch.setenv("CLICKHOUSE_PORT", "abc")
+    ran = whyset(*arguments)
+    assert (ran.code, "CLICKHOUSE_PORT" in ran.err) == (2, True)
+    assert "failed" not in whyset("runs").out

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -148,3 +149,12 @@ def test_a_busy_port_is_named(monkeypatch):
     monkeypatch.setenv("CLICKHOUSE_MCP_AUTH_DISABLED", "true")
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(WhysetError, match="Choose another"):
         mcp(Transport.http, port=taken.getsockname()[1], clickhouse_only=True)
+
+
+def test_control_c_ends_stdio_while_its_input_is_open():
+    with subprocess.Popen([sys.executable, *COMMAND], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        process.stdin.flush()
+        assert process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == -signal.SIGINT

@@ -142,3 +142,52 @@ def test_an_interrupted_run_is_cancelled(services):
     with pytest.raises(KeyboardInterrupt):
         run(services, on_step=press_control_c)
     assert states(services.store) == ["cancelled"]
+
+
+@pytest.mark.parametrize("way", ["mcp", "question"])
+def test_a_caller_who_leaves_cancels_its_run_under_way_and_the_one_that_waits(bench, monkeypatch, way):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    services, gate = bench.services, bench.hold(TAGS["Alerting"])
+    add_diagnosis_tools(server := services.data.server, services)
+
+    async def ask():
+        if way == "question":
+            await Conversation(*parts_of(services), now=END).ask("run drop")
+        async with Client(server) as client:
+            await client.call_tool("diagnose", {"runbook": "drop", "start": START, "end": END})
+
+    async def ask_twice_and_leave():
+        async with anyio.create_task_group() as callers:
+            callers.start_soon(ask)
+            callers.start_soon(ask)
+            await anyio.to_thread.run_sync(wait_for, lambda: gate.reached.is_set() and len(services.runs._line) == 2)
+            callers.cancel_scope.cancel()
+
+    anyio.run(ask_twice_and_leave)
+    gate.opened.set()
+    assert (states(bench.store), services.runs._line) == (["cancelled", "cancelled"], [])
+
+
+def test_a_queued_run_does_not_wait_for_a_crowd_of_callers(bench, monkeypatch):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    gate, line = bench.hold(TAGS["Alerting"]), bench.services.runs._line
+    with ThreadPoolExecutor(5) as threads:
+        for _ in range(4):
+            threads.submit(run, bench.services)
+        wait_for(lambda: gate.reached.is_set() and len(line) == 4)
+        threads.submit(by_a_worker, bench.services)
+        wait_for(lambda: len(line) == 5)
+        gate.opened.set()
+    finished = sorted(bench.store.runs.latest(10), key=lambda each: each.finished_at)
+    assert [each.trigger for each in finished] == ["cli", "api", "cli", "cli", "cli"]
+
+
+def test_closing_cancels_what_callers_wait_for(bench, monkeypatch):
+    monkeypatch.setenv("WHYSET_CONCURRENCY", "1")
+    gate, line = bench.hold(TAGS["Alerting"]), bench.services.runs._line
+    with ThreadPoolExecutor() as threads:
+        callers = [threads.submit(run, bench.services) for _ in range(2)]
+        wait_for(lambda: gate.reached.is_set() and len(line) == 2)
+        bench.services.close()
+    assert all("was cancelled" in each.result().message for each in callers)
+    assert states(bench.store) == ["cancelled", "cancelled"]

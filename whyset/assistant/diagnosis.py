@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from anyio import to_thread
-
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.offline.tally_columns import measured_by, metrics_in
 from whyset.assistant.reply import Composer, Event, ToolUse
@@ -36,7 +34,7 @@ async def run_reading(
     composer.read_as(composer.say("runbook {runbook}", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
     with composer.stage("diagnose"):
-        result = await to_thread.run_sync(runs.diagnose, compiled, request, "question", actor, composer.emit)
+        result = await runs.diagnose_async(compiled, request, "question", actor, composer.emit)
     composer.emit(_as_tool_use(reading, result))
     return result
 

@@ -46,7 +46,6 @@ def ask(
                 on_step(event)
 
         kept = services.store.threads.labelled(_OWNER, thread) if thread else None
-        services.data.has_data()  # A wrong setting is named here, and not in the middle of an answer.
         parts = services.store, services.resolver, services.runs, services.source
         composer = anyio.run(Conversation(*parts, kept, listener=show, now=now).ask, text, pictures)
     reply = composer.reply

@@ -1,6 +1,7 @@
 """Serving any MCP server over stdio, streamable HTTP or legacy SSE, and knowing who calls it."""
 
 import hmac
+import signal
 import socket
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -125,6 +126,8 @@ def http_app(
 def serve(server: MCPServer[Any], settings: TransportSettings, is_healthy: HealthCheck) -> None:
     """Serve until the client hangs up or the process is told to stop."""
     if settings.server_transport == "stdio":
+        # The SDK reads stdin on a thread that nothing interrupts, and Python would wait for that after a Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         server.run("stdio")
         return
 

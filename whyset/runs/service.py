@@ -4,16 +4,18 @@ A caller who waits for the result calls `diagnose`, and conducts the run on its 
 and a worker conducts it in `work`. Schedules and alerts queue theirs in the transaction that records their own cause.
 """
 
+import asyncio
 import getpass
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import anyio
+import anyio.to_thread
 from sqlalchemy import Connection
 
 from whyset.common.errors import ConflictError, WhysetError
@@ -42,8 +44,13 @@ Notify = Callable[[Connection, Run, Result], object]
 """Called in the transaction that stores a result."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Ticket:
+    is_workers: bool
+
+
 class RunService:
-    """Its methods block. Safe to share among threads."""
+    """Its methods block, but for `diagnose_async`. Safe to share among threads."""
 
     def __init__(
         self, store: Store, releases: Releases, source: TagSource, settings: RunSettings, wake: Callable[[], None]
@@ -52,9 +59,10 @@ class RunService:
         self.settings = settings
         self._store, self._jobs, self._releases, self._source, self._wake = store, store.jobs, releases, source, wake
         self._load = lru_cache(maxsize=128)(releases.load)
-        self._line: list[object] = []
+        self._line: list[_Ticket] = []
         """Those who have a place, and behind them those who wait for one."""
         self._line_moved = threading.Condition()
+        self._is_closed = False
 
     def diagnose(
         self,
@@ -63,6 +71,7 @@ class RunService:
         trigger: Trigger,
         actor: str | None = None,
         on_step: StepListener | None = None,
+        caller_left: threading.Event | None = None,
     ) -> Result:
         """An error is recorded as the run's failure, and then raised. The actor is by default the system's user."""
         if len(self._line) >= self.settings.concurrency + MAX_WAITING:
@@ -71,23 +80,45 @@ class RunService:
         claim = self._jobs.reserve(order, CALLERS_LEASE)
         attempt = Attempt(claim, self._store, self._releases, self._source, on_step)
         attempt.compiled = compiled
+
+        def is_unwanted() -> bool:
+            return attempt.is_stopped or self._is_closed or bool(caller_left and caller_left.is_set())
+
         try:
             with (
                 suppress(LeaseLostError),
-                self._leased(attempt, CALLERS_LEASE),
-                self._place(lambda: attempt.is_stopped),
+                self._leased(attempt, CALLERS_LEASE, is_unwanted),
+                self._place(_Ticket(is_workers=False), is_unwanted),
             ):
-                self._jobs.start(claim)
-                result, error = self._conduct(attempt)
-                if result:
-                    self._jobs.finish(claim, result)
-                    if error:
-                        raise error
+                if not is_unwanted() and (result := self._attend(attempt)):
                     return result
         except (KeyboardInterrupt, SystemExit):
             self._jobs.cancel(claim.run.id)
             raise
+        self._jobs.cancel(claim.run.id)
         return attempt.failure(f"Run {claim.run.id} was cancelled.")
+
+    async def diagnose_async(
+        self,
+        compiled: CompiledRunbook,
+        request: Request,
+        trigger: Trigger,
+        actor: str,
+        on_step: StepListener | None = None,
+    ) -> Result:
+        """Cancelling the task cancels the run, whether it is under way or waits for a place."""
+        caller_left = threading.Event()
+        diagnose = partial(self.diagnose, compiled, request, trigger, actor, on_step, caller_left)
+        # Not a thread of the shared pool, which those who wait for a place would use up.
+        running = asyncio.ensure_future(anyio.to_thread.run_sync(diagnose, limiter=anyio.CapacityLimiter(1)))
+        try:
+            return await asyncio.shield(running)
+        except asyncio.CancelledError:
+            caller_left.set()
+            # The caller may close the store and the data next.
+            with anyio.CancelScope(shield=True):
+                await asyncio.gather(running, return_exceptions=True)
+            raise
 
     def submit(self, compiled: CompiledRunbook, request: Request, actor: str = "") -> Run:
         """For a worker. The run is stored, as queued, before this returns."""
@@ -115,18 +146,24 @@ class RunService:
     def work(self, stopping: threading.Event, notify: Notify) -> Iterator[tuple[Run, Result]]:
         """Conducts queued runs until none is ready. On `stopping`, the one under way goes back with its facts."""
         while True:
-            with self._place(stopping.is_set):
+            with self._place(_Ticket(is_workers=True), stopping.is_set):
                 if stopping.is_set() or not (claim := self._jobs.claim(self.settings.lease)):
                     return
                 attempt = Attempt(claim, self._store, self._releases, self._source)
                 try:
-                    with self._leased(attempt, self.settings.lease, stopping):
+                    with self._leased(attempt, self.settings.lease, stopping.is_set):
                         result = self._settle(attempt, notify)
                 except LeaseLostError:
                     logger.info("Run %s was cancelled or taken over.", claim.run.id)
                     continue
             if result:
                 yield claim.run, result
+
+    def close(self) -> None:
+        """Cancels the runs whose callers wait. Without the data they would be stored as failures."""
+        self._is_closed = True
+        with self._line_moved:
+            self._line_moved.wait_for(lambda: all(each.is_workers for each in self._line), CALLERS_LEASE.seconds)
 
     def _order(
         self, compiled: CompiledRunbook, request: Request, trigger: Trigger, actor: str, due_at: datetime | None
@@ -138,13 +175,14 @@ class RunService:
         )
 
     @contextmanager
-    def _place(self, gives_up: Callable[[], bool]) -> Iterator[None]:
-        """Waits for one of this process's places. First come, first served: neither alerts nor people starve."""
-        ticket = object()
+    def _place(self, ticket: _Ticket, gives_up: Callable[[], bool]) -> Iterator[None]:
+        """Waits its turn for one of this process's places. No crowd of callers can keep alerts out of them all."""
+        places = self.settings.concurrency
         try:
             with self._line_moved:
-                self._line.append(ticket)
-                while self._line.index(ticket) >= self.settings.concurrency and not gives_up():
+                goes_next = ticket.is_workers and not any(each.is_workers for each in self._line[: places + 1])
+                self._line.insert(places if goes_next else len(self._line), ticket)
+                while self._line.index(ticket) >= places and not gives_up():
                     self._line_moved.wait(_PULSE_SECONDS)
             yield
         finally:
@@ -153,14 +191,14 @@ class RunService:
                 self._line_moved.notify_all()
 
     @contextmanager
-    def _leased(self, attempt: Attempt, lease: timedelta, stopping: threading.Event | None = None) -> Iterator[None]:
+    def _leased(self, attempt: Attempt, lease: timedelta, gives_up: Callable[[], bool]) -> Iterator[None]:
         """Renews in a thread, since judging many keys holds up the event loop. A lost lease stops the attempt."""
         ended = threading.Event()
 
         def pulse() -> None:
             while not ended.wait(_PULSE_SECONDS):
                 with surviving("Renewing a lease"):
-                    if (stopping and stopping.is_set()) or not self._jobs.renew(attempt.claim, lease):
+                    if gives_up() or not self._jobs.renew(attempt.claim, lease):
                         attempt.stop()
 
         threading.Thread(target=pulse, name="whyset-lease", daemon=True).start()
@@ -184,6 +222,16 @@ class RunService:
         # A crash's own text may hold rows or secrets.
         crashed = f"whyset itself failed ({type(error).__name__}). The log has the details."
         return attempt.failure(str(error) if isinstance(error, WhysetError) else crashed), error
+
+    def _attend(self, attempt: Attempt) -> Result | None:
+        """A caller's run gets one try, and the caller gets its error. None if it was stopped."""
+        self._jobs.start(attempt.claim)
+        result, error = self._conduct(attempt)
+        if result:
+            self._jobs.finish(attempt.claim, result)
+        if error:
+            raise error
+        return result
 
     def _settle(self, attempt: Attempt, notify: Notify) -> Result | None:
         """Nobody waits for a worker's run, so it can be tried again later. None if it will be."""

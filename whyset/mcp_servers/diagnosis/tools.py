@@ -1,8 +1,9 @@
 """The diagnosis tools. `whyset mcp` enters here, and a client waits for the tool list, so the engine loads late."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial, wraps
+from inspect import iscoroutinefunction
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -70,16 +71,17 @@ def add_diagnosis_tools(server: MCPServer[Any], services: Services) -> None:
     )
     for tool in (tools.diagnose, *reading):
         annotations = READ_ONLY if tool in reading else _RECORDS_A_RUN
-        server.add_tool(_on_a_thread(tool), description=" ".join(str(tool.__doc__).split()), annotations=annotations)
+        server.add_tool(_as_tool(tool), description=" ".join(str(tool.__doc__).split()), annotations=annotations)
     offer_runbooks(server, tools.list_runbooks, tools.read_runbook)
 
 
-def _on_a_thread(tool: Callable[..., object]) -> Callable[..., Any]:
-    @wraps(tool)
+def _as_tool(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
     async def call(**arguments: object) -> object:
         try:
-            # Not from the shared pool: a run may wait long for a place, and the run service bounds how many do.
-            return await anyio.to_thread.run_sync(partial(tool, **arguments), limiter=anyio.CapacityLimiter(1))
+            if iscoroutinefunction(method):
+                return await method(**arguments)
+            return await anyio.to_thread.run_sync(partial(method, **arguments))
         except WhysetError as error:
             raise ToolError(str(error)) from None
 
@@ -121,7 +123,7 @@ class _Tools:
         reason = fact.reason if fact.state == "unknown" else ""
         return TagRows(tag, fact.state, reason, len(fact.rows), rows, len(rows) < len(fact.rows), fact.sql)
 
-    def diagnose(
+    async def diagnose(
         self,
         ctx: Context,
         runbook: RunbookName,
@@ -137,11 +139,16 @@ class _Tools:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
         `causes`; `possible` hinge on an unknown tag and are not findings, nor are `leads`, which are statistical
         hints. Prefer this to crossing tags yourself."""
-        from whyset.runs.requests import request_for
 
-        compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
-        request = request_for(compiled.runbook, start, end, where, exclude)
-        return _bounded(self._services.runs.diagnose(compiled, request, "mcp", caller_of(ctx)), max_keys)
+        def prepared() -> Callable[[], Awaitable[Result]]:
+            from whyset.runs.requests import request_for
+
+            compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
+            request = request_for(compiled.runbook, start, end, where, exclude)
+            return partial(self._services.runs.diagnose_async, compiled, request, "mcp", caller_of(ctx))
+
+        diagnose = await anyio.to_thread.run_sync(prepared)
+        return _bounded(await diagnose(), max_keys)
 
     def check_grouping(
         self,
