@@ -1,13 +1,14 @@
 """What people do in the console, in Chromium. One module, so that they share a server and a browser."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
 from tests.support.chat_mocks import ChatMock
 from tests.support.scripted_model import calls
 from tests.support.telemetry import END, START, TAGS, runbook_text
+from whyset.store.jobs import Order
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
@@ -353,3 +354,13 @@ def test_an_admin_tests_a_destination_and_makes_and_revokes_a_token(service, vis
     press(page.locator("tr", has_text="zhao"), "Revoke")
     submit(page, "Revoke")
     assert service.api.get("/me", headers=headers).status_code == 401
+
+
+def test_a_run_that_waits_with_its_caller_blames_no_worker(service, visit):
+    store = service.services.store
+    earlier = store.runs.find(service.finish(service.start("drop")))
+    claim = store.jobs.reserve(
+        Order(earlier.runbook, earlier.version, earlier.request, "mcp", None), timedelta(hours=1)
+    )
+    expect(visit(f"/runs/{claim.run.id}").get_by_text("Waiting for other runs to finish.")).to_be_visible()
+    store.jobs.cancel(claim.run.id)

@@ -49,6 +49,8 @@ export function header(run) {
 export function notices(run) {
   if (run.state === "cancelled") return notice("plain", null, t("This run was cancelled, so it has no verdicts."));
   if (run.state === "queued") {
+    // Its caller conducts it, so no worker is missing.
+    if (!run.due_at) return notice("plain", null, t("Waiting for other runs to finish."));
     const text =
       new Date(run.due_at) > Date.now()
         ? t("It starts at {time}, once late data has arrived.", { time: zoned(run.due_at) })
