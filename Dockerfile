@@ -1,9 +1,9 @@
 FROM python:3.12-slim AS build
 RUN python -m venv /opt/whyset
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml constraints.txt README.md ./
 COPY whyset whyset
-RUN /opt/whyset/bin/pip install --no-cache-dir ".[otel]"
+RUN /opt/whyset/bin/pip install --no-cache-dir --constraint constraints.txt ".[otel]"
 
 FROM python:3.12-slim
 RUN useradd --uid 10001 --home-dir /var/lib/whyset whyset \

@@ -8,9 +8,20 @@ x-whyset: &whyset
   stop_grace_period: 30s
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  # Every setting in .env reaches every process, but for those that are set below.
+  env_file: [{path: .env, required: false}]
+  extra_hosts: ["host.docker.internal:host-gateway"]
   volumes:
+    # Shared, so that all have the key that destinations' secrets are encrypted with.
     - home:/var/lib/whyset
     - ${WHYSET_RUNBOOKS:-./runbooks}:/runbooks:ro
+
+x-inside: &inside
+  WHYSET_HOME: /var/lib/whyset
+  WHYSET_RUNBOOKS: /runbooks
+  POSTGRES_PASSWORD: ""
+  REDIS_PASSWORD: ""
+  CLICKHOUSE_ADMIN_PASSWORD: ""
 
 x-diagnosing: &diagnosing
   <<: *whyset
@@ -20,20 +31,13 @@ x-diagnosing: &diagnosing
     # Alerts are taken in while the telemetry is down, so this doesn't wait for health.
     mcp: {condition: service_started}
   environment:
+    <<: *inside
     WHYSET_DATABASE_URL: postgresql://whyset:${POSTGRES_PASSWORD:?set it in .env}@postgres/whyset
     WHYSET_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis/0
     WHYSET_MCP_URL: http://mcp:8000/mcp
     WHYSET_MCP_TOKEN: ${WHYSET_MCP_TOKEN:?set it in .env}
-    # These come from .env, if it has them.
-    WHYSET_API_TOKEN:
-    WHYSET_PUBLIC_URL:
-    WHYSET_CONCURRENCY:
-    WHYSET_RETENTION:
-    WHYSET_RATE_LIMIT:
-    WHYSET_LOG_LEVEL:
-    LLM_BASE_URL:
-    LLM_API_KEY:
-    LLM_MODEL:
+    CLICKHOUSE_PASSWORD: ""
+    LLM_LOCALHOST: host.docker.internal
 
 x-background: &background
   <<: *diagnosing
@@ -69,7 +73,14 @@ services:
     depends_on:
       clickhouse: {condition: service_healthy}
     environment:
+      <<: *inside
+      WHYSET_API_TOKEN: ""
+      WHYSET_SECRET_KEY: ""
+      WHYSET_MCP_URL: ""
+      LLM_API_KEY: ""
+      LLM_FALLBACK_API_KEY: ""
       CLICKHOUSE_HOST: clickhouse
+      CLICKHOUSE_PORT: "8123"
       CLICKHOUSE_SECURE: "false"
       CLICKHOUSE_USER: whyset
       CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:?set it in .env}

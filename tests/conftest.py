@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.command", "tests.support.services", "tests.support.bench"]
+pytest_plugins = ["tests.support.command", "tests.support.services", "tests.support.bench", "tests.support.feeds"]
 
 SHARED = Path(__file__).parents[2] / "shared"
 SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "OTEL_")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from whyset.executor.source import TagSource
     from whyset.mcp_servers.clickhouse.client import DataLink
     from whyset.mcp_servers.clickhouse.server import ClickHouseServer
+    from whyset.rules.problems import Problem
     from whyset.runbooks.compiler import CompiledRunbook
     from whyset.runbooks.library import Library
     from whyset.runbooks.model import Runbook
@@ -75,7 +76,7 @@ class Services:
     def releases(self) -> Releases:
         from whyset.versions.releases import Releases
 
-        return Releases(self.library, lambda: self.store)
+        return Releases(self.library, lambda: self.store, self._vet, needs_second=self.settings.second_approver)
 
     @property
     @_once
@@ -121,7 +122,7 @@ class Services:
         if settings.redis_url and not self.settings.database_url:
             advice = "Set it to a PostgreSQL database that they all reach, or unset WHYSET_REDIS_URL."
             raise InputError(f"WHYSET_REDIS_URL is for several processes, which need WHYSET_DATABASE_URL. {advice}")
-        return Scheduler(self.store, self.releases, self.resolver, self.runs, settings)
+        return Scheduler(self.store, self.releases, self.resolver, self.runs, self.source, settings)
 
     def close(self) -> None:
         with self._lock:
@@ -133,6 +134,11 @@ class Services:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _vet(self, new: CompiledRunbook, live: CompiledRunbook | None, syntax_only: bool) -> list[Problem]:
+        from whyset.authoring.vetting import unrunnable
+
+        return unrunnable(new, live, lambda: self.source if self.data.has_data() else None, syntax_only=syntax_only)
 
     def _group(self, kind: type[Group]) -> Group:
         return self._given.get(kind) or kind.load()

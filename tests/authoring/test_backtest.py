@@ -79,7 +79,7 @@ def test_expired_telemetry_is_a_gap_not_an_absence_of_symptoms(whyset, chdb_admi
     chdb_admin.command(f"TRUNCATE TABLE {past}.metrics")
     outcome = backtest(whyset, RULES, Cpu="SELECT pop FROM metrics WHERE cpu > 80")
     assert (outcome["changed"], outcome["new"]["undecided"]) == (0, 3)
-    assert "no longer shows" in outcome["gaps"][0]["reason"]
+    assert "metrics has no rows at all" in outcome["gaps"][0]["reason"]
 
 
 def test_a_period_is_tiled_with_windows(whyset):

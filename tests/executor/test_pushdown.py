@@ -2,9 +2,13 @@
 
 import json
 
+import anyio
 import pytest
 
 from tests.support.telemetry import causes_of, run, runbook_text, services_on
+from whyset.common.steps import Journal
+from whyset.executor.agent import ExecutorAgent, Subtask
+from whyset.planner.dimensions import tag_rows
 
 MAIN = ["fj-2", "gd-2", "7", "007", "263", "-1", 'it\'s \\ "odd" {x:String} %s\n', "福建"]
 MAIN_SQL = "SELECT arrayJoin([{}])".format(", ".join(f"unhex('{key.encode().hex()}')" for key in MAIN))
@@ -44,9 +48,8 @@ def test_a_narrowed_tag_holds_the_same_keys(services, chdb_admin, database, sql,
     )
     expected = {json.loads(line)[0] for line in direct.splitlines()}.intersection(MAIN)
     steps = []
-    result = run(services, runbook_text("∩ Probe → hit", Alerting=MAIN_SQL, Probe=sql), on_step=steps.append)
-    assert result.status == "diagnosed", result.tags["Probe"].reason
-    assert {key for key, causes in causes_of(result).items() if causes} == expected
+    executor = ExecutorAgent(Subtask("Probe", sql, frozenset(MAIN)), services.source, {}, Journal([steps.append]))
+    assert set(tag_rows(anyio.run(executor.run).rows)).intersection(MAIN) == expected
     assert ("whyset_keys" in [step.data["sql"] for step in steps if "sql" in step.data][-1]) == is_narrowed
 
 

@@ -46,7 +46,7 @@ def test_an_empty_main_tag_ends_the_run_after_one_query(services):
     steps = []
     result = run(services, start="2026-03-01 07:00", end=None, on_step=steps.append)
     assert (result.status, result.message, result.usage.queries) == ("normal", "All normal", 1)
-    assert sum("sql" in step.data for step in steps) == 1
+    assert {step.subtask for step in steps if "sql" in step.data} == {"freshness of metrics", "Alerting"}
 
 
 def test_a_tag_that_can_change_nothing_is_skipped_even_if_broken(services):
@@ -165,7 +165,7 @@ def test_a_coarse_alert_that_no_key_has_is_not_lost(services):
 
 def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(services):
     text = runbook_text().replace("dimensions: SELECT pop, isp, province FROM pops", "")
-    assert "Did you mean fj-1?" in run(services, text, where={"pop": ["FJ-1", "fj-2"]}).warnings[0]
+    assert "Did you mean fj-1?" in run(services, text, where={"pop": ["FJ-1", "fj-2"]}).message
 
 
 def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(services):
@@ -260,7 +260,12 @@ def test_a_window_that_has_not_begun_is_never_normal_and_names_its_zone(services
     assert load_run(services.store, result.run).rechecked().status == "failed"
     ahead = run(services, runbook_text(Alerting="SELECT 'fj-1'"), start=None, end=in_beijing)
     assert (list(ahead.verdicts), "ends in the future" in ahead.warnings[-1]) == (["fj-1"], True)
-    assert run(services, runbook_text(front="timezone: Asia/Shanghai"), start=None, end=in_beijing).warnings == []
+    in_its_zone = run(
+        services, runbook_text(front="timezone: Asia/Shanghai\nfreshness: none"), start=None, end=in_beijing
+    )
+    assert (in_its_zone.status, in_its_zone.warnings) == ("normal", [])
+    soon = run(services, runbook_text(front="freshness: none"), start="5m ago", end=in_beijing)
+    assert (soon.status, load_run(services.store, soon.run).rechecked().check.ok) == ("partial", True)
 
 
 def test_a_window_that_ends_in_the_future_says_so(services):

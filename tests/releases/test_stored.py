@@ -69,7 +69,8 @@ VERDICTS = {
 
 def as_migrated(tables):
     """A release's rows, as today's migrations are meant to leave them."""
-    return {name: rows for name, rows in tables.items() if name != "alembic_version"}
+    sealed = [row | {"body": row["body"] | {"url": "", "secret": None}} for row in tables["destinations"]]
+    return {name: rows for name, rows in tables.items() if name != "alembic_version"} | {"destinations": sealed}
 
 
 def losses(frozen, now, path=""):
@@ -144,6 +145,10 @@ def test_every_row_reads_with_its_values_and_is_served(upgraded):
     # This checkout is one more copy of the files.
     after["copies"] = [row for row in after["copies"] if row["place"] in {each["place"] for each in before["copies"]}]
     assert list(losses(before, after)) == []
+    for row in upgraded.rows["destinations"]:
+        was, opened = json.loads(row["body"]), store.destinations.opened(store.destinations.find(row["id"]))
+        assert (opened.url, opened.secret, opened.signed) == (was["url"], was["secret"], bool(was["secret"]))
+        assert not any(was["url"].encode() in path.read_bytes() for path in Path("home").glob("whyset.db*"))
     upgraded.services.releases.take_as_deployed()
     assert upgraded.services.releases.sync() == {}
     for path, table in LISTED.items():

@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from tests.support.telemetry import runbook_text
+from tests.support.telemetry import run, runbook_text
 from whyset.cli.output import print_report
 from whyset.planner.verdicts import check_facts
 from whyset.reports.diagnosis import diagnosis_report
@@ -64,7 +64,7 @@ def test_users_text_stays_text():
     assert "<td>=cmd|&lt;script&gt;x&lt;/script&gt; [red]*a*[/] ![i](u)" in html
     assert "SELECT '```'\n</code>" in html
     rows = {row["key"]: row for row in csv.DictReader(io.StringIO(to_csv(result)))}
-    assert list(rows) == ["'" + HOSTILE, "a"]
+    assert list(rows) == ["'" + HOSTILE.replace("\x1b", "\ufffd"), "a"]
     assert (rows["a"]["causes"], rows["a"]["possible"], rows["a"]["owners"]) == ("丢包，过载", "升级", "平台组")
 
 
@@ -84,3 +84,17 @@ def test_an_explanation_says_why_and_why_not():
         "Loss does not contain “9” (8%)",
     ):
         assert part in text
+
+
+def test_a_terminals_escape_codes_and_a_formula_after_any_separator_are_defused(services):
+    detail = r"'\x1b[2Jx;=3+3\t@SUM(1)\n-2'"
+    result = run(services, runbook_text(Cpu=f"SELECT 'fj-2', {detail}"))
+    assert "\x1b" not in to_markdown(diagnosis_report(result)) + to_csv(result)
+    for separator in ",;\t":
+        cells = [cell for line in to_csv(result).splitlines() for cell in line.split(separator)]
+        assert not any(cell.strip('" ').startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_a_failed_runs_csv_is_not_a_normal_runs(services):
+    [row] = csv.DictReader(io.StringIO(to_csv(run(services, runbook_text(Alerting="SELECT nothing")))))
+    assert (row["key"], row["status"], "nothing" in row["message"]) == ("", "failed", True)

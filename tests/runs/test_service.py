@@ -133,7 +133,9 @@ def test_a_cancelled_run_never_starts_and_a_done_one_cannot_be_cancelled(bench):
 def test_only_the_tags_that_an_outage_hid_are_fetched_again(bench, monkeypatch):
     monkeypatch.setattr(agent, "RETRY_DELAYS", ())
     put_back = bench.store.jobs.put_back
-    monkeypatch.setattr(bench.store.jobs, "put_back", lambda *given: (bench.faults.clear(), put_back(*given)))
+    monkeypatch.setattr(
+        bench.store.jobs, "put_back", lambda *given, **how: (bench.faults.clear(), put_back(*given, **how))
+    )
     bench.faults[TAGS["Cpu"]] = OUTAGE
     result = bench.worked(bench.submit().id)
     assert (result.status, causes_of(result)) == ("diagnosed", VERDICTS)

@@ -169,6 +169,7 @@ def test_a_variant_and_its_runbook_do_not_contradict_each_other(bench):
 
 
 def test_a_running_beat_fires_a_schedule_made_after_it_started(bench):
+    bench.write(runbook_text(front="freshness: none"))
     with bench.scheduler.embedded():
         schedule = bench.scheduler.schedules.create(Definition(runbook="drop", every="1s")).id
         assert wait_for(lambda: bench.scheduler.schedules.get(schedule).health.last_status) == "normal"
@@ -189,7 +190,7 @@ def test_a_key_that_the_filter_cannot_place_is_told_and_then_damped(bench, told)
     assert "new-1" in text
     assert told_after(bench, told, "08:30") == []
 
-    bench.write(runbook_text(Alerting="SELECT arrayJoin(['new-1', 'new-2', 'fj-1'])"))
+    bench.write(runbook_text(Alerting="SELECT arrayJoin(['new-1', 'new-2', 'fj-1'])", front="freshness: none"))
     (notice,) = told_after(bench, told, "08:45")
     assert "new-2" in notice.incomplete
     assert listed(notice) == {"Manual review": ["fj-1"]}
@@ -199,7 +200,7 @@ def test_a_key_that_the_filter_cannot_place_is_told_and_then_damped(bench, told)
 
 
 def test_a_schedule_that_excludes_a_key_with_no_dimensions_tells_of_recoveries(bench, told):
-    bench.write(WITHOUT_DIMENSIONS)
+    bench.write(WITHOUT_DIMENSIONS.replace("key: pop", "key: pop\nfreshness: none"))
     create(bench, every="15m", exclude={"pop": "gd-2"})
     assert [each.event for each in told_after(bench, told, "08:15")] == ["changed"]
     (notice,) = told_after(bench, told, "08:30")

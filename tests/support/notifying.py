@@ -14,8 +14,8 @@ from whyset.rules.facts import Fact
 from whyset.rules.result import Usage
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.scheduler.alerts import notify_of_run
-from whyset.store.destinations import Destination, Destinations
+from whyset.scheduler.endings import notify_of_run
+from whyset.store.destinations import Destination
 from whyset.store.jobs import Order
 from whyset.store.key_states import KeyStates
 from whyset.store.outbox import Outbox, deliveries
@@ -54,8 +54,8 @@ class Desk:
 
     def destination(self, name="all", mock=None, **options):
         """Without a mock it is never sent to."""
-        to = {"kind": mock.kind, "url": mock.url, "secret": mock.secret} if mock else {"kind": "slack", "url": ""}
-        return Destinations(self.engine).add(Destination(name, **(to | options)))
+        to = {"kind": mock.kind, "url": mock.url, "secret": mock.secret} if mock else {"kind": "slack", "url": "unused"}
+        return self.store.destinations.add(Destination(name, **(to | options)))
 
     def prepare(self, minute, keys, *, unknown=(), covered=None, trigger="schedule", alerted=(), not_reproduced=()):
         """`keys` gives each alerting key its other tags, such as `{"a": "Loss Cpu"}`. The window ends at `minute`."""

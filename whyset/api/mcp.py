@@ -6,7 +6,7 @@ from typing import Any
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
-from mcp.types import CallToolResult, InputRequiredResult, Tool
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
@@ -17,6 +17,7 @@ from whyset.bootstrap import Services
 from whyset.common.settings import TransportSettings
 from whyset.mcp_servers.clickhouse.client import DATA_TOOLS, SCHEMA_TOOLS, Relay
 from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
+from whyset.mcp_servers.clickhouse.schema import TableDescription
 from whyset.mcp_servers.clickhouse.server import tool_error
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 from whyset.mcp_servers.transport import CALLER_KEY
@@ -50,7 +51,8 @@ class ServiceTools(MCPServer[Any]):
             if name not in _VIEWER_TOOLS and not caller.has("operator"):
                 raise refusal("role", caller.refusal("operator"))
             if name in DATA_TOOLS:
-                return await self._data.call_tool(name, arguments, context)
+                result = await self._data.call_tool(name, arguments, context)
+                return _without_samples(result) if name == "describe_table" and not caller.has("operator") else result
         except QueryError as error:
             return tool_error(error)
         try:
@@ -58,6 +60,18 @@ class ServiceTools(MCPServer[Any]):
         except ToolError as error:
             error.args = (without_paths(str(error), self._settings),)
             raise
+
+
+def _without_samples(result: CallToolResult | InputRequiredResult) -> CallToolResult | InputRequiredResult:
+    """A viewer may see what tables there are, and none of their rows."""
+    if not isinstance(result, CallToolResult) or result.is_error:
+        return result
+    table = TableDescription.model_validate(result.structured_content)
+    table.note = "No samples. They are rows, which need the operator role."
+    for column in table.columns:
+        column.samples = []
+    text = TextContent(type="text", text=table.model_dump_json())
+    return CallToolResult(content=[text], structured_content=table.model_dump(mode="json"))
 
 
 class McpEndpoint:

@@ -15,7 +15,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whyset.api.access import caller_in
+from whyset.common.errors import WhysetError
 from whyset.scheduler.service import Scheduler
+from whyset.store.health import require_writable
 from whyset.store.runs import runs
 from whyset.store.store import Store
 from whyset.versions.releases import Releases
@@ -32,16 +34,25 @@ class StateCollector:
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
+            require_writable(self._store)
             gauges = [*self._parts(), *self._runs()]
-        except SQLAlchemyError:
+        except (SQLAlchemyError, WhysetError):
             gauges = []
-        yield GaugeMetricFamily("whyset_state_database_up", "Whether the state database answers.", bool(gauges))
+        yield GaugeMetricFamily("whyset_state_database_up", "Whether the state database can be written.", bool(gauges))
         yield from gauges
 
     def _parts(self) -> Iterator[GaugeMetricFamily]:
         health, broken = self._scheduler.health(), self._releases.sync()
         drafts = sum(len(lineage.drafts) for lineage in self._releases.lineages().values())
+        hour_ago = datetime.now(UTC) - timedelta(hours=1)
+        unmatched, malformed = self._store.alerts.unheeded(hour_ago)
+        failed, troubled = self._store.outbox.troubles(hour_ago)
         for name, meaning, value in (
+            ("telemetry_up", "Whether runs reach the telemetry.", health.reaches_data),
+            ("alerts_unmatched_last_hour", "Firing alerts of the last hour that no runbook took.", unmatched),
+            ("alerts_malformed_last_hour", "Alerts of the last hour that could not be read.", malformed),
+            ("deliveries_failed_last_hour", "Notifications given up in the last hour.", failed),
+            ("deliveries_retrying", "Notifications that wait after an error.", troubled),
             ("workers", "Workers that are alive.", health.workers),
             ("beats", "Beats that are alive.", health.beats),
             ("runs_queued", "Runs that are due and that no worker has.", health.queued),

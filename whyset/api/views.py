@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from whyset.rules.result import Result, Status
 from whyset.store.alerts import AlertStatus, Source
+from whyset.store.changes import ChangeKind
 from whyset.store.feedback import FeedbackKind
 from whyset.store.outbox import DeliveryState
 from whyset.store.runs import RunState, Trigger
@@ -47,6 +48,7 @@ class Run(View):
     schedule_id: str | None
     slot: datetime | None = Field(description="The time of the schedule that it is for.")
     due_at: datetime | None = Field(description="It doesn't start before this, so that late data can arrive.")
+    variant: str | None = Field(description="Whose own prompt it ran. `?runbook=NAME@VARIANT` lists such runs.")
 
 
 class RunDetail(Run):
@@ -65,9 +67,10 @@ class Judgement(View):
 
 class Act(View):
     runbook: str
-    kind: ActKind
-    version: str
-    based_on: str | None = Field(description="The version that a draft started from.")
+    kind: ActKind | ChangeKind
+    version: str = Field(default="", description="Empty for a schedule or a silence.")
+    based_on: str | None = Field(default=None, description="The version that a draft started from.")
+    subject: str | None = Field(default=None, description="The id of a schedule or a silence. `note` has its fields.")
     actor: str
     note: str
     at: datetime
@@ -86,6 +89,7 @@ class Episode(View):
     resolved_at: datetime | None
     status: AlertStatus
     runs: dict[str, str] = Field(description="The run that it started, for each runbook.")
+    problem: str | None = Field(description="Why it could not be read, and so started nothing.")
 
 
 class Delivery(View):

@@ -21,13 +21,12 @@ from whyset.common.settings import AssistantSettings
 from whyset.common.steps import Journal
 from whyset.executor import sql_text
 from whyset.executor.schema import Explorer, Source, likeliest, sources_read
-from whyset.executor.source import TagSource
+from whyset.executor.source import TagSource, text_of
 from whyset.llm.client import ModelClient
 from whyset.llm.loop import Outcome, ToolResult, think_and_act
 from whyset.llm.masking import Masker
 from whyset.llm.records import ModelCall, NoToolCalls
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.planner.dimensions import text_of
 from whyset.prompts import Message, Prompt
 from whyset.reports.document import Code, Paragraph
 

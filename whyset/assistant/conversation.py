@@ -144,15 +144,20 @@ class Conversation:
         effect = next((each for each in self._effects if memory.action and each.name == memory.action.name), None)
         if memory.action and approved and not effect:
             raise InputError(f"{memory.action.name} can't be done from here.")
-        if not memory.action or not self._threads.decide(self._thread.id, turn, approved):
-            raise ConflictError(f"Turn {turn} has no action that waits for approval.")
         composer = Composer(memory.language or "en", self._listener)
         composer.reply.kind, said = "action", composer.say("Rejected. Nothing was changed.")
-        if approved and effect:
-            try:
-                said = composer.say("Approved. {outcome}", outcome=effect.apply(memory.action.arguments))
-            except WhysetError as error:
-                composer.reply.kind, said = "failed", composer.say("Approved, but it failed. {outcome}", outcome=error)
+        # It is marked as decided only once it is done. If the process dies in between, it still waits.
+        with self._threads.deciding.held():
+            if not memory.action or self._threads.turns(self._thread.id)[turn - 1].approval != "waiting":
+                raise ConflictError(f"Turn {turn} has no action that waits for approval.")
+            if approved and effect:
+                try:
+                    outcome = effect.apply(memory.action.arguments, f"{self._thread.id}{turn:x}")
+                    said = composer.say("Approved. {outcome}", outcome=outcome)
+                except WhysetError as error:
+                    composer.reply.kind = "failed"
+                    said = composer.say("Approved, but it failed. {outcome}", outcome=error)
+            self._threads.decide(self._thread.id, turn, approved)
         composer.add(Paragraph(said))
         messages: list[Message] = [{"role": "user", "content": f"{memory.action.name}: {said}"}]
         if approved and composer.reply.kind == "action" and _has_model():

@@ -9,7 +9,7 @@ from whyset.assistant.reply import Action, Composer
 from whyset.assistant.skills import Skills
 from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
 from whyset.executor.schema import MAX_COLUMNS_SHOWN, Explorer, likeliest
-from whyset.executor.source import TagSource
+from whyset.executor.source import TagSource, text_of
 from whyset.executor.sql_text import from_reply, placeholders
 from whyset.i18n import phrase
 from whyset.llm.masking import Masker, Sample, masked_error
@@ -18,7 +18,6 @@ from whyset.llm.tools import Schema, Tool, closed
 from whyset.localize.measure import Measure
 from whyset.localize.requests import localize_query
 from whyset.mcp_servers.clickhouse.errors import QueryError
-from whyset.planner.dimensions import text_of
 from whyset.reports.document import Code, Grid, Heading
 from whyset.runbooks.model import Runbook
 
@@ -90,8 +89,8 @@ class Effect:
     parameters: Schema
     prepare: Callable[[Arguments], Arguments]
     """Checks the arguments, changing nothing, and returns them as the person should see them. Raises WhysetError."""
-    apply: Callable[[Arguments], str]
-    """Takes what `prepare` returned, and says what was done."""
+    apply: Callable[[Arguments, str], str]
+    """Takes what `prepare` returned and the action's id, and says what was done. A repeat does nothing more."""
 
 
 class Paused(ModelStop):

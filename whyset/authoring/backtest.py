@@ -1,13 +1,14 @@
 """What a change of rules would have done: two versions of a runbook over past windows. It records no run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from whyset.authoring.replay import PastWindow, Replay, stored_windows, tiled_windows
-from whyset.common.errors import InputError
+from whyset.common.errors import InputError, some
 from whyset.executor.source import TagSource
+from whyset.i18n import Words
 from whyset.rules.result import Result, Verdict
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.store.store import Store
@@ -69,6 +70,14 @@ class Backtest:
     changes: list[Change] = field(default_factory=list)
     """The first 1,000."""
     gaps: list[Gap] = field(default_factory=list)
+    untold: int = 0
+    """How many windows have a gap. Verdicts may change there too."""
+    blind_spots: list[str] = field(default_factory=list)
+    """What differs between the versions and can't show in these windows."""
+
+    @property
+    def is_conclusive(self) -> bool:
+        return not (self.gaps or self.blind_spots)
 
 
 class Backtester:
@@ -96,7 +105,7 @@ class Backtester:
             raise InputError("`end` and `every` need a `start`.")
         elif not windows:
             name = new.runbook.name
-            raise InputError(f"No stored run of {name} found anything. Give a start, to replay the database.")
+            raise InputError(f"No run of {name} is stored. Give a start, to replay the database.")
         return self.compare(old, new, windows)
 
     def compare(self, old: CompiledRunbook, new: CompiledRunbook, windows: Iterable[PastWindow]) -> Backtest:
@@ -106,26 +115,39 @@ class Backtester:
         periods: defaultdict[tuple[datetime, datetime], list[PastWindow]] = defaultdict(list)
         for window in windows:
             periods[window.request.start, window.request.end].append(window)
+        finds_others = _main_of(old) != _main_of(new)
         for parts in periods.values():
+            if finds_others and parts[0].run and parts[0].run.trigger == "alert":
+                # Its filter holds the keys that alerted then, and the question now is which others would have.
+                parts = [*parts, PastWindow(replace(parts[0].request, where={}, exclude={}))]
+            gaps = len(outcome.gaps)
             changes = self._period(tallies, parts, outcome)
             outcome.windows += 1
+            outcome.untold += len(outcome.gaps) > gaps
             outcome.changed += len(changes)
             outcome.changes += changes[: MAX_CHANGES - len(outcome.changes)]
         for tally in tallies:
             tally.close()
+        has_quiet = any(not each.run or not each.run.key_count for parts in periods.values() for each in parts)
+        outcome.blind_spots = list(_blind_spots(old, new, bool(periods), has_quiet or not finds_others))
         return outcome
 
     def _period(self, tallies: Sequence["_Tally"], parts: list[PastWindow], outcome: Backtest) -> list[Change]:
         """Tallies one period, and adds its gaps and queries to `outcome`."""
         judged = {key: causes for window in parts for key, causes in window.judged.items()}
         changes: dict[str, Change] = {}
+        has_two_lengths = len({tally.compiled.runbook.window for tally in tallies}) > 1
         replayed: dict[_Tally, list[tuple[PastWindow, Result]]] = {tally: [] for tally in tallies}
         for window in parts:
             request, run = window.request, window.run
             stored = (self._load(run.version).runbook, self._store.runs.facts(run.id)) if run else None
-            replay = Replay(request, self._source, stored)
+            replays = {request.end - request.start: Replay(request, self._source, stored)}
             results = []
             for tally in tallies:
+                length = tally.compiled.runbook.window if has_two_lengths else request.end - request.start
+                replay = replays.setdefault(
+                    length, Replay(replace(request, start=request.end - length), self._source, None)
+                )
                 try:
                     result = replay.result(tally.compiled)
                 except InputError as error:
@@ -137,7 +159,7 @@ class Backtester:
                     results.append(result)
             for change in _changes(window, judged, *results) if len(results) == len(tallies) else ():
                 changes.setdefault(change.key, change)
-            outcome.queries += replay.queries
+            outcome.queries += sum(each.queries for each in replays.values())
         for tally, done in replayed.items():
             found = [each for _, result in done for each in result.verdicts.items()]
             settled = {key: verdict for key, verdict in found if not verdict.possible}
@@ -179,8 +201,37 @@ def _gap_in(result: Result) -> str:
         return result.message
     if not result.check.ok:
         return result.check.problems[0].message
+    if result.no_data:
+        return f"No data for {some(list(result.no_data))}."
     blamed = dict.fromkeys(name for verdict in result.verdicts.values() for name in verdict.unknown)
-    return " ".join(f"{name}: {result.tags[name].reason or 'Not stored for these keys.'}" for name in blamed)
+    reasons = [f"{name}: {result.tags[name].reason or 'Not stored for these keys.'}" for name in blamed]
+    return " ".join(reasons) or (result.message if result.status == "partial" and not result.verdicts else "")
+
+
+def _main_of(compiled: CompiledRunbook) -> object:
+    """What decides which keys alert."""
+    tag = compiled.runbook.tag(compiled.plan.main)
+    return tag.sql, tag.by, compiled.runbook.window
+
+
+def _blind_spots(old: CompiledRunbook, new: CompiledRunbook, has_windows: bool, sees_new_alerts: bool) -> Iterator[str]:
+    say = Words(new.language)
+    if not has_windows:
+        yield say("No run is stored, so there is nothing to replay. Backtest it over a period.")
+    elif not sees_new_alerts:
+        yield say("Other keys may alert now, and no quiet window is stored to show that. Backtest it over a period.")
+    if old.runbook.delay != new.runbook.delay:
+        yield say("The delay differs. Past data is complete by now, so a replay can't show what that does.")
+    if old.runbook.alerts != new.runbook.alerts:
+        yield say("Other alerts will start it. A replay can't show which.")
+    if _freshness_of(old) != _freshness_of(new):
+        yield say(
+            "The freshness differs. Late data has arrived by now, so a replay can't show what waiting for it does."
+        )
+
+
+def _freshness_of(compiled: CompiledRunbook) -> object:
+    return compiled.runbook.freshness, {tag.name: tag.freshness for tag in compiled.runbook.tags if tag.freshness}
 
 
 def _changes(window: PastWindow, judged: Mapping[str, list[str]], old: Result, new: Result) -> list[Change]:
@@ -188,7 +239,9 @@ def _changes(window: PastWindow, judged: Mapping[str, list[str]], old: Result, n
     for key in old.verdicts | new.verdicts:
         verdicts = old.verdicts.get(key), new.verdicts.get(key)
         before, after = (verdict.causes if verdict else None for verdict in verdicts)
-        is_settled = not any(verdict and verdict.possible for verdict in verdicts)
+        is_settled = (
+            not any(verdict and verdict.possible for verdict in verdicts) and key not in old.no_data | new.no_data
+        )
         if is_settled and (before is None or after is None or set(before) != set(after)):
             run = window.run.id if window.run else None
             changes.append(Change(request.start, request.end, run, key, before, after, judged.get(key)))

@@ -66,13 +66,11 @@ async def _try_tag(fetcher: Fetcher, tag: Tag, facts: dict[str, Fact]) -> list[P
     if not tag.sql:
         return [Problem.warning("no-sql", here, f"{tag.name} has no SQL.", "Add a ```sql block under its heading.")]
     problems = []
-    if staleness := await fetcher.staleness(tag):
-        if isinstance(await fetcher.data_span(tag), Stuck):
-            problems.append(Problem.error("dry-run", here, f"{tag.name}: {staleness}", _FIX_SQL))
-        else:
-            problems.append(
-                Problem.warning("stale", here, f"{tag.name}: {staleness}", "Check ingestion, or set `delay`.")
-            )
+    if (data := await fetcher.data_of(tag)).is_broken:
+        problems.append(Problem.error("dry-run", here, f"{tag.name}: {data.stale}", _FIX_SQL))
+    elif data.stale:
+        fix = "Check ingestion. If its rows come only when something happens, write `freshness: none` under the tag."
+        problems.append(Problem.warning("stale", here, f"{tag.name}: {data.stale}", fix))
     table = await fetcher.rows_of(tag, None)
     fact = Fact.unknown(table.reason) if isinstance(table, Stuck) else await fetcher.fact_from(tag, table)
     if isinstance(table, Stuck) or fact.state != "fetched":

@@ -34,13 +34,14 @@ class PastWindow:
 
 
 def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
-    """The windows of the latest runs that found something, and of the latest that an operator judged."""
+    """The windows of the latest runs that found something, of the latest quiet ones, and of the latest judged."""
     standing = store.feedback.standing(runbook)
     runs = [store.runs.find(run_id) for run_id in list(standing)[-limit:]]
     recent = [
         run for status in ("diagnosed", "partial") for run in store.runs.page(limit, runbook=runbook, status=status)[0]
     ]
     runs += sorted(recent, key=lambda run: -run.number)[:limit]
+    runs += store.runs.page(limit, runbook=runbook, status="normal")[0]
     windows: dict[str, PastWindow] = {}
     # A run of every key holds those of any filtered run of its window, which would otherwise count twice.
     whole = [run for run in runs if not (run.request.where or run.request.exclude)]
@@ -124,7 +125,8 @@ class Replay:
                 is_main = name == plan.main
                 is_same = (
                     fact.sql == tag.sql
-                    and any((each.name, each.by) == (name, tag.by) for each in then.tags)
+                    and any((each.name, each.by, each.freshness) == (name, tag.by, tag.freshness) for each in then.tags)
+                    and then.freshness == runbook.freshness
                     and (same_dimensions or not (tag.by or (is_main and is_filtered)))
                     and (not is_main or then.main_tag == name)
                 )
@@ -149,7 +151,9 @@ class Replay:
     def _fetched(self, compiled: CompiledRunbook, known: Facts, source: TagSource) -> Result:
         verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
         asker = Asker(Journal())
-        fetcher = Fetcher(verdicts_only.runbook, self._request.window, source, masker=asker.masker)
+        fetcher = Fetcher(
+            verdicts_only.runbook, self._request.window, source, masker=asker.masker, language=compiled.language
+        )
         agent = PlanningAgent(verdicts_only, self._request, fetcher, asker)
         result = anyio.run(agent.run, known)
         self.queries += result.usage.queries

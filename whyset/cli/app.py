@@ -9,6 +9,7 @@ import typer
 
 from whyset.cli import localize, project, questions, runbooks, runs, servers, tokens, versions
 from whyset.common.errors import InputError, WhysetError
+from whyset.common.text import printable
 
 _OWN_PROCESS = object()
 
@@ -85,5 +86,5 @@ def main(arguments: list[str] | None = None) -> None:
     except WhysetError as error:
         if "--json" in arguments:
             print(json.dumps({"error": str(error)}, ensure_ascii=False))
-        print(error, file=sys.stderr)
+        print(printable(str(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -24,6 +24,7 @@ from whyset.i18n import counted
 from whyset.llm.client import ModelClient
 from whyset.llm.settings import ModelSettings
 from whyset.prompts import Prompt
+from whyset.store.health import require_writable
 
 State = Literal["ok", "warning", "failed", "skipped"]
 Outcome = tuple[State, str, str]
@@ -98,10 +99,7 @@ def _try(check: Check, services: Services, fix: str) -> Outcome:
 
 def _database(services: Services) -> Outcome:
     engine = services.store.engine
-    with engine.connect() as connection:
-        # A replica or a read-only file opens well, and fails only at the first write.
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
-        connection.rollback()
+    require_writable(services.store)
     return "ok", f"{engine.url.set(query={})} can be written, and is up to date.", ""
 
 
@@ -207,6 +205,7 @@ def _notifications(services: Services) -> Outcome:
     NotificationSettings.load()
     if not (enabled := [each for each in services.store.destinations.all() if each.enabled]):
         return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
+    services.store.destinations.require_key()
     doubts = {}
     if not services.settings.public_url:
         doubts["Messages can't link to their run."] = "Set WHYSET_PUBLIC_URL."

@@ -16,6 +16,7 @@ from rich.text import Text
 from whyset.cli.options import Format
 from whyset.common.serial import to_json
 from whyset.common.steps import Step, StepListener
+from whyset.common.text import printable
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone, to_markdown
 from whyset.reports.spreadsheet import to_csv
@@ -25,7 +26,6 @@ from whyset.rules.result import Result
 _WIDTH_WHEN_PIPED = 140
 
 _STYLES: dict[Tone, str] = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red", "quiet": "dim"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SHORT_COLUMN = 24
 
 
@@ -35,7 +35,8 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def print_json(value: object) -> None:
-    print(to_json(value, indent=2))
+    # JSON escapes only the first 32 control characters, and some terminals obey the later ones too.
+    print(re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", to_json(value, indent=2)))
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
@@ -101,7 +102,7 @@ def live_progress(opening: str = "Starting") -> Iterator[StepListener]:
 
 def plain(text: str, tone: Tone = "plain") -> Text:
     """Text from a database or a file must not move the cursor or be read as markup."""
-    return Text(_CONTROL.sub("\ufffd", text), style=_STYLES[tone])
+    return Text(printable(text), style=_STYLES[tone])
 
 
 def print_report(blocks: Iterable[Block], console: Console) -> None:

@@ -154,4 +154,4 @@ def backtest(
         print_json(outcome)
     else:
         print_blocks(backtest_report(outcome, full=full))
-    raise typer.Exit(1 if outcome.changed or outcome.gaps else 0)
+    raise typer.Exit(1 if outcome.changed or not outcome.is_conclusive else 0)

@@ -80,8 +80,9 @@ def approve(
         _report(act, "is live", as_json)
         files = [each for each in services.releases.lineage(act.runbook).acts if each.kind == "file"]
         if files and files[-1].source != act.source:
-            behind = f"{files[-1].actor} has other text, and its next edit would undo this. Bring it up to date."
-            print(behind, file=sys.stderr)
+            print(
+                f"{files[-1].actor} has other text. Its edits wait for approval until it has this too.", file=sys.stderr
+            )
 
 
 def reject(version: VersionArgument, note: NoteOption = "", as_json: JsonOption = False) -> None:

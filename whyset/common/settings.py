@@ -120,7 +120,12 @@ class Settings(HomeSettings, LinkSettings):
     database_url: SecretStr | None = None
     mcp_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     mcp_token: SecretStr | None = None
+    mcp_timeout: Annotated[float, Field(gt=0, le=86_400)] | None = None
+    """Seconds for one call to another process's MCP server. By default a little over the limit on a query."""
     api_token: SecretStr | None = None
+    secret_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    second_approver: bool = False
+    """No edit goes live until somebody other than its author has approved it."""
 
 
 class LogSettings(EnvSettings):

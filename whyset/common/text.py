@@ -10,6 +10,8 @@ _SPACES = "\xa0\u2000-\u200a\u202f\u205f\u3000"
 _ESCAPE = r"\\[-_*\[\]>#.|]"
 _MARKUP = r"&(?:nbsp|ensp|emsp|lt|gt|amp|quot|rarr|#x20|#32|#39|#160);|<br ?/?>"
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 ALTERED = re.compile(f"[{_LINE_BREAKS}{_INVISIBLE}{_SPACES}]|{_MARKUP}|\\s(?=\\s{{100}})")
 """What does not survive in rules, so that a quotation must spell its first character as `\\uXXXX`."""
 
@@ -23,6 +25,11 @@ def split_lines(text: str) -> list[str]:
 
 def visible(text: str) -> str:
     return text if text.isascii() else re.sub(f"[{_INVISIBLE}]", "", text)
+
+
+def printable(text: str) -> str:
+    """Without what would move a terminal's cursor, or turn text round."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def as_seen(text: str) -> str:

@@ -15,7 +15,7 @@ from whyset.executor.pushdown import KEYS_PARAMETER, as_subquery, narrow, reason
 from whyset.executor.source import Table, TagSource
 from whyset.i18n import counted
 from whyset.llm.masking import Masker, masked_error
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.clickhouse.errors import SILENT, QueryError
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
 # In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.
@@ -30,6 +30,9 @@ class Subtask:
     sql: str | None
     keys: frozenset[str] | None = None
     """Only rows whose first column is one of these are needed."""
+    may_be_misspelt: bool = False
+    """Its table has no rows for some of the keys. A filter would hide those that it spells in another way."""
+    params: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Stuck:
     """It met a limit, which it might not for fewer keys."""
     is_outage: bool = False
     """The source could not be reached, and may be later."""
+    is_silent: bool = False
+    """It took the call and never answered."""
 
 
 def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
@@ -71,6 +76,8 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
             return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
         if len(subtask.keys) > MANY_KEYS:
             return Query(f"Run it for all keys: a filter on {len(subtask.keys):,} may not pay.", "whole", subtask.sql)
+        if subtask.may_be_misspelt:
+            return Query("Run it for all keys: it may spell some in another way.", "whole", subtask.sql)
         return _find_key_column(subtask.sql)
 
     query, outcome = attempts[-1].query, attempts[-1].outcome
@@ -90,7 +97,7 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
         return Query(
             f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
         )
-    return Query("Run it for all keys: its key is neither text nor an integer.", "whole", subtask.sql)
+    return Query("Run it for all keys: its key is neither UTF-8 text nor an integer.", "whole", subtask.sql)
 
 
 def _find_key_column(sql: str) -> Query:
@@ -104,7 +111,7 @@ def _can_shrink(subtask: Subtask, query: Query) -> bool:
 
 
 def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) -> Query | Stuck:
-    if error.kind == "transient" and query.retries < len(RETRY_DELAYS):
+    if error.kind == "transient" and error.policy != SILENT and query.retries < len(RETRY_DELAYS):
         delay = RETRY_DELAYS[query.retries] * random.uniform(0.75, 1.25)
         return replace(
             query, thought=f"A passing fault: retry in {delay:.1f} s.", retries=query.retries + 1, delay=delay
@@ -117,6 +124,7 @@ def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) 
         needs_sql=is_about_the_sql and error.policy not in _DENIALS,
         needs_fewer_keys=can_shrink and error.kind in ("limit", "timeout"),
         is_outage=error.kind == "transient",
+        is_silent=error.policy == SILENT,
     )
 
 
@@ -150,7 +158,7 @@ class ExecutorAgent:
         started = time.perf_counter()
         outcome: Table | QueryError
         try:
-            outcome = await self._source.query(query.sql, {**self._params, **query.params})
+            outcome = await self._source.query(query.sql, {**self._params, **self._subtask.params, **query.params})
             text = f"{len(outcome.rows):,} {'columns' if query.purpose == 'shape' else 'rows'}"
         except QueryError as error:
             # Masked here, because the text goes on to step records, reports and a model.

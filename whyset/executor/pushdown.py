@@ -9,6 +9,7 @@ from itertools import pairwise
 from sqlglot import TokenType, tokenize
 from sqlglot.errors import TokenError
 
+from whyset.executor.source import is_undecoded
 from whyset.executor.sql_text import quoted
 
 KEYS_PARAMETER = "whyset_keys"
@@ -48,8 +49,12 @@ def _bytes(key: str) -> int:
     return len(key.encode()) + 4
 
 
+def fits_a_request(keys: Collection[str]) -> bool:
+    return sum(map(_bytes, keys)) <= MAX_KEY_BYTES
+
+
 def reason_not_to_narrow(sql: str, keys: Collection[str]) -> str | None:
-    if sum(map(_bytes, keys)) > MAX_KEY_BYTES:
+    if not fits_a_request(keys):
         return f"{len(keys):,} keys are too many for one request"
     words = [text for text, _ in _words(sql)]
     for word in (*words, *map(" ".join, pairwise(words))):
@@ -65,7 +70,7 @@ def narrow(sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str]) 
         return None
     key_type = re.sub(r"LowCardinality\(|Nullable\(|\)", "", columns[0][1])
     values: list[str] | list[int]
-    if key_type == "String":
+    if key_type == "String" and not any(map(is_undecoded, keys)):
         values = sorted(keys)
     elif integer := re.fullmatch(r"(U?)Int(8|16|32|64)", key_type):
         size = 2 ** int(integer[2])

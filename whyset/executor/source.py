@@ -1,5 +1,7 @@
 """Where executors read: the `TagSource` protocol, and ClickHouse through its MCP server as one such source."""
 
+import json
+import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -20,6 +22,21 @@ class Table:
     truncated: bool = False
     is_borrowed: bool = field(default=False, compare=False)
     """Another run made the query."""
+
+
+def text_of(value: object) -> str:
+    """A cell as a key or a detail."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def is_undecoded(text: str) -> bool:
+    """Whether it may be the hex that stands for a string which is not UTF-8."""
+    if not re.fullmatch("(?:[0-9a-f]{2})+", text):
+        return False
+    raw = bytes.fromhex(text)
+    return raw.decode(errors="replace").encode() != raw
 
 
 class TagSource(Protocol):

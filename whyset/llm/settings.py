@@ -53,6 +53,9 @@ class ModelSettings(EnvSettings):
     fallback_api_key: SecretStr | None = None
     fallback_extra_body: Annotated[dict[str, Any] | None, NoDecode] = Field(default=None, repr=False)
 
+    localhost: str | None = None
+    """What `localhost` in a model's URL stands for. In a container, that is the machine that it runs on."""
+
     timeout: PositiveFloat = 120
     connect_timeout: PositiveFloat = 10
     retries: NonNegativeInt = 2
@@ -82,14 +85,21 @@ class ModelSettings(EnvSettings):
         """The model, then its fallback. A key is never sent to an endpoint other than its own."""
         if not (self.base_url and self.model):
             return []
-        first = Target(self.model, self.base_url, self.api_key, self.extra_body)
+        first = Target(self.model, self._reachable(self.base_url), self.api_key, self.extra_body)
         if not self.fallback_model:
             return [first]
         url = self.fallback_base_url or self.base_url
         key, body = (self.api_key, self.extra_body) if url == self.base_url else (None, {})
         if self.fallback_extra_body is not None:
             body = self.fallback_extra_body
-        return [first, Target(self.fallback_model, url, self.fallback_api_key or key, body)]
+        return [first, Target(self.fallback_model, self._reachable(url), self.fallback_api_key or key, body)]
+
+    def _reachable(self, url: str) -> str:
+        parts = urlsplit(url)
+        if not self.localhost or parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+            return url
+        user, at, _ = parts.netloc.rpartition("@")
+        return parts._replace(netloc=f"{user}{at}{self.localhost}" + (f":{parts.port}" if parts.port else "")).geturl()
 
     @field_validator("base_url", "fallback_base_url")
     @classmethod

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
+from whyset.common.errors import NotFoundError
 from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.channels import SERVICES, Letter, Refusal, send
@@ -15,6 +16,7 @@ from whyset.notifications.message import Notice
 from whyset.store.destinations import Destination
 from whyset.store.outbox import Delivery, DeliveryClaim
 from whyset.store.store import Store
+from whyset.store.vault import WrongKeyError
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +62,7 @@ def deliver_due(store: Store, settings: NotificationSettings, clock: Clock = _no
 
 class Courier:
     def __init__(self, store: Store, settings: NotificationSettings, clock: Clock = _now) -> None:
-        self._outbox = store.outbox
+        self._store, self._outbox = store, store.outbox
         self._destinations = {each.id: each for each in store.destinations.all()}
         self._settings = settings
         self._clock = clock
@@ -71,6 +73,14 @@ class Courier:
         if destination is None or not (destination.enabled or delivery.event == "test"):
             reason = f"The destination was {'disabled' if destination else 'removed'}."
             self._outbox.abandon(delivery.destination, reason, now)
+            return False
+        try:
+            destination = self._store.destinations.opened(destination)
+        except NotFoundError:
+            return False
+        except WrongKeyError as error:
+            # It stays in the queue, for a worker that has the key.
+            self._outbox.hold_up(delivery.id, str(error))
             return False
         lease = self._settings.notify_timeout + _LEASE_MARGIN
         # By URL, since the limit is the bot's however many destinations name it.

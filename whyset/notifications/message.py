@@ -74,10 +74,21 @@ class Notice:
     failure: str | None = None
     failing_since: datetime | None = None
     working_again: bool = False
+    no_data: dict[str, str] = field(default_factory=dict)
+    """Keys whose rows are missing, with the gaps. Nothing says that they have recovered."""
+    unwatched: list[str] = field(default_factory=list)
+    """Keys that still alerted when the last schedule that watched them was deleted, paused or changed."""
+    scope_warnings: list[str] = field(default_factory=list)
+    """Why the run looked at more keys than its alerts were about."""
+
+    @property
+    def has_endings(self) -> bool:
+        return bool(self.recovered or self.resolved or self.unwatched)
 
     @property
     def has_trouble(self) -> bool:
-        return bool(self.causes or self.possible or self.no_longer or self.flapping or self.not_reproduced)
+        doubts = self.possible or self.not_reproduced or self.no_data
+        return bool(self.causes or self.no_longer or self.flapping or doubts)
 
 
 @dataclass(frozen=True)
@@ -137,6 +148,8 @@ class _Message:
             ),
             phrase("{count} flapping"): len(notice.flapping),
             phrase("{count} not reproduced"): len(notice.not_reproduced),
+            phrase("{count} with no data"): len(notice.no_data),
+            phrase("{count} no longer watched"): len(notice.unwatched),
             phrase("{count} recovered"): len(notice.recovered),
             phrase("{count} resolved"): len(notice.resolved),
         }
@@ -167,8 +180,15 @@ class _Message:
         if notice.incomplete:
             yield say("Not diagnosed: {reason}", reason=self._text(notice.incomplete))
         yield from self._unknowns()
+        if notice.no_data:
+            yield say("No data, so not known to be normal: {keys}", keys=self._list(list(notice.no_data)))
+            yield say("Why: {reason}", reason=self._text(next(iter(notice.no_data.values())), 160))
+        yield from (
+            say("Wider than the alert: {reason}", reason=self._text(each, 160)) for each in notice.scope_warnings[:2]
+        )
         for words, keys in (
             (phrase("Alerted, but not reproduced in the data: {keys}"), notice.not_reproduced),
+            (phrase("No schedule watches these any more, so no recovery will be told: {keys}"), notice.unwatched),
             (phrase("Clear in a later window: {keys}"), notice.since_cleared),
             (phrase("Flapping, so held until steady: {keys}"), notice.flapping),
         ):

@@ -4,9 +4,7 @@ For a run: look at what it proves and track each key (`state`), find who hears w
 known (`routing`), and put a notice in the outbox for each destination (`message`). `delivery` takes it from there.
 """
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from functools import cache
+from datetime import UTC, datetime
 from typing import Literal
 
 from sqlalchemy import Connection, Engine, select
@@ -15,9 +13,8 @@ from whyset.common.serial import from_json, to_json
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.message import Notice
 from whyset.notifications.routing import Briefing, routes_for
-from whyset.notifications.state import Findings, Look, is_complete, look_of, resolve, track_failure, track_keys
+from whyset.notifications.state import Findings, Look, is_complete, look_of, track_failure, track_keys
 from whyset.rules.result import Result
-from whyset.store.alerts import Episode, ended_episodes, firing_episodes, key_named
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.key_states import (
     KeyState,
@@ -29,9 +26,6 @@ from whyset.store.key_states import (
 from whyset.store.outbox import add_delivery, failed_among, has_deliveries, new_delivery_id
 from whyset.store.runs import Run, results, runs
 from whyset.store.silences import read_silences
-
-# Alertmanager never resolves an alert that is silenced there. It only stops repeating it.
-_FORGOTTEN_AFTER = timedelta(days=1)
 
 
 def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: NotificationSettings) -> None:
@@ -114,6 +108,9 @@ def _brief(
     for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
         briefing.not_reproduced(states[key])
     briefing.finish(look.result)
+    # Those that it lists with causes rest on incomplete rows, and a report of every run names all.
+    listed = {key for group in notice.causes for key in group.keys}
+    notice.no_data |= {key: gap for key, gap in look.result.no_data.items() if every_run or key in listed}
 
 
 def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
@@ -129,6 +126,9 @@ def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> 
 
 
 def _heading(run: Run, result: Result) -> Notice:
+    blamed = {name for verdict in result.verdicts.values() if verdict.possible for name in verdict.unknown} - {
+        result.main
+    }
     return Notice(
         "report",
         runbook=run.runbook,
@@ -140,54 +140,6 @@ def _heading(run: Run, result: Result) -> Notice:
         end=result.end or run.request.end,
         where=result.where,
         exclude=result.exclude,
-        unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown"},
+        unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown" or name in blamed},
+        scope_warnings=run.request.alerted.warnings if run.request.alerted else [],
     )
-
-
-def enqueue_resolved(connection: Connection, runbook: str, just_ended: Sequence[Episode], now: datetime) -> None:
-    """Tells of the keys whose alerts are all over, on their sender's word. Calling it again adds nothing."""
-    lock_runbook(connection, runbook)
-
-    @cache
-    def result_of(run: str) -> Result | None:
-        body = connection.scalar(select(results.c.body).where(results.c.run_id == run))
-        return from_json(Result, body) if body else None
-
-    states = _last_seen_on_alert(connection, runbook, now)
-    if not states or not (latest := result_of(max(state.seen for state in states).run)):
-        return
-
-    def keys_of(episodes: Sequence[Episode]) -> set[str]:
-        """An alert stands for the key that it names, or else for all that its run found."""
-        named = [(key_named(each.labels, latest.key), each.runs[runbook]) for each in episodes]
-        found = filter(None, map(result_of, {run for key, run in named if not key}))
-        return {key for key, _ in named if key}.union(*([*each.verdicts, *each.not_reproduced] for each in found))
-
-    # Those that ended earlier count too: another alert may have held their keys until now.
-    ended = keys_of([*just_ended, *ended_episodes(connection, runbook, {state.seen.run for state in states})])
-    over = ended - keys_of(firing_episodes(connection, runbook, now - _FORGOTTEN_AFTER))
-    if states := [state for state in states if state.key in over]:
-        for state in states:
-            resolve(state, now)
-        _tell(connection, runbook, states, result_of(max(state.seen for state in states).run) or latest, now)
-        write_keys(connection, states)
-
-
-def _last_seen_on_alert(connection: Connection, runbook: str, now: datetime) -> list[KeyState]:
-    states = [state for state in read_keys(connection, runbook, now).values() if state.wrong or state.told]
-    query = select(runs.c.id).where(runs.c.id.in_({state.seen.run for state in states}), runs.c.trigger == "alert")
-    on_alert = set(connection.scalars(query))
-    return [state for state in states if state.seen.run in on_alert]
-
-
-def _tell(connection: Connection, runbook: str, states: list[KeyState], latest: Result, now: datetime) -> None:
-    silences = read_silences(connection, now)
-    for route in routes_for(runbook, read_destinations(connection)):
-        notice = Notice("recovered", runbook, latest.run, language=latest.language, key=latest.key)
-        briefing = Briefing(route, notice, delivery_id := new_delivery_id(), silences, set())
-        for state in states:
-            briefing.consider(state)
-        notice.resolved, notice.recovered = sorted(notice.recovered), []
-        if notice.resolved:
-            about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
-            add_delivery(connection, delivery_id, route.destination, run=None, **about, now=now)

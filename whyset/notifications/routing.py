@@ -49,6 +49,9 @@ class Briefing:
     def consider(self, state: KeyState) -> None:
         told = state.told.get(self._destination.id)
         heard = told.causes if told else []
+        if state.no_data:
+            self._consider_silent(state, told)
+            return
         share = self._share(state)
         # A silenced cause stays as it was last told, so that any difference comes out when the silence ends.
         wanted = [cause for cause in share if not self._silenced(state, cause)]
@@ -65,7 +68,7 @@ class Briefing:
             del state.told[self._destination.id]
         elif state.acknowledged and not gained:
             self._notice.unchanged += 1
-        elif gained or gone or stale or self._destination.every_run or (told and told.flapping):
+        elif gained or gone or stale or self._destination.every_run or (told and (told.flapping or told.no_data)):
             self._list(state, wanted)
             for cause in filter(None, gone):
                 self._notice.no_longer.setdefault(cause, []).append(state.key)
@@ -94,6 +97,15 @@ class Briefing:
             news = LeadNews(lead.where, [key for key in lead.keys if key in listed])
             if news.keys and news not in self._notice.leads:
                 self._notice.leads.append(news)
+
+    def _consider_silent(self, state: KeyState, told: Told | None) -> None:
+        """Said once, to those who know of its trouble; or if nobody was told of any, to those who get failures."""
+        causes = told.causes if told else [NO_CAUSE] * (not state.alerting and self._route.takes(None))
+        if all(self._silenced(state, cause) for cause in causes):
+            return
+        if not (told and told.no_data and told.delivery not in self._lost) or self._destination.every_run:
+            self._notice.no_data[state.key] = state.no_data
+            state.told[self._destination.id] = Told(causes, self._delivery_id, no_data=True)
 
     def _consider_flapping(self, state: KeyState, heard: list[str], gained: list[str], announced: bool) -> None:
         """Said once. After that, only a cause that is new since then gets through."""

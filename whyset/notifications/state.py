@@ -54,12 +54,14 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
     ]
     # The request's filters won't do: an alert's labels can add to them, and only the stored tag says what passed.
     stored = _stored(connection, run.id, main)
-    own = stored if is_complete(result) else SKIPPED
+    own = stored if _accounts_for_all(result, stored) else SKIPPED
     if own.state == "fetched":
         _remember(book, own.covered, sighting)
 
     def clears(key: str) -> bool:
         # With no dimensions to list the keys, the stored tag covers only those that alert now.
+        if key in result.no_data:
+            return False
         if own.state == "fetched" and not result.where and result.exclude.keys() == {result.key}:
             return key not in result.exclude[result.key]
         return own.covers(key)
@@ -74,6 +76,15 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
 def is_complete(result: Result) -> bool:
     """An alert that the main tag misses casts doubt on every other absence from it."""
     return result.ok and not result.not_reproduced
+
+
+def _accounts_for_all(result: Result, main: Fact) -> bool:
+    """Whether it proves the keys that it doesn't name to be clear. Some keys' lack of rows says nothing of others."""
+    lacks_only_keys = bool(result.no_data) or any(verdict.unknown for verdict in result.verdicts.values())
+    is_sound = result.check.ok and not (result.not_reproduced or main.incomplete)
+    return is_complete(result) or (
+        is_sound and lacks_only_keys and all(tag.state != "unknown" for tag in result.tags.values())
+    )
 
 
 def _stored(connection: Connection, run_id: str, tag: str) -> Fact:
@@ -120,6 +131,13 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
             if not state.flapping:
                 state.acknowledged = None
             findings.current.append(state)
+    for key, gap in look.result.no_data.items():
+        is_awaited = (key in states and states[key].wrong) or key in (look.alerted or ())
+        if key not in verdicts and is_awaited and not look.overruled(key):
+            state = states.setdefault(key, _fresh(key, look))
+            if state.seen <= look.sighting:
+                state.no_data, state.seen = gap, look.sighting
+                findings.current.append(state)
     for key in look.result.not_reproduced:
         state = states.setdefault(key, _fresh(key, look))
         if state.not_reproduced_at is None or state.not_reproduced_at < look.start:
@@ -187,7 +205,7 @@ def _take_verdict(state: KeyState, verdict: Verdict, look: Look) -> bool:
         cause: Advice(groups[cause].owner, groups[cause].action) if cause in groups else Advice() for cause in causes
     }
     state.alerting, state.not_reproduced_at, state.impact = True, None, verdict.impact
-    state.possible, state.unknown = verdict.possible, verdict.unknown
+    state.possible, state.unknown, state.no_data = verdict.possible, verdict.unknown, ""
     if state.acknowledged and not state.causes.keys() <= set(state.acknowledged.causes):
         state.acknowledged = None
     return changed
@@ -198,7 +216,7 @@ def _clear(state: KeyState, at: datetime) -> bool:
     if was_alerting:
         state.since = at
     state.alerting, state.unexplained, state.not_reproduced_at, state.impact = False, False, None, None
-    state.causes, state.possible, state.unknown = {}, [], []
+    state.causes, state.possible, state.unknown, state.no_data = {}, [], [], ""
     return was_alerting
 
 

@@ -86,7 +86,7 @@ class PlanningAgent:
         if main not in self.facts:
             self._think(f"Fetch {main} first: if it is empty, nothing else is needed.", [main])
             self._keep(main, with_empty_main_in_doubt(self._compiled, await self._filtered_main_fact()))
-        self._keys = frozenset(self.facts[main].rows)
+        self._keys = self._fetcher.alerting = frozenset(self.facts[main].rows)
         if not self._keys:
             return
         async with anyio.create_task_group() as beside:
@@ -115,7 +115,12 @@ class PlanningAgent:
             if name not in self.facts:
                 self._keep(name, SKIPPED)
         result = judge(self._compiled, self.facts, self._impacts)
-        result.warnings += self._warnings
+        result.warnings += [*self._warnings, *self._fetcher.warnings]
+        for name in dict.fromkeys(name for verdict in result.verdicts.values() for name in verdict.unknown):
+            if (fact := self.facts[name]).state == "fetched" and fact.reason and not fact.no_data:
+                result.warnings.append(
+                    self._fetcher.say("{tag} is unknown for some keys. {why}", tag=name, why=fact.reason)
+                )
         return result
 
     def _check(self, result: Result) -> None:
@@ -190,8 +195,6 @@ class PlanningAgent:
         if hinging:
             async with self._limiter:
                 fact = await self._replanner.recover(name, fact, self._keys_for(name), hinging)
-            if fact.state == "fetched" and not all(map(fact.covers, hinging)):
-                self._warnings.append(f"{name} is unknown for some keys. {fact.reason}")
         else:
             self._replanner.decide(name, "without", f"Go on without {name}: no verdict hinges on it.")
         self._keep(name, fact)

@@ -1,23 +1,18 @@
 """Keys and their dimensions: how rows become them, a run's filter on them, and values that no key has."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from whyset.common.errors import InputError, did_you_mean, some
+from whyset.executor.source import text_of
+from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
 from whyset.rules.plan import DimensionIn, KeyIn, Plan, expressions, walk
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook
 from whyset.store.runs import Request
-
-
-def text_of(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def details_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -36,26 +31,49 @@ def tag_rows(rows: Iterable[Sequence[object]]) -> dict[str, str]:
 
 
 class Dimensions:
-    """The rows of a runbook's `dimensions` query. A key with several rows has all their values."""
+    """The rows of the `dimensions` query. A key has all the values of an array, but only one of several rows'."""
 
     def __init__(self, key: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         # A join names its columns `table.column`.
         self.names = [column.rpartition(".")[2] for column in columns]
         self._key_column = self.names.index(key) if key in self.names else 0
-        self._rows = [[text_of(value) for value in row] for row in rows]
+        self._given = list(rows)
+        self._rows = [each for row in self._given for each in _spread(row)]
         self.keys = frozenset(row[self._key_column] for row in self._rows)
 
     def values(self, name: str) -> dict[str, str]:
         column = self.names.index(name)
         return details_by_key((row[self._key_column], row[column]) for row in self._rows)
 
-    def expand(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> dict[str, str]:
+    def lacking(self, *names: str) -> frozenset[str]:
+        """The keys with a NULL in one of these columns."""
+        columns = [self.names.index(name) for name in names]
+        return frozenset(
+            text_of(row[self._key_column]) for row in self._given if any(row[each] is None for each in columns)
+        )
+
+    def torn(self, *names: str) -> frozenset[str]:
+        """The keys whose rows disagree in these columns."""
+        columns = [self.names.index(name) for name in names]
+        first: dict[str, list[object]] = {}
+        keyed = ((text_of(row[self._key_column]), [row[each] for each in columns]) for row in self._given)
+        return frozenset(key for key, values in keyed if first.setdefault(key, values) != values)
+
+    def places(self, by: Sequence[str]) -> dict[str, set[tuple[str, ...]]]:
+        """Each key's values in these columns."""
+        columns = [self.names.index(name) for name in by]
+        found: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for row in self._rows:
+            found[row[self._key_column]].add(tuple(row[column] for column in columns))
+        return dict(found)
+
+    def expand(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Sequence[object]]:
         """A coarse tag's rows, given to every key that has their values."""
         columns = [self.names.index(name) for name in by]
         keys: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for row in self._rows:
             keys[tuple(row[column] for column in columns)].append(row[self._key_column])
-        return tag_rows((key, *row[len(by) :]) for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))])
+        return [(key, *row[len(by) :]) for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))]]
 
     def unplaced(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[tuple[str, ...]]:
         """The values in a coarse tag's rows that no key has."""
@@ -76,6 +94,13 @@ class Dimensions:
         return frozenset(row[self._key_column] for row in self._rows if row[column] in values)
 
 
+def _spread(row: Sequence[object]) -> Iterable[Sequence[str]]:
+    """A row for each item of its arrays."""
+    if not any(isinstance(value, list) for value in row):
+        return [[text_of(value) for value in row]]
+    return product(*(map(text_of, (value or [None]) if isinstance(value, list) else [value]) for value in row))
+
+
 class KeyFilter:
     """A run's `where` and `exclude`. Raises InputError for a value that no key has."""
 
@@ -88,7 +113,7 @@ class KeyFilter:
         named = ([value] for value in (*where.get(key, ()), *exclude.get(key, ())))
         self._dimensions = listed or Dimensions(key, [key], named)
         self._wanted = [self._dimensions.matching(name, values) for name, values in where.items()]
-        self._unwanted = [self._dimensions.matching(name, values) for name, values in exclude.items()]
+        self._unwanted = [self._surely(name, values) for name, values in exclude.items()]
         self.warnings: list[str] = []
 
     def applied_to(self, main: Fact) -> Fact:
@@ -96,34 +121,46 @@ class KeyFilter:
         if main.state != "fetched":
             return main
         where, known = self._request.where, self._dimensions.keys
-        covered = known.union(main.rows).intersection(*self._wanted).difference(*self._unwanted)
+        covered = known.union(main.rows, main.no_data).intersection(*self._wanted).difference(*self._unwanted)
         if not covered and (self._is_listed or where):
             raise InputError("No key passes all of these filters together. Remove one.")
-        unlisted = sorted(main.rows.keys() - known - covered)
-        if unlisted and self._is_listed and self._key not in where:
-            doubt = (
-                f"These keys alert, and with no row in the dimensions the filter can't place them: {some(unlisted)}."
-            )
+        if self._is_listed and (unplaced := sorted(self._unplaced(main.rows.keys() - covered, covered))):
+            doubt = f"These keys alert, and the dimensions don't tell if they pass the filter: {some(unplaced)}."
             main = replace(main, incomplete=doubt)
         if not self._is_listed and main.rows:
             main = self._with_doubt_of_spelling(main, covered)
         rows = {key: detail for key, detail in main.rows.items() if key in covered}
-        return replace(main, rows=rows, covered=covered, reason="The run's filter leaves the key out.")
+        no_data = {key: gap for key, gap in main.no_data.items() if key in covered}
+        return replace(main, rows=rows, covered=covered, no_data=no_data, reason="The run's filter leaves the key out.")
+
+    def _surely(self, name: str, values: Sequence[str]) -> frozenset[str]:
+        dimensions = self._dimensions
+        torn, known = dimensions.torn(name), dimensions.values(name)
+        return dimensions.matching(name, values) - {
+            key for key in torn if not set(known[key].split("\n")) <= set(values)
+        }
+
+    def _unplaced(self, left_out: set[str], covered: frozenset[str]) -> set[str]:
+        """Of the alerting keys that the filter leaves out, those that it might have kept."""
+        dimensions, where = self._dimensions, self._request.where
+        unlisted = left_out - dimensions.keys
+        if self._key in where:
+            return set(lookalikes(covered, unlisted).values())
+        maybe = [wanted | dimensions.lacking(name) for name, wanted in zip(where, self._wanted, strict=True)]
+        return unlisted | left_out.intersection(*maybe).difference(*self._unwanted)
 
     def _with_doubt_of_spelling(self, fact: Fact, wanted: frozenset[str]) -> Fact:
         """With no dimensions to look it up in, a quiet key can't be told from a misspelt one."""
         quiet = sorted(wanted - fact.rows.keys())
-        suspects = quiet
-        if self._request.unattended:
-            # A schedule's key is quiet most of the time, and a partial run could never report its recovery.
-            alerting = {key.strip().casefold() for key in fact.rows}
-            suspects = [key for key in quiet if key.strip().casefold() in alerting]
+        # A schedule's key is quiet most of the time, and a partial run could never report its recovery.
+        is_odd = len(quiet) == len(wanted) and not self._request.unattended
 
         def doubt(key: str) -> str:
             hint = did_you_mean(key, islice(fact.rows, 2_000))
             return f"“{key}” does not alert, or is misspelt: the runbook has no dimensions to look it up in. {hint}"
 
-        if suspects and len(quiet) == len(wanted):
+        suspects = sorted(lookalikes(quiet, fact.rows.keys() - wanted)) or (quiet if is_odd else [])
+        if suspects:
             quiet = [key for key in quiet if key != suspects[0]]
             fact = replace(fact, incomplete=doubt(suspects[0]))
         self.warnings += map(doubt, quiet[:5])

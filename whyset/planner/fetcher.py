@@ -1,24 +1,34 @@
 """Gives subtasks to ExecutorAgents, and turns what they bring back into facts."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import timedelta
 
 import anyio
 
 from whyset.common.steps import Journal
 from whyset.common.times import Window
-from whyset.executor import freshness
 from whyset.executor.agent import ExecutorAgent, Stuck, Subtask
-from whyset.executor.source import Table, TagSource
+from whyset.executor.arrivals import key_text
+from whyset.executor.freshness import Finding, Freshness, Reach, Watch
+from whyset.executor.source import Table, TagSource, text_of
+from whyset.i18n import Language, Words, phrase
 from whyset.llm.masking import Masker
-from whyset.planner.dimensions import Dimensions, tag_rows, text_of
+from whyset.planner.dimensions import Dimensions
+from whyset.planner.doubts import Doubts, dimension_fact, fact_of, without
+from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
 from whyset.runbooks.model import Runbook, Tag
+from whyset.runbooks.queries import faults_of_tag
+
+# After this, a key that no inventory lists and nobody watches is taken to have been retired.
+_RETIRED_AFTER = timedelta(days=1)
 
 Share = Callable[[str | None], TagSource]
-"""The source as shared with other runs, for queries that follow this freshness query."""
+"""The source as shared with other runs, for queries that follow this freshness check."""
+WaitsFor = Callable[[Reach, bool], bool]
+"""Whether the run will be tried again when this table's rows have come. The flag is for a table of the main tag."""
 
 
 class Fetcher:
@@ -33,6 +43,7 @@ class Fetcher:
         *,
         masker: Masker | None = None,
         share: Share | None = None,
+        language: Language | None = None,
     ) -> None:
         self.source = source
         self.queries = 0
@@ -40,33 +51,68 @@ class Fetcher:
         self.too_big: set[str] = set()
         """Tags that met a limit, and might not for fewer keys."""
         self.met_outage = False
+        self.alerting: frozenset[str] | None = None
+        """Once they are known."""
+        self.watch = Watch()
+        self.waits_for: WaitsFor = lambda reach, is_main: False
+        self.awaited: list[Reach] = []
+        self.warnings: list[str] = []
+        self.say = Words(language or runbook.language or "en")
+        self.freshness = Freshness(runbook, window, self._reported, self.say)
         self._runbook = runbook
         self._window = window
         self._journal = journal or Journal()
         self._masker = masker
         self._share: Share = share or (lambda _: source)
-        self._done: dict[str, Table | Stuck] = {}
-        self._locks: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._dimensions: Dimensions | Stuck | None = None
+        self._silence: Stuck | None = None
+        self._lock = anyio.Lock()
 
     async def tag(self, tag: Tag, keys: frozenset[str] | None) -> Fact:
         """The tag for these keys, or with None for all."""
+        is_main = tag.name == self._runbook.main_tag
+        # A version that an earlier release stored was never linted for these.
+        if fault := next(faults_of_tag(tag, self._runbook), None):
+            return Fact.unknown(f"{fault.message} {fault.fix}", tag.sql)
+        about = keys if keys is not None or is_main else self.alerting
         # Freshness comes first: data that arrives in between could make a stale answer look complete.
-        if staleness := await self.staleness(tag):
-            return Fact.unknown(staleness, tag.sql)
-        table = await self.rows_of(tag, keys)
+        data = await self.data_of(tag, about)
+        if awaited := [reach for reach in data.behind if self.waits_for(reach, is_main)]:
+            self.awaited += awaited
+            return Fact.unknown(self.say("The rows of {table} have not all arrived.", table=awaited[0].table), tag.sql)
+        if data.stale:
+            return Fact.unknown(data.stale, tag.sql)
+        table = await self.rows_of(tag, keys, may_be_misspelt=not _has_rows_for(keys, data))
         if isinstance(table, Stuck):
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
             return replace(Fact.unknown(table.reason, tag.sql), needs_sql=table.needs_sql)
         fact = await self.fact_from(tag, table)
-        if keys is None or fact.state != "fetched":
+        if fact.state != "fetched":
+            return fact
+        if is_main:
+            fact = await self._with_main_gaps(tag, fact, data)
+        elif about is not None:
+            fact = without(fact, await self._doubts(tag, table, fact, about, data), about)
+        if keys is None:
             return fact
         rows = {key: detail for key, detail in fact.rows.items() if key in keys}
-        return replace(fact, rows=rows, covered=keys if fact.covered is None else keys & fact.covered)
+        covered = keys if fact.covered is None else keys & fact.covered
+        return replace(fact, rows=rows, covered=covered, doubtful=fact.doubtful & keys)
 
-    async def rows_of(self, tag: Tag, keys: frozenset[str] | None) -> Table | Stuck:
-        source = self._share(tag.freshness or self._runbook.freshness)
-        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys), source)
+    async def data_of(self, tag: Tag, keys: frozenset[str] | None = None) -> Finding:
+        """Whether the tag's tables have their rows, for these keys or for all."""
+        is_main = tag.name == self._runbook.main_tag
+        if not tag.by:
+            return await self.freshness.of(tag, keys, self.watch if is_main else Watch())
+        dimensions = None if keys is None else await self.dimensions(*tag.by)
+        places = dimensions.places(tag.by) if isinstance(dimensions, Dimensions) else {}
+        asked = frozenset(key_text(place) for key in keys or () for place in places.get(key, ()))
+        return await self.freshness.of(tag, None if keys is None else asked, Watch())
+
+    async def rows_of(self, tag: Tag, keys: frozenset[str] | None, *, may_be_misspelt: bool = False) -> Table | Stuck:
+        source = self._share(repr(self.freshness.terms_for(tag)))
+        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys, may_be_misspelt), source)
         self.queries += bool(tag.sql) and not (isinstance(table, Table) and table.is_borrowed)
         return table
 
@@ -75,36 +121,34 @@ class Fetcher:
         if is_main and any(row[0] is None for row in table.rows):
             return Fact.unknown("It gives a NULL key, so something alerts that can't be named.", tag.sql)
         if not tag.by or not table.rows:
-            return Fact("fetched", tag_rows(table.rows), sql=tag.sql)
+            return fact_of(table.rows, tag.sql, self.say)
         if len(table.columns) < len(tag.by):
             return Fact.unknown(f"Its first columns should be {', '.join(tag.by)}.", tag.sql)
         dimensions = await self.dimensions(*tag.by)
         if isinstance(dimensions, Stuck):
             return Fact.unknown(dimensions.reason, tag.sql)
-        rows = dimensions.expand(tag.by, table.rows)
-        fact = Fact("fetched", rows, dimensions.keys, "The dimensions query has no row for the key.", tag.sql)
+        fact = fact_of(dimensions.expand(tag.by, table.rows), tag.sql, self.say)
+        fact = replace(
+            fact, covered=dimensions.keys, reason=fact.reason or "The dimensions query has no row for the key."
+        )
         if is_main and (strays := dimensions.unplaced(tag.by, table.rows)):
             return replace(fact, incomplete=f"{' / '.join(strays[0])} alerts, but no key has that {', '.join(tag.by)}.")
+        if is_main and (lacking := dimensions.lacking(*tag.by)):
+            return replace(fact, incomplete=f"{min(lacking)} may alert, but its {', '.join(tag.by)} is NULL.")
         return fact
 
     async def dimension(self, name: str, keys: frozenset[str]) -> Fact:
-        sql = self._runbook.dimensions
         dimensions = await self.dimensions(name)
         if isinstance(dimensions, Stuck):
-            return Fact.unknown(dimensions.reason, sql)
-        rows = {key: values for key, values in dimensions.values(name).items() if key in keys}
-        return Fact("fetched", rows, frozenset(rows), "The dimensions query has no row for the key.", sql)
+            return Fact.unknown(dimensions.reason, self._runbook.dimensions)
+        return replace(dimension_fact(dimensions, name, keys, self.say), sql=self._runbook.dimensions)
 
     async def dimensions(self, *needed: str) -> Dimensions | Stuck:
-        if not self._runbook.dimensions:
-            return Stuck("The runbook has no dimensions query.")
-        table = await self._once("dimensions", self._runbook.dimensions, self._share(None))
-        if isinstance(table, Stuck):
-            return Stuck(f"The dimensions query failed. {table.reason}")
-        if not table.rows:
-            return Stuck("The dimensions query gives no rows.")
-        dimensions = Dimensions(self._runbook.key, table.columns, table.rows)
-        if missing := [name for name in needed if name not in dimensions.names]:
+        async with self._lock:
+            dimensions = self._dimensions = self._dimensions or await self._read_dimensions()
+        if isinstance(dimensions, Dimensions) and (
+            missing := [name for name in needed if name not in dimensions.names]
+        ):
             return Stuck(f"The dimensions query has no column {missing[0]}, only {', '.join(dimensions.names)}.")
         return dimensions
 
@@ -123,27 +167,69 @@ class Fetcher:
             return Stuck("It should give two columns: the key and a number.")
         return impacts
 
-    async def staleness(self, tag: Tag) -> str | None:
-        """Why the tag's data doesn't span the window, if it doesn't."""
-        span = await self.data_span(tag)
-        return None if span is None else freshness.shortfall(span, self._window, self._runbook.zone)
-
-    async def data_span(self, tag: Tag) -> Window | Stuck | None:
-        if not (sql := tag.freshness or self._runbook.freshness):
-            return None
-        return freshness.span_in(await self._once(f"freshness of {tag.name}", freshness.in_seconds(sql)), self._window)
-
     async def execute(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
+        # Each further call would hold the worker for a whole deadline more.
+        if self._silence:
+            return self._silence
         params = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
         table = await ExecutorAgent(subtask, source or self.source, params, self._journal, masker=self._masker).run()
         self.met_outage |= isinstance(table, Stuck) and table.is_outage
+        if isinstance(table, Stuck) and table.is_silent:
+            self._silence = table
         return table
 
-    async def _once(self, name: str, sql: str, source: TagSource | None = None) -> Table | Stuck:
-        async with self._locks[sql]:
-            if sql not in self._done:
-                self._done[sql] = await self._reported(Subtask(name, sql), source)
-        return self._done[sql]
+    async def _read_dimensions(self) -> Dimensions | Stuck:
+        if not self._runbook.dimensions:
+            return Stuck("The runbook has no dimensions query.")
+        table = await self._reported(Subtask("dimensions", self._runbook.dimensions), self._share(None))
+        if isinstance(table, Stuck):
+            return Stuck(f"The dimensions query failed. {table.reason}")
+        if not table.rows:
+            return Stuck("The dimensions query gives no rows.")
+        return Dimensions(self._runbook.key, table.columns, table.rows)
+
+    async def _with_main_gaps(self, tag: Tag, fact: Fact, data: Finding) -> Fact:
+        if data.is_untraced and not fact.rows:
+            text = phrase(
+                "The table behind {tag} could not be told from its SQL, so it may be empty for want of data. "
+                "Give the tag a `freshness` query, or `freshness: none`."
+            )
+            return replace(fact, incomplete=self.say(text, tag=tag.name))
+        fact = replace(fact, incomplete=fact.incomplete or data.flaw)
+        if not data.silent:
+            return fact
+        dimensions = await self.dimensions(*tag.by)
+        listed = dimensions if isinstance(dimensions, Dimensions) else None
+        silent = data.silent
+        if tag.by:
+            places = listed.places(tag.by) if listed else {}
+            silent = {key: silent[key_text(each)] for key in places for each in places[key] if key_text(each) in silent}
+        retired = (self._window.start - _RETIRED_AFTER).timestamp() // 60
+        watched = self.watch.keys | self.watch.lost | fact.rows.keys()
+        no_data = {
+            key: reason
+            for key, (reason, gap) in silent.items()
+            if key in watched or (key in listed.keys if listed else key and (gap.after or retired) >= retired)
+            if not (data.counts_rows and key in fact.rows)
+        }
+        return replace(fact, no_data=no_data)
+
+    async def _doubts(self, tag: Tag, table: Table, fact: Fact, keys: frozenset[str], data: Finding) -> dict[str, str]:
+        """The keys of which the tag's rows tell nothing sure, with why."""
+        doubts = Doubts(tag, table, keys, data, self.say)
+        if tag.by:
+            dimensions = await self.dimensions(*tag.by) if table.rows or data.silent else None
+            return doubts.of_coarse(dimensions) if isinstance(dimensions, Dimensions) else {}
+        strays = fact.rows.keys() - keys - (self.alerting or set())
+        if strays and (keys.isdisjoint(fact.rows) or lookalikes(keys, strays)):
+            dimensions = await self.dimensions()
+            known = dimensions.keys if isinstance(dimensions, Dimensions) else frozenset()
+            if known and known.isdisjoint(fact.rows) and not lookalikes(keys, strays):
+                text = phrase("No key of {tag}, such as “{key}”, is in the dimensions. Is its first column the {name}?")
+                self.warnings.append(self.say(text, tag=tag.name, key=min(strays)[:100], name=self._runbook.key))
+            # Two keys that the inventory lists are two keys, however alike.
+            strays -= known if keys <= known else set()
+        return doubts.of_plain(fact, strays)
 
     async def _reported(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
         """For subtasks that yield no fact, whose end the planner would otherwise not note."""
@@ -153,3 +239,9 @@ class Fetcher:
         else:
             self._journal.note("executor", "think", subtask.name, "Done.", state="done")
         return table
+
+
+def _has_rows_for(keys: frozenset[str] | None, data: Finding) -> bool:
+    """Whether the tag's tables spell every key as it is given, and in no other way that was seen."""
+    present = data.present or frozenset()
+    return keys is None or (keys <= present and not lookalikes(keys, present - keys))

@@ -7,13 +7,13 @@ import anyio.to_thread
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.steps import Journal
 from whyset.executor.agent import Stuck, Subtask
-from whyset.executor.source import Table
+from whyset.executor.source import Table, text_of
 from whyset.i18n import counted
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
 from whyset.localize.queries import localize_rows, summed
 from whyset.localize.shares import shared_values
 from whyset.localize.table import label_of
-from whyset.planner.dimensions import Dimensions, text_of
+from whyset.planner.dimensions import Dimensions
 from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.result import Lead, Result

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Protocol
 
 from whyset.executor.agent import Stuck
@@ -14,7 +13,6 @@ from whyset.executor.sql_writer import SqlWriter
 from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.llm.records import BudgetSpent, ModelStop
-from whyset.planner.dimensions import Dimensions
 from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Contains, Plan
@@ -91,6 +89,7 @@ class Replanner:
         self.decide(tag.name, "batches", f"{text}, in {len(parts)} batches." if len(parts) > 1 else f"{text}.")
         rows: dict[str, str] = {}
         covered: set[str] = set()
+        doubtful: frozenset[str] = frozenset()
         outcome = "It was fetched only for the keys whose verdicts hinge on it."
         try:
             for part in parts:
@@ -101,11 +100,16 @@ class Replanner:
                     outcome = f"A retry for {len(part):,} of the keys failed {how}."
                     break
                 rows.update(fact.rows)
-                covered |= part
+                covered.update(filter(fact.covers, part))
+                doubtful |= fact.doubtful
         except BudgetSpent as stop:
             outcome = f"Then {stop.so('the retry for fewer keys was stopped')}."
         kept = replace(failed, reason=f"{failed.reason} {outcome}")
-        return replace(kept, state="fetched", rows=rows, covered=frozenset(covered)) if covered else kept
+        return (
+            replace(kept, state="fetched", rows=rows, covered=frozenset(covered), doubtful=doubtful)
+            if covered
+            else kept
+        )
 
 
 def _detail_words(plan: Plan, name: str) -> list[str]:
@@ -135,12 +139,7 @@ class TagWriter:
         known, all_known = frozenset[tuple[str, ...]]((key,) for key in keys if not tag.by), False
         if not isinstance(dimensions := await self._fetcher.dimensions(*tag.by), Stuck):
             all_known = True
-            known |= _combinations(dimensions, tag.by) if tag.by else {(key,) for key in dimensions.keys}
+            known |= set().union(*dimensions.places(tag.by).values()) if tag.by else {(key,) for key in dimensions.keys}
         wanted = Wanted(tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error)
         written = await SqlWriter(wanted, self._asker, self.explorer, self._fetcher.execute).write()
         return tag.model_copy(update={"sql": written.sql, "sql_by": written.model})
-
-
-def _combinations(dimensions: Dimensions, by: Sequence[str]) -> set[tuple[str, ...]]:
-    columns = [dimensions.values(name) for name in by]
-    return {each for key in dimensions.keys for each in product(*(values[key].split("\n") for values in columns))}

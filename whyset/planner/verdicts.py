@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import assert_never
 
+from whyset.common.errors import InputError
 from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.evaluator import NONE, Evaluation, group
 from whyset.rules.facts import Fact, Facts
@@ -12,6 +13,8 @@ from whyset.rules.plan import Definition, Exclusion, Fires, InSet, InTag, Plan, 
 from whyset.rules.result import CauseGroup, Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Cause, Sentence
+
+MAX_REMOTE_TESTS = 500_000
 
 # Lint warnings which say that the rules may not mean what their author thinks.
 _AFFECT_MEANING = ("not-enforced", "implied")
@@ -57,6 +60,17 @@ def check_facts(compiled: CompiledRunbook, facts: Facts, answer: Grouping | None
     if answer is not None and (not (verdict := check_grouping(compiled.plan, facts, answer)).ok or result.check.ok):
         result.check = verdict
     return result
+
+
+def require_modest(compiled: CompiledRunbook, facts: Facts) -> None:
+    """For facts that a remote caller sends. The work grows with keys times tests, and a request only with their sum."""
+    plan = compiled.plan
+    keys, tests = len(facts[plan.main].rows) if plan.main in facts else 0, len(plan.nodes)
+    if keys * tests > MAX_REMOTE_TESTS:
+        raise InputError(
+            f"{keys:,} keys times {tests:,} tests in the rules is over the limit of {MAX_REMOTE_TESTS:,} for a check "
+            f"on the server. Send at most {MAX_REMOTE_TESTS // tests:,} keys at a time, or use `whyset check`."
+        )
 
 
 def _by_cause(compiled: CompiledRunbook, result: Result) -> dict[str, CauseGroup]:

@@ -80,13 +80,17 @@ class _Report:
 
     def blocks(self) -> Iterator[Block]:
         result, say = self._result, self._say
-        yield Heading(f"{result.runbook}: {status_text(result, say)}", level=1)
+        name = f"{result.runbook}@{result.variant}" if result.variant else result.runbook
+        yield Heading(f"{name}: {status_text(result, say)}", level=1)
         if notice := draft_notice(result, say):
             yield Paragraph(notice, "warning")
         yield from self._summary()
         if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
             yield Heading(say("Unknown tags"))
             yield Grid([say("Tag"), say("Why")], unknown, ["warning"] * len(unknown))
+        if result.no_data:
+            yield Heading(say("No data"))
+            yield from self._grid([result.key, say("Why")], [list(each) for each in result.no_data.items()])
         if differences := [[each.key, each.message] for each in result.check.problems if each.key is not None]:
             yield Heading(say("Differences"))
             yield from self._grid([result.key, say("Why")], differences)
@@ -127,6 +131,9 @@ class _Report:
                 "Not reproduced: {keys}. They alerted, but are not in the main tag. That does not mean normal."
             )
             yield Paragraph(say(text, keys=self._members(result.not_reproduced, [], _BRIEF_MEMBERS)), "warning")
+        if result.no_data:
+            text = phrase("No data: {keys}. Their rows are missing, so nobody can say that they are normal.")
+            yield Paragraph(say(text, keys=self._members(list(result.no_data), [], _BRIEF_MEMBERS)), "warning")
         yield from (Paragraph(warning, "warning") for warning in result.warnings)
 
     def _by_cause(self) -> Iterator[Block]:
@@ -176,6 +183,8 @@ class _Report:
         if verdict.possible:
             about = {"causes": say.join(verdict.possible), "tags": say.join(verdict.unknown)}
             lines.append(say("possibly {causes} (unknown: {tags})", **about))
+        if self._result.main in verdict.unknown and not verdict.possible:
+            lines.append(say("on incomplete data"))
         return marked("\n".join(lines) or say("no cause"), verdict.provisional, say)
 
     def _evidence(self, verdict: Verdict) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, assert_never
 
+from whyset.common.text import printable
+
 Tone = Literal["plain", "good", "warning", "bad", "quiet"]
 
 # An underscore inside a word is never emphasis, and names are full of them.
@@ -41,7 +43,7 @@ Block = Heading | Paragraph | Grid | Code
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_block, blocks)) + "\n"
+    return printable("\n\n".join(map(_block, blocks))) + "\n"
 
 
 def _block(block: Block) -> str:

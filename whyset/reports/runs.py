@@ -35,7 +35,7 @@ def runs_report(runs: Sequence[Run]) -> list[Block]:
     rows = [
         [
             run.id,
-            run.runbook,
+            f"{run.runbook}@{run.variant}" if run.variant else run.runbook,
             f"{run.request.start:%Y-%m-%d %H:%M} → {run.request.end:%H:%M}",
             run.status or run.state,
             *("" if count is None else str(count) for count in (run.key_count, run.unexplained_count)),

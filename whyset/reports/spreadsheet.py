@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterator
 
+from whyset.common.text import printable
 from whyset.i18n import Words
 from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
 from whyset.rules.result import Result
@@ -22,7 +25,11 @@ _COLUMNS = (
     "provisional",
     "review",
     "leads",
+    "status",
+    "message",
 )
+# Where the separator is a semicolon or a tab, a cell starts after each of those too, quoted or not.
+_FORMULA = re.compile(r"""(\A|[;\t\n])(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 def to_csv(result: Result) -> str:
@@ -48,11 +55,26 @@ def to_csv(result: Result) -> str:
             str(verdict.provisional).lower(),
             f"whyset review {result.draft_version}" if verdict.provisional and result.draft_version else "",
             "\n".join(leads_of_key(result, key)),
+            result.status,
+            result.no_data.get(key, ""),
         )
         writer.writerow(map(_inert, cells))
+    for key, message in _doubts(result, say):
+        row = dict.fromkeys(_COLUMNS, "") | {"key": key, "status": result.status, "message": message}
+        writer.writerow(map(_inert, row.values()))
     return output.getvalue()
+
+
+def _doubts(result: Result, say: Words) -> Iterator[tuple[str, str]]:
+    """With no rows at all, the file says that all is normal."""
+    yield from (
+        (key, say("No data: {gap}", gap=gap)) for key, gap in result.no_data.items() if key not in result.verdicts
+    )
+    yield from ((key, say("Alerted, but not found in the data")) for key in result.not_reproduced)
+    if result.status == "failed" or (result.status == "partial" and result.message and not result.not_reproduced):
+        yield "", result.message
 
 
 def _inert(cell: str | float | None) -> str | float | None:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+    return _FORMULA.sub(r"\1'", printable(cell)) if isinstance(cell, str) else cell

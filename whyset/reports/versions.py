@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from whyset.authoring.backtest import Backtest, Change, VersionScore
 from whyset.i18n import counted
 from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
-from whyset.versions.releases import Lineage
+from whyset.versions.lineage import Lineage
 from whyset.versions.review import Review, ReviewedLine
 
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "quiet"}
@@ -83,7 +83,18 @@ def versions_report(lineages: Mapping[str, Lineage]) -> Iterator[Block]:
 
 def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block]:
     changed = counted(backtest.changed, "verdict changes", "verdicts change")
-    yield Heading(f"Backtest: {changed} in {counted(backtest.windows, 'past window')}")
+    windows = counted(backtest.windows, "past window")
+    if backtest.is_conclusive:
+        yield Heading(f"Backtest: {changed} in {windows}")
+    elif backtest.changed:
+        yield Heading(f"Backtest: at least {changed} in {windows}")
+    else:
+        yield Heading("Backtest: can't tell what changes")
+    if backtest.untold:
+        yield Paragraph(f"{backtest.untold:,} of {windows} could not be replayed in full.", "warning")
+    yield from (Paragraph(each, "warning") for each in backtest.blind_spots)
+    if not backtest.windows:
+        return
     rows = [[name, *_figures(score)] for name, score in (("old", backtest.old), ("new", backtest.new))]
     yield Grid(["", "Version", "Verdicts", "Left to manual review", "Agree with operators", "Can't tell"], rows)
     yield Paragraph(f"{counted(backtest.queries, 'query', 'queries')}; all else is from stored facts.", "quiet")

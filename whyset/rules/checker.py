@@ -5,6 +5,7 @@ It shares no evaluation code with the evaluator.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from graphlib import TopologicalSorter
 from typing import assert_never
 
@@ -88,11 +89,11 @@ class Questions:
     def predicate(self, expr: Expr) -> Predicate:
         match expr:
             case InTag(tag):
-                return self._about(tag, lambda _: True)
+                return self._about(tag, lambda *_: YES)
             case Contains(tag, word):
-                return self._about(tag, lambda detail: word in detail)
+                return self._about(tag, lambda detail, in_doubt: YES if word in detail else UNKNOWN if in_doubt else NO)
             case DimensionIn(dimension, values):
-                return self._about(dimension, lambda detail: any(value in values for value in detail.split("\n")))
+                return self._about(dimension, partial(_has_one_of, values))
             case KeyIn(keys):
                 listed = set(keys)
                 return lambda answers: YES if answers.key in listed else NO
@@ -119,14 +120,14 @@ class Questions:
             case _:
                 assert_never(expr)
 
-    def _about(self, name: str, test: Callable[[str], bool]) -> Predicate:
+    def _about(self, name: str, test: Callable[[str, bool], int]) -> Predicate:
         fact = self._facts.get(name, SKIPPED)
 
         def answer(answers: Answers) -> int:
             if not fact.covers(answers.key):
                 return UNKNOWN
             detail = fact.rows.get(answers.key)
-            return YES if detail is not None and test(detail) else NO
+            return NO if detail is None else test(detail, answers.key in fact.doubtful)
 
         return answer
 
@@ -173,6 +174,12 @@ class Questions:
         steps = [node.step for node in nodes if isinstance(node, Assigned)]
         sets = [node.name for node in nodes if isinstance(node, InSet)]
         return [*sets, *((index,) for step in steps for index in self._rules_of(step))]
+
+
+def _has_one_of(wanted: Sequence[str], detail: str, in_doubt: bool) -> int:
+    """A key whose rows disagree has one of its values, and nobody knows which."""
+    answers = [YES if value in wanted else NO for value in detail.split("\n")]
+    return UNKNOWN if in_doubt and min(answers) != max(answers) else max(answers)
 
 
 def _every(parts: list[Predicate]) -> Predicate:
@@ -226,7 +233,8 @@ def _check(plan: Plan, facts: Facts, grouping: Grouping, result: Result | None) 
                 members[name, answer].append(key)
     if result:
         found += _compare_sets(members, result)
-        if (result.status == "normal") == bool(main.rows or main.incomplete or result.not_reproduced):
+        has_trouble = bool(main.rows or main.incomplete or main.no_data or result.not_reproduced)
+        if result.status == ("normal" if has_trouble else "diagnosed"):
             found.append(Difference("state", None, None, f"The status can't be {result.status}."))
     return Check(not found, _with_misplacements(found))
 

@@ -99,10 +99,15 @@ class Evaluation:
             case InTag(tag):
                 return self._from_fact(tag, self._fact(tag).rows)
             case Contains(tag, word):
-                return self._from_fact(tag, (key for key, detail in self._fact(tag).rows.items() if word in detail))
+                holding = {key for key, detail in self._fact(tag).rows.items() if word in detail}
+                return self._from_fact(tag, holding, self._fact(tag).doubtful - holding)
             case DimensionIn(dimension, values):
                 wanted, rows = frozenset(values), self._fact(dimension).rows
-                return self._from_fact(dimension, (key for key in rows if not wanted.isdisjoint(rows[key].split("\n"))))
+                holding = {key for key in rows if not wanted.isdisjoint(rows[key].split("\n"))}
+                torn = holding & self._fact(dimension).doubtful
+                return self._from_fact(
+                    dimension, holding, (key for key in torn if not wanted >= set(rows[key].split("\n")))
+                )
             case IsEmpty(of):
                 return self._is_empty(of)
             case _:
@@ -111,10 +116,11 @@ class Evaluation:
     def _fact(self, name: str) -> Fact:
         return self.facts.get(name, SKIPPED)
 
-    def _from_fact(self, name: str, holding: Iterable[str]) -> Truth:
+    def _from_fact(self, name: str, holding: Iterable[str], in_doubt: Iterable[str] = ()) -> Truth:
         fact = self._fact(name)
         covered = fact.covered if fact.state == "fetched" else NONE
         unsure = NONE if covered is None else _without(self.keys, covered)
+        unsure = _either(unsure, self.keys.intersection(in_doubt))
         sure = self.keys.intersection(holding)
         return Truth(sure - unsure, unsure, {name: unsure}) if unsure else Truth(sure)
 
@@ -173,8 +179,11 @@ def group(plan: Plan, facts: Facts) -> Result:
         if truth.unsure:
             result.undecided[name] = sorted(truth.unsure)
     has_unknown_tag = any(summary.state == "unknown" for summary in result.tags.values())
-    if main.incomplete:
-        result.status, result.message = "partial", main.incomplete
+    result.no_data = dict(sorted(main.no_data.items()))
+    for key in main.no_data.keys() & evaluation.keys:
+        result.verdicts[key].unknown.append(plan.main)
+    if main.incomplete or main.no_data:
+        result.status, result.message = "partial", main.incomplete or (result.message if evaluation.keys else "")
     elif not evaluation.keys:
         result.status = "normal"
     elif has_unknown_tag or any(verdict.possible for verdict in result.verdicts.values()):

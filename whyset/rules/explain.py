@@ -76,7 +76,7 @@ def explain(plan: Plan, facts: Facts, key: str) -> Explanation:
     outcomes = list(_Explainer(plan, facts, key).outcomes()) if in_main == "yes" else []
     named = dict.fromkeys([plan.main, *(reason.name for outcome in outcomes for reason in outcome.reasons)])
     sql = {name: text for name in named if (text := facts.get(name, SKIPPED).sql)}
-    return Explanation(key, in_main, plan.main, main.rows.get(key, ""), outcomes, sql)
+    return Explanation(key, in_main, plan.main, main.rows.get(key) or main.no_data.get(key, ""), outcomes, sql)
 
 
 class _Explainer:
@@ -155,7 +155,7 @@ class _Explainer:
 
     def _detail(self, name: str) -> str:
         fact, key = self._facts.get(name, SKIPPED), self._answers.key
-        return fact.rows.get(key, "") if fact.covers(key) else fact.reason
+        return fact.rows.get(key, "") if fact.covers(key) and key not in fact.doubtful else fact.reason
 
     def _answer(self, expr: Expr) -> int:
         return self._questions.predicate(expr)(self._answers)

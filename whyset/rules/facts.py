@@ -24,13 +24,18 @@ class Fact:
     """The tag is unknown because it has no SQL, or its SQL is wrong."""
     incomplete: str = ""
     """For the main tag: why alerting keys may be missing from `rows`."""
+    no_data: Mapping[str, str] = field(default_factory=dict)
+    """For the main tag: keys whose rows are missing from its tables, with the gaps. Any of them may be alerting."""
+    doubtful: frozenset[str] = frozenset()
+    """Keys in `rows` whose detail is NULL or unreadable in some row; in a dimension, whose rows disagree."""
 
     @classmethod
     def unknown(cls, reason: str, sql: str | None = None) -> Self:
         return cls("unknown", reason=reason, sql=sql)
 
     def covers(self, key: str) -> bool:
-        return self.state == "fetched" and (self.covered is None or key in self.covered)
+        is_lost = key in self.no_data and key not in self.rows
+        return self.state == "fetched" and (self.covered is None or key in self.covered) and not is_lost
 
 
 SKIPPED = Fact("skipped")

@@ -29,6 +29,8 @@ class Vocabulary:
     keywords: Mapping[str, str] = field(default_factory=dict)
     dimensions: frozenset[str] | None = frozenset()
     """Names that may be dimensions. None where only the database can tell, as with `SELECT *`."""
+    causes: frozenset[str] = frozenset()
+    """Those that are declared, and so are names whatever they hold."""
 
     @property
     def tag_names(self) -> set[str]:

@@ -33,7 +33,7 @@ class Verdict:
     unexplained: bool = True
     evidence: list[Evidence] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
-    """The tags to blame for `possible`."""
+    """The tags to blame for `possible`; and the main tag, if it lacks some of the key's rows."""
     detail: str = ""
     """The key's detail in the main tag."""
     impact: float | None = None
@@ -158,6 +158,10 @@ class Result:
     leads: list[Lead] = field(default_factory=list)
     main: str = ""
     """The tag whose keys get verdicts."""
+    variant: str | None = None
+    """Whose own prompt gave the rules, in place of the runbook's."""
+    no_data: dict[str, str] = field(default_factory=dict)
+    """Keys whose rows are missing from the main tag's tables, with the gaps. Whether they alert is not known."""
 
     @property
     def ok(self) -> bool:

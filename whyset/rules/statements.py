@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 from lark import Token, Tree
 
 from whyset.rules.expressions import Expressions, subtrees, tokens
 from whyset.rules.free_text import check_label, check_unquoted_cause, hints_at_leftovers, is_phrase
 from whyset.rules.lines import Line
+from whyset.rules.mentions import conditions_in_causes
 from whyset.rules.names import Names
 from whyset.rules.plan import (
     AllOf,
@@ -51,6 +52,7 @@ class Statements:
         self._expressions = Expressions(names, self.problems)
         self._everywhere: Expr = InTag(names.vocabulary.main)
         self._statements: list[Statement] = []
+        self._bare_causes: list[tuple[Rule, Place]] = []
         self._labels: dict[str, Place] = {}
         self._defined: dict[str, Place] = {}
         self._first_match: set[str] = set()
@@ -83,6 +85,7 @@ class Statements:
         draft = Plan(self._names.vocabulary.main, self._names.vocabulary.key, tuple(self._statements))
         if not any(problem.severity == "error" for problem in self.problems):
             self.problems += self._steps_without_rules(draft)
+            self.problems += islice(conditions_in_causes(draft, self._bare_causes, self._names), MAX_ERRORS)
         return replace(
             draft,
             statements=tuple(self._limit_to_unassigned(draft, statement) for statement in draft.statements),
@@ -281,10 +284,12 @@ class Statements:
         cause, where = self._expressions.text(token), self._expressions.place(token)
         if not cause.strip():
             raise NotationError("not-understood", where, "The cause is empty.", "Name a cause after the arrow.")
-        if token.type == "CAUSE":
+        is_bare = token.type == "CAUSE" and cause not in self._names.vocabulary.causes
+        if is_bare:
             check_unquoted_cause(cause, where, self._names.sets)
-        place = self._expressions.place(tree)
-        self._statements.append(Rule(self._current_step(), scope, when, cause, tree.data == "otherwise", place))
+        rule = Rule(self._current_step(), scope, when, cause, tree.data == "otherwise", self._expressions.place(tree))
+        self._statements.append(rule)
+        self._bare_causes += [(rule, where)] * is_bare
         self._step_has_rules, self._awaiting_rules, self._last_rule_line = True, None, self._line
 
     def _stop(self, tree: Tree[Token], when: Expr, place: Place) -> None:

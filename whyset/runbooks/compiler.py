@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from whyset.common.errors import did_you_mean
-from whyset.rules.compiler import compile_rules
-from whyset.rules.layout import Passage, lay_out, passage_warnings
+from whyset.rules.compiler import compile_rules, stray_rules
+from whyset.rules.layout import Layout, Passage, lay_out, passage_warnings
+from whyset.rules.mentions import conditions_in_notes
 from whyset.rules.names import Vocabulary
 from whyset.rules.plan import Place, Plan
 from whyset.rules.printer import print_plan
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag
+from whyset.runbooks.queries import query_faults
 
 
 def needs_model(problems: Iterable[Problem]) -> bool:
@@ -42,21 +44,27 @@ class CompiledRunbook:
         return self.runbook.language or ("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
 
 
-def compile_runbook(runbook: Runbook) -> CompiledRunbook:
-    """Raises RunbookError, with all the problems, if any is an error."""
+def compile_runbook(runbook: Runbook, approved_causes: Iterable[str] = ()) -> CompiledRunbook:
+    """Raises RunbookError, with all the problems, if any is an error. `approved_causes` count as declared."""
     if problems := list(_front_matter_errors(runbook)):
         raise RunbookError(runbook.file, problems)
-    compiled = compile_rules(
-        runbook.translation.lines if runbook.translation else runbook.rules, vocabulary_of(runbook)
-    )
+    vocabulary = replace(vocabulary_of(runbook), causes=frozenset([*runbook.causes, *approved_causes]))
+    compiled = compile_rules(runbook.translation.lines if runbook.translation else runbook.rules, vocabulary)
     problems = [replace(problem, file=runbook.rules_file) for problem in compiled.problems]
     # A translation holds only rules, so the text around them is found in what the operator wrote.
     passages = lay_out(runbook.rules).passages if runbook.translation else compiled.not_enforced
     not_enforced = (*passages, *runbook.notes)
     problems += passage_warnings(not_enforced if runbook.translation else runbook.notes)
-    if (plan := compiled.plan) is None:
+    problems += (
+        stray_rules(Layout(lay_out(runbook.rules).rules, list(runbook.notes)), vocabulary) if runbook.notes else ()
+    )
+    if (plan := compiled.plan) is None or any(problem.severity == "error" for problem in problems):
         raise RunbookError(runbook.file, problems)
-    problems += _unused_warnings(runbook, plan)
+    if faults := list(query_faults(runbook, plan.tags)):
+        raise RunbookError(runbook.file, [*problems, *faults])
+    told = {problem.line for problem in problems if problem.code == "not-enforced"}
+    notes = [each for each in not_enforced if each.section == "notes" and each.line not in told]
+    problems += [*conditions_in_notes(notes, plan, sorted(vocabulary.tag_names)), *_unused_warnings(runbook, plan)]
     problems.sort(key=lambda problem: (problem.file or "", problem.line))
     tags = tuple(tag for tag in runbook.tags if not tag.catalogue or tag.name in plan.tags)
     aliases = {alias: name for alias, name in runbook.aliases.items() if any(tag.name == name for tag in tags)}

@@ -16,6 +16,7 @@ from whyset.rules.problems import Problem
 
 MAX_CATALOGUES = 20
 MAX_WINDOW = timedelta(days=366)
+NOT_JUDGED = "none"
 
 
 class RunbookError(InputError):
@@ -52,6 +53,9 @@ def _listed(written: object) -> object:
 
 Duration = Annotated[timedelta, BeforeValidator(_duration), Field(le=MAX_WINDOW)]
 Sql = Annotated[str, AfterValidator(lambda sql: sql.strip()), StringConstraints(min_length=1)]
+Freshness = Annotated[
+    Sql, AfterValidator(lambda sql: NOT_JUDGED if sql.lower() in (NOT_JUDGED, "off", "false", "无") else sql)
+]
 Columns = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
 ]
@@ -64,7 +68,7 @@ class _Strict(BaseModel):
 class TagOptions(_Strict):
     by: Columns = ()
     """The dimensions that the first columns hold, for a tag coarser than the key."""
-    freshness: Sql | None = None
+    freshness: Freshness | None = None
 
 
 class Tag(TagOptions):
@@ -143,7 +147,8 @@ class FrontMatter(_Strict):
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     language: Literal["en", "zh"] | None = None
     dimensions: Sql | None = None
-    freshness: Sql | None = None
+    freshness: Freshness | dict[str, Freshness] | None = None
+    """For every tag, or by table."""
     catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_CATALOGUES)] = ()
     aliases: dict[str, str] = {}
     keywords: dict[str, str] = {}

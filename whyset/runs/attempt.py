@@ -15,8 +15,9 @@ from whyset.common.serial import from_json
 from whyset.common.steps import Journal, StepListener
 from whyset.common.tracing import span
 from whyset.executor.agent import Stuck
+from whyset.executor.freshness import Watch
 from whyset.executor.source import TagSource
-from whyset.i18n import Words
+from whyset.i18n import Words, phrase
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelCall
 from whyset.planner.agent import PlanningAgent
@@ -24,6 +25,7 @@ from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runs.patience import LONGEST_LAG, Patience
 from whyset.runs.query_cache import SharedSource
 from whyset.runs.requests import answer_alerts, local_time, with_fitting_filters
 from whyset.store.jobs import Claim
@@ -44,6 +46,7 @@ class Attempt:
         self.is_stopped = False
         self._store, self._releases, self._source = store, releases, source
         self._request = claim.run.request
+        self._patience = Patience(store.lags)
         self._started = 0.0
         self._fetcher: Fetcher | None = None
         self._running: tuple[asyncio.AbstractEventLoop, anyio.CancelScope] | None = None
@@ -51,6 +54,11 @@ class Attempt:
     @property
     def met_outage(self) -> bool:
         return bool(self._fetcher and self._fetcher.met_outage)
+
+    @property
+    def awaited(self) -> list[str]:
+        """The tables whose rows are late, and worth waiting for."""
+        return sorted({reach.table for reach in self._fetcher.awaited}) if self._fetcher else []
 
     def run(self, compiled: CompiledRunbook) -> Result | None:
         """None if it was stopped."""
@@ -88,15 +96,16 @@ class Attempt:
         if claim.last_step:
             journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
         asker, drafts = Asker(journal, spent=self._earlier_model_calls()), Drafts(self._releases, runbook)
-        # A caller's own settings may name other data than the workers', so only workers share rows.
-        share = None if claim.run.is_attended else partial(SharedSource, self._source, self._store.answers, claim)
-        fetcher = Fetcher(runbook, self._request.window, self._source, journal, masker=asker.masker, share=share)
-        self._fetcher = fetcher
+        fetcher = self._new_fetcher(compiled, asker)
+        moved = await self._move_to_the_data(compiled, fetcher)
+        fetcher = self._new_fetcher(compiled, asker) if moved else fetcher
         await self._filter_by_labels(compiled, fetcher)
         agent = PlanningAgent(
             compiled, self._request, fetcher, asker, on_fact=partial(self._keep, fetcher), drafts=drafts
         )
         result = await agent.run(claim.known)
+        result.warnings += filter(None, [moved, self._outdated(compiled, fetcher.say)])
+        self._patience.learn(fetcher.freshness.reaches.values())
         if version := drafts.offer(agent.facts):
             result.draft_version, text = version, f"The model's SQL is kept as draft {version}."
             journal.note("planner", "act", "draft", text, state="done", data={"version": version})
@@ -106,22 +115,77 @@ class Attempt:
             answer_alerts(result, alerted, Words(compiled.language))
         return self._with_request(result, runbook.zone)
 
+    def _new_fetcher(self, compiled: CompiledRunbook, asker: Asker) -> Fetcher:
+        claim, runbook, request = self.claim, compiled.runbook, self._request
+        # A caller's own settings may name other data than the workers', so only workers share rows.
+        share = None if claim.run.is_attended else partial(SharedSource, self._source, self._store.answers, claim)
+        fetcher = self._fetcher = Fetcher(
+            runbook,
+            request.window,
+            self._source,
+            self.journal,
+            masker=asker.masker,
+            share=share,
+            language=compiled.language,
+        )
+        states = self._store.key_states.wrong_now(runbook.full_name) if request.unattended else []
+        named = request.alerted.keys if request.alerted else request.where.get(runbook.key, ())
+        watched = frozenset(state.key for state in states if state.alerting).union(named)
+        fetcher.watch = Watch(watched, frozenset(state.key for state in states if state.no_data))
+        if request.unattended and datetime.now(UTC) - request.end < LONGEST_LAG:
+            fetcher.waits_for = self._patience.is_late
+        return fetcher
+
+    async def _move_to_the_data(self, compiled: CompiledRunbook, fetcher: Fetcher) -> str | None:
+        """Whoever gives no time asks about the latest data, however late that is. Returns what to tell them of it."""
+        request, runbook, plan = self._request, compiled.runbook, compiled.plan
+        if not request.is_latest or plan.main in self.claim.known:
+            return None
+        late = []
+        for name in plan.tags:
+            data = await fetcher.data_of(runbook.tag(name), None if name == plan.main else frozenset())
+            late += [reach for reach in data.behind if self._patience.is_late(reach, name == plan.main)]
+            if data.stale and not late and name == plan.main:
+                break
+        self._patience.learn(fetcher.freshness.reaches.values())
+        if not late:
+            return None
+        slowest = min(late, key=lambda reach: reach.to)
+        back = request.end - slowest.to.replace(second=0, microsecond=0)
+        self._request = replace(request, start=request.start - back, end=request.end - back, is_latest=False)
+        self._store.jobs.amend(self.claim, self._request)
+        text = phrase("The window ends at {time}, which is as far as the rows of {table} have arrived.")
+        return fetcher.say(text, time=local_time(self._request.end, runbook), table=slowest.table)
+
+    def _outdated(self, compiled: CompiledRunbook, say: Words) -> str | None:
+        """A rerun keeps its version, and whoever has just mended the runbook may not expect that."""
+        runbook = compiled.runbook
+        live = self._releases.live_version(runbook.full_name) if self._request.rerun_of else None
+        if live in (None, runbook.version):
+            return None
+        text = phrase(
+            "This repeats run {run} with its version, {version}. The live version is {live}, and was not used."
+        )
+        return say(text, run=self._request.rerun_of, version=runbook.version, live=live)
+
     async def _filter_by_labels(self, compiled: CompiledRunbook, fetcher: Fetcher) -> None:
         """An alert's labels become filters here. Once the main tag has been fetched under them, they are final."""
         alerted = self._request.alerted
-        if not (alerted and alerted.labels and compiled.runbook.dimensions) or compiled.plan.main in self.claim.known:
+        if not (alerted and alerted.labels) or compiled.plan.main in self.claim.known:
+            return
+        if alerted.keys and not compiled.runbook.dimensions:
             return
         dimensions = await fetcher.dimensions()
         if isinstance(dimensions, Stuck) and fetcher.met_outage:
             raise WhysetError(dimensions.reason)
-        fitted = with_fitting_filters(self._request, alerted, dimensions, Words(compiled.language))
+        fitted = with_fitting_filters(self._request, alerted, compiled.runbook, dimensions, fetcher.say)
         if fitted != self._request:
             self._store.jobs.amend(self.claim, fitted)
             self._request = fitted
 
     def _with_doubt_of_the_future(self, result: Result, compiled: CompiledRunbook, now: datetime) -> Result:
         request, runbook = self._request, compiled.runbook
-        if request.start >= now and result.status == "normal":
+        if request.start >= now and not result.verdicts:
             # Empty for want of data. Where the data's clock is ahead of ours, there are rows to go by.
             return self.failure(
                 f"The window has not begun: it starts at {local_time(request.start, runbook)}, and it is now "
@@ -131,6 +195,8 @@ class Attempt:
         if request.end > now + _CLOCK_SKEW:
             since = f"{local_time(now, runbook)} {runbook.timezone}"
             result.warnings.append(f"The window ends in the future. Nothing is known of it after {since}.")
+            if result.status == "normal":
+                result.status, result.message = "partial", f"Nothing has alerted up to {since}."
         return result
 
     def _keep(self, fetcher: Fetcher, name: str, fact: Fact) -> None:
@@ -154,6 +220,7 @@ class Attempt:
 
     def _with_request(self, result: Result, zone: tzinfo) -> Result:
         request = self._request
+        result.variant = self.claim.run.variant
         result.run, result.where, result.exclude = self.claim.run.id, request.where, request.exclude
         result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
         return result

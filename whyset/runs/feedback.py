@@ -12,13 +12,18 @@ from whyset.store.store import Store
 
 
 def judge(store: Store, stored: StoredRun, key: str, causes: Sequence[str] | None, actor: str, note: str) -> Judgement:
-    """With no causes, this confirms the verdict."""
+    """With no causes, this confirms the verdict. With no note, one on the same causes stays."""
     verdicts = stored.result.verdicts
     if key not in verdicts:
         raise NotFoundError(f"{key[:200]} has no verdict in run {stored.run.id}. {did_you_mean(key[:200], verdicts)}")
     given = verdicts[key].causes
     right = given if causes is None else list(dict.fromkeys(cause.strip() for cause in causes))
     kind: FeedbackKind = "confirmed" if set(right) == set(given) else "corrected"
+    if standing := next((each for each in reversed(store.feedback.of_run(stored.run.id)) if each.key == key), None):
+        if causes is None and standing.kind == "corrected" and standing.actor != actor:
+            said = ", ".join(standing.causes) or "no cause"
+            raise ConflictError(f"{standing.actor} has corrected {key} to {said}. To overrule that, give the causes.")
+        note = note or (standing.note if set(right) == set(standing.causes) else "")
     return store.feedback.add(stored.run.id, key, kind, right, actor, note)
 
 
@@ -33,7 +38,8 @@ def example_of(store: Store, stored: StoredRun) -> Example:
         fact = stored.facts.get(name, SKIPPED)
         is_whole = name in plan.tags_tested_whole and name != plan.main
         rows = {key: detail for key, detail in fact.rows.items() if key in judged or is_whole}
-        facts[name] = Fact("fetched", rows) if all(map(fact.covers, judged)) else Fact.unknown("not fetched")
+        is_known = all(map(fact.covers, judged))
+        facts[name] = Fact("fetched", rows) if is_known else Fact.unknown("not fetched")
     alone = conclude(stored.compiled, facts).verdicts
     if any(alone[key].causes != stored.result.verdicts[key].causes for key in judged):
         raise ConflictError(f"These verdicts depend on the run's other keys. Confirm all: `whyset confirm {run.id}`.")

@@ -26,7 +26,7 @@ class StoredRun:
 
     def explain(self, key: str) -> Explanation:
         """Raises NotFoundError for a key that did not alert."""
-        if key not in self.result.verdicts and self.result.status != "failed":
+        if key not in self.result.verdicts and key not in self.result.no_data and self.result.status != "failed":
             main = self.compiled.plan.main
             hint = did_you_mean(key, self.result.verdicts) if self.result.verdicts else ""
             raise NotFoundError(f"{key} is not in {main} in run {self.run.id}, so it has no verdict. {hint}".strip())

@@ -3,7 +3,7 @@
 Shared rows are as good as a run's own would have been, for two reasons:
 
 - Their query began after the run was due, so they hold whatever data the run's delay waited for.
-- They are shared only between tags with the same freshness query. A run sends a tag's query only after that check has
+- They are shared only between tags with the same `freshness`. A run sends a tag's query only after that check has
   passed for the window, so the rows were read from complete data. The checks themselves are never shared.
 """
 
@@ -25,7 +25,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 
 @dataclass(frozen=True)
 class SharedSource:
-    """A `TagSource` for one worker's run, and for the tags that have this `freshness` query."""
+    """A `TagSource` for one worker's run, and for the tags that have this `freshness`."""
 
     source: TagSource
     answers: Answers

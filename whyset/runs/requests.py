@@ -33,7 +33,13 @@ def request_for(
     if window.end - window.start > MAX_WINDOW:
         bounds = f"from {local_time(window.start, runbook)} to {local_time(window.end, runbook)}"
         raise InputError(f"The window, {bounds}, is over the limit of {MAX_WINDOW.days} days. Check its start and end.")
-    return Request(window.start, window.end, listed_filters(where), listed_filters(exclude))
+    return Request(
+        window.start,
+        window.end,
+        listed_filters(where),
+        listed_filters(exclude),
+        is_latest=start is None and end is None,
+    )
 
 
 def local_time(moment: datetime, runbook: Runbook) -> str:
@@ -53,15 +59,25 @@ def listed_filters(given: GivenFilters) -> dict[str, list[str]]:
     return filters
 
 
-def with_fitting_filters(request: Request, alerted: Alerted, dimensions: Dimensions | Stuck, say: Words) -> Request:
+def with_fitting_filters(
+    request: Request, alerted: Alerted, runbook: Runbook, dimensions: Dimensions | Stuck, say: Words
+) -> Request:
     """A person's unknown filter value is an error. An alert's must not cost the other alerts their verdicts, so its
     filter is dropped with a warning, and the run looks at more keys rather than fewer.
     """
-    if isinstance(dimensions, Stuck):
-        where: Where = {}
-        warnings = [say("The alert's labels were not applied. {why}", why=dimensions.reason)]
-    else:
+    where: Where = {}
+    warnings: list[str] = []
+    if isinstance(dimensions, Dimensions):
         where, warnings = _fitting(alerted.labels, dimensions, say)
+    elif runbook.dimensions:
+        warnings = [say("The alert's labels were not applied. {why}", why=dimensions.reason)]
+    used = {name for matcher in runbook.alerts for name in matcher}
+    used.update(dimensions.names if isinstance(dimensions, Dimensions) else alerted.labels if warnings else ())
+    if unused := [name for name in alerted.labels if name not in used]:
+        text = phrase(
+            "These labels of the alert are no dimensions, so the run may cover keys that it isn't about: {labels}."
+        )
+        warnings.append(say(text, labels=some(unused)))
     return replace(request, where=where, alerted=replace(alerted, warnings=warnings))
 
 
@@ -77,7 +93,7 @@ def answer_alerts(result: Result, alerted: Alerted, say: Words) -> None:
         result.warnings.append(warning)
     if result.status == "failed":
         return
-    result.not_reproduced = [key for key in alerted.keys if key not in result.verdicts]
+    result.not_reproduced = [key for key in alerted.keys if key not in result.verdicts and key not in result.no_data]
     if result.status == "normal":
         result.status, result.message = "partial", say("The alert was not reproduced: the main tag is empty.")
         result.not_reproduced = result.not_reproduced or alerted.names

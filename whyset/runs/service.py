@@ -25,6 +25,7 @@ from whyset.executor.source import TagSource
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.attempt import Attempt
+from whyset.runs.patience import pause_after
 from whyset.runs.repairs import draft_repairs
 from whyset.store.jobs import LeaseLostError, Order
 from whyset.store.runs import Request, Run, Trigger
@@ -126,10 +127,14 @@ class RunService:
         self._wake()
         return run
 
-    def rerun(self, run_id: str, actor: str = "") -> Run:
-        """A new run of the same version, window and filters, on the data as it is now."""
+    def rerun(self, run_id: str, actor: str = "", *, live: bool = False) -> Run:
+        """A new run of the same window and filters, on the data as it is now: of the same version, or the live one."""
         run = self._store.runs.find(run_id)
-        return self.submit(self._releases.load(run.version), run.request, actor)
+        compiled = self._releases.load(run.version)
+        if live:
+            self._releases.sync()
+            compiled = self._releases.live(compiled.runbook.full_name)
+        return self.submit(compiled, replace(run.request, rerun_of=run.id, is_latest=False), actor)
 
     def cancel(self, run_id: str) -> Run:
         """Whoever conducts it stops its queries within a second. Raises ConflictError if it is done."""
@@ -170,9 +175,8 @@ class RunService:
     ) -> Order:
         keep_version(self._store, compiled)
         runbook = compiled.runbook
-        return Order(
-            runbook.name, runbook.version, request, trigger, due_at, actor, compiled.draft, compiled.model_calls
-        )
+        order = Order(runbook.name, runbook.version, request, trigger, due_at, actor, variant=runbook.variant or None)
+        return replace(order, draft=compiled.draft, model_calls=compiled.model_calls)
 
     @contextmanager
     def _place(self, ticket: _Ticket, gives_up: Callable[[], bool]) -> Iterator[None]:
@@ -239,13 +243,22 @@ class RunService:
         result, error = self._conduct(attempt)
         if error and not isinstance(error, WhysetError):
             logger.error("Run %s crashed.", claim.run.id, exc_info=error)
+        if result is not None and attempt.met_outage:
+            self._store.heartbeats.mark("outage", "outage")
+        elif result is not None and result.usage.queries:
+            self._store.heartbeats.clear("outage")
         if result is None:
             self._jobs.put_back(claim)
+        elif attempt.awaited and not result.ok:
+            wait = pause_after(datetime.now(UTC) - (claim.run.due_at or claim.run.created_at))
+            text = f"The rows of {', '.join(attempt.awaited)} are late. Look again in {wait.seconds} s."
+            attempt.journal.note("planner", "think", "plan", text)
+            self._jobs.put_back(claim, wait)
         elif attempt.met_outage and not result.ok and claim.retries < self.settings.outage_retries:
             wait = min(FIRST_RETRY * 4**claim.retries, LONGEST_RETRY)
             text = f"The data could not be reached. Try what is missing again in {wait.seconds} s."
             attempt.journal.note("planner", "think", "plan", text)
-            self._jobs.put_back(claim, wait)
+            self._jobs.put_back(claim, wait, is_retry=True)
         else:
             self._record(attempt, result, notify)
             return result

@@ -9,12 +9,19 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from whyset.common.errors import InputError
+from whyset.common.threads import run_apart
 from whyset.common.times import parse_duration
+from whyset.executor.agent import Stuck
+from whyset.executor.source import TagSource
 from whyset.notifications.pipeline import enqueue_stoppage
+from whyset.planner.dimensions import KeyFilter
+from whyset.planner.fetcher import Fetcher
+from whyset.rules.facts import Fact
 from whyset.rules.result import Status
 from whyset.runbooks.compiler import CompiledRunbook
-from whyset.runs.requests import listed_filters
+from whyset.runs.requests import listed_filters, request_for
 from whyset.scheduler.definitions import Definition, read_definition
+from whyset.scheduler.endings import release_unwatched
 from whyset.store.jobs import Order
 from whyset.store.runs import Request, Run
 from whyset.store.schedules import Firing, Revision, StoredSchedule
@@ -49,14 +56,17 @@ class Schedule(Definition):
 
 
 class Timetable:
-    def __init__(self, store: Store, resolver: Resolver) -> None:
-        self._store, self._resolver = store, resolver
+    def __init__(self, store: Store, resolver: Resolver, source: TagSource) -> None:
+        self._store, self._resolver, self._source = store, resolver, source
 
-    def create(self, definition: Definition, actor: str = "", now: datetime | None = None) -> Schedule:
-        """Its first slot is the first after now."""
+    def create(
+        self, definition: Definition, actor: str = "", now: datetime | None = None, schedule_id: str | None = None
+    ) -> Schedule:
+        """Its first slot is the first after now. Given an id, a second call makes no second schedule."""
         definition = self.completed(definition)
+        self._try_filters(definition)
         first = _first_slot(definition, now)
-        return self._shown(self._store.schedules.add(definition.model_dump_json(), first, actor))
+        return self._shown(self._store.schedules.add(definition.model_dump_json(), first, actor, schedule_id))
 
     def edit(self, schedule_id: str, changes: Mapping[str, object], actor: str = "") -> Schedule:
         """Fields that `changes` doesn't name stay. Raises pydantic's ValidationError."""
@@ -68,17 +78,19 @@ class Timetable:
         if (wanted := _changed(before, changes)).enabled or wanted.runbook != before.runbook or not wanted.timezone:
             zone = self.completed(wanted).timezone
             changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
+            if (wanted.runbook, wanted.where, wanted.exclude) != (before.runbook, before.where, before.exclude):
+                self._try_filters(wanted)
 
         def revision(stored: StoredSchedule) -> Revision:
             old, fault = read_definition(stored.definition)
             new = _changed(old, changes)
             return new.model_dump_json(), _first_slot(new) if fault or new.timing != old.timing else stored.next_slot
 
-        return self._shown(schedules.revise(schedule_id, revision, actor))
+        return self._shown(schedules.revise(schedule_id, revision, actor, _let_go))
 
-    def remove(self, schedule_id: str) -> None:
+    def remove(self, schedule_id: str, actor: str = "") -> None:
         """Its runs stay, queued ones too."""
-        self._store.schedules.remove(schedule_id)
+        self._store.schedules.remove(schedule_id, actor, _let_go)
 
     def get(self, schedule_id: str) -> Schedule:
         return self._shown(self._store.schedules.get(schedule_id))
@@ -99,8 +111,18 @@ class Timetable:
         schedules, now = self._store.schedules, now or datetime.now(UTC)
         if not schedules.any_due(now):
             return []
-        live = self._resolver.all_live()
-        return schedules.fire(now, now - GRACE, lambda schedule: firing_of(schedule, live, now), _tell_of_stoppage)
+        live, faults = self._resolver.all_live(), self._resolver.unusable
+        return schedules.fire(now, now - GRACE, lambda each: firing_of(each, live, now, faults), _tell_of_stoppage)
+
+    def _try_filters(self, definition: Definition) -> None:
+        """Raises InputError if no key can pass. If the data can't be reached, its runs will tell."""
+        if not (definition.where or definition.exclude):
+            return
+        runbook = self._resolver.resolve(definition.runbook, "live").runbook
+        request = request_for(runbook, where=definition.where, exclude=definition.exclude)
+        listed = run_apart(Fetcher(runbook, request.window, self._source).dimensions) if runbook.dimensions else None
+        if not isinstance(listed, Stuck):
+            KeyFilter(runbook, request, listed).applied_to(Fact("fetched"))
 
     def _shown(self, stored: StoredSchedule) -> Schedule:
         definition, fault = read_definition(stored.definition)
@@ -124,7 +146,10 @@ class Timetable:
             state, reason = "failing", stored.error
         elif last and last.status in ("failed", "partial") and (result := runs.result(last.id)):
             unknown = [f"{name}: {tag.reason}" for name, tag in result.tags.items() if tag.state == "unknown"]
-            state, reason = "failing", result.message or " ".join(unknown)
+            state, reason = (
+                "failing",
+                result.message or " ".join([*unknown, *result.no_data.values()][:5] or result.warnings),
+            )
         return ScheduleHealth(
             state=state,
             reason=reason,
@@ -137,6 +162,10 @@ class Timetable:
 
 def next_times(definition: Definition) -> list[datetime]:
     return [slot.astimezone(definition.zone) for slot in islice(definition.slots(datetime.now(UTC)), _TIMES_SHOWN)]
+
+
+def _let_go(connection: Connection, before: StoredSchedule) -> None:
+    release_unwatched(connection, read_definition(before.definition)[0].runbook)
 
 
 def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
@@ -154,7 +183,9 @@ def _changed(definition: Definition, changes: Mapping[str, object]) -> Definitio
     return Definition.model_validate({**dict(definition), **changes})
 
 
-def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now: datetime) -> Firing:
+def firing_of(
+    schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now: datetime, faults: Mapping[str, str]
+) -> Firing:
     """After a long outage it deals with some of the slots, and leaves the rest to the next round."""
     definition, fault = read_definition(schedule.definition)
     if fault:
@@ -165,7 +196,8 @@ def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now
     slots = list(islice(come, _MOST_RUNS if definition.missed == "all" else _MOST_SLOTS))
     following = next(definition.slots(slots[-1]), None)
     if (compiled := live.get(definition.runbook)) is None:
-        return Firing([], following, len(slots), f"{definition.runbook} has no live version, so nothing was run.")
+        why = faults.get(definition.runbook) or f"{definition.runbook} has no live version, so nothing was run."
+        return Firing([], following, len(slots), why)
 
     runbook = compiled.runbook
     delay = parse_duration(definition.delay) if definition.delay else runbook.delay
@@ -184,6 +216,7 @@ def firing_of(schedule: StoredSchedule, live: Mapping[str, CompiledRunbook], now
             actor=schedule.actor,
             schedule_id=schedule.id,
             slot=slot,
+            variant=runbook.variant or None,
         )
         for slot in chosen
     ]

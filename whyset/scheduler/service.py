@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from whyset.common.settings import SchedulerSettings
+from whyset.executor.source import TagSource
 from whyset.runs.service import RunService
 from whyset.scheduler.alerts import Intake
 from whyset.scheduler.celery_app import Broker
@@ -19,6 +20,7 @@ from whyset.versions.releases import Releases
 from whyset.versions.resolver import Resolver
 
 ALIVE_FOR = timedelta(seconds=15)
+_OUTAGE_COUNTS_FOR = timedelta(minutes=15)
 _MOST_NUDGES = 16
 _PRUNE_SECONDS = 300
 
@@ -37,16 +39,24 @@ class Health:
     waiting: int
     """Runs that are not due yet."""
     longest_wait_seconds: float
+    reaches_data: bool
+    """False from a run that could not reach the telemetry until one that does, for a quarter of an hour at most."""
 
 
 class Scheduler:
     """Safe to share among threads. The database is the source of truth; the broker only wakes workers."""
 
     def __init__(
-        self, store: Store, releases: Releases, resolver: Resolver, runs: RunService, settings: SchedulerSettings
+        self,
+        store: Store,
+        releases: Releases,
+        resolver: Resolver,
+        runs: RunService,
+        source: TagSource,
+        settings: SchedulerSettings,
     ) -> None:
         self.broker = Broker(settings)
-        self.schedules = Timetable(store, resolver)
+        self.schedules = Timetable(store, resolver, source)
         self.alerts = Intake(store.alerts, resolver, self.broker)
         self._store, self._releases, self._runs, self._settings = store, releases, runs, settings
         self._next_pruning = 0.0
@@ -70,6 +80,7 @@ class Scheduler:
             running=depth.running,
             waiting=depth.waiting,
             longest_wait_seconds=max(0.0, round((now - (depth.ready_since or now)).total_seconds(), 3)),
+            reaches_data=all(now - seen > _OUTAGE_COUNTS_FOR for seen in store.heartbeats.seen("outage")),
         )
 
     def worker(self) -> Worker:

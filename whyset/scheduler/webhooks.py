@@ -1,10 +1,23 @@
 """The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
 
 import hashlib
+import json
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from whyset.store.alerts import KEY_LABEL, RUNBOOK_LABEL, Alert, AlertStatus, Source
 
@@ -12,6 +25,8 @@ MAX_ALERTS = 10_000
 MAX_LABEL_CHARACTERS = 10_000
 MAX_PLAIN_LABELS = 200
 """Each key gets a copy of them. A webhook spells out its own, so the limit on a body bounds those."""
+MAX_COPIED_CHARACTERS = 5_000_000
+_SALVAGED = 2_000
 
 
 def _meaningful(moment: datetime) -> datetime | None:
@@ -43,10 +58,35 @@ class WebhookAlert(BaseModel):
     ends_at: Time | None = Field(default=None, alias="endsAt")
 
 
+@dataclass(frozen=True)
+class _Malformed:
+    alert: Alert
+
+
+def _or_malformed(given: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Its sender can't correct it, and would never get the rest of its group through."""
+    try:
+        return validate(given)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, each['loc']))[:100] or 'alert'}: {each['msg']}." for each in error.errors()[:3])
+        labels = given.get("labels") if isinstance(given, dict) else None
+        if not (isinstance(labels, dict) and labels):
+            labels = {"whyset_sent": given}
+        texts = {
+            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for name, value in labels.items()
+        }
+        return _Malformed(
+            Alert({name[:_SALVAGED]: text[:_SALVAGED] for name, text in texts.items()}, problem=" ".join(faults))
+        )
+
+
 class Webhook(BaseModel):
     """From Alertmanager or Grafana. Other fields are ignored."""
 
-    alerts: list[WebhookAlert] = Field(max_length=MAX_ALERTS)
+    alerts: list[Annotated[WebhookAlert, WrapValidator(_or_malformed)]] = Field(
+        max_length=MAX_ALERTS, description="One that is malformed is kept with its `problem`, and the rest run."
+    )
     status: AlertStatus = Field(default="firing", description="For alerts that give none of their own.")
     truncated: int = Field(default=0, ge=0, alias="truncatedAlerts")
     organisation: int | None = Field(default=None, alias="orgId")
@@ -56,13 +96,16 @@ class Webhook(BaseModel):
         return "alertmanager" if self.organisation is None else "grafana"
 
     def to_alerts(self, now: datetime) -> list[Alert]:
+        given: list[WebhookAlert | _Malformed] = [*self.alerts]
         return [
-            Alert(
+            each.alert
+            if isinstance(each, _Malformed)
+            else Alert(
                 _without_empty(each.labels),
                 each.starts_at,
                 (each.ends_at or now) if (each.status or self.status) == "resolved" else None,
             )
-            for each in self.alerts
+            for each in given
         ]
 
 
@@ -81,6 +124,12 @@ class PlainAlert(BaseModel):
     def _says_what_alerts(self) -> Self:
         if not (self.runbook or self.labels):
             raise ValueError("Give alerts, as Alertmanager and Grafana do, or else runbook or labels")
+        size = sum(len(name) + len(value) for name, value in self.labels.items())
+        if len(self.keys) * size > MAX_COPIED_CHARACTERS:
+            raise ValueError(
+                f"Each key gets a copy of the labels, and {len(self.keys):,} copies of {size:,} characters are over "
+                f"the limit of {MAX_COPIED_CHARACTERS:,}. Leave long text out of the labels"
+            )
         return self
 
     def to_alerts(self, now: datetime) -> list[Alert]:

@@ -1,5 +1,6 @@
 """A worker: takes queued runs, sends notifications, prunes and repairs, when it is nudged and when it isn't."""
 
+import logging
 import secrets
 import threading
 import time
@@ -11,10 +12,13 @@ from functools import partial
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
 from whyset.runs.service import RunService
-from whyset.scheduler.alerts import notify_of_run
 from whyset.scheduler.celery_app import Broker, Task, started
+from whyset.scheduler.endings import notify_of_run
 from whyset.store.retention import prune
 from whyset.store.store import Store, surviving
+from whyset.store.vault import WrongKeyError
+
+logger = logging.getLogger(__name__)
 
 PULSE_SECONDS = 0.5
 HEARTBEAT_SECONDS = 2
@@ -48,6 +52,10 @@ class Worker:
     @contextmanager
     def running(self) -> Iterator[None]:
         """On leaving, its unfinished runs go back to the queue."""
+        try:
+            self._store.destinations.require_key()
+        except WrongKeyError as error:
+            logger.error("This worker can't send notifications. %s", error)
         with self._broker.consuming(self._name, self._runs.settings.concurrency + _THREADS_FOR_CHORES, self._heed):
             self._pulse()
             pulsing = started(self._keep_pulse, "whyset-pulse")

@@ -24,13 +24,16 @@ from sqlalchemy import (
     bindparam,
     delete,
     exists,
+    func,
     insert,
     select,
     update,
 )
 
+from whyset.common.serial import from_json
+from whyset.rules.result import Result
 from whyset.store.jobs import Order, enqueue
-from whyset.store.runs import Run, runs
+from whyset.store.runs import Run, results, runs
 from whyset.store.schema import Moment, metadata, taking_turns, upsert
 
 RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
@@ -55,6 +58,7 @@ alerts = Table(
     Column("last_seen", Moment, nullable=False, index=True),
     Column("times_seen", Integer, nullable=False),
     Column("resolved_at", Moment),
+    Column("problem", Text),
     UniqueConstraint("fingerprint", "starts_at"),
     sqlite_autoincrement=True,
 )
@@ -85,11 +89,14 @@ class Alert:
     labels: dict[str, str]
     starts_at: datetime | None = None
     resolved_at: datetime | None = None
+    problem: str | None = None
+    """Why it can't be read. It then starts nothing, and `labels` holds what could be made out."""
 
     @cached_property
     def fingerprint(self) -> str:
         """Of all the labels, and our own, so that every sender's alerts are told apart alike."""
-        return hashlib.sha256(json.dumps(self.labels, sort_keys=True).encode()).hexdigest()[:32]
+        text = json.dumps(self.labels, sort_keys=True) + (self.problem or "")
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 @dataclass
@@ -106,6 +113,7 @@ class Episode:
     times_seen: int
     resolved_at: datetime | None
     status: AlertStatus
+    problem: str | None = None
     runs: dict[str, str] = field(default_factory=dict)
     """The run that it started, for each runbook."""
 
@@ -119,6 +127,15 @@ class Alerts:
         """One at a time in the whole cluster, so that two copies of a webhook can't both start a run."""
         with taking_turns(self._engine, "alerts") as connection:
             yield Receiving(connection)
+
+    def unheeded(self, since: datetime) -> tuple[int, int]:
+        """How many firing alerts that were heard since then no runbook took, and how many could not be read."""
+        untaken = alerts.c.resolved_at.is_(None) & ~exists().where(alert_runs.c.alert == alerts.c.number)
+        is_read = alerts.c.problem.is_(None)
+        query = select(func.count().filter(is_read, untaken), func.count().filter(~is_read))
+        with self._engine.connect() as connection:
+            unmatched, malformed = connection.execute(query.where(alerts.c.last_seen >= since)).one()
+        return unmatched, malformed
 
     def page(
         self, limit: int, after: int | None = None, *, status: AlertStatus | None = None, run_id: str | None = None
@@ -164,7 +181,8 @@ class Receiving:
                 repeated.append({"episode": row.number, "resolved_at": resolved_at})
             else:
                 about = {"fingerprint": fingerprint, "starts_at": starts_at, "resolved_at": alert.resolved_at}
-                added.append({**about, **fresh, "labels": json.dumps(alert.labels, ensure_ascii=False)})
+                labels = json.dumps(alert.labels, ensure_ascii=False)
+                added.append({**about, **fresh, "labels": labels, "problem": alert.problem})
         if added:
             self.connection.execute(insert(alerts), added)
         if repeated:
@@ -175,14 +193,25 @@ class Receiving:
         firing: list[Episode] = []
         resolved: list[Episode] = []
         for episode in _episodes(self.connection, matching):
-            if sent := dated.get((episode.fingerprint, episode.starts_at)):
+            if (sent := dated.get((episode.fingerprint, episode.starts_at))) and not sent.problem:
                 (resolved if sent.resolved_at else firing).append(episode)
         return firing, resolved
 
-    def failed_runs(self, episodes: Collection[Episode]) -> set[str]:
-        """Of those that the episodes started."""
+    def runs_to_repeat(self, episodes: Collection[Episode], now: datetime) -> set[str]:
+        """Of those that the episodes started, the ones that lacked something which may be there by now."""
         started = {run for episode in episodes for run in episode.runs.values()}
-        return set(self.connection.scalars(select(runs.c.id).where(runs.c.id.in_(started), runs.c.status == "failed")))
+        query = select(runs.c.id, runs.c.finished_at, results.c.body).join(results)
+        found = set()
+        for row in self.connection.execute(
+            query.where(runs.c.id.in_(started), runs.c.status.in_(("failed", "partial")))
+        ):
+            result = from_json(Result, row.body)
+            unknowns = [*result.no_data, *(key for key, verdict in result.verdicts.items() if verdict.unknown)]
+            unknowns += [name for name, tag in result.tags.items() if tag.state == "unknown"]
+            # One that merely didn't reproduce its alert would give the same for a cluster's copy.
+            if result.status == "failed" or unknowns or now - row.finished_at > _COPIES_WITHIN:
+                found.add(row.id)
+        return found
 
     def start(self, order: Order, runbook: str, episodes: Collection[Episode]) -> Run:
         run = enqueue(self.connection, order)
@@ -209,6 +238,10 @@ class Receiving:
 def ended_episodes(connection: Connection, runbook: str, runs: Collection[str]) -> list[Episode]:
     """Of those that started these runs."""
     return _episodes(connection, _diagnosed_by(runbook).where(alert_runs.c.run_id.in_(runs), _IS_OVER))
+
+
+def ended_since(connection: Connection, runbook: str, since: datetime) -> list[Episode]:
+    return _episodes(connection, _diagnosed_by(runbook).where(alerts.c.resolved_at >= since))
 
 
 def firing_episodes(connection: Connection, runbook: str, heard_since: datetime) -> list[Episode]:

@@ -43,7 +43,7 @@ from whyset.store.runs import (
     runs,
     steps,
 )
-from whyset.store.schema import END_IF_IDLE, Moment, metadata
+from whyset.store.schema import END_IF_IDLE, Moment, metadata, upsert
 
 heartbeats = Table(
     "heartbeats",
@@ -54,9 +54,11 @@ heartbeats = Table(
 )
 
 FOR_WORKERS = runs.c.due_at.is_not(None)
-_GIVING_WAY = timedelta(seconds=30)
+_GIVING_WAY, _LONGEST_WAY = timedelta(seconds=30), timedelta(hours=1)
+_FRESH_FOR = timedelta(minutes=5)
 
-ProcessKind = Literal["worker", "beat"]
+ProcessKind = Literal["worker", "beat", "outage", "probe"]
+"""Two are no processes: the last run that could not reach the data, and the last write of a health check."""
 
 
 class LeaseLostError(WhysetError):
@@ -78,6 +80,7 @@ class Order:
     model_calls: int = 0
     schedule_id: str | None = None
     slot: datetime | None = None
+    variant: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,12 +108,21 @@ class Depth:
 
 
 def enqueue(connection: Connection, order: Order, **held: object) -> Run:
-    columns = {name: getattr(order, name) for name in ("trigger", "due_at", "schedule_id", "slot")}
+    columns = {name: getattr(order, name) for name in ("trigger", "due_at", "schedule_id", "slot", "variant")}
     run = insert_run(connection, order.runbook, order.version, order.request, order.actor, state="queued", **columns)
     job = {"run_id": run.id, "window": window_of(order.request), "draft": order.draft, "ready_at": order.due_at}
     counts = {"attempts": 0, "retries": 0, "usage": to_json(Usage(order.model_calls))}
-    connection.execute(insert(jobs).values(job | counts | held))
+    connection.execute(insert(jobs).values(job | counts | {"turn": _turn_of(run)} | held))
     return run
+
+
+def _turn_of(run: Run) -> datetime:
+    """A schedule's run gives way to alerts and people, and an old alert to fresh ones, but neither for ever."""
+    due = run.due_at or run.created_at
+    if run.trigger == "schedule":
+        return due + _GIVING_WAY
+    age = due - run.request.end
+    return due + min(age, _LONGEST_WAY) if run.trigger == "alert" and age > _FRESH_FOR else due
 
 
 def window_of(request: Request) -> str:
@@ -137,14 +149,14 @@ class Jobs:
             connection.execute(update(runs).where(runs.c.id == claim.run.id).values(state="running"))
 
     def claim(self, lease: timedelta) -> Claim | None:
-        """Take the job that has waited longest. A schedule's gives way to alerts and people, but not for ever."""
+        """Take the job whose turn it is."""
         now, token = datetime.now(UTC), secrets.token_hex(16)
         ready = jobs.alias()
         first = (
             select(ready.c.run_id)
             .join(runs, runs.c.id == ready.c.run_id)
             .where(ready.c.ready_at <= now, FOR_WORKERS)
-            .order_by((runs.c.trigger == "schedule") & (runs.c.due_at > now - _GIVING_WAY), runs.c.number)
+            .order_by(ready.c.turn, runs.c.number)
             .limit(1)
             .with_for_update(skip_locked=True, of=ready)
         )
@@ -186,10 +198,10 @@ class Jobs:
                 also(connection, run)
             return run
 
-    def put_back(self, claim: Claim, retry_in: timedelta | None = None) -> None:
-        """For another worker at once, or as a retry after a while."""
-        ready_at = datetime.now(UTC) + (retry_in or timedelta(0))
-        counts = {"attempts": claim.attempts - 1, "retries": claim.retries + (retry_in is not None)}
+    def put_back(self, claim: Claim, wait: timedelta = timedelta(0), *, is_retry: bool = False) -> None:
+        """For any worker, at once or after a while."""
+        ready_at = datetime.now(UTC) + wait
+        counts = {"attempts": claim.attempts - 1, "retries": claim.retries + is_retry}
         with self._holding(claim, token=None, ready_at=ready_at, **counts) as connection:
             connection.execute(update(runs).where(runs.c.id == claim.run.id).values(state="queued"))
 
@@ -238,15 +250,19 @@ class Heartbeats:
     def mark(self, process: str, role: ProcessKind) -> None:
         now = datetime.now(UTC)
         with self._engine.begin() as connection:
-            marked = connection.execute(update(heartbeats).where(heartbeats.c.process == process).values(seen_at=now))
-            if not marked.rowcount:
-                connection.execute(insert(heartbeats).values(process=process, role=role, seen_at=now))
+            marked = upsert(connection, heartbeats).values(process=process, role=role, seen_at=now)
+            connection.execute(marked.on_conflict_do_update(index_elements=["process"], set_={"seen_at": now}))
 
     def seen(self, role: ProcessKind) -> list[datetime]:
         """One time for each process, the latest first."""
         query = select(heartbeats.c.seen_at).where(heartbeats.c.role == role).order_by(heartbeats.c.seen_at.desc())
         with self._engine.connect() as connection:
             return list(connection.scalars(query))
+
+    def clear(self, role: ProcessKind) -> None:
+        if self.seen(role):
+            with self._engine.begin() as connection:
+                connection.execute(delete(heartbeats).where(heartbeats.c.role == role))
 
     def prune(self, before: datetime) -> None:
         with self._engine.begin() as connection:

@@ -57,6 +57,7 @@ class Told:
     causes: list[str]
     delivery: str
     flapping: bool = False
+    no_data: bool = False
 
 
 @dataclass
@@ -77,10 +78,12 @@ class KeyState:
     flapping: bool = False
     acknowledged: Acknowledgement | None = None
     told: dict[str, Told] = field(default_factory=dict)
+    no_data: str = ""
+    """The gap in its rows, while it has one. It stays as it was last seen until they are back."""
 
     @property
     def wrong(self) -> bool:
-        return self.alerting or self.flapping or self.not_reproduced_at is not None
+        return self.alerting or self.flapping or self.not_reproduced_at is not None or bool(self.no_data)
 
 
 @dataclass
@@ -160,14 +163,22 @@ class KeyStates:
             if not failure.working
         ]
 
-    def acknowledge(self, runbook: str, keys: list[str], actor: str, note: str, now: datetime) -> list[KeyState]:
-        """All of the keys or none."""
+    def acknowledge(
+        self, runbook: str, keys: list[str], actor: str, note: str, now: datetime, *, take_over: bool = False
+    ) -> list[KeyState]:
+        """All of the keys or none. With no note, the one before stays."""
         with self._engine.begin() as connection:
             states = self._locked(connection, runbook, keys)
             for state in states:
                 if not state.wrong:
                     raise ConflictError(f"keys: “{state.key}” has recovered, so there is nothing to acknowledge.")
-                state.acknowledged = Acknowledgement(actor, note, now, list(state.causes))
+                if (before := state.acknowledged) and before.actor != actor and not take_over:
+                    raise ConflictError(
+                        f"keys: {before.actor} has taken “{state.key}”. To take it over, set `replace`."
+                    )
+                state.acknowledged = Acknowledgement(
+                    actor, note or (before.note if before else ""), now, list(state.causes)
+                )
             write_keys(connection, states)
         return states
 

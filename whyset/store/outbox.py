@@ -163,15 +163,27 @@ class Outbox:
             connection.execute(update(lanes).where(lanes.c.holder == claim.holder).values(free_at=free_at))
             connection.execute(change.values(state=state, error=error, **when))
 
+    def hold_up(self, delivery_id: str, reason: str) -> None:
+        """Says why a message waits, and counts no attempt."""
+        untold = (deliveries.c.id == delivery_id) & _PENDING & deliveries.c.error.is_distinct_from(reason)
+        with self._engine.begin() as connection:
+            connection.execute(update(deliveries).where(untold).values(error=reason))
+
     def abandon(self, destination_id: str, reason: str, now: datetime) -> None:
         waiting = update(deliveries).where(deliveries.c.destination == destination_id, _PENDING)
         with self._engine.begin() as connection:
             connection.execute(waiting.values(state="failed", error=reason, finished_at=now))
 
-    def retry(self, delivery_id: str, now: datetime) -> Delivery:
+    def body_of(self, delivery_id: str) -> str:
+        with self._engine.connect() as connection:
+            return str(connection.scalar(select(deliveries.c.body).where(deliveries.c.id == delivery_id)))
+
+    def retry(self, delivery_id: str, body: str, now: datetime) -> Delivery:
         failed = update(deliveries).where(deliveries.c.id == delivery_id, deliveries.c.state == "failed")
         with self._engine.begin() as connection:
-            changed = connection.execute(failed.values(state="pending", due_at=now, finished_at=None)).rowcount
+            changed = connection.execute(
+                failed.values(state="pending", body=body, due_at=now, finished_at=None)
+            ).rowcount
         found = self.find(delivery_id)
         if not changed:
             raise ConflictError(f"Only a failed delivery can be tried again, and this one is {found.state}.")
@@ -193,6 +205,14 @@ class Outbox:
             return [
                 Delivery(*row) for row in connection.execute(query.order_by(deliveries.c.number.desc()).limit(limit))
             ]
+
+    def troubles(self, since: datetime) -> tuple[int, int]:
+        """How many messages were given up since then, and how many wait after an error."""
+        failed = (deliveries.c.state == "failed") & (deliveries.c.finished_at >= since)
+        counts = func.count().filter(failed), func.count().filter(_PENDING, deliveries.c.error.is_not(None))
+        with self._engine.connect() as connection:
+            given_up, waiting = connection.execute(select(*counts).where(deliveries.c.state != "sent")).one()
+        return given_up, waiting
 
     def prune(self, before: datetime) -> None:
         with self._engine.begin() as connection:

@@ -60,6 +60,7 @@ runs = Table(
     Column("schedule_id", String(32)),
     Column("slot", Moment),
     Column("due_at", Moment),
+    Column("variant", Text),
     Index(None, "runbook", "number"),
     Index(None, "schedule_id", "slot", unique=True),
     Index(None, "created_at", "number"),
@@ -90,6 +91,8 @@ jobs = Table(
     Column("attempts", Integer, nullable=False),
     Column("retries", Integer, nullable=False),
     Column("usage", Text, nullable=False),
+    # Of the jobs that are ready, the one with the earliest turn goes first.
+    Column("turn", Moment),
 )
 
 
@@ -121,6 +124,9 @@ class Request:
     grouping: Literal["code", "model"] = "code"
     summary: bool = False
     alerted: Alerted | None = None
+    rerun_of: str | None = None
+    is_latest: bool = False
+    """No time was given, so the window may move back to where late data has come."""
 
     @property
     def window(self) -> Window:
@@ -146,6 +152,8 @@ class Run:
     slot: datetime | None = None
     due_at: datetime | None = None
     """A worker doesn't start it before this, so that late data can arrive."""
+    variant: str | None = None
+    """Whose own prompt it ran, in place of the runbook's rules."""
 
     @property
     def is_attended(self) -> bool:
@@ -195,6 +203,8 @@ class Runs:
         wanted = {"runbook": runbook, "status": status, "state": state, "trigger": trigger, "schedule_id": schedule_id}
         if any("\0" in value for value in wanted.values() if value):
             return [], None
+        if runbook and "@" in runbook:
+            wanted["runbook"], _, wanted["variant"] = runbook.partition("@")
         query = select(runs).filter_by(**{name: value for name, value in wanted.items() if value is not None})
         if since:
             query = query.where(runs.c.created_at >= max(since, _EPOCH))

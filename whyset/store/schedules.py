@@ -1,5 +1,6 @@
 """Schedules. Each keeps its next slot, which moves on in the transaction that queues the run."""
 
+import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Column, Connection, Engine, Integer, String, Table, Text, delete, exists, insert, select, update
 
 from whyset.common.errors import NotFoundError
+from whyset.store.changes import ChangeKind, note_change
 from whyset.store.jobs import Order, enqueue
 from whyset.store.runs import Run, jobs, runs
 from whyset.store.schema import Moment, metadata, taking_turns
@@ -51,18 +53,23 @@ class Firing:
 
 Revision = tuple[str, datetime | None]
 """A definition, and the next slot under it."""
+AfterChange = Callable[[Connection, StoredSchedule], None]
+"""Called with the schedule as it was, in the transaction that changes it."""
 
 
 class Schedules:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 
-    def add(self, definition: str, next_slot: datetime | None, actor: str) -> StoredSchedule:
-        now = datetime.now(UTC)
-        row = {"id": secrets.token_hex(6), "definition": definition, "next_slot": next_slot, "actor": actor}
-        added = insert(schedules).values(**row, missed=0, error="", created_at=now, updated_at=now)
-        with self._engine.begin() as connection:
-            return StoredSchedule(**connection.execute(added.returning(schedules)).one()._asdict())
+    def add(self, definition: str, next_slot: datetime | None, actor: str, schedule_id: str | None) -> StoredSchedule:
+        """Given an id, it adds nothing the second time."""
+        now, schedule_id = datetime.now(UTC), schedule_id or secrets.token_hex(6)
+        row = {"id": schedule_id, "definition": definition, "next_slot": next_slot, "actor": actor}
+        with taking_turns(self._engine, "schedules") as connection:
+            if not _exists(connection, schedule_id):
+                connection.execute(insert(schedules).values(**row, missed=0, error="", created_at=now, updated_at=now))
+                _audit(connection, "create_schedule", schedule_id, actor, definition)
+            return _get(connection, schedule_id)
 
     def get(self, schedule_id: str) -> StoredSchedule:
         with self._engine.connect() as connection:
@@ -72,16 +79,26 @@ class Schedules:
         with self._engine.connect() as connection:
             return [StoredSchedule(*row) for row in connection.execute(select(schedules).order_by("created_at"))]
 
-    def revise(self, schedule_id: str, revision: Callable[[StoredSchedule], Revision], actor: str) -> StoredSchedule:
+    def revise(
+        self, schedule_id: str, revision: Callable[[StoredSchedule], Revision], actor: str, then: AfterChange
+    ) -> StoredSchedule:
         with taking_turns(self._engine, "schedules") as connection:
-            definition, next_slot = revision(_get(connection, schedule_id))
+            before = _get(connection, schedule_id)
+            definition, next_slot = revision(before)
             changes = {"definition": definition, "next_slot": next_slot, "error": "", "actor": actor}
-            revised = update(schedules).filter_by(id=schedule_id).values(**changes, updated_at=datetime.now(UTC))
-            return StoredSchedule(**connection.execute(revised.returning(schedules)).one()._asdict())
+            connection.execute(
+                update(schedules).filter_by(id=schedule_id).values(**changes, updated_at=datetime.now(UTC))
+            )
+            _audit(connection, "edit_schedule", schedule_id, actor, definition)
+            then(connection, before)
+            return _get(connection, schedule_id)
 
-    def remove(self, schedule_id: str) -> None:
+    def remove(self, schedule_id: str, actor: str, then: AfterChange) -> None:
         with taking_turns(self._engine, "schedules") as connection:
-            connection.execute(delete(schedules).filter_by(id=_get(connection, schedule_id).id))
+            before = _get(connection, schedule_id)
+            connection.execute(delete(schedules).filter_by(id=before.id))
+            _audit(connection, "delete_schedule", schedule_id, actor, before.definition)
+            then(connection, before)
 
     def any_due(self, now: datetime) -> bool:
         with self._engine.connect() as connection:
@@ -114,6 +131,20 @@ class Schedules:
 
 def definitions_due(connection: Connection, by: datetime) -> list[str]:
     return list(connection.scalars(select(schedules.c.definition).where(schedules.c.next_slot <= by)))
+
+
+def running_definitions(connection: Connection) -> dict[str, str]:
+    """By id, of the schedules that are not paused."""
+    query = select(schedules.c.id, schedules.c.definition).where(schedules.c.next_slot.is_not(None))
+    return {row.id: row.definition for row in connection.execute(query)}
+
+
+def _exists(connection: Connection, schedule_id: str) -> bool:
+    return bool(connection.scalar(select(schedules.c.id).filter_by(id=schedule_id)))
+
+
+def _audit(connection: Connection, kind: ChangeKind, schedule_id: str, actor: str, definition: str) -> None:
+    note_change(connection, str(json.loads(definition).get("runbook", "")), kind, schedule_id, actor, definition)
 
 
 def _has_run(connection: Connection, order: Order) -> bool:

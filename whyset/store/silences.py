@@ -8,6 +8,7 @@ from sqlalchemy import Column, Connection, Engine, String, Table, Text, delete, 
 
 from whyset.common.errors import NotFoundError
 from whyset.common.serial import from_json, to_json
+from whyset.store.changes import note_change
 from whyset.store.schema import Moment, metadata
 
 silences = Table(
@@ -57,12 +58,17 @@ class Silences:
     def add(self, silence: Silence) -> Silence:
         with self._engine.begin() as connection:
             connection.execute(insert(silences), {"id": silence.id, "until": silence.until, "body": to_json(silence)})
+            note_change(
+                connection, silence.runbook or "", "create_silence", silence.id, silence.actor, to_json(silence)
+            )
         return silence
 
-    def remove(self, silence_id: str) -> None:
+    def remove(self, silence_id: str, actor: str = "") -> None:
         with self._engine.begin() as connection:
-            if not connection.execute(delete(silences).where(silences.c.id == silence_id)).rowcount:
+            body = connection.scalar(delete(silences).where(silences.c.id == silence_id).returning(silences.c.body))
+            if body is None:
                 raise NotFoundError("There is no silence with this id.")
+            note_change(connection, from_json(Silence, body).runbook or "", "end_silence", silence_id, actor, body)
 
     def prune(self, before: datetime) -> None:
         with self._engine.begin() as connection:

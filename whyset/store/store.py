@@ -17,10 +17,12 @@ from whyset.common.errors import InputError, WhysetError
 from whyset.common.settings import Settings
 from whyset.store.alerts import Alerts
 from whyset.store.answers import Answers
+from whyset.store.changes import Changes
 from whyset.store.destinations import Destinations
 from whyset.store.feedback import Feedback
 from whyset.store.jobs import Heartbeats, Jobs
 from whyset.store.key_states import KeyStates
+from whyset.store.lags import Lags
 from whyset.store.outbox import Outbox
 from whyset.store.runs import Runs
 from whyset.store.schedules import Schedules
@@ -28,12 +30,15 @@ from whyset.store.schema import take_turn
 from whyset.store.silences import Silences
 from whyset.store.threads import Threads
 from whyset.store.tokens import Sessions, Tokens
+from whyset.store.vault import Vault
 from whyset.store.versions import Acts, Versions
 
 DATABASE_DOWN = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 logger = logging.getLogger(__name__)
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+# Without these, libpq waits for a host that has gone for as long as the system does: minutes to hours.
+_DEADLINES = {"connect_timeout": "10", "keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
 
 
 @contextmanager
@@ -58,7 +63,7 @@ def open_database(settings: Settings) -> Engine:
     if engine.dialect.name == "sqlite":
         event.listen(engine, "connect", _prepare_sqlite)
     try:
-        _migrate(engine)
+        _migrate(engine, Vault(settings))
     except DBAPIError as error:
         engine.dispose()
         raise WhysetError(f"Can't open the state database {engine.url.set(query={})}: {error.orig}") from None
@@ -68,7 +73,8 @@ def open_database(settings: Settings) -> Engine:
 def _url(settings: Settings) -> URL:
     if settings.database_url:
         url = make_url(settings.database_url.get_secret_value())
-        return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+        url = url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+        return url.set(query=_DEADLINES | dict(url.query)) if url.drivername == "postgresql+psycopg" else url
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -88,7 +94,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _migrate(engine: Engine) -> None:
+def _migrate(engine: Engine, vault: Vault) -> None:
     # Revisions are numbered as their files are, so the usual case needn't load them.
     known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     with engine.connect() as connection:
@@ -101,25 +107,38 @@ def _migrate(engine: Engine) -> None:
 
     with engine.connect() as connection:
         try:
-            _upgrade(connection)
+            _upgrade(connection, vault)
+            if revision:
+                _scrub(connection)
         finally:
             # Its settings are not those of other connections, so it doesn't go back to the pool.
             connection.invalidate()
 
 
-def _upgrade(connection: Connection) -> None:
+def _upgrade(connection: Connection, vault: Vault) -> None:
     is_sqlite = connection.dialect.name == "sqlite"
     if is_sqlite:
         # SQLite alters a table by copying and dropping it, and the drop would cascade to all that refers to it.
         connection.execute(text("PRAGMA foreign_keys = OFF"))
     # One process migrates; the others wait here, and then find nothing to do.
     take_turn(connection, "migrations")
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "vault": vault})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")
     if is_sqlite and (orphan := connection.execute(text("PRAGMA foreign_key_check")).first()):
         raise WhysetError(f"The state database was left as it is: upgrading it would orphan rows of {orphan[0]}.")
     connection.commit()
+
+
+def _scrub(connection: Connection) -> None:
+    """What a migration overwrote, such as secrets in clear, would else stay in the database's free pages."""
+    is_sqlite = connection.dialect.name == "sqlite"
+    connection.execution_options(isolation_level="AUTOCOMMIT")
+    try:
+        for statement in ("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)") if is_sqlite else ("VACUUM FULL destinations",):
+            connection.execute(text(statement))
+    except DBAPIError as error:
+        logger.warning("The state database is upgraded, but its free pages may hold old secrets: %s", error.orig)
 
 
 def _revision(connection: Connection) -> str | None:
@@ -144,9 +163,11 @@ class Store:
         self.threads = Threads(self.engine)
         self.feedback = Feedback(self.engine)
         self.outbox = Outbox(self.engine)
-        self.destinations = Destinations(self.engine)
+        self.destinations = Destinations(self.engine, Vault(settings))
         self.silences = Silences(self.engine)
         self.key_states = KeyStates(self.engine)
+        self.changes = Changes(self.engine)
+        self.lags = Lags(self.engine)
         self.sessions = Sessions(self.engine)
 
     def __enter__(self) -> Self:

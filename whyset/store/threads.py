@@ -25,7 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import IntegrityError
 
 from whyset.common.errors import NotFoundError
-from whyset.store.schema import Moment, metadata
+from whyset.store.schema import Moment, SharedLock, metadata
 
 Approval = Literal["waiting", "approved", "rejected", "lapsed"]
 
@@ -88,6 +88,7 @@ class Turn:
 class Threads:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.deciding = SharedLock(engine, "decisions")
 
     def create(self, owner: str) -> Thread:
         with self._engine.begin() as connection:

@@ -130,8 +130,10 @@ class Acts:
 
     def keep_text(self, source: str, text: str) -> None:
         # As JSON, since PostgreSQL's text can't hold a NUL.
-        with suppress(IntegrityError), self._engine.begin() as connection:
-            connection.execute(insert(sources), {"source": source, "text": json.dumps(text, ensure_ascii=False)})
+        kept = {"text": json.dumps(text, ensure_ascii=False)}
+        with self._engine.begin() as connection:
+            added = upsert(connection, sources).values(source=source, **kept)
+            connection.execute(added.on_conflict_do_update(index_elements=["source"], set_=kept))
 
     def text(self, source: str) -> str:
         with self._engine.connect() as connection:

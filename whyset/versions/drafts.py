@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from whyset.rules.facts import Facts
 from whyset.runbooks.model import Runbook, Tag
 from whyset.versions.format import load_version
-from whyset.versions.releases import Releases, VersionState
+from whyset.versions.lineage import VersionState
+from whyset.versions.releases import Releases
 
 
 class Drafts:

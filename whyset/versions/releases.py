@@ -8,15 +8,18 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from whyset.common.errors import ConflictError, InputError, NotFoundError, did_you_mean
+from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, needs_model
 from whyset.runbooks.library import Library
-from whyset.runbooks.model import Runbook, RunbookError, Translation
+from whyset.runbooks.model import Runbook, RunbookError
 from whyset.versions.format import keep_version, load_version
+from whyset.versions.likeness import carried_over, holds_the_edit, is_same, rebased
+from whyset.versions.lineage import Lineage
 
 if TYPE_CHECKING:
     from whyset.store.store import Store
@@ -24,64 +27,20 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-VersionState = Literal["live", "approved", "draft", "rejected"]
-
-_RELEASING = ("file", "save", "approve", "rollback")
 # A broken file may wait for a catalogue outside the folder, which is not among the files watched.
 _FULL_SYNC_SECONDS = 60
 
-
-@dataclass(frozen=True)
-class Lineage:
-    acts: list[Act]
-    """Oldest first."""
-
-    @property
-    def releases(self) -> list[Act]:
-        return [act for act in self.acts if act.kind in _RELEASING]
-
-    @property
-    def live(self) -> Act | None:
-        """The latest act decides."""
-        latest = next((act for act in reversed(self.acts) if act.kind in (*_RELEASING, "retire")), None)
-        return latest if latest and latest.kind != "retire" else None
-
-    @property
-    def previous(self) -> Act | None:
-        """Where a roll-back goes. Each roll-back goes one further, and never back to what was just undone."""
-        trail: list[Act] = []
-        for act in self.releases:
-            versions = [each.version for each in trail]
-            if act.kind == "rollback" and act.version in versions:
-                del trail[len(versions) - versions[::-1].index(act.version) :]
-            elif versions[-1:] != [act.version]:
-                trail.append(act)
-        earlier = trail[:-1] if self.live else trail
-        return earlier[-1] if earlier else None
-
-    @property
-    def drafts(self) -> list[Act]:
-        """Those that wait for a decision."""
-        return [act for act in self.acts if act.kind == "draft" and self.state_of(act.version) == "draft"]
-
-    def latest_of(self, version: str) -> Act | None:
-        return next((act for act in reversed(self.acts) if act.version == version), None)
-
-    def state_of(self, version: str) -> VersionState:
-        if self.live and self.live.version == version:
-            return "live"
-        if any(act.version == version for act in self.releases):
-            return "approved"
-        latest = self.latest_of(version)
-        return "rejected" if latest and latest.kind == "reject" else "draft"
+Vet = Callable[[CompiledRunbook, CompiledRunbook | None, bool], list[Problem]]
+"""Finds the SQL of a new version that can't run and is not in the live one. The flag asks only about syntax."""
 
 
 class Releases:
     """A name is a runbook's, or `runbook@variant`. Safe to share among threads."""
 
-    def __init__(self, library: Library, open_store: Callable[[], Store]) -> None:
+    def __init__(self, library: Library, open_store: Callable[[], Store], vet: Vet, *, needs_second: bool) -> None:
         """The store is opened on first use, since compiling a file of notation needs none."""
         self._library, self._open_store = library, open_store
+        self._vet, self._needs_second = vet, needs_second
         self._is_deployed = False
         self._seen: object = None
         self._synced_at = 0.0
@@ -117,6 +76,11 @@ class Releases:
                     self._faults = self._follow_folder()
                     self._seen, self._synced_at = present, time.monotonic()
         return self._faults
+
+    @property
+    def generation(self) -> object:
+        """Changes with any act, and any file that was last synced."""
+        return self._seen
 
     def sync_and_log(self) -> dict[str, InputError]:
         """Each fault is logged once."""
@@ -160,7 +124,7 @@ class Releases:
         return faults
 
     def follow_file(self, runbook: Runbook) -> None:
-        """Raises RunbookError unless it can be live.
+        """Raises RunbookError for a file that is broken, and ConflictError for one that must wait for a person.
 
         Only a change of this host's copy is an act, so neither a restart nor another copy undoes a roll-back. A copy
         that is new to us and holds an earlier text is a stale checkout, unless the service is deployed with it.
@@ -185,9 +149,48 @@ class Releases:
                 compiled = self.released_as(runbook, source) or compiled
                 # A catalogue's unused tags are in the source of prose, and editing those is no act.
                 if not followed or followed[-1].version != compiled.runbook.version:
+                    self._admit_file(compiled, source, runbook, before)
                     self._keep(compiled, source)
                     acts.add(runbook.name, "file", compiled.runbook.version, source, runbook.file)
             acts.keep_source_at(place, source)
+
+    def _admit_file(self, compiled: CompiledRunbook, source: str, file: Runbook, before: str | None) -> None:
+        """`before` is what this copy held until now."""
+        acts, lineage, version = self.store.acts, self.lineage(file.name), compiled.runbook.version
+        live = lineage.live
+        if live and live.version == version:
+            return
+        self._require_runnable(compiled, lineage, file.file, syntax_only=True)
+        self._refuse_rejected(compiled, lineage)
+        why, is_behind = "", live and live.kind in ("save", "approve") and before not in (None, live.source)
+        if self._needs_second and lineage.state_of(version) != "approved":
+            why = "Every edit needs an approver."
+        elif live and is_behind and not holds_the_edit(file.text, acts.text(before or ""), acts.text(live.source)):
+            why = (
+                f"It lacks the change that {live.actor} made live as version {live.version}, and would undo it. "
+                "Bring that into the file."
+            )
+        if why:
+            if lineage.latest_of(version) is None:
+                self._keep(compiled, source)
+                acts.add(file.name, "draft", version, source, file.file)
+            raise ConflictError(f"{file.file}: This edit is not live. {why} To see it: `whyset review {version}`.")
+
+    def _require_runnable(self, compiled: CompiledRunbook, lineage: Lineage, file: str, *, syntax_only: bool) -> None:
+        beside = lineage.live or self.lineage(compiled.runbook.name).live
+        if problems := self._vet(compiled, load_version(self.store, beside.version) if beside else None, syntax_only):
+            raise RunbookError(file, problems)
+
+    def _refuse_rejected(self, compiled: CompiledRunbook, lineage: Lineage) -> None:
+        if lineage.state_of(compiled.runbook.version) in ("live", "approved"):
+            return
+        for act in lineage.rejections:
+            if is_same(load_version(self.store, act.version), compiled):
+                why = f" ({act.note})" if act.note else ""
+                raise ConflictError(
+                    f"{act.actor} rejected this text of {act.runbook} as version {act.version}{why}. Change it, or "
+                    f"overrule that with `whyset approve {act.version}`."
+                )
 
     def released_as(self, written: Runbook, source: str | None = None) -> CompiledRunbook | None:
         """The latest release of this text, with any model's work that was approved for it, wherever its lines stood."""
@@ -196,18 +199,34 @@ class Releases:
         for act in reversed(lineage.releases):
             if act.source == source:
                 return self.load(act.version)
-            if has_approvals and (carried := _carried_over(load_version(self.store, act.version), written)):
+            if has_approvals and (carried := carried_over(load_version(self.store, act.version), written)):
                 return carried
         return None
 
-    def save(self, compiled: CompiledRunbook, actor: str, note: str = "") -> Act:
-        """Make live what a person wrote whole."""
-        with self.store.acts.lock.held():
-            runbook = compiled.runbook
-            if compiled.draft:
-                raise ConflictError(f"A model wrote part of version {runbook.version}, so it needs approval.")
-            self._keep(compiled, runbook.version)
-            return self.store.acts.add(runbook.full_name, "save", runbook.version, runbook.version, actor, note=note)
+    def submit(
+        self, compiled: CompiledRunbook, actor: str, expected: str | None, note: str = ""
+    ) -> Literal["live", "draft"]:
+        """An edit made on the live version `expected`. It goes live, unless it needs approval."""
+        runbook = compiled.runbook
+        name, version = runbook.full_name, runbook.version
+        # Before the lock, which must not be held while the database is slow.
+        self._require_runnable(compiled, self.lineage(name), runbook.file, syntax_only=False)
+        with self.editing():
+            self.require_live(name, expected)
+            lineage = self.lineage(name)
+            if lineage.live and version == expected:
+                # Comments and spacing make no version, and must not be lost for that.
+                self.store.acts.keep_text(
+                    lineage.live.source, runbook.text or self.store.acts.text(lineage.live.source)
+                )
+                return "live"
+            self._refuse_rejected(compiled, lineage)
+            if compiled.draft or self._needs_second:
+                self._put_forward(compiled, actor, note)
+                return "draft"
+            self._keep(compiled, version)
+            self.store.acts.add(name, "save", version, version, actor, note=note)
+            return "live"
 
     def offer(self, drafted: Runbook, based_on: str) -> str:
         """Keep what a model wrote as a draft, and return its version. `based_on` is the version it started from."""
@@ -234,22 +253,36 @@ class Releases:
     def propose(self, compiled: CompiledRunbook, actor: str) -> str:
         """Keep a person's edit as a draft, unless it is known already, and return its version."""
         with self.store.acts.lock.held():
-            runbook = compiled.runbook
-            lineage = self.lineage(runbook.full_name)
-            if lineage.latest_of(runbook.version) is None or lineage.state_of(runbook.version) == "rejected":
-                self._keep(compiled, runbook.version)
-                self.store.acts.add(runbook.full_name, "draft", runbook.version, runbook.version, actor)
-            return runbook.version
+            lineage, version = self.lineage(compiled.runbook.full_name), compiled.runbook.version
+            if lineage.latest_of(version) is None or lineage.state_of(version) == "rejected":
+                self._put_forward(compiled, actor)
+            return version
+
+    def _put_forward(self, compiled: CompiledRunbook, actor: str, note: str = "") -> None:
+        name, version = compiled.runbook.full_name, compiled.runbook.version
+        lineage = self.lineage(name)
+        known = lineage.latest_of(version)
+        # Whoever sends a model's draft is its author too, where authors can't approve.
+        is_new_author = self._needs_second and known and actor not in lineage.authors_of(known)
+        if known is None or known.kind == "reject" or is_new_author:
+            source, based_on = (known.source, known.based_on) if known else (version, None)
+            self._keep(compiled, source)
+            self.store.acts.add(name, "draft", version, source, actor, note=note, based_on=based_on)
 
     def drafts_based_on(self, version: str) -> list[str]:
         return [act.version for each in self.lineages().values() for act in each.drafts if act.based_on == version]
 
     def approve(self, reference: str, actor: str, note: str = "", *, force: bool = False) -> Act:
+        self.sync()
+        act = self.find(reference)
+        self._require_runnable(self.load(act.version), self.lineage(act.runbook), act.runbook, syntax_only=False)
         with self.editing():
-            act = self.find(reference)
+            act = self.find(act.version)
             lineage = self.lineage(act.runbook)
             if lineage.state_of(act.version) == "live":
                 raise ConflictError(f"Version {act.version} of {act.runbook} is live already.")
+            if self._needs_second and actor in lineage.authors_of(act):
+                raise ConflictError(f"{actor} wrote version {act.version}, so somebody else must approve it.")
             live = lineage.live
             if live and live.number > act.number and live.version != act.based_on and not force:
                 message = f"{act.runbook} has changed since version {act.version}, and approving it would undo that."
@@ -297,23 +330,40 @@ class Releases:
         return self.lineage(runbook.full_name).live or self.lineage(runbook.name).live
 
     def live(self, name: str) -> CompiledRunbook:
-        """As last synced. A variant's rules run on its runbook's present tags, where they still compile."""
+        """As last synced. A variant's rules run on its runbook's present tags, or else it raises InputError."""
         compiled = self.load(self._live_act(name).version)
-        if compiled.runbook.variant and (base := self.lineage(compiled.runbook.name).live):
-            try:
-                return replace(
-                    compile_runbook(_rebased(compiled.runbook, self.load(base.version).runbook)), draft=False
-                )
-            except RunbookError:
-                return compiled
-        return compiled
+        if not compiled.runbook.variant:
+            return compiled
+        base = compiled.runbook.name
+        lineage = self.lineage(base)
+        if not lineage.releases:
+            return compiled
+        if not lineage.live:
+            raise NotFoundError(f"{name} can't run: {base}, whose tags it uses, is retired.")
+        try:
+            return rebased(compiled, self._library.with_whole_catalogue(self.load(lineage.live.version).runbook))
+        except RunbookError as error:
+            raise ConflictError(f"{name} can't run: its rules no longer fit the tags of {base}. {error}") from None
+
+    def live_version(self, name: str) -> str | None:
+        """The hash of what would run now, which for a variant is on today's tags."""
+        try:
+            return self.live(name).runbook.version
+        except InputError:
+            return None
+
+    def origin_of(self, version: str) -> Act | None:
+        """For a variant as it ran on the tags of some day, the act that released its rules."""
+        ran = load_version(self.store, version).runbook
+        releases = reversed(self.lineage(ran.full_name).releases if ran.variant else ())
+        return next((act for act in releases if load_version(self.store, act.version).runbook.rules == ran.rules), None)
 
     def load(self, version: str) -> CompiledRunbook:
         compiled = load_version(self.store, version)
         lineage = self.lineage(compiled.runbook.full_name)
-        act = lineage.latest_of(version)
+        act = lineage.latest_of(version) or (self.origin_of(version) if compiled.runbook.variant else None)
         runbook = compiled.runbook.model_copy(update={"text": self.store.acts.text(act.source) if act else ""})
-        is_released = lineage.state_of(version) in ("live", "approved")
+        is_released = lineage.state_of(act.version if act else version) in ("live", "approved")
         return replace(compiled, runbook=runbook, draft=compiled.draft and not is_released)
 
     def find(self, reference: str) -> Act:
@@ -325,6 +375,9 @@ class Releases:
             return found.popitem()[1]
         if found:
             raise InputError(f"“{reference}” is too short to name one version. Give more of it.")
+        with suppress(NotFoundError):
+            if origin := self.origin_of(reference):
+                return origin
         raise NotFoundError(f"“{reference}” is no version or runbook that whyset has stored. See `whyset versions`.")
 
     def existing(self, name: str) -> Lineage:
@@ -346,42 +399,5 @@ class Releases:
 
     def _keep(self, compiled: CompiledRunbook, source: str) -> None:
         keep_version(self.store, compiled)
-        if compiled.runbook.text and not self.store.acts.text(source):
+        if compiled.runbook.text and (source == compiled.runbook.version or not self.store.acts.text(source)):
             self.store.acts.keep_text(source, compiled.runbook.text)
-
-
-def _rebased(variant: Runbook, base: Runbook) -> Runbook:
-    tags = {tag.name: tag for tag in variant.tags if tag.catalogue} | {tag.name: tag for tag in base.tags}
-    own = {name: getattr(variant, name) for name in ("rules", "translation", "variant", "text")}
-    rebased = {"tags": tuple(tags.values()), "main": base.main_tag, "aliases": variant.aliases | base.aliases}
-    return base.model_copy(update=own | rebased)
-
-
-def _carried_over(approved: CompiledRunbook, written: Runbook) -> CompiledRunbook | None:
-    """`written` with the approved translation and SQL, at its own line numbers. None if more than layout differs."""
-    before = approved.runbook
-    if [text for _, text in before.rules] != [text for _, text in written.rules]:
-        return None
-    moved = {old: new for (old, _), (new, _) in zip(before.rules, written.rules, strict=True)}
-    runbook = written.model_copy(update={"translation": before.translation and _moved(before.translation, moved)})
-    for tag in before.tags:
-        if tag.sql and tag.sql_by:
-            runbook = runbook.with_sql(tag.name, tag.sql, tag.sql_by)
-    try:
-        compiled = compile_runbook(runbook)
-    except RunbookError:
-        return None
-    is_same = compiled.plan == approved.plan and _without_places(compiled.runbook) == _without_places(before)
-    return replace(compiled, draft=False) if is_same else None
-
-
-def _moved(translation: Translation, moved: dict[int, int]) -> Translation:
-    sentences = [each.model_copy(update={"line": moved.get(each.line, each.line)}) for each in translation.sentences]
-    lines = [(moved.get(number, number), text) for number, text in translation.lines]
-    return translation.model_copy(update={"sentences": tuple(sentences), "lines": tuple(lines)})
-
-
-def _without_places(runbook: Runbook) -> tuple[object, ...]:
-    """Notes are not enforced, so they may differ."""
-    settings = runbook.model_dump(exclude={"tags", "rules", "translation", "notes", "field_lines"})
-    return settings, {tag.name: tag.model_dump(exclude={"line"}) for tag in runbook.tags}

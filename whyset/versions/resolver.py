@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, assert_never
 
-from whyset.common.errors import InputError, NotFoundError, WhysetError
+from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
 from whyset.common.steps import Journal
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, needs_model
 from whyset.runbooks.library import Library, is_path
@@ -38,7 +38,9 @@ class Resolver:
     def __init__(self, library: Library, releases: Releases, compile_prose: CompileProse) -> None:
         self._library, self._releases, self._compile_prose = library, releases, compile_prose
         self._lock = threading.Lock()
-        self._live_acts: dict[str, int] = {}
+        self.unusable: dict[str, str] = {}
+        """As of the last `all_live`: why some live variants can't run."""
+        self._generation: object = None
         self._live: dict[str, CompiledRunbook] = {}
         self._sent_to_model: set[str] = set()
 
@@ -90,17 +92,22 @@ class Resolver:
         """Of each runbook and variant that has a live version. They are stored, and compiled only when they change."""
         self._releases.sync_and_log()
         with self._lock:
-            acts = {name: each.live.number for name, each in self._releases.lineages().items() if each.live}
-            if acts != self._live_acts:
-                live = {}
-                for name in acts:
+            if (generation := self._releases.generation) != self._generation:
+                live, unusable = {}, {}
+                for name in (name for name, each in self._releases.lineages().items() if each.live):
                     try:
                         live[name] = self._releases.live(name)
                         keep_version(self._releases.store, live[name])
                     except InputError as error:
+                        unusable[name] = str(error)
                         logger.error("The live version of %s can't be used: %s", name, error)
-                self._live_acts, self._live = acts, live
+                self._generation, self._live, self.unusable = generation, live, unusable
             return self._live
+
+    def all_names(self) -> set[str]:
+        """Of the runbooks and variants that are live or may come to be."""
+        self._releases.sync()
+        return {*self._releases.lineages(), *(each.name for each in self._library.sound_files().values())}
 
     def all_runnable(self) -> tuple[list[CompiledRunbook], list[str]]:
         """What a remote caller can run with no model call, variants aside; and the names of the files that can't."""
@@ -179,6 +186,9 @@ class Resolver:
             self._releases.follow_file(written)
         except RunbookError:
             return written
+        except ConflictError:
+            if not self._releases.lineage(written.name).live:
+                return written
         return self._releases.live(written.name)
 
     def _with_its_state(self, compiled: CompiledRunbook) -> CompiledRunbook:

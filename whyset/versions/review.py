@@ -14,7 +14,8 @@ from whyset.rules.readback import ReadBack
 from whyset.rules.solver import specimens
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import FrontMatter
-from whyset.versions.releases import Releases, VersionState
+from whyset.versions.lineage import VersionState
+from whyset.versions.releases import Releases
 
 _MAX_EXAMPLES = 40
 _BACKTESTED_RUNS = 20
@@ -86,9 +87,7 @@ def review(releases: Releases, reference: str, source: TagSource | None = None) 
         examples=_examples(compiled, live),
         diff=diff(live, compiled) if live else "",
         warnings=list(compiled.warnings),
-        backtest=Backtester(releases.store, releases.load, source).compare(live, compiled, windows)
-        if live and windows
-        else None,
+        backtest=Backtester(releases.store, releases.load, source).compare(live, compiled, windows) if live else None,
     )
 
 

@@ -24,7 +24,7 @@ from whyset.api.routes.versions import Hash
 from whyset.authoring.backtest import Backtest, Backtester
 from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
 from whyset.executor.agent import Stuck
-from whyset.planner.dimensions import text_of
+from whyset.executor.source import text_of
 from whyset.planner.fetcher import Fetcher
 from whyset.runbooks.compiler import PlanReport, needs_model
 from whyset.runbooks.model import Runbook, RunbookError
@@ -45,6 +45,7 @@ class RunPlan(BaseModel):
     """Each with its description, the main tag first."""
     causes: list[str]
     flow: Flow | None
+    live_version: str | None
 
 
 class Markdown(Body):
@@ -101,11 +102,12 @@ def get_heat_map(
 
 
 @router.get("/runs/{id}/plan")
-def get_run_plan(run: FoundRun, store: StoreDep) -> RunPlan:
+def get_run_plan(run: FoundRun, store: StoreDep, releases: ReleasesDep) -> RunPlan:
     compiled, result = load_version(store, run.version), store.runs.result(run.id)
     plan = compiled.plan
     tags = {name: compiled.runbook.tag(name).description for name in plan.tags} | dict.fromkeys(plan.dimensions, "")
-    return RunPlan(tags=tags, causes=list(plan.causes), flow=flow_of(plan, result) if result else None)
+    flow, live = flow_of(plan, result) if result else None, releases.live_version(compiled.runbook.full_name)
+    return RunPlan(tags=tags, causes=list(plan.causes), flow=flow, live_version=live)
 
 
 class Unsaved(Body):
@@ -168,7 +170,7 @@ def preview_tag(asked: TagOfUnsaved, _: Operator, resolver: ResolverDep, source:
     fetcher = Fetcher(runbook, request.window, source)
 
     async def fetch() -> Rows:
-        staleness = await fetcher.staleness(tag)
+        staleness = (await fetcher.data_of(tag)).stale or None
         if isinstance(table := await fetcher.rows_of(tag, None), Stuck):
             raise WhysetError(table.reason)
         rows = [[text_of(value)[:1_000] for value in row] for row in table.rows[:_ROWS_SHOWN]]

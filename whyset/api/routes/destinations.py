@@ -12,14 +12,17 @@ from whyset.api import views
 from whyset.api.bodies import Body, RunbookName, Words
 from whyset.api.dependencies import (
     Admin,
+    ResolverDep,
     StoreDep,
 )
 from whyset.api.errors import wrong_field
+from whyset.common.errors import did_you_mean, near_miss
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import Courier
 from whyset.notifications.message import Notice
 from whyset.notifications.pipeline import enqueue_test
 from whyset.store.destinations import Destination, Kind
+from whyset.versions.resolver import Resolver
 
 logger = logging.getLogger(__name__)
 router = APIRouter(tags=["notifications"])
@@ -95,7 +98,8 @@ def list_destinations(_: Admin, store: StoreDep) -> DestinationList:
 
 
 @router.post("/destinations", status_code=201)
-def create_destination(caller: Admin, store: StoreDep, body: NewDestination) -> ShownDestination:
+def create_destination(caller: Admin, store: StoreDep, resolver: ResolverDep, body: NewDestination) -> ShownDestination:
+    _require_known(resolver, body.runbooks, body.owners)
     added = store.destinations.add(_checked(Destination(**body.model_dump())))
     logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
     return _shown(added)
@@ -107,10 +111,25 @@ def get_destination(_: Admin, store: StoreDep, id: str) -> ShownDestination:
 
 
 @router.patch("/destinations/{id}")
-def edit_destination(caller: Admin, store: StoreDep, id: str, body: DestinationChanges) -> ShownDestination:
+def edit_destination(
+    caller: Admin, store: StoreDep, resolver: ResolverDep, id: str, body: DestinationChanges
+) -> ShownDestination:
     destinations, given = store.destinations, body.model_dump(exclude_unset=True)
     changes = {name: value for name, value in given.items() if value is not None or name == "secret"}
-    changed = destinations.replace(_checked(replace(destinations.find(id), **changes)))
+    before = destinations.find(id)
+    added = (
+        [name for name in changes.get(field, ()) if name not in getattr(before, field)]
+        for field in ("runbooks", "owners")
+    )
+    _require_known(resolver, *added)
+    if changes.keys() & {"url", "secret", "kind"}:
+        # Given whole, they need no key to the old ones, which may be the very thing that was lost.
+        is_whole = "url" in changes and ("secret" in changes or not before.signed)
+        changed = destinations.replace(
+            _checked(replace(before if is_whole else destinations.opened(before), **changes))
+        )
+    else:
+        changed = destinations.replace(replace(before, **changes))
     logger.info("%s changed the destination %s (%s): %s.", caller.name, changed.name, id, ", ".join(changes))
     return _shown(changed)
 
@@ -130,6 +149,20 @@ def send_test_message(_: Admin, store: StoreDep, id: str, language: Literal["en"
     return views.Delivery.of(store.outbox.find(delivery_id))
 
 
+def _require_known(resolver: Resolver, runbooks: list[str], owners: list[str]) -> None:
+    """A misspelt name would match nothing, and nobody would ever hear why."""
+    names = resolver.all_names()
+    for name in runbooks:
+        if name not in names:
+            raise wrong_field("runbooks", f"There is no runbook named {name}. {did_you_mean(name, names)}")
+    causes = (cause for each in resolver.all_live().values() for cause in each.runbook.causes.values())
+    known = {cause.owner.strip().casefold(): cause.owner for cause in causes if cause.owner}
+    for owner in owners:
+        # An owner that no cause has yet is allowed, since a destination may be made before the edit that uses it.
+        if owner.strip().casefold() not in known and (near := near_miss(owner, known.values())):
+            raise wrong_field("owners", f"No cause has the owner {owner}. Did you mean {near}?")
+
+
 def _checked(destination: Destination) -> Destination:
     if destination.kind == "webhook" and not destination.secret:
         raise wrong_field("secret", "A webhook is signed, so it needs a secret")
@@ -140,4 +173,4 @@ def _checked(destination: Destination) -> Destination:
 
 def _shown(destination: Destination) -> ShownDestination:
     shown = {name: value for name, value in asdict(destination).items() if name not in ("url", "secret")}
-    return ShownDestination(**shown, signed=bool(destination.secret))
+    return ShownDestination(**shown)

@@ -11,11 +11,14 @@ from whyset.api.bodies import Body, Cursor, Limit, Note, Page, RunbookName, Word
 from whyset.api.dependencies import (
     Admin,
     Operator,
+    ResolverDep,
     StoreDep,
     Viewer,
 )
 from whyset.api.errors import wrong_field
+from whyset.common.errors import near_miss
 from whyset.common.times import parse_duration
+from whyset.notifications.retries import requeue
 from whyset.scheduler.definitions import Length
 from whyset.store.key_states import KeyState
 from whyset.store.outbox import DeliveryState
@@ -41,7 +44,8 @@ class CauseNow(BaseModel):
 class KeyNow(BaseModel):
     runbook: str
     key: str
-    state: Literal["alerting", "flapping", "not_reproduced"]
+    state: Literal["alerting", "flapping", "not_reproduced", "no_data"]
+    no_data: str = Field(description="The gap in its rows. Its causes are then those that it last had.")
     causes: list[CauseNow]
     possible: list[str]
     unknown: list[str]
@@ -71,6 +75,7 @@ class NewAcknowledgement(Body):
     runbook: RunbookName
     keys: list[Key] = Field(min_length=1, max_length=1000)
     note: Note = ""
+    replace: bool = Field(default=False, strict=True, description="Even those that somebody else has taken.")
 
 
 class Acknowledged(BaseModel):
@@ -115,8 +120,8 @@ def get_delivery(_: Viewer, store: StoreDep, id: str) -> views.Delivery:
 
 @router.post("/deliveries/{id}/retry", status_code=202)
 def retry_delivery(_: Admin, store: StoreDep, id: str) -> views.Delivery:
-    """Queue a failed message again, under the same id."""
-    return views.Delivery.of(store.outbox.retry(id, datetime.now(UTC)))
+    """Queue a failed message again, under the same id, without what has stopped being true. If that is all, 409."""
+    return views.Delivery.of(requeue(store, id, datetime.now(UTC)))
 
 
 @router.get("/keys")
@@ -143,7 +148,9 @@ def list_keys(
 @router.post("/acknowledgements")
 def acknowledge_keys(caller: Operator, store: StoreDep, body: NewAcknowledgement) -> Acknowledged:
     """Somebody is on it: nothing more is said of these keys until they gain a cause or recover."""
-    states = store.key_states.acknowledge(body.runbook, body.keys, caller.name, body.note, datetime.now(UTC))
+    states = store.key_states.acknowledge(
+        body.runbook, body.keys, caller.name, body.note, datetime.now(UTC), take_over=body.replace
+    )
     silences = store.silences.in_force()
     return Acknowledged(items=[_key_now(state, silences) for state in states])
 
@@ -160,11 +167,17 @@ def list_silences(_: Viewer, store: StoreDep) -> SilenceList:
 
 
 @router.post("/silences", status_code=201)
-def create_silence(caller: Operator, store: StoreDep, body: NewSilence) -> views.Silence:
+def create_silence(caller: Operator, store: StoreDep, resolver: ResolverDep, body: NewSilence) -> views.Silence:
     """Hold messages about what matches all of `runbook`, `keys` and `causes` that are given."""
     now = datetime.now(UTC)
     if not (body.runbook or body.keys or body.causes):
         raise wrong_field("runbook", "Say what to silence: a runbook, keys or causes")
+    if (
+        body.runbook
+        and body.runbook not in (names := resolver.all_names())
+        and (near := near_miss(body.runbook, names))
+    ):
+        raise wrong_field("runbook", f"There is no runbook named {body.runbook}. Did you mean {near}?")
     if body.duration and body.until:
         raise wrong_field("until", "Give either duration or until, not both")
     if not (until := now + parse_duration(body.duration) if body.duration else body.until):
@@ -177,15 +190,22 @@ def create_silence(caller: Operator, store: StoreDep, body: NewSilence) -> views
 
 
 @router.delete("/silences/{id}", status_code=204)
-def end_silence(_: Operator, store: StoreDep, id: str) -> None:
-    store.silences.remove(id)
+def end_silence(caller: Operator, store: StoreDep, id: str) -> None:
+    store.silences.remove(id, caller.name)
 
 
 def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:
     return KeyNow(
         runbook=state.runbook,
         key=state.key,
-        state="flapping" if state.flapping else "alerting" if state.alerting else "not_reproduced",
+        state="no_data"
+        if state.no_data
+        else "flapping"
+        if state.flapping
+        else "alerting"
+        if state.alerting
+        else "not_reproduced",
+        no_data=state.no_data,
         causes=[
             CauseNow(cause=cause, owner=advice.owner, action=advice.action)
             for cause, advice in state.causes.items()

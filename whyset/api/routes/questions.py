@@ -164,20 +164,23 @@ class Desk:
             raise InputError("; ".join(f"{'.'.join(map(str, e['loc']))} {e['msg']}" for e in error.errors())) from None
         return self._schedules.completed(definition).model_dump(mode="json", exclude_defaults=True)
 
-    def _save_schedule(self, arguments: Arguments) -> str:
-        return f"/api/v1/schedules/{self._schedules.create(Definition.model_validate(arguments), self.caller).id}"
+    def _save_schedule(self, arguments: Arguments, action: str) -> str:
+        schedule = self._schedules.create(Definition.model_validate(arguments), self.caller, schedule_id=action)
+        return f"/api/v1/schedules/{schedule.id}"
 
     def _prepare_runbook(self, arguments: Arguments) -> Arguments:
         runbook = compile_runbook(self._resolver.submitted(arguments["text"])).runbook
         live = self._releases.lineage(runbook.name).live
         return {"name": runbook.name, **({"replaces": live.version} if live else {}), "text": arguments["text"]}
 
-    def _save_runbook(self, arguments: Arguments) -> str:
+    def _save_runbook(self, arguments: Arguments, _: str) -> str:
         compiled = compile_runbook(self._resolver.submitted(arguments["text"], arguments["name"]))
-        with self._releases.editing():
-            self._releases.require_live(arguments["name"], arguments.get("replaces"))
-            act = self._releases.save(compiled, self.caller, "Written by a model, and approved in a thread.")
-        return f"/api/v1/runbooks/{act.runbook} ({act.version})"
+        name, version = arguments["name"], compiled.runbook.version
+        if self._releases.live_version(name) != version:
+            note = "Written by a model, and approved in a thread."
+            if self._releases.submit(compiled, self.caller, arguments.get("replaces"), note) == "draft":
+                return f"/api/v1/versions/{version} waits for a second approver."
+        return f"/api/v1/runbooks/{name} ({version})"
 
 
 DeskDep = Annotated[Desk, Depends()]

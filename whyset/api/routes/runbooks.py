@@ -22,11 +22,12 @@ from whyset.api.errors import problems_without_paths, without_paths
 from whyset.authoring.dry_run import dry_run
 from whyset.common.settings import Settings
 from whyset.rules.problems import Problem
-from whyset.runbooks.compiler import CompiledRunbook, PlanReport
+from whyset.runbooks.compiler import PlanReport
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runs.requests import request_for
 from whyset.versions.format import load_version
-from whyset.versions.releases import Lineage, Releases
+from whyset.versions.lineage import Lineage
+from whyset.versions.releases import Releases
 from whyset.versions.resolver import Resolver
 
 router = APIRouter(tags=["runbooks"])
@@ -50,7 +51,7 @@ class BrokenFile(BaseModel):
 
 class RunbookList(BaseModel):
     items: list[RunbookSummary]
-    broken: list[BrokenFile] = Field(description="Files that can't go live. Their last good versions still run.")
+    broken: list[BrokenFile] = Field(description="Files that can't go live, and variants that can't run.")
 
 
 class RunbookDetail(RunbookSummary):
@@ -76,7 +77,9 @@ class VariantEdit(Edit):
 class SavedRunbook(BaseModel):
     name: str
     version: str
-    state: Literal["live", "draft"] = Field(description="A draft, where a model wrote part of it, needs approval.")
+    state: Literal["live", "draft"] = Field(
+        description="A draft needs approval: a model wrote part of it, or every edit does."
+    )
     plan: PlanReport
 
 
@@ -96,7 +99,9 @@ class PlanRequest(Body):
 
 
 @router.get("/runbooks")
-def list_runbooks(_: Viewer, store: StoreDep, releases: ReleasesDep, settings: SettingsDep) -> RunbookList:
+def list_runbooks(
+    _: Viewer, store: StoreDep, releases: ReleasesDep, resolver: ResolverDep, settings: SettingsDep
+) -> RunbookList:
     """Runbooks and variants, and the files in the folder that are broken."""
     broken = [
         BrokenFile(
@@ -106,6 +111,8 @@ def list_runbooks(_: Viewer, store: StoreDep, releases: ReleasesDep, settings: S
         )
         for path, fault in releases.sync().items()
     ]
+    resolver.all_live()
+    broken += [BrokenFile(file=name, error=error, problems=[]) for name, error in resolver.unusable.items()]
     items = []
     for name, lineage in sorted(releases.lineages().items()):
         stored = load_version(store, (lineage.live or lineage.acts[-1]).version).runbook
@@ -164,16 +171,10 @@ def _save(resolver: Resolver, releases: Releases, runbook: Runbook, edit: Edit, 
     releases.sync()
     releases.require_live(name, edit.expected_version)
     compiled = resolver.compile(runbook, as_approved=True)
-    with releases.editing():
-        releases.require_live(name, edit.expected_version)
-        if not compiled.draft and compiled.runbook.version != edit.expected_version:
-            releases.save(compiled, actor, edit.note)
-    return _saved(compiled)
-
-
-def _saved(compiled: CompiledRunbook) -> SavedRunbook:
-    runbook, state = compiled.runbook, "draft" if compiled.draft else "live"
-    return SavedRunbook(name=runbook.full_name, version=runbook.version, state=state, plan=PlanReport.of(compiled))
+    if compiled.runbook.version == edit.expected_version:
+        compiled = replace(compiled, runbook=compiled.runbook.model_copy(update={"text": runbook.text}))
+    state = releases.submit(compiled, actor, edit.expected_version, edit.note)
+    return SavedRunbook(name=name, version=compiled.runbook.version, state=state, plan=PlanReport.of(compiled))
 
 
 def _summary(name: str, lineage: Lineage, runbook: Runbook) -> RunbookSummary:

@@ -52,6 +52,10 @@ class NewRun(Body):
     summary: bool = Field(default=False, strict=True, description="Have a model write a summary.")
 
 
+class Rerun(Body):
+    version: Literal["same", "live"] = "same"
+
+
 class RunPage(Page[views.Run]):
     pass
 
@@ -127,9 +131,11 @@ def cancel_run(_: Operator, run: FoundRun, runs: RunsDep) -> views.RunDetail:
 
 
 @router.post("/runs/{id}/rerun", status_code=202)
-def repeat_run(caller: Operator, run: FoundRun, runs: RunsDep, response: Response) -> views.RunDetail:
-    """A new run of the same version, window and filters, on the data as it is now."""
-    return _accepted(runs.rerun(run.id, caller.name), response)
+def repeat_run(
+    caller: Operator, run: FoundRun, runs: RunsDep, response: Response, asked: Rerun | None = None
+) -> views.RunDetail:
+    """A new run of the same window and filters, on the data as it is now. Its result says if its version isn't live."""
+    return _accepted(runs.rerun(run.id, caller.name, live=bool(asked and asked.version == "live")), response)
 
 
 @router.get("/runs/{id}/steps")

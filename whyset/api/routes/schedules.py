@@ -77,6 +77,6 @@ def edit_schedule(id: Id, changes: ScheduleChanges, caller: Operator, scheduler:
 
 
 @router.delete("/{id}", status_code=204)
-def delete_schedule(id: Id, _: Operator, scheduler: SchedulerDep) -> None:
+def delete_schedule(id: Id, caller: Operator, scheduler: SchedulerDep) -> None:
     """Its runs stay."""
-    scheduler.schedules.remove(id)
+    scheduler.schedules.remove(id, caller.name)

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
-from sqlalchemy import select
 
 from whyset.api.dependencies import (
     ReleasesDep,
@@ -16,13 +15,15 @@ from whyset.api.dependencies import (
     Viewer,
 )
 from whyset.scheduler.service import Health
+from whyset.store.health import require_writable
 
 router = APIRouter(tags=["status"])
 root_router = APIRouter(tags=["status"])
 
 
 class Alive(BaseModel):
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"]
+    problem: str | None = Field(default=None, description="Only if `degraded`.")
 
 
 class ServiceStatus(BaseModel):
@@ -32,11 +33,15 @@ class ServiceStatus(BaseModel):
     broken_runbook_files: int
 
 
-@root_router.get("/health")
-def get_health(store: StoreDep) -> Alive:
-    """200 while the state database answers, which is all that accepting a run or an alert needs. No token."""
-    with store.engine.connect() as connection:
-        connection.execute(select(1))
+@root_router.get("/health", response_model_exclude_none=True)
+def get_health(store: StoreDep, scheduler: SchedulerDep) -> Alive:
+    """503 unless the state database can be written, which is all that accepting a run or an alert needs. No token.
+
+    While runs can't reach the telemetry it is `degraded`, and still 200: alerts must go on coming in.
+    """
+    require_writable(store)
+    if not scheduler.health().reaches_data:
+        return Alive(status="degraded", problem="Runs can't reach the telemetry. Run `whyset doctor`.")
     return Alive(status="ok")
 
 

@@ -17,7 +17,7 @@ from whyset.api.dependencies import (
 from whyset.api.routes.runs import FoundRun
 from whyset.common.errors import ConflictError
 from whyset.common.serial import to_json
-from whyset.planner.verdicts import check_facts
+from whyset.planner.verdicts import check_facts, require_modest
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
 from whyset.reports.spreadsheet import to_csv
@@ -103,6 +103,7 @@ def check_given_facts(given: GivenFacts, _: Viewer, resolver: ResolverDep) -> Re
     """Group given facts as `whyset check` does, with no query and no model. With `answer`, `check` is about that."""
     compiled = resolver.resolve(given.runbook, "remote", rules=given.rules, ask_model=False)
     facts = to_facts(given.facts, compiled.runbook, compiled.plan)
+    require_modest(compiled, facts)
     result = check_facts(compiled, facts, None if given.answer is None else to_grouping(given.answer))
     return replace(result, draft=compiled.draft)
 

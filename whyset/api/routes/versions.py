@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 from datetime import datetime
+from heapq import merge
+from operator import attrgetter
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query
@@ -25,7 +27,7 @@ from whyset.authoring.backtest import Backtest, Backtester
 from whyset.common.settings import Settings
 from whyset.scheduler.definitions import Length
 from whyset.store.versions import Act
-from whyset.versions.releases import VersionState
+from whyset.versions.lineage import VersionState
 from whyset.versions.review import Review, review
 
 router = APIRouter(tags=["versions"])
@@ -85,10 +87,13 @@ def list_versions(name: Name, _: Viewer, releases: ReleasesDep, settings: Settin
 
 
 @router.get("/versions/{version}")
-def review_version(version: Version, _: Viewer, releases: ReleasesDep) -> VersionDetail:
-    """Each sentence beside its rule, a read-back, example keys, and what differs from the live version."""
+def review_version(version: Version, caller: Viewer, releases: ReleasesDep, source: SourceDep) -> VersionDetail:
+    """Each sentence beside its rule, a read-back, example keys, and what differs from the live version.
+
+    For an operator, the backtest queries what no run has stored.
+    """
     releases.sync()
-    reviewed = review(releases, version)
+    reviewed = review(releases, version, source if caller.has("operator") else None)
     text = releases.load(reviewed.version).runbook.text
     return VersionDetail(version=reviewed.version, text=text, review=reviewed)
 
@@ -99,9 +104,10 @@ def approve_version(
 ) -> views.Act:
     """Make a version live, so that schedules and alerts run it."""
     approval = approval or Approval()
-    with releases.editing():
-        _require_ownership(releases.find(version).runbook, caller)
-        return views.Act.of(releases.approve(version, caller.name, approval.note, force=approval.force))
+    releases.sync()
+    act = releases.find(version)
+    _require_ownership(act.runbook, caller)
+    return views.Act.of(releases.approve(act.version, caller.name, approval.note, force=approval.force))
 
 
 @router.post("/versions/{version}/reject")
@@ -145,12 +151,16 @@ def list_acts(
     limit: Limit = 50,
     after: Cursor = None,
 ) -> ActPage:
-    """Who edited, drafted, approved, rejected, rolled back or retired what, and when. Newest first."""
+    """Who did what to versions, schedules and silences, and when. Newest first."""
     releases.sync()
-    before = position(after)
-    acts = [act for act in reversed(store.acts.history(runbook)) if before is None or act.number < before]
-    items = [views.Act.of(_shown(act, settings)) for act in acts[:limit]]
-    return ActPage(items=items, next=str(acts[limit - 1].number) if acts[limit:] else None)
+    acts = [_shown(act, settings) for act in store.acts.history(runbook)]
+    # Both only grow, so a place in the two together stays the same from page to page.
+    trail = list(merge(acts, store.changes.history(runbook), key=attrgetter("at")))
+    end = min(position(after) or len(trail), len(trail))
+    start = max(0, end - limit)
+    return ActPage(
+        items=[views.Act.of(each) for each in reversed(trail[start:end])], next=str(start) if start else None
+    )
 
 
 def _require_ownership(name: str, caller: Caller) -> None:

@@ -17,6 +17,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+import anyio
 import httpx2
 from anyio.lowlevel import checkpoint
 from mcp import Client, MCPError
@@ -28,15 +29,16 @@ from pydantic import SecretStr
 from whyset.common.errors import InputError
 from whyset.common.settings import Settings
 from whyset.mcp_servers.clickhouse.database import JsonLinesSink
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.clickhouse.errors import SILENT, QueryError
 from whyset.mcp_servers.clickhouse.server import ClickHouseServer, tool_error
-from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings, QueryLimit
 from whyset.mcp_servers.transport import caller_of
 
 _MARKER = "serve.json"
 
-# The server stops a slow query itself. This is for a server that has gone silent.
-_TIMEOUT = httpx2.Timeout(600, connect=5)
+_CONNECT_SECONDS = 5
+# The server stops a slow query itself, so a little after that, one that has not answered has gone silent.
+GRACE_SECONDS = 10
 
 SCHEMA_TOOLS = frozenset({"list_databases", "list_tables", "describe_table"})
 DATA_TOOLS = SCHEMA_TOOLS | {"run_query", "run_select_query", "run_tag_query", "run_chdb_select_query"}
@@ -49,9 +51,8 @@ class Holder:
     folder: str
     database: str | None
 
-    @property
-    def remote(self) -> "Remote":
-        return Remote(self.url, SecretStr(self.token), "`whyset serve`, which has the data,")
+    def remote(self, seconds: float) -> "Remote":
+        return Remote(self.url, SecretStr(self.token), seconds, "`whyset serve`, which has the data,")
 
 
 @contextmanager
@@ -113,7 +114,12 @@ class DataLink:
 
     @cached_property
     def remote(self) -> "Remote":
-        return Remote(str(self._settings.mcp_url), self._settings.mcp_token)
+        return Remote(str(self._settings.mcp_url), self._settings.mcp_token, self.deadline)
+
+    @cached_property
+    def deadline(self) -> float:
+        """Seconds for one call to another process."""
+        return self._settings.mcp_timeout or (self._clickhouse or QueryLimit.load()).query_timeout + GRACE_SECONDS
 
     @property
     def holder(self) -> Holder | None:
@@ -139,7 +145,7 @@ class DataLink:
     def connect(self) -> AbstractAsyncContextManager[Client]:
         """Decided at each call, since a `serve` comes and goes. Raises QueryError."""
         if holder := self.holder:
-            return holder.remote.connect()
+            return holder.remote(self.deadline).connect()
         return _in_process(server) if (server := self.server) else self.remote.connect()
 
     def close(self) -> None:
@@ -164,18 +170,31 @@ async def _in_process(server: ClickHouseServer) -> AsyncIterator[Client]:
 class Remote:
     """The tools of another process."""
 
-    def __init__(self, url: str, token: SecretStr | None, name: str = "The MCP server at WHYSET_MCP_URL") -> None:
-        self._url, self._name = url, name
+    def __init__(
+        self, url: str, token: SecretStr | None, seconds: float, name: str = "The MCP server at WHYSET_MCP_URL"
+    ) -> None:
+        self._url, self._seconds, self._name = url, seconds, name
         self._headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
 
     @asynccontextmanager
     async def connect(self, info: Implementation | None = None) -> AsyncIterator[Client]:
-        """Raises QueryError."""
+        """Raises QueryError. The deadline is for all that is done with the client, since pings renew a read's."""
+        with anyio.move_on_after(self._seconds) as deadline:
+            async with self._connect(info) as client:
+                yield client
+        if deadline.cancelled_caught:
+            advice = "Run `whyset doctor`. If its queries may take longer, raise WHYSET_MCP_TIMEOUT."
+            raise QueryError(
+                "transient", f"{self._name} did not answer within {self._seconds:g} s. {advice}", policy=SILENT
+            )
+
+    @asynccontextmanager
+    async def _connect(self, info: Implementation | None) -> AsyncIterator[Client]:
         failure: BaseException | None = None
         try:
             async with httpx2.AsyncClient(
                 headers=self._headers,
-                timeout=_TIMEOUT,
+                timeout=httpx2.Timeout(self._seconds + 1, connect=_CONNECT_SECONDS),
                 verify=_certificates(),
                 event_hooks={"response": [_refuse_for_good]},
             ) as http:
@@ -264,4 +283,4 @@ class BorrowingServer(ClickHouseServer):
                 "`whyset serve` holds the chDB folder, and would not apply this server's allowlist. "
                 "Connect to its /mcp instead, or stop it.",
             )
-        return Relay(holder.remote)
+        return Relay(holder.remote(self._link.deadline))

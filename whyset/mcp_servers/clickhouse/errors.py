@@ -6,6 +6,8 @@ from typing import Literal
 from whyset.common.errors import WhysetError
 
 Kind = Literal["refused", "query", "limit", "timeout", "transient", "unavailable"]
+SILENT = "deadline"
+"""The policy of a transient error from a server that took a call and never answered."""
 
 _MAX_MESSAGE = 1_500
 _NARROW = "Filter on the table's sorting key, shorten the time range or aggregate more coarsely."

@@ -166,7 +166,11 @@ class Session:
             with explained_failures():
                 self.client.raw_query(f"KILL QUERY WHERE {column} = '{mark}' ASYNC")
         except QueryError as error:
-            if "NOTHING_TO_KILL" not in str(error):
+            if error.policy == "grants":
+                # KILL reads system.processes, which shows everyone's queries. A query that takes the id needs no grant.
+                with explained_failures():
+                    self.client.raw_query("SELECT 1", settings={"query_id": mark, "replace_running_query": "1"})
+            elif "NOTHING_TO_KILL" not in str(error):
                 raise
 
     def abandon_query(self) -> None:

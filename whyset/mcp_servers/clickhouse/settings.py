@@ -12,7 +12,13 @@ IN_MEMORY = ":memory:"
 MIB = 1024 * 1024
 
 
-class ClickHouseSettings(EnvSettings):
+class QueryLimit(EnvSettings):
+    """Apart, since a process that only calls an MCP server reads no other `CLICKHOUSE_*` setting."""
+
+    query_timeout: float = Field(default=30, gt=0, le=86_400, validation_alias="CLICKHOUSE_MCP_QUERY_TIMEOUT")
+
+
+class ClickHouseSettings(QueryLimit):
     """The `CLICKHOUSE_*` and `CHDB_*` settings. Without a host, the data is in chDB."""
 
     model_config = SettingsConfigDict(env_prefix="CLICKHOUSE_", populate_by_name=True)
@@ -38,7 +44,6 @@ class ClickHouseSettings(EnvSettings):
     chdb_enabled: bool = Field(default=False, validation_alias="CHDB_ENABLED")
     chdb_data_path: str | Path = Field(default=IN_MEMORY, validation_alias="CHDB_DATA_PATH")
 
-    query_timeout: float = Field(default=30, gt=0, le=86_400, validation_alias="CLICKHOUSE_MCP_QUERY_TIMEOUT")
     max_workers: int = Field(default=10, gt=0, validation_alias="CLICKHOUSE_MCP_MAX_WORKERS")
     max_rows: int = Field(default=1_000, gt=0, validation_alias="CLICKHOUSE_MCP_MAX_ROWS")
     max_bytes: int = Field(default=MIB // 4, ge=256, validation_alias="CLICKHOUSE_MCP_MAX_BYTES")

@@ -161,7 +161,7 @@ class _Tools:
         ] = None,
     ) -> Check:
         """Validate a grouping against the rules, naming each missing, extra or misplaced cause."""
-        from whyset.planner.verdicts import check_facts
+        from whyset.planner.verdicts import check_facts, require_modest
         from whyset.runbooks.examples import to_facts
 
         if run and not runbook and facts is None:
@@ -169,7 +169,8 @@ class _Tools:
             return check_facts(stored.compiled, stored.facts, answer).check
         if runbook and facts is not None and not run:
             compiled = self._services.resolver.resolve(runbook, "live")
-            return check_facts(compiled, to_facts(facts, compiled.runbook, compiled.plan), answer).check
+            require_modest(compiled, given := to_facts(facts, compiled.runbook, compiled.plan))
+            return check_facts(compiled, given, answer).check
         raise InputError("Give either `run`, or both `runbook` and `facts`.")
 
     def get_run(self, run: RunId, max_keys: MaxKeys = 100) -> BoundedResult:

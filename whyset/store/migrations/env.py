@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `database.py` has locked."""
+"""Run by Alembic, on the connection that `store.py` has locked."""
 
 from alembic import context
 

@@ -40,3 +40,5 @@ export function ago(moment) {
   const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? UNITS.at(-1);
   return stamp(moment, relative.format(Math.trunc(seconds / size), unit));
 }
+
+export const runbookOf = (run) => (run.variant ? `${run.runbook}@${run.variant}` : run.runbook);

@@ -24,6 +24,8 @@ const LABELS = {
   resolved: [t("Resolved"), "good"],
   flapping: [t("Flapping"), "warn"],
   not_reproduced: [t("Not reproduced"), "warn"],
+  no_data: [t("No data"), "warn"],
+  malformed: [t("Malformed"), "bad"],
   silenced: [t("Silenced"), "plain"],
   pending: [t("Waiting"), "info"],
   sent: [t("Sent"), "good"],

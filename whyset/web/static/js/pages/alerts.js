@@ -6,7 +6,8 @@ import { parameter, setParameter, t } from "../lib/page.js";
 import { chips, heading, runLink, select } from "../lib/parts.js";
 import { serverTable } from "../lib/table.js";
 
-function started({ runs }) {
+function started({ runs, problem }) {
+  if (problem) return h("span.text", problem);
   const links = Object.entries(runs).map(([runbook, id]) => h("p.nowrap", runLink(id, runbook)));
   return links.length
     ? links
@@ -22,7 +23,7 @@ const COLUMNS = [
       chips(Object.entries(others).map(([name, value]) => `${name}=${value.slice(0, 200)}`)),
     ],
   },
-  { title: t("Status"), cell: (alert) => badge(alert.status) },
+  { title: t("Status"), cell: (alert) => badge(alert.problem ? "malformed" : alert.status) },
   { title: t("What it started"), cell: started },
   { title: t("Began"), cell: (alert) => time(alert.starts_at) },
   { title: t("Last seen"), class: "wide muted", cell: (alert) => ago(alert.last_seen) },

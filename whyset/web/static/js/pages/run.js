@@ -20,7 +20,7 @@ export default async function (main) {
   const history = trace(steps);
   fill(main, top, connection, h(".pictures", graph, flow), outcome, history.element);
 
-  const drawTop = () => refill(top, header(run), notices(run), run.result && figures(run.result));
+  const drawTop = () => refill(top, header(run, plan.live_version), notices(run), run.result && figures(run.result));
   function drawSteps() {
     refill(graph, card(t("Plan"), { note: t("Click a subtask for its SQL") }, h(".pad", planGraph(plan, steps, run))));
     history.update();

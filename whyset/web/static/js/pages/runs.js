@@ -1,7 +1,7 @@
 import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { empty } from "../lib/feedback.js";
-import { ago, number, period } from "../lib/format.js";
+import { ago, number, period, runbookOf } from "../lib/format.js";
 import { choices, label, runBadge } from "../lib/labels.js";
 import { newRunButton } from "../lib/new-run.js";
 import { parameter, setParameter, t } from "../lib/page.js";
@@ -13,7 +13,7 @@ const COLUMNS = [
   { title: t("Status"), cell: runBadge },
   {
     title: t("Runbook"),
-    cell: (run) => [h("span.nowrap", run.runbook), h("p.muted.small", filterTexts(run.request).join("; "))],
+    cell: (run) => [h("span.nowrap", runbookOf(run)), h("p.muted.small", filterTexts(run.request).join("; "))],
   },
   { title: t("Window"), cell: ({ request }) => period(request.start, request.end) },
   { title: t("Keys"), class: "number", cell: (run) => number(run.key_count) },
@@ -24,7 +24,7 @@ const COLUMNS = [
 const FILTERS = ["runbook", "status", "trigger", "schedule_id"];
 
 export default async function (main) {
-  const names = (await get("/runbooks")).items.map((each) => each.name).filter((name) => !name.includes("@"));
+  const names = (await get("/runbooks")).items.map((each) => each.name);
   const query = () => Object.fromEntries(FILTERS.map((name) => [name, parameter(name)]));
   const none = () =>
     FILTERS.some(parameter)

@@ -19,13 +19,12 @@ const MISSED = [
 // What a field that was emptied goes back to.
 const CLEARED = { name: "", timezone: null, window: null, delay: null, where: {}, exclude: {} };
 
-async function edit(onSaved, schedule = { every: "5m", enabled: true }) {
+async function edit(onSaved, schedule = { every: "5m" }) {
   const names = [...new Set([...(await liveRunbooks()), schedule.runbook].filter(Boolean))];
   const definition = ({ timing, filters, ...values }) => ({
     ...given(values),
     ...parseFilters(filters),
     [/^@|^\S+(\s+\S+){4}/.test(timing) ? "cron" : "every"]: timing,
-    enabled: schedule.enabled,
   });
   const optional = (title, name) => field(title, name, { value: schedule[name], placeholder: t("as in the runbook") });
   const preview = region(

@@ -44,22 +44,39 @@ export async function fetchSaved() {
 }
 
 const place = `whyset.unsaved/${visitor.name}/${subject}`;
+// Each tab has an entry of its own, so that none can erase another's.
+const own = `${place}#${Math.random().toString(36).slice(2)}`;
+let current = null;
 
 export const unsaved = {
+  /** Takes over what this tab held before a reload, or else the newest entry. A tab that is open writes its own back. */
   read() {
     try {
-      return JSON.parse(localStorage.getItem(place));
+      const entries = Object.keys(localStorage)
+        .filter((name) => name === place || name.startsWith(`${place}#`))
+        .map((name) => ({ name, ...JSON.parse(localStorage.getItem(name)) }))
+        .sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
+      const found = entries.find(({ name }) => name === sessionStorage.getItem(place)) ?? entries[0];
+      if (!found) return null;
+      if (unsaved.write({ text: found.text, base: found.base })) localStorage.removeItem(found.name);
+      return current;
     } catch {
       return null;
     }
   },
   write(edit) {
+    current = edit;
     try {
-      if (edit) localStorage.setItem(place, JSON.stringify(edit));
-      else localStorage.removeItem(place);
+      if (edit) localStorage.setItem(own, JSON.stringify({ ...edit, at: Date.now() }));
+      else localStorage.removeItem(own);
+      sessionStorage.setItem(place, own);
+      return true;
     } catch {
       if (!window.onbeforeunload) toast("warn", t("This browser can't keep your text. Save it before you leave."));
       window.onbeforeunload = (event) => event.preventDefault();
+      return false;
     }
   },
 };
+
+window.addEventListener("storage", ({ key, newValue }) => key === own && !newValue && current && unsaved.write(current));

@@ -69,7 +69,7 @@ export function backtestPanel(asked) {
   return trialPanel(hint, t("the stored runs"), (run) => button(t("Run the backtest"), run(trial)));
 }
 
-export function backtestReport({ old, new: edited, windows, changed, changes, gaps }) {
+export function backtestReport({ old, new: edited, windows, changed, changes, gaps, blind_spots: blind }) {
   const causes = (names) =>
     names === null ? h("span.muted", t("Not alerting")) : names.length ? chips(names) : t("No cause");
   const scores = [
@@ -85,11 +85,21 @@ export function backtestReport({ old, new: edited, windows, changed, changes, ga
     { title: t("Live"), cell: (change) => causes(change.old) },
     { title: t("This text"), cell: (change) => causes(change.new) },
   ];
-  const tone = changed || gaps.length || !windows ? "warn" : "good";
+  const isSure = !gaps.length && !blind.length;
+  const headline = isSure
+    ? t("Windows replayed: {windows}. Verdicts that change: {changed}.", { windows, changed })
+    : changed
+      ? t("At least {changed} verdicts change. There may be more.", { changed })
+      : t("Can't tell what changes.");
   return [
     h(
       ".pad.stack.tight",
-      notice(tone, null, t("Windows replayed: {windows}. Verdicts that change: {changed}.", { windows, changed })),
+      notice(
+        isSure && !changed ? "good" : "warn",
+        null,
+        h("p", headline),
+        blind.map((reason) => h("p", reason)),
+      ),
       gaps.length > 0 &&
         notice(
           "warn",

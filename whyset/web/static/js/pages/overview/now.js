@@ -1,7 +1,7 @@
 // The overview's lists and figures, from the keys that are wrong now.
 import { ranked } from "../../charts/canvas.js";
-import { path, post, remove } from "../../lib/api.js";
-import { openDialog } from "../../lib/dialog.js";
+import { get, path, post, remove } from "../../lib/api.js";
+import { openConfirmation, openDialog } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
 import { empty, notice } from "../../lib/feedback.js";
 import { ago, number, percent } from "../../lib/format.js";
@@ -32,6 +32,8 @@ export function troubles(now, { scheduler, broken_runbook_files: broken }, sched
         t("No worker or no beat is running"),
         t("This page may be out of date. Run whyset doctor on the server."),
       ),
+    !scheduler.reaches_data &&
+      notice("bad", t("Runs can't reach the telemetry"), t("This page may be out of date. Run whyset doctor on the server.")),
     now.failing.map(({ runbook, reason, run }) =>
       notice(
         "bad",
@@ -111,7 +113,16 @@ export function scheduleList(schedules) {
 /** With `onChange`, an operator can take a key or give it back. */
 export function keyTable(keys, onChange) {
   function taking({ runbook, key, acknowledged }) {
-    const take = () => post("/acknowledgements", { runbook, keys: [key] }).then(onChange);
+    const acknowledge = (replace) => post("/acknowledgements", { runbook, keys: [key], replace }).then(onChange);
+    const take = () =>
+      acknowledge(false).catch(async (error) => {
+        if (error.status !== 409) throw error;
+        const { items } = await get("/keys", { runbook, limit: 500 });
+        const actor = items.find((each) => each.key === key)?.acknowledged?.actor;
+        if (!actor) throw error;
+        const text = t("{actor} has just taken {key}.", { actor, key });
+        openConfirmation(t("Take over"), text, t("Take over"), () => acknowledge(true));
+      });
     const release = () => remove(path`/acknowledgements?runbook=${runbook}&key=${key}`).then(onChange);
     const control = acknowledged ? button(t("Release"), release, "quiet") : button(t("Take"), take, "quiet");
     return [acknowledged && badge("done", acknowledged.actor), onChange && may("operator") && control];

@@ -81,7 +81,7 @@ function judging(run, plan, key, standing, onJudged) {
         causes.map((cause) => checkbox(cause, "cause", current.includes(cause), cause)),
       ),
       field(t("Another cause"), "other", { maxlength: 500 }),
-      field(t("Note"), "note", { maxlength: 2000 }),
+      field(t("Note"), "note", { maxlength: 2000, value: standing?.note }),
     ];
     openForm(t("The right causes"), fields, t("Save"), ({ other, note }, form) =>
       judge({ causes: [...new FormData(form).getAll("cause"), other].filter(Boolean), note }),
@@ -95,7 +95,7 @@ function judging(run, plan, key, standing, onJudged) {
       may("operator") &&
         h(
           ".row",
-          button(t("Confirm"), () => judge({})),
+          standing?.kind !== "corrected" && button(t("Confirm"), () => judge({})),
           button(t("Change the causes"), correct),
         ),
     );

@@ -2,12 +2,13 @@
 import { path, post } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { notice } from "../../lib/feedback.js";
-import { duration, number, period, short, some, time, zoned } from "../../lib/format.js";
+import { duration, number, period, runbookOf, short, some, time, zoned } from "../../lib/format.js";
 import { label, runBadge } from "../../lib/labels.js";
 import { may, t } from "../../lib/page.js";
 import { button, filterTexts, stat, stats } from "../../lib/parts.js";
 
-const versionLink = (run, version, text) => h("a", { href: path`/runbooks/${run.runbook}?version=${version}` }, text);
+const versionLink = (run, version, text) =>
+  h("a", { href: path`/runbooks/${runbookOf(run)}?version=${version}` }, text);
 const bullets = (items) =>
   h(
     "ul",
@@ -15,9 +16,17 @@ const bullets = (items) =>
     items.length > 20 && h("li", "…"),
   );
 
-export function header(run) {
+export function header(run, liveVersion) {
   document.title = `${run.runbook} · ${label(run.status ?? run.state)} · whyset`;
-  const rerun = async () => location.assign(path`/runs/${(await post(path`/runs/${run.id}/rerun`)).id}`);
+  const repeat = (version) => async () =>
+    location.assign(path`/runs/${(await post(path`/runs/${run.id}/rerun`, { version })).id}`);
+  const rerun =
+    liveVersion && liveVersion !== run.version
+      ? [
+          button(t("Rerun with this old version"), repeat("same")),
+          button(t("Rerun with the live version"), repeat("live"), "primary"),
+        ]
+      : button(t("Rerun"), repeat("same"), "primary");
   const cancel = () => post(path`/runs/${run.id}/cancel`);
   const report = (format, text) =>
     h("a.button", { href: path`/api/v1/runs/${run.id}/report?format=${format}`, download: `whyset-${run.id}` }, text);
@@ -32,7 +41,7 @@ export function header(run) {
     "header.head",
     h(
       "div",
-      h(".row", h("h1", run.runbook), runBadge(run)),
+      h(".row", h("h1", runbookOf(run)), runBadge(run)),
       h(
         ".row.facts",
         facts.map((fact) => h("span", fact)),
@@ -41,7 +50,7 @@ export function header(run) {
     h(
       ".row",
       run.result && [report("csv", "CSV"), report("markdown", "Markdown"), report("json", "JSON")],
-      may("operator") && (run.finished_at ? button(t("Rerun"), rerun, "primary") : button(t("Cancel run"), cancel)),
+      may("operator") && (run.finished_at ? rerun : button(t("Cancel run"), cancel)),
     ),
   );
 }
@@ -82,6 +91,12 @@ function resultNotices(run, result) {
       ),
     result.not_reproduced.length > 0 &&
       notice("warn", t("Alerted, but not found in the data"), some(result.not_reproduced, 30)),
+    Object.keys(result.no_data).length > 0 &&
+      notice(
+        "warn",
+        t("No data, so not known to be normal"),
+        bullets(Object.entries(result.no_data).map(([key, gap]) => [h("b", key), " ", gap])),
+      ),
     result.warnings.length > 0 && notice("warn", t("Warnings"), bullets(result.warnings)),
     result.summary && notice("draft", t("Summary, written by a model"), h("p.text", result.summary)),
   ];

@@ -1,0 +1,75 @@
+"""Keeps SQL that can't run from going live. Only what an edit changes is looked at, and no row is read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from sqlglot import exp, parse
+from sqlglot.errors import SqlglotError
+
+from whyset.common.threads import run_apart
+from whyset.common.times import window_between
+from whyset.executor.agent import Stuck, Subtask
+from whyset.executor.pushdown import as_subquery
+from whyset.executor.source import TagSource
+from whyset.executor.sql_text import words
+from whyset.planner.fetcher import Fetcher
+from whyset.rules.plan import Place
+from whyset.rules.problems import Problem
+from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.model import NOT_JUDGED
+from whyset.runbooks.queries import front_matter_queries
+
+_OPENINGS = ("select", "with", "from", "(")
+
+
+def unrunnable(
+    new: CompiledRunbook,
+    live: CompiledRunbook | None,
+    open_source: Callable[[], TagSource | None],
+    *,
+    syntax_only: bool,
+) -> list[Problem]:
+    """With `syntax_only`, a table or a column may still be missing: a file can be deployed ahead of its data.
+
+    Without a source, or while it can't be reached, only what is plainly no query is found.
+    """
+    known = {sql for _, sql, _, _ in _queries(live)} if live else set()
+    doubted = [each for each in _queries(new) if each[1] not in known and not (syntax_only and _parses(each[1]))]
+    source = open_source() if doubted else None
+    window = window_between(None, None, new.runbook.window, new.runbook.delay)
+    fetcher = Fetcher(new.runbook, window, source) if source else None
+    problems = []
+    for name, sql, place, file in doubted:
+        fault = "" if (words(sql) or [""])[0] in _OPENINGS else "It should start with SELECT or WITH."
+        if fetcher and not fault and not fetcher.met_outage:
+            outcome = run_apart(partial(fetcher.execute, Subtask(name, f"DESCRIBE {as_subquery(sql)}")))
+            if (
+                isinstance(outcome, Stuck)
+                and outcome.needs_sql
+                and (not syntax_only or "Syntax error" in outcome.reason)
+            ):
+                fault = outcome.reason
+        if fault:
+            problem = Problem.error("dry-run", place, f"The SQL of {name} can't run. {fault}", "Correct it.")
+            problems.append(replace(problem, file=file))
+    return problems
+
+
+def _parses(sql: str) -> bool:
+    """sqlglot refuses some sound SQL, so only its yes is believed."""
+    try:
+        return [isinstance(each, exp.Query) for each in parse(sql, read="clickhouse") if each] == [True]
+    except (SqlglotError, RecursionError):
+        return False
+
+
+def _queries(compiled: CompiledRunbook) -> Iterator[tuple[str, str, Place, str | None]]:
+    """Each with its name, its place, and the catalogue that it is in."""
+    runbook = compiled.runbook
+    for name, sql in front_matter_queries(runbook):
+        yield f"`{name}`", sql, runbook.place_of(name), None
+    for tag in map(runbook.tag, compiled.plan.tags):
+        for own in (tag.sql, tag.freshness):
+            if own and own != NOT_JUDGED:
+                yield tag.name, own, Place(tag.line), tag.catalogue

@@ -1,0 +1,144 @@
+"""Asks a table in which minutes it has rows, key by key. The replies are bit masks, and so stay small."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from whyset.executor.agent import MANY_KEYS, Stuck, Subtask
+from whyset.executor.pushdown import KEYS_PARAMETER, fits_a_request
+from whyset.executor.source import Table, is_undecoded, text_of
+
+WORD = 64
+_EARLIEST, _LATEST = 365 * 24 * 60, 2**32 // 60
+
+Execute = Callable[[Subtask], Awaitable[Table | Stuck]]
+Minutes = tuple[int, ...]
+
+
+class UnreadableError(Exception):
+    def __init__(self, stuck: Stuck) -> None:
+        super().__init__(stuck.reason)
+        self.stuck = stuck
+
+
+@dataclass(frozen=True)
+class Series:
+    """A table, by one of its times."""
+
+    table: str
+    clock: str
+    scale: int = 0
+    """For a time kept as a number, how many of them make a second."""
+    dates: tuple[str, ...] = ()
+    """Coarser times, by which the table may be partitioned."""
+    keys: tuple[str, ...] = ()
+
+    @property
+    def whole(self) -> "Series":
+        return replace(self, keys=())
+
+    @property
+    def seconds(self) -> str:
+        return f"toUInt32(intDiv({self.clock}, {self.scale}))" if self.scale else f"toUInt32(toDateTime({self.clock}))"
+
+    def within(self, minutes: range) -> str:
+        """In terms of the column itself, so that ClickHouse can use its index."""
+
+        def between(clock: str, scale: int, margin: int) -> str:
+            ends = (min(max(end, _EARLIEST), _LATEST) * 60 for end in (minutes.start - margin, minutes.stop + margin))
+            low, high = (str(end * scale) if scale else f"toDateTime({end}, 'UTC')" for end in ends)
+            return f"({clock}) >= {low} AND ({clock}) < {high}"
+
+        return " AND ".join(
+            [between(self.clock, self.scale, 0), *(between(each, 0, 2 * 24 * 60) for each in self.dates)]
+        )
+
+
+def key_text(values: Iterable[object]) -> str:
+    """A coarse tag has several first columns."""
+    return " / ".join(map(text_of, values))
+
+
+class Arrivals:
+    """Its methods raise UnreadableError. With no key columns, the one key is the empty text."""
+
+    def __init__(self, series: Series, execute: Execute) -> None:
+        self._series, self._execute = series, execute
+        self._names = [f"whyset_key{place}" for place in range(len(series.keys))]
+
+    async def masks(self, minutes: range, size: int, only: Collection[str] | None) -> dict[int, list[str]]:
+        """Keys by their mask, which has a bit for each `size` minutes. For a few words at most."""
+        slot = f"intDiv(toUInt32({self._series.seconds} - {minutes.start * 60}), {size * 60})"
+        count = -(-len(minutes) // (size * WORD))
+        words = [f"groupBitOr(bitShiftLeft(toUInt64(1), {slot}))"]
+        if count > 1:
+            bit = f"bitShiftLeft(toUInt64(1), {slot} % {WORD})"
+            words = [f"groupBitOrIf({bit}, intDiv({slot}, {WORD}) = {place})" for place in range(count)]
+        inner = self._select(f"[{', '.join(words)}] AS whyset_words", [minutes], only, [])
+        keys = f"groupArray(tuple({', '.join(self._names)}))" if self._names else "[[]]"
+        rows = await self._rows(f"SELECT whyset_words, {keys} FROM ({inner}) GROUP BY whyset_words", only)
+        masks = {_joined(enumerate(words)): [key_text(_parts(key)) for key in keys] for words, keys in rows}
+        return {mask: keys for mask, keys in masks.items() if mask}
+
+    async def minutes(self, stretches: Sequence[range], only: Collection[str] | None = None) -> dict[str, Minutes]:
+        minute = f"intDiv({self._series.seconds}, 60)"
+        bits = f"groupBitOr(bitShiftLeft(toUInt64(1), {minute} % {WORD})) AS whyset_bits"
+        inner = self._select(f"intDiv({minute}, {WORD}) AS whyset_word, {bits}", stretches, only, ["whyset_word"])
+        keys = f"tuple({', '.join(self._names)})" if self._names else "[]"
+        grouped = f"SELECT {keys} AS whyset_key, arraySort(groupArray((whyset_word, whyset_bits))) AS whyset_words"
+        alike = f"SELECT whyset_words, groupArray(whyset_key) FROM ({grouped} FROM ({inner}) GROUP BY whyset_key)"
+        found: dict[str, Minutes] = {}
+        for words, keys in await self._rows(f"{alike} GROUP BY whyset_words", only):
+            minutes = tuple(each for word, bits in map(_parts, words) for each in unpacked(int(bits), word * WORD))
+            found |= dict.fromkeys((key_text(_parts(key)) for key in keys), minutes)
+        return found
+
+    async def keys(self, stretches: Sequence[range], only: Collection[str] | None) -> set[str]:
+        inner = self._select("count()", stretches, only, [])
+        [[keys]] = await self._rows(f"SELECT groupArray(tuple({', '.join(self._names)})) FROM ({inner})", only)
+        return {key_text(_parts(key)) for key in keys}
+
+    async def edges(self, minute: int) -> tuple[int, int, int]:
+        """The table's first minute, its last before this one, and its first from this one on. 0 where there is none."""
+        each, series = f"intDiv({self._series.seconds}, 60)", self._series
+        asked = f"min({each}), maxIf({each}, {each} < {minute}), minIf({each}, {each} >= {minute})"
+        [row] = await self._rows(f"SELECT {asked} FROM {series.table} WHERE {series.within(range(_LATEST))}", None)
+        first, last, following = (int(value or 0) for value in row)
+        return first, last, following
+
+    async def is_empty(self) -> bool:
+        return not await self._rows(f"SELECT 1 FROM {self._series.table} LIMIT 1", None)
+
+    def _select(self, what: str, stretches: Sequence[range], only: Collection[str] | None, by: list[str]) -> str:
+        series = self._series
+        keys = [f"{key} AS {name}" for key, name in zip(series.keys, self._names, strict=True)]
+        wanted = " OR ".join(f"({series.within(each)})" for each in stretches)
+        if self._narrows(only):
+            wanted = f"({wanted}) AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
+        grouping = f" GROUP BY {', '.join(columns)}" if (columns := [*self._names, *by]) else ""
+        return f"SELECT {', '.join([*keys, what])} FROM {series.table} WHERE {wanted}{grouping}"
+
+    def _narrows(self, only: Collection[str] | None) -> bool:
+        if only is None or len(only) > MANY_KEYS or len(self._names) != 1:
+            return False
+        return fits_a_request(only) and not any(map(is_undecoded, only))
+
+    async def _rows(self, sql: str, only: Collection[str] | None) -> list[list[Any]]:
+        params = {KEYS_PARAMETER: sorted(only or ())} if self._narrows(only) else {}
+        table = await self._execute(Subtask(f"freshness of {self._series.table}", sql, params=params))
+        if isinstance(table, Stuck):
+            raise UnreadableError(table)
+        return table.rows
+
+
+def unpacked(mask: int, first: int = 0) -> Minutes:
+    return tuple(first + place for place, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
+
+
+def _joined(words: Iterable[tuple[int, int | str | None]]) -> int:
+    return sum(int(bits or 0) << (WORD * place) for place, bits in words)
+
+
+def _parts(value: Any) -> list[Any]:
+    """ClickHouse may name a tuple's parts after their columns, and JSON then has an object."""
+    return list(value.values()) if isinstance(value, dict) else list(value)

@@ -1,0 +1,22 @@
+"""Keys that two sources spell in different ways. They are not taken for the same: what hinges on them is unknown."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+from whyset.common.text import visible
+
+_NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?")
+
+
+def plain(key: str) -> str:
+    """Without case, padding or the marks of its type: `FJ-1 ` is `fj-1`, and `007` and `7.0` are `7`."""
+    text = unicodedata.normalize("NFKC", visible(key)).replace("\0", "").strip().casefold()
+    return str(Decimal(text).as_integer_ratio()) if _NUMBER.fullmatch(text) else text
+
+
+def lookalikes(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each key that has one, another spelling of it among `others`."""
+    spellings = {plain(other): other for other in others}
+    return {key: other for key in keys if (other := spellings.get(plain(key), key)) != key} if spellings else {}

@@ -1,0 +1,127 @@
+"""Finds SQL that would run and quietly answer another question: a dashboard's variable, the wall clock, a LIMIT."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whyset.rules.plan import Place
+from whyset.rules.problems import Problem
+from whyset.runbooks.model import NOT_JUDGED, Runbook, Tag
+
+_INERT = re.compile(
+    r"""(?P<text>'(?:[^'\\]|\\.|'')*+'|\$(?P<label>\w*)\$.*?\$(?P=label)\$)|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`"""
+    r"|(?P<comment>--[^\n]*|\#[ !][^\n]*|/\*.*?(?:\*/|\Z))",
+    re.DOTALL,
+)
+_VARIABLE = re.compile(
+    r"\$\{[^{}]{1,100}\}|(?<![\w$])\$[^\W\d]\w*|\{\{ *[.$]?\w[^{}]{0,100}\}\}|\[\[[^\W\d]\w*(:\w+)?\]\]"
+)
+_QUOTED_PLACEHOLDER = re.compile(r"'\{\w+:[A-Z][^{}]*\}'")
+_CLOCK = re.compile(
+    r"(?i)(?<![\w.])(?:(now(?:64|inblock(?:64)?)?|today|yesterday|curdate|utc_?timestamp|localtimestamp)\s*\("
+    r"|(current_(?:timestamp|date))\b)"
+)
+_LIMIT = re.compile(
+    r"(?i)(?<![\w.])(?:limit\s+(?:\d+\s*,\s*)?|top\s+|fetch\s+(?:first|next)\s+)(\d+)(?:\s+offset\s+\d+)?(\s+by\b[^)]*)?"
+)
+_WINDOW = "`ts >= {start:DateTime('UTC')} AND ts < {end:DateTime('UTC')}`"
+
+
+def front_matter_queries(runbook: Runbook) -> list[tuple[str, str]]:
+    """Each with the name of its field."""
+    freshness = runbook.freshness.values() if isinstance(runbook.freshness, dict) else [runbook.freshness]
+    queries = [
+        ("dimensions", runbook.dimensions),
+        ("impact", runbook.impact.sql if runbook.impact else None),
+        ("metric", runbook.metric.sql if runbook.metric else None),
+        *(("freshness", sql) for sql in freshness),
+    ]
+    return [(name, sql) for name, sql in queries if sql and sql != NOT_JUDGED]
+
+
+def query_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
+    """Of the front matter, and of the tags that the rules use."""
+    for name, sql in front_matter_queries(runbook):
+        place, subject = runbook.place_of(name), f"`{name}`"
+        yield from _variables(sql, subject, place)
+        yield from _wall_clock(sql, subject, place) if name in ("impact", "metric") else ()
+    for tag in map(runbook.tag, used):
+        yield from (replace(each, file=tag.catalogue) for each in faults_of_tag(tag, runbook))
+
+
+def faults_of_tag(tag: Tag, runbook: Runbook) -> Iterator[Problem]:
+    sql, place = tag.sql or "", Place(tag.line)
+    yield from _variables(f"{sql}\n{tag.freshness or ''}", tag.name, place)
+    yield from _wall_clock(sql, tag.name, place)
+    if tag.name == runbook.main_tag and (limit := _limit_on_keys(_code(sql), tag.by or (runbook.key,))):
+        message = f"{tag.name} is the main tag, and its {' '.join(limit.split()[:6])} would hide keys that alert."
+        yield Problem.error("hidden-keys", place, message, "Remove it. To see the worst keys first, give an `impact`.")
+
+
+def arbitrary_limit(sql: str) -> int | None:
+    """The number of a closing LIMIT that has no ORDER BY, and so keeps whichever rows come first."""
+    outer = _outermost(_code(sql))
+    found = None if re.search(r"(?i)\border\s+by\b", outer) else _LIMIT.search(outer)
+    return int(found[1]) if found and not found[2] else None
+
+
+def _variables(sql: str, subject: str, place: Place) -> Iterator[Problem]:
+    texts = [found["text"] for found in _INERT.finditer(sql) if found["text"] and found["label"] is None]
+    if found := next(filter(None, map(_VARIABLE.search, [re.sub(r"\[\[", "[ [", _code(sql)), *texts])), None):
+        message = f"{subject} has the dashboard variable {found[0]}, which nothing fills in here."
+        fix = (
+            f"Write the value itself, or remove the test and filter the run with --where. The window is {_WINDOW}. "
+            f"If it is plain text, write its first character as \\x{ord(found[0][0]):02X}."
+        )
+        yield Problem.error("variable", place, message, fix)
+    elif found := next(filter(None, map(_QUOTED_PLACEHOLDER.fullmatch, texts)), None):
+        message = f"{subject} has {found[0]} in quotes, where it is only text."
+        yield Problem.error("variable", place, message, "Remove the quotes.")
+
+
+def _wall_clock(sql: str, subject: str, place: Place) -> Iterator[Problem]:
+    if found := _CLOCK.search(_code(sql)):
+        message = f"{subject} uses {found[2] or found[1] + '()'}, so it would ignore the window that is asked for."
+        fix = f"Write {{end:DateTime('UTC')}} for the present, and keep to the window with {_WINDOW}."
+        yield Problem.error("wall-clock", place, message, fix)
+
+
+def _limit_on_keys(code: str, key: tuple[str, ...]) -> str | None:
+    """One in a subquery that gives a value or a list, such as the 100 largest customers, is a choice of scope."""
+    for found in _LIMIT.finditer(code):
+        opened = _opening(code, found.start())
+        feeds_the_rows = opened is None or re.search(r"(?i)(\A|\(|\b(from|join|as|all|distinct))\s*\Z", code[:opened])
+        first = re.match(r"(?is).*?\bselect\s+(?:distinct\s+)?(?:\w+\.)?(\w+)", code[opened or 0 :])
+        named = set(re.findall(r"\w+", found[2] or ""))
+        is_for_each_key = named >= set(key) or (len(key) == 1 and bool(named & {"1", first[1] if first else ""}))
+        is_one_value = (
+            opened is not None and found[1] == "1" and not found[2] and not re.search(r"(?i)\bfrom\s*\Z", code[:opened])
+        )
+        if feeds_the_rows and not is_for_each_key and not is_one_value:
+            return found[0]
+        if more := found[2] and re.search(r"(?i)\blimit\s+\d+", found[2]):
+            return more[0] if feeds_the_rows else None
+    return None
+
+
+def _opening(code: str, position: int) -> int | None:
+    """Where the parentheses round this position open."""
+    opened: list[int] = []
+    for found in re.finditer(r"[()]", code[:position]):
+        opened = [*opened, found.start()] if found[0] == "(" else opened[:-1]
+    return opened[-1] if opened else None
+
+
+def _outermost(code: str) -> str:
+    depth, kept = 0, []
+    for piece in re.split(r"([()])", code):
+        depth += (piece == "(") - (piece == ")")
+        kept.append(piece if depth == 0 and piece != ")" else " ")
+    return "".join(kept)
+
+
+def _code(sql: str) -> str:
+    """Without comments and the insides of strings. A quoted name stays, as one plain word."""
+    return _INERT.sub(
+        lambda found: " " if found["comment"] else "''" if found["text"] else re.sub(r"\W", "", found[0]), sql
+    )
