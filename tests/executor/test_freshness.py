@@ -76,13 +76,16 @@ def test_a_stalled_table_is_found_while_freshness_watches_another(feeds):
         f"SELECT pop FROM pops WHERE 0 UNION ALL SELECT pop FROM http WHERE {IN_WINDOW} AND value > 50",
         f"SELECT pop FROM http WHERE toDate(ts) = toDate({START}) AND {IN_WINDOW} AND value > 50 LIMIT 1 BY pop;",
         f"SELECT pop FROM in_ms WHERE day >= toDate({START}) AND ms >= toUnixTimestamp({START}) * 1000 AND value > 50",
+        f"SELECT pop, max(drop) FROM in_ms WHERE {IN_WINDOW} GROUP BY pop HAVING max(drop) > 50",
         f"SELECT pop FROM http WHERE dateDiff('minute', ts, {END}) BETWEEN 1 AND 15 AND value > 50",
     ],
 )
 def test_the_table_and_its_key_are_found_however_the_query_is_written(feeds, sql):
     feeds.fill("http", HOURS, missing="pop = 'b' AND minute > -30 OR minute >= 30")
     feeds.sql(f"CREATE TABLE db.pops ENGINE = Memory AS SELECT arrayJoin({list(POPS)}) AS pop")
-    feeds.sql("CREATE VIEW db.in_ms AS SELECT *, toDate(ts) AS day, toUInt64(ts) * 1000 AS ms FROM db.http")
+    feeds.sql(
+        "CREATE VIEW db.in_ms AS SELECT *, value AS drop, toDate(ts) AS day, toUInt64(ts) * 1000 AS ms FROM db.http"
+    )
     assert list(feeds.diagnose(runbook(sql)).no_data) == ["b"]
     assert "has had no rows since 2026-03-20 12:29" in feeds.diagnose(runbook(sql), 40).message
 

@@ -11,7 +11,14 @@ from pydantic import JsonValue
 
 from whyset.common.steps import Journal
 from whyset.common.tracing import span
-from whyset.executor.pushdown import KEYS_PARAMETER, as_subquery, narrow, reason_not_to_narrow
+from whyset.executor.pushdown import (
+    KEYS_PARAMETER,
+    Narrowed,
+    as_subquery,
+    narrow,
+    narrow_to_known,
+    reason_not_to_narrow,
+)
 from whyset.executor.source import Table, TagSource
 from whyset.i18n import counted
 from whyset.llm.masking import Masker, masked_error
@@ -30,8 +37,8 @@ class Subtask:
     sql: str | None
     keys: frozenset[str] | None = None
     """Only rows whose first column is one of these are needed."""
-    may_be_misspelt: bool = False
-    """Its table has no rows for some of the keys. A filter would hide those that it spells in another way."""
+    has_the_keys: bool | None = None
+    """Whether its tables have rows for each key. If not, a filter would hide those that they spell in another way."""
     params: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -76,7 +83,9 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
             return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
         if len(subtask.keys) > MANY_KEYS:
             return Query(f"Run it for all keys: a filter on {len(subtask.keys):,} may not pay.", "whole", subtask.sql)
-        if subtask.may_be_misspelt:
+        if subtask.has_the_keys and (narrowed := narrow_to_known(subtask.sql, subtask.keys)):
+            return _narrowed(narrowed, subtask.keys)
+        if subtask.has_the_keys is False:
             return Query("Run it for all keys: it may spell some in another way.", "whole", subtask.sql)
         return _find_key_column(subtask.sql)
 
@@ -94,10 +103,14 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
         return outcome
     keys = subtask.keys or frozenset()
     if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
-        return Query(
-            f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
-        )
+        return _narrowed(narrowed, keys)
     return Query("Run it for all keys: its key is neither UTF-8 text nor an integer.", "whole", subtask.sql)
+
+
+def _narrowed(narrowed: Narrowed, keys: frozenset[str]) -> Query:
+    return Query(
+        f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
+    )
 
 
 def _find_key_column(sql: str) -> Query:

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, reduce
+from itertools import pairwise
 from operator import or_
 from typing import Literal, get_args
 
@@ -70,12 +71,7 @@ class Coverage:
         """`keys` are those that will be asked about. If they have their rows, so has the table."""
         async with self._lock:
             if self._standing is None:
-                masks = await self._glance(keys) if self._size == 1 else None
-                minutes = unpacked(reduce(or_, masks or (), 0), self._glanced.start)
-                found = self._at_a_glance(minutes)
-                if masks is None or (keys is not None and not (found and not found.is_behind)):
-                    found = self._at_a_glance((await self._whole.minutes([self._glanced])).get("", ()))
-                self._standing = found or await self._by_history()
+                self._standing = await self._by_some_keys(keys) or await self._by_all_keys() or await self._by_history()
             return self._standing
 
     async def attendance(
@@ -109,6 +105,22 @@ class Coverage:
                     raise
                 self._masks[None] = self._masks[keys] = None
         return self._masks[keys]
+
+    async def _by_some_keys(self, keys: frozenset[str] | None) -> Standing | None:
+        """Rows that any keys have, the table has. That may spare a look at all of them."""
+        if not (masks := await self._glance(keys)):
+            return None
+        if self._size == 1:
+            found = self._at_a_glance(unpacked(reduce(or_, masks), self._glanced.start))
+        else:
+            fullest = masks[max(masks, key=int.bit_count)][0]
+            found = self._at_a_glance((await self._by_key.minutes([self._glanced], [fullest])).get(fullest, ()))
+        return found if found and found.rhythm == Rhythm(1, 1) and not found.is_behind else None
+
+    async def _by_all_keys(self) -> Standing | None:
+        if self._size == 1 and self._masks.get(None) is not None:
+            return self._at_a_glance(unpacked(reduce(or_, self._masks[None] or (), 0), self._glanced.start))
+        return self._at_a_glance((await self._whole.minutes([self._glanced])).get("", ()))
 
     def _at_a_glance(self, minutes: Minutes) -> Standing | None:
         """None if it takes more history to tell."""
@@ -174,8 +186,10 @@ class Coverage:
         return "amiss" if self._gap_of_key(minutes, rhythm, table) else "steady"
 
     def _slots_of(self, table: Standing) -> int:
+        """How many bits of a mask the table has rows for."""
         wanted = self._need.minutes
-        return len({(minute - wanted.start) // self._size for minute in table.minutes if minute in wanted})
+        edges = (bisect_left(table.minutes, each) for each in (*wanted[:: self._size], wanted.stop))
+        return sum(first < following for first, following in pairwise(edges))
 
     def _glimpse_of(self, table: Standing) -> Minutes:
         return tuple(minute for minute in table.minutes if minute in self._glanced)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from sqlglot import TokenType, tokenize
 from sqlglot.errors import TokenError
 
+from whyset.executor.reads import key_column_of
 from whyset.executor.source import is_undecoded
 from whyset.executor.sql_text import quoted
 
@@ -83,6 +84,14 @@ def narrow(sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str]) 
     kept = [quoted(name) for name in names[:2]]
     wanted = f"{kept[0]} IN {{{KEYS_PARAMETER}:Array({key_type})}}"
     return Narrowed(f"SELECT DISTINCT {', '.join(kept)} FROM {as_subquery(sql)} WHERE {wanted}", values)
+
+
+def narrow_to_known(sql: str, keys: Collection[str]) -> Narrowed | None:
+    """For keys that the tag's table is known to have, which ClickHouse can therefore turn into the column's type."""
+    if (name := key_column_of(sql)) is None or any(map(is_undecoded, keys)):
+        return None
+    wanted = f"{quoted(name)} IN {{{KEYS_PARAMETER}:Array(String)}}"
+    return Narrowed(f"SELECT DISTINCT * FROM {as_subquery(sql)} WHERE {wanted}", sorted(keys))
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sqlglot import ErrorLevel, exp, parse
+from sqlglot import Dialect, ErrorLevel, TokenType, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
@@ -17,6 +17,12 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 PLACEHOLDER = re.compile(r"\{\s*(start|end)\s*:[^{}]+\}")
 _MARK = "whyset_moment_"
 _DEEPEST = 20
+_DIALECT = Dialect.get_or_raise("clickhouse")
+_STATEMENTS = {*_DIALECT.parser_class.STATEMENT_PARSERS, *_DIALECT.tokenizer_class.COMMANDS} - {
+    TokenType.DESC,
+    TokenType.FETCH,
+    TokenType.SEMICOLON,
+}
 _ROUNDING = re.compile(r"(?i)to(date|startof\w+)")
 _LOWER, _UPPER = (exp.GT, exp.GTE, exp.EQ), (exp.LT, exp.LTE, exp.EQ)
 
@@ -48,6 +54,17 @@ class Read:
 def tables_in(sql: str) -> frozenset[str]:
     tree, _ = _parsed(sql)
     return frozenset(_sql(_bare(table)) for table in tree.find_all(exp.Table)) if tree else frozenset()
+
+
+@lru_cache(maxsize=1024)
+def key_column_of(sql: str) -> str | None:
+    """The name of the first column, if that is plain from the text and only a detail follows it."""
+    tree, _ = _parsed(sql)
+    selected = tree.expressions if isinstance(tree, exp.Select) else []
+    if not 1 <= len(selected) <= 2 or any(each.is_star for each in selected):
+        return None
+    is_named = isinstance(selected[0], exp.Alias) or (isinstance(selected[0], exp.Column) and not selected[0].table)
+    return selected[0].alias_or_name if is_named else None
 
 
 def is_same_table(one: str, other: str) -> bool:
@@ -86,7 +103,13 @@ def _parsed(sql: str) -> tuple[exp.Expr | None, list[str]]:
     text = PLACEHOLDER.sub(marked, sql)
     try:
         # A clause that sqlglot doesn't know comes after those that matter here, and is left out.
-        return parse(text, read="clickhouse", error_level=ErrorLevel.IGNORE)[0], written
+        parser = _DIALECT.parser(error_level=ErrorLevel.IGNORE)
+        tokens = _DIALECT.tokenize(text)
+        # ClickHouse reserves few words. In a query, `drop` or `update` can only be a column.
+        for token in tokens:
+            if token.token_type in _STATEMENTS:
+                token.token_type = TokenType.VAR
+        return parser.parse(tokens, text)[0], written
     except (SqlglotError, RecursionError):
         return None, written
 

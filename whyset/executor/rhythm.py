@@ -4,6 +4,7 @@ Times are whole minutes since 1970. Nothing here reads the database.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -56,6 +57,8 @@ class Need:
 
 def rhythm_of(minutes: Sequence[int], wanted: range, shortest: int) -> Rhythm | None:
     """None for rows that come when something happens, or have not come regularly for `shortest` minutes."""
+    if len(minutes) > max(FEWEST_BEATS, shortest) and minutes[-1] - minutes[0] + 1 == len(minutes):
+        return Rhythm(1, 1)
     pairs = list(pairwise(minutes))
     apart = [(a, b) for a, b in pairs if b <= wanted.start or a >= wanted.stop]
     # A stretch is no witness for itself, unless there is no other.
@@ -71,12 +74,12 @@ def gap_in(
 ) -> Gap | None:
     """The worst gap, if the stretch lacks more than it can spare. A row is missed only at a minute that `counts`."""
     wanted, step = need.minutes, rhythm.step
-    is_empty = not any(minute in wanted for minute in minutes)
+    is_empty = bisect_left(minutes, wanted.start) == bisect_left(minutes, wanted.stop)
     gaps, is_too_much = [], False
     for after, before in pairwise([None, *minutes, None]):
         first = wanted.start - step if after is None else after
         last = wanted.stop if before is None else before
-        if last <= wanted.start or first >= wanted.stop or not rhythm.is_unusual(last - first):
+        if last - first <= step or last <= wanted.start or first >= wanted.stop or not rhythm.is_unusual(last - first):
             continue
         beats = range(last - step, first, -step) if after is None else range(first + step, last - step // 2, step)
         # A row may stand for the step that it starts, and so can't be written before that is over.

@@ -82,7 +82,7 @@ class Fetcher:
             return Fact.unknown(self.say("The rows of {table} have not all arrived.", table=awaited[0].table), tag.sql)
         if data.stale:
             return Fact.unknown(data.stale, tag.sql)
-        table = await self.rows_of(tag, keys, may_be_misspelt=not _has_rows_for(keys, data))
+        table = await self.rows_of(tag, keys, has_the_keys=_has_rows_for(keys, data))
         if isinstance(table, Stuck):
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
@@ -110,9 +110,11 @@ class Fetcher:
         asked = frozenset(key_text(place) for key in keys or () for place in places.get(key, ()))
         return await self.freshness.of(tag, None if keys is None else asked, Watch())
 
-    async def rows_of(self, tag: Tag, keys: frozenset[str] | None, *, may_be_misspelt: bool = False) -> Table | Stuck:
+    async def rows_of(
+        self, tag: Tag, keys: frozenset[str] | None, *, has_the_keys: bool | None = None
+    ) -> Table | Stuck:
         source = self._share(repr(self.freshness.terms_for(tag)))
-        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys, may_be_misspelt), source)
+        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys, has_the_keys), source)
         self.queries += bool(tag.sql) and not (isinstance(table, Table) and table.is_borrowed)
         return table
 

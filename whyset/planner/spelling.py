@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from whyset.common.text import visible
 
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?")
 
 
+@lru_cache(maxsize=100_000)
 def plain(key: str) -> str:
     """Without case, padding or the marks of its type: `FJ-1 ` is `fj-1`, and `007` and `7.0` are `7`."""
     text = unicodedata.normalize("NFKC", visible(key)).replace("\0", "").strip().casefold()

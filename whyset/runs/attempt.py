@@ -27,6 +27,7 @@ from whyset.rules.result import Result, Usage
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.patience import LONGEST_LAG, Patience
 from whyset.runs.query_cache import SharedSource
+from whyset.runs.recorder import Recorder
 from whyset.runs.requests import answer_alerts, local_time, with_fitting_filters
 from whyset.store.jobs import Claim
 from whyset.store.store import Store
@@ -41,7 +42,8 @@ class Attempt:
         self, claim: Claim, store: Store, releases: Releases, source: TagSource, on_step: StepListener | None = None
     ) -> None:
         self.claim = claim
-        self.journal = Journal([partial(store.jobs.add_step, claim), *filter(None, [on_step])], claim.last_step)
+        self._recorder = Recorder(store.jobs, claim)
+        self.journal = Journal([self._recorder.add_step, *filter(None, [on_step])], claim.last_step)
         self.compiled: CompiledRunbook | None = None
         self.is_stopped = False
         self._store, self._releases, self._source = store, releases, source
@@ -65,7 +67,10 @@ class Attempt:
         self._started = time.perf_counter()
         about = {"whyset.run": self.claim.run.id, "whyset.runbook": compiled.runbook.name}
         with span("run", about | {"whyset.version": compiled.runbook.version}):
-            return anyio.run(self._until_stopped, compiled)
+            try:
+                return anyio.run(self._until_stopped, compiled)
+            finally:
+                self._recorder.flush()
 
     def stop(self) -> None:
         """From any thread. Queries under way are cancelled."""
@@ -200,7 +205,7 @@ class Attempt:
         return result
 
     def _keep(self, fetcher: Fetcher, name: str, fact: Fact) -> None:
-        self._store.jobs.add_fact(self.claim, name, fact, self._with_earlier(Usage(queries=fetcher.queries)))
+        self._recorder.add_fact(name, fact, self._with_earlier(Usage(queries=fetcher.queries)))
 
     def _earlier_model_calls(self) -> list[ModelCall]:
         """They count against the run's budget."""

@@ -5,7 +5,7 @@ row by that token, so one who has lost the job, to another worker or to a cancel
 """
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -177,12 +177,13 @@ class Jobs:
             return True
         return False
 
-    def add_step(self, claim: Claim, step: Step) -> None:
+    def add_steps(self, claim: Claim, taken: Sequence[Step]) -> None:
         with self._holding(claim) as connection:
-            connection.execute(insert(steps), {"run_id": claim.run.id, "number": step.number, "body": to_json(step)})
+            _insert_steps(connection, claim, taken)
 
-    def add_fact(self, claim: Claim, name: str, fact: Fact, usage: Usage) -> None:
+    def add_fact(self, claim: Claim, name: str, fact: Fact, usage: Usage, taken: Sequence[Step] = ()) -> None:
         with self._holding(claim, usage=to_json(usage)) as connection:
+            _insert_steps(connection, claim, taken)
             connection.execute(insert(facts), {"run_id": claim.run.id, "name": name, "body": to_json(fact)})
 
     def amend(self, claim: Claim, request: Request) -> None:
@@ -231,6 +232,11 @@ class Jobs:
 
     def _end_if_idle(self) -> list[ColumnElement[str]]:
         return [] if self._engine.dialect.name == "sqlite" else [END_IF_IDLE]
+
+
+def _insert_steps(connection: Connection, claim: Claim, taken: Sequence[Step]) -> None:
+    if rows := [{"run_id": claim.run.id, "number": step.number, "body": to_json(step)} for step in taken]:
+        connection.execute(insert(steps), rows)
 
 
 def _keep_fetched(connection: Connection, run_id: str) -> dict[str, Fact]:
