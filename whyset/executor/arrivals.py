@@ -9,6 +9,8 @@ from whyset.executor.pushdown import KEYS_PARAMETER, fits_a_request
 from whyset.executor.source import Table, is_undecoded, text_of
 
 WORD = 64
+# One minute in so many. A prime, so that no table's beat stays out of step with it.
+_SAMPLE = 31
 _EARLIEST, _LATEST = 365 * 24 * 60, 2**32 // 60
 
 Execute = Callable[[Subtask], Awaitable[Table | Stuck]]
@@ -68,13 +70,26 @@ class Arrivals:
 
     async def masks(self, minutes: range, size: int, only: Collection[str] | None) -> dict[int, list[str]]:
         """Keys by their mask, which has a bit for each `size` minutes. For a few words at most."""
+        if size < _SAMPLE:
+            return await self._masks(minutes, size, only)
+        # A sample of the rows fills the masks of most keys. The others need every row.
+        found, full = await self._masks(minutes, size, only, _SAMPLE), 2 ** -(-len(minutes) // size) - 1
+        rest = set(only or ()).union(*found.values()).difference(found.get(full, ()))
+        if full not in found or (rest and not self._narrows(rest)):
+            return await self._masks(minutes, size, only)
+        others = await self._masks(minutes, size, rest) if rest else {}
+        return others | {full: found[full] + others.get(full, [])}
+
+    async def _masks(
+        self, minutes: range, size: int, only: Collection[str] | None, every: int = 1
+    ) -> dict[int, list[str]]:
         slot = f"intDiv(toUInt32({self._series.seconds} - {minutes.start * 60}), {size * 60})"
         count = -(-len(minutes) // (size * WORD))
         words = [f"groupBitOr(bitShiftLeft(toUInt64(1), {slot}))"]
         if count > 1:
             bit = f"bitShiftLeft(toUInt64(1), {slot} % {WORD})"
             words = [f"groupBitOrIf({bit}, intDiv({slot}, {WORD}) = {place})" for place in range(count)]
-        inner = self._select(f"[{', '.join(words)}] AS whyset_words", [minutes], only, [])
+        inner = self._select(f"[{', '.join(words)}] AS whyset_words", [minutes], only, [], every)
         keys = f"groupArray(tuple({', '.join(self._names)}))" if self._names else "[[]]"
         rows = await self._rows(f"SELECT whyset_words, {keys} FROM ({inner}) GROUP BY whyset_words", only)
         masks = {_joined(enumerate(words)): [key_text(_parts(key)) for key in keys] for words, keys in rows}
@@ -109,10 +124,14 @@ class Arrivals:
     async def is_empty(self) -> bool:
         return not await self._rows(f"SELECT 1 FROM {self._series.table} LIMIT 1", None)
 
-    def _select(self, what: str, stretches: Sequence[range], only: Collection[str] | None, by: list[str]) -> str:
+    def _select(
+        self, what: str, stretches: Sequence[range], only: Collection[str] | None, by: list[str], every: int = 1
+    ) -> str:
         series = self._series
         keys = [f"{key} AS {name}" for key, name in zip(series.keys, self._names, strict=True)]
         wanted = " OR ".join(f"({series.within(each)})" for each in stretches)
+        if every > 1:
+            wanted = f"({wanted}) AND toUInt32({stretches[-1].stop * 60 - 1} - {series.seconds}) % {every * 60} < 60"
         if self._narrows(only):
             wanted = f"({wanted}) AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
         grouping = f" GROUP BY {', '.join(columns)}" if (columns := [*self._names, *by]) else ""

@@ -16,6 +16,7 @@ from whyset.executor.sql_text import quoted
 KEYS_PARAMETER = "whyset_keys"
 # Over HTTP the list travels in the URL, where ClickHouse allows 128 KiB a field.
 MAX_KEY_BYTES = 40_000
+_FRAME = len("'', ")
 
 # With these, a key's row depends on other keys' rows or on their order. ClickHouse should not push a filter past
 # them, so narrowing would gain nothing, and we need not rely on it.
@@ -47,11 +48,11 @@ def batches(keys: Collection[str], size: int) -> Iterator[frozenset[str]]:
 
 
 def _bytes(key: str) -> int:
-    return len(key.encode()) + 4
+    return len(key.encode()) + _FRAME
 
 
 def fits_a_request(keys: Collection[str]) -> bool:
-    return sum(map(_bytes, keys)) <= MAX_KEY_BYTES
+    return _bytes("".join(keys)) + _FRAME * (len(keys) - 1) <= MAX_KEY_BYTES
 
 
 def reason_not_to_narrow(sql: str, keys: Collection[str]) -> str | None:

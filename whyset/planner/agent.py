@@ -14,7 +14,7 @@ from dataclasses import replace
 import anyio
 
 from whyset.common.steps import Journal
-from whyset.executor.agent import Stuck
+from whyset.executor.agent import MANY_KEYS, Stuck
 from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
@@ -35,6 +35,8 @@ from whyset.runbooks.model import Runbook
 from whyset.store.runs import Request
 
 MAX_SIDE_BY_SIDE = 8
+# In a storm each tag reads all of its rows, on every core. More at once only brings each nearer to its deadline.
+SIDE_BY_SIDE_IN_A_STORM = 2
 
 
 class PlanningAgent:
@@ -89,6 +91,8 @@ class PlanningAgent:
         self._keys = self._fetcher.alerting = frozenset(self.facts[main].rows)
         if not self._keys:
             return
+        if len(self._keys) > MANY_KEYS:
+            self._limiter = anyio.Semaphore(SIDE_BY_SIDE_IN_A_STORM)
         async with anyio.create_task_group() as beside:
             beside.start_soon(self._fetch_impacts)
             while wave := next_wave(Evaluation(self._plan, self.facts)):

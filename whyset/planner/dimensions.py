@@ -17,10 +17,12 @@ from whyset.store.runs import Request
 
 def details_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Several rows for one key join their distinct details, sorted, with a newline."""
-    details: defaultdict[str, set[str]] = defaultdict(set)
+    first: dict[str, str] = {}
+    others: defaultdict[str, set[str]] = defaultdict(set)
     for key, detail in pairs:
-        details[key].add(detail)
-    return {key: "\n".join(sorted(each - {""})) for key, each in details.items()}
+        if first.setdefault(key, detail) != detail:
+            others[key].add(detail)
+    return first | {key: "\n".join(sorted({first[key], *each} - {""})) for key, each in others.items()}
 
 
 def tag_rows(rows: Iterable[Sequence[object]]) -> dict[str, str]:
