@@ -20,6 +20,7 @@ from whyset.llm.settings import ModelSettings
 from whyset.localize import files as csv_files
 from whyset.localize import table
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
+from whyset.mcp_servers.clickhouse.client import GRACE_SECONDS
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.planner.dimensions import Dimensions
 from whyset.rules.compiler import MAX_RULES
@@ -72,6 +73,8 @@ CONSTANTS = {
     "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
     "The name or value of an alert's label": "scheduler.webhooks:MAX_LABEL_CHARACTERS",
     "Labels of an alert in the plain form": "scheduler.webhooks:MAX_PLAIN_LABELS",
+    "Its keys times the characters of its labels": "scheduler.webhooks:MAX_COPIED_CHARACTERS",
+    "Keys times tests in the rules, for a check of given facts": "planner.verdicts:MAX_REMOTE_TESTS",
     "Runs that wait while their callers do": "runs.service:MAX_WAITING",
     "A silence": "api.routes.notifications:LONGEST_SILENCE",
     "A token's lifetime, if it has one": "store.tokens:MAX_DAYS",
@@ -88,6 +91,7 @@ DEFAULTS = {
     for group in (ServiceSettings, AssistantSettings, ModelSettings, ClickHouseSettings, RunSettings)
     for name, field in group.model_fields.items()
 }
+DEFAULTS["WHYSET_MCP_TIMEOUT"] = DEFAULTS["CLICKHOUSE_MCP_QUERY_TIMEOUT"] + GRACE_SECONDS
 
 
 def stated(what):

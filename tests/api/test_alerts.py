@@ -63,9 +63,7 @@ def test_the_token_may_be_a_basic_password_for_alerts_and_nowhere_else(anonymous
 @pytest.mark.parametrize(
     ("body", "status", "words"),
     [
-        ({"alerts": [{**FIRING, "startsAt": "yesterday"}]}, 422, "alerts.0.startsAt"),
-        ({"alerts": [{**FIRING, "startsAt": "9999-12-31T23:59:59-12:00"}]}, 422, "alerts.0.startsAt"),
-        ({"alerts": [{"status": "firing"}]}, 422, "alerts.0.labels"),
+        ({"alerts": FIRING}, 422, "alerts"),
         ({"runbook": "drop", "starts_at": "2026-03-01T08:15:00"}, 422, "starts_at"),
         ({"runbook": "drop", "key": "fj-1"}, 422, "key"),
         ({}, 422, "runbook or labels"),

@@ -94,7 +94,7 @@ def test_with_a_second_approver_no_edit_goes_live_on_its_authors_word(four_eyes,
     assert live(li) == saved["version"]
 
 
-def test_a_variant_follows_its_runbooks_tags_or_stops_and_its_runs_name_it(client_for, scheduler, runbooks):
+def test_a_variant_follows_its_runbooks_tags_or_stops_and_its_runs_name_it(client_for, scheduler, runbooks, whyset):
     li, shared = client_for("operator", "li"), "### Hot\n```sql\nSELECT '{}'\n```\n"
     (runbooks / "shared.md").write_text(shared.format("fj-1"))
     (runbooks / "drop.md").write_text(text(front="catalogue: shared.md"))
@@ -108,6 +108,7 @@ def test_a_variant_follows_its_runbooks_tags_or_stops_and_its_runs_name_it(clien
     (runbooks / "drop.md").write_text(text(front="catalogue: shared.md").replace("Cpu", "Processor"))
     assert "no longer fit" in li.post("/api/v1/runs", json={"runbook": "drop@li"}).json()["error"]
     assert [each["file"] for each in li.get("/api/v1/runbooks").json()["broken"]] == ["drop@li"]
+    assert "no longer fit" in str(whyset("doctor", "--only", "runbooks"))
     li.post(f"{DROP}/retire")
     assert "is retired" in li.post("/api/v1/runs", json={"runbook": "drop@li"}).json()["error"]
 
@@ -183,13 +184,14 @@ def test_a_misspelt_name_in_a_destination_or_a_silence_is_refused(admin):
 def test_one_malformed_alert_is_kept_with_its_reason_and_the_rest_run(operator):
     sound = {"labels": {"alertname": "Drop", "pop": "fj-1"}, "startsAt": END}
     bad = [sound | {"startsAt": "yesterday"}, {"labels": {"pop": ["fj-2"]}}, "text", None]
+    bad += [sound | {"startsAt": "9999-12-31T23:59:59-12:00", "labels": {"pop": "gd-1"}}]
     receipt = operator.post("/api/v1/alerts", json={"alerts": [*bad, sound, {"labels": {"alertname": "Other"}}]}).json()
-    assert (len(receipt["runs"]), receipt["malformed"], receipt["unmatched"]) == (1, 4, 1)
+    assert (len(receipt["runs"]), receipt["malformed"], receipt["unmatched"]) == (1, 5, 1)
     kept = [each for each in operator.get("/api/v1/alerts").json()["items"] if each["problem"]]
     assert (kept[-1]["labels"], kept[-1]["problem"][:9], kept[-1]["runs"]) == (sound["labels"], "startsAt:", {})
     metrics = operator.get("/metrics").text
     assert "whyset_alerts_unmatched_last_hour 1.0" in metrics
-    assert "whyset_alerts_malformed_last_hour 4.0" in metrics
+    assert "whyset_alerts_malformed_last_hour 5.0" in metrics
 
 
 def test_work_that_would_outgrow_its_request_is_refused(operator, viewer, services):

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import anyio
 import pytest
@@ -15,6 +16,7 @@ from tests.deployment.conftest import ROOT
 from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
 from whyset.executor.source import ClickHouseSource
+from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.client import Remote
 from whyset.mcp_servers.clickhouse.errors import QueryError
 
@@ -23,14 +25,16 @@ SECRETS = set(re.findall(r"\$\{(\w+):\?", COMPOSE.read_text(encoding="utf-8")))
 
 
 @pytest.fixture
-def compose(program):
+def compose(program, tmp_path):
     docker = shutil.which("docker")
     has_plugin = docker and subprocess.run([docker, "compose", "version"], capture_output=True).returncode == 0
     command = [docker, "compose"] if has_plugin else [program("docker-compose")]
 
-    def config(secrets):
-        arguments = ["--file", COMPOSE, "--env-file", ROOT / ".env.example", "config", "--format", "json"]
-        settings = {"PATH": os.environ["PATH"], "HOME": os.environ.get("HOME", "")} | {each: each for each in secrets}
+    def config(secrets, **more):
+        lines = [f"{name}={value}\n" for name, value in ({each: each for each in secrets} | more).items()]
+        (tmp_path / ".env").write_text((ROOT / ".env.example").read_text(encoding="utf-8") + "".join(lines))
+        arguments = ["--file", shutil.copy(COMPOSE, tmp_path), "config", "--format", "json"]
+        settings = {"PATH": os.environ["PATH"], "HOME": os.environ.get("HOME", "")}
         return subprocess.run([*command, *arguments], env=settings, capture_output=True, text=True)
 
     return config
@@ -49,6 +53,24 @@ def test_compose_accepts_the_file_only_with_every_secret_and_publishes_to_loopba
         ("CLICKHOUSE_PASSWORD", {"clickhouse", "mcp"}),
     ):
         assert {name for name, service in services.items() if secret in service["environment"].values()} == holders
+
+
+def test_every_setting_reaches_the_containers_and_a_local_model_is_on_the_host(compose, monkeypatch):
+    given = {"LLM_MASK_COLUMNS": "email", "CLICKHOUSE_MCP_ALLOWED_TABLES": "cdn.http", "LLM_MODEL": "m"}
+    more = {"LLM_BASE_URL": "http://localhost:11434/v1", "WHYSET_HOME": ".whyset"}
+    services = json.loads(compose(SECRETS, **given, **more).stdout)["services"]
+    for name in ("serve", "worker", "beat", "mcp"):
+        assert services[name]["environment"].items() >= (given | {"WHYSET_HOME": "/var/lib/whyset"}).items()
+    for name, value in services["worker"]["environment"].items():
+        monkeypatch.setenv(name, value)
+    assert [each.base_url for each in ModelSettings.load().targets()] == ["http://host.docker.internal:11434/v1"]
+
+
+def test_the_readers_account_is_bounded_and_sees_only_the_telemetry():
+    account = ElementTree.parse(ROOT / "deploy/clickhouse-reader.xml")
+    bounded = {each.tag for each in account.findall(".//constraints/*[max]")}
+    assert bounded >= {"max_execution_time", "max_memory_usage", "max_rows_to_read", "max_result_bytes"}
+    assert [each.attrib for each in account.findall(".//grants/query")] == [{"from_env": "READER_GRANT"}]
 
 
 def test_its_four_processes_take_an_alert_to_a_verdict(
@@ -95,7 +117,7 @@ def test_its_four_processes_take_an_alert_to_a_verdict(
     assert client.post("/api/v1/runbooks/drop/retire").status_code == 200
     assert client.post("/api/v1/runbooks/drop/rollback").status_code == 200
 
-    tools = ClickHouseSource(Remote(f"{serve.url()}/mcp", SecretStr(token)).connect)
+    tools = ClickHouseSource(Remote(f"{serve.url()}/mcp", SecretStr(token), 60).connect)
     assert anyio.run(tools.query, "SELECT count() FROM pops", {}).rows == [[5]]
     audited = json.loads((tmp_path / "mcp/audit.jsonl").read_text(encoding="utf-8").splitlines()[-1])
     assert audited["client"] == "whyset for li"

@@ -13,7 +13,6 @@ from tests.support.services import wait_for
 from whyset.bootstrap import Services
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
-from whyset.store.destinations import Destinations
 from whyset.store.outbox import Outbox
 
 on_both_databases = pytest.mark.parametrize("desk", ["sqlite", "postgres"], indirect=True)
@@ -226,7 +225,7 @@ def test_a_burst_keeps_within_the_rate_of_a_bot_that_two_destinations_share(desk
 
 @pytest.mark.parametrize("how", ["removed", "disabled"])
 def test_nothing_goes_to_a_destination_that_was_taken_away(desk, waiting, deliver, how):
-    mock, destinations = waiting("slack"), Destinations(desk.engine)
+    mock, destinations = waiting("slack"), desk.store.destinations
     [destination] = destinations.all()
     if how == "removed":
         destinations.remove(destination.id)

@@ -124,8 +124,8 @@ def test_a_resumed_run_keeps_the_marks_the_draft_and_the_spending(services, mode
     services.runs.submit(compiled, request_for(compiled.runbook, START, END))
     add_fact = jobs.add_fact
 
-    def die_after_the_models_tag(claim, name, fact, usage):
-        add_fact(claim, name, fact, usage)
+    def die_after_the_models_tag(claim, name, fact, *more):
+        add_fact(claim, name, fact, *more)
         if fact.sql_by:
             raise InterruptedError
 

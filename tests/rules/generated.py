@@ -76,7 +76,7 @@ def random_facts(random):
 
 
 def with_gaps(random, facts):
-    """The same facts with some tags unknown, and some known for a few keys only."""
+    """The same facts with some tags unknown, and some known for a few keys only, and some details in doubt."""
     partial = dict(facts)
     for name in (*TAGS[1:], "isp"):
         luck = random.random()
@@ -86,4 +86,8 @@ def with_gaps(random, facts):
             covered = frozenset(random.sample(KEYS, 3))
             rows = {key: detail for key, detail in facts[name].rows.items() if key in covered}
             partial[name] = Fact("fetched", rows, covered)
+        elif luck < 0.55:
+            doubtful = frozenset(key for key in facts[name].rows if random.random() < 0.5)
+            blurred = {key: f"{facts[name].rows[key]}\n联通" if name == "isp" else "" for key in doubtful}
+            partial[name] = Fact("fetched", facts[name].rows | blurred, doubtful=doubtful)
     return partial

@@ -8,7 +8,7 @@ import pytest
 from tests.support.telemetry import run, runbook_text
 
 PAGE = (Path(__file__).parents[2] / "docs/runbooks.md").read_text(encoding="utf-8")
-QUERY, NO_HOLES = re.findall(r"```sql\n(.*?)\n```", PAGE.partition("### Stale data")[2], re.DOTALL)[:2]
+QUERY, NO_HOLES = re.findall(r"```sql\n(.*?)\n```", PAGE.partition("### Your own freshness")[2], re.DOTALL)[:2]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from threading import Semaphore
 
@@ -124,7 +125,7 @@ def test_a_cancelled_run_never_starts_and_a_done_one_cannot_be_cancelled(bench):
     bench.services.runs.cancel(run.id)
     assert (bench.worked(run.id), bench.queries) == (None, [])
     again = bench.services.runs.rerun(run.id, "other")
-    assert (again.request, again.version, again.actor) == (run.request, run.version, "other")
+    assert (again.request, again.version, again.actor) == (replace(run.request, rerun_of=run.id), run.version, "other")
     assert set(bench.worked(again.id).verdicts) == {"fj-1", "fj-2"}
     with pytest.raises(ConflictError):
         bench.services.runs.cancel(again.id)

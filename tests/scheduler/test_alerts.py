@@ -87,7 +87,8 @@ def test_a_pop_that_the_dimensions_lack_costs_the_others_nothing(bench):
 @pytest.mark.parametrize(
     ("labels", "where", "warnings"),
     [
-        ({"isp": "移动", "severity": "page"}, {"isp": ["移动"]}, 0),
+        ({"isp": "移动"}, {"isp": ["移动"]}, 0),
+        ({"isp": "移动", "region": "south"}, {"isp": ["移动"]}, 1),
         ({"isp": "cmcc", "province": "福建"}, {"province": ["福建"]}, 1),
         ({"isp": "联通", "province": "福建"}, {}, 1),
     ],
@@ -131,13 +132,13 @@ def test_a_fresh_alert_waits_for_late_data_and_a_wrong_clock_adds_nothing(bench)
         assert (run.request.end, run.due_at) == (now, now + timedelta(minutes=2))
 
 
-def test_one_window_spans_alerts_that_began_together_and_an_old_one_gets_its_own(bench):
-    starts = {"fj-1": END, "fj-2": LATER, "gd-1": "2026-02-20T00:00:00Z"}
+def test_alerts_share_a_run_only_if_they_began_together(bench):
+    starts = {"fj-1": END, "fj-2": LATER, "gd-1": END}
     alerts = [{"labels": {"alertname": "Drop", "pop": pop}, "startsAt": start} for pop, start in starts.items()]
     runs = bench.scheduler.alerts.receive(Webhook.model_validate({"alerts": alerts})).runs
-    old, new = (bench.store.runs.find(run).request for run in runs)
-    assert (old.alerted.keys, new.alerted.keys) == (["gd-1"], ["fj-1", "fj-2"])
-    assert (new.start, new.end) == (datetime.fromisoformat(START), datetime.fromisoformat(LATER))
+    first, second = (bench.store.runs.find(run).request for run in runs)
+    assert (first.alerted.keys, second.alerted.keys) == (["fj-1", "gd-1"], ["fj-2"])
+    assert [first.start, first.end, second.end] == [*map(datetime.fromisoformat, (START, END, LATER))]
 
 
 def test_an_unmatched_alert_is_recorded_and_runs_once_a_runbook_is_for_it(bench):

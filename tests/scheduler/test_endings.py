@@ -36,7 +36,7 @@ def test_a_label_that_is_no_dimension_is_named_in_the_result_and_the_message(ben
     text = runbook_text(front=ON_ALERT)
     bench.write(text if dimensions else text.replace("dimensions:", "# dimensions:"))
     result = bench.worked(bench.alert(carrier="移动").runs[0])
-    assert result.warnings == told()[0].scope_warnings
+    assert result.warnings == told()[0].widened
     assert result.warnings[0].endswith("keys that it isn't about: carrier.")
 
 

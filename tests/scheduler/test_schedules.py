@@ -109,8 +109,12 @@ def test_a_change_of_timing_counts_from_now_and_another_change_keeps_the_slot(be
 
 def test_health_says_why_a_schedule_is_not_well(bench):
     schedules = bench.scheduler.schedules
-    schedule = create(bench, cron="0 0 1 1 *", now="00:00", where={"isp": ["nobody"]})
-    bench.store.schedules.revise(schedule, lambda stored: (stored.definition, at("08:15")), "ops")
+    schedule = create(bench, cron="0 0 1 1 *", now="00:00", where={"isp": ["移动"]})
+
+    def overdue(stored):
+        return stored.definition.replace("移动", "nobody"), at("08:15")
+
+    bench.store.schedules.revise(schedule, overdue, "ops", lambda *_: None)
     assert schedules.get(schedule).health.state == "late"
     (run,) = schedules.fire()
     assert schedules.get(schedule).health.state == "new"
@@ -156,7 +160,7 @@ def test_a_variant_and_its_runbook_do_not_contradict_each_other(bench):
     bench.write(always)
     variant = parse_runbook(always).with_rules(RULES.replace("Packet loss", "Carrier"), variant="li")
     create(bench, every="5m", missed="all")
-    bench.services.releases.save(compile_runbook(variant), "li")
+    bench.services.releases.submit(compile_runbook(variant), "li", None)
     bench.scheduler.schedules.create(Definition(runbook="drop@li", every="5m", missed="all"), "li", at("08:01"))
     assert len(fire(bench, "08:15")) == 6
     bench.runner().work()

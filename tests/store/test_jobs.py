@@ -38,10 +38,12 @@ def test_each_job_goes_to_one_of_many_workers(store):
         assert sorted(run for taken in threads.map(take_all, range(4)) for run in taken) == sorted(queued)
 
 
-def test_an_alert_goes_before_a_schedule_that_has_not_waited_long(store):
-    overdue, fresh = (queue(store, trigger="schedule", due_at=due) for due in (PAST, datetime.now(UTC)))
-    alerted = queue(store, trigger="alert")
-    assert [store.jobs.claim(LONG).run.id for _ in range(3)] == [overdue.id, alerted.id, fresh.id]
+def test_a_fresh_alert_goes_before_an_old_one_and_a_schedule_that_has_not_waited_long(store):
+    now = datetime.now(UTC)
+    old_alert = queue(store, trigger="alert", due_at=now)
+    overdue, fresh = (queue(store, trigger="schedule", due_at=due) for due in (PAST, now))
+    alerted = store.jobs.add(Order("drop", "v", Request(now - LONG, now), "alert", now))
+    assert [store.jobs.claim(LONG).run.id for _ in range(4)] == [overdue.id, alerted.id, fresh.id, old_alert.id]
 
 
 def test_the_next_holder_gets_the_fetched_facts_and_the_last_can_write_nothing(store):

@@ -60,6 +60,7 @@ class ClickHouseFront(ThreadingHTTPServer):
         self.chdb_path = str(chdb_path)
         self.accounts = ACCOUNTS | (accounts or {})
         self.received = []
+        self.shows_processes = True
         self.failures = []
 
     def settings(self, user="readonly0"):
@@ -106,8 +107,12 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail(f"Code: 516. DB::Exception: {user}: Authentication failed. (AUTHENTICATION_FAILED)", 403)
         if any(len(value.encode()) > MAX_FIELD_BYTES for name, value in fields.items() if name.startswith("param_")):
             return self._fail("Code: 1000. DB::Exception: HTML Form Exception: Field value too long.")
+        if sql.startswith("KILL") and not self.server.shows_processes:
+            return self._fail(f"Code: 497. DB::Exception: {user}: Not enough privileges. (ACCESS_DENIED)")
         engine = chdb.connect(self.server.chdb_path)
         try:
+            if fields.get("replace_running_query") == "1":
+                engine.query(f"KILL QUERY WHERE Settings['log_comment'] = '{fields['query_id']}' ASYNC")
             self._prepare(engine, account, fields)
             self._send(self._run(engine, sql, fields))
         except RuntimeError as error:

@@ -129,7 +129,8 @@ def test_a_draft_that_an_edit_overtook_needs_force(releases):
 
 def test_a_variant_leaves_its_runbook_alone_and_follows_its_sql(releases):
     edit(releases, RULES)
-    releases.save(compile_runbook(releases.live("drop").runbook.with_rules("∩ Cpu → mine", variant="night")), "night")
+    mine = releases.live("drop").runbook.with_rules("∩ Cpu → mine", variant="night")
+    releases.submit(compile_runbook(mine), "night", None)
     edit(releases, RULES, Cpu="SELECT 'new'")
     variant = releases.live("drop@night")
     assert (variant.plan.causes, variant.runbook.tag("Cpu").sql) == (("mine",), "SELECT 'new'")

@@ -42,6 +42,12 @@ class Service:
         self.api.put(f"/runbooks/{name}", json={"text": text}).raise_for_status()
         return text
 
+    def deploy(self, name, **tags):
+        """As a file, which may name a table or a column that is not there."""
+        self.services.settings.runbooks.mkdir(exist_ok=True)
+        text = runbook_text(**tags).replace("name: drop", f"name: {name}", 1)
+        (self.services.settings.runbooks / f"{name}.md").write_text(text, encoding="utf-8")
+
     def start(self, runbook):
         return self.api.post("/runs", json={"runbook": runbook, "start": START, "end": END}).json()["id"]
 

@@ -104,7 +104,7 @@ def test_a_run_is_followed_live_then_filtered_explained_judged_exported_rerun_an
 
 
 def test_an_unknown_tag_is_plain_on_a_phone_in_chinese_and_in_the_dark(service, visit):
-    service.runbook("partial", Cpu="SELECT pop FROM no_such_table")
+    service.deploy("partial", Cpu="SELECT pop FROM no_such_table")
     run = service.finish(service.start("partial"))
     page = visit(f"/runs/{run}", locale="zh-CN", color_scheme="dark", **PHONE)
     expect(page.locator(".notice.warn", has_text="有标签未知")).to_be_in_viewport()
@@ -151,6 +151,11 @@ def test_an_alert_fills_the_overview_and_a_key_can_be_taken(service, visit):
     page.keyboard.press("Escape")
     press(card(page, "Wrong now").locator("tr", has_text="gd-2"), "Take")
     expect(card(page, "Manual review").get_by_role("link")).to_have_text(["fj-2"])
+    service.api.post("/acknowledgements", json={"runbook": "watch", "keys": ["fj-1"]}).raise_for_status()
+    press(card(page, "Wrong now").locator("tr", has_text="fj-1"), "Take")
+    expect(dialog(page)).to_contain_text("setup has just taken fj-1")
+    submit(page, "Take over")
+    expect(card(page, "Wrong now").locator("tr", has_text="fj-1")).to_contain_text("li")
 
     page.context.set_offline(True)
     page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
@@ -192,6 +197,36 @@ def test_an_edit_is_linted_kept_tried_saved_compared_and_rolled_back(service, vi
     expect(source).to_have_value(text)
 
 
+def test_a_second_tab_erases_no_unsaved_text_and_a_comment_is_saved(service, visit):
+    text = service.runbook("tabs")
+    first = visit("/runbooks/tabs")
+    second = first.context.new_page()
+    second.goto("/runbooks/tabs")
+    expect(second.get_by_label("Runbook text")).to_have_value(text)
+    first.get_by_label("Runbook text").fill(mine := text.replace("Overload", "Mine"))
+    second.get_by_label("Runbook text").fill(commented := text.replace("key:", "# Ask the NOC first.\nkey:"))
+    press(second, "Save")
+    submit(second, "Save")
+    assert service.api.get("/runbooks/tabs").json()["text"] == commented
+    first.reload()
+    expect(first.get_by_label("Runbook text")).to_have_value(mine)
+
+
+def test_an_old_run_is_repeated_with_the_version_that_is_chosen(service, visit):
+    text = service.runbook("mended")
+    page = visit(f"/runs/{(run := service.finish(service.start('mended')))}")
+    edit = {
+        "text": text.replace("Overload", "Hot"),
+        "expected_version": service.api.get(f"/runs/{run}").json()["version"],
+    }
+    live = service.api.put("/runbooks/mended", json=edit).json()["version"]
+    page.reload()
+    expect(page.get_by_role("button", name="Rerun with this old version")).to_be_visible()
+    press(page, "Rerun with the live version")
+    expect(page.get_by_role("button", name="Cancel run")).to_be_visible()
+    assert service.api.post("/runs/last/cancel").json()["version"] == live
+
+
 def test_two_peoples_edits_do_not_overwrite_each_other(service, visit):
     text = service.runbook("shared")
     page = visit("/runbooks/shared")
@@ -230,7 +265,7 @@ def test_a_new_runbook_starts_from_a_text_that_compiles_and_takes_a_pasted_promp
 
 
 def test_a_models_sql_marks_the_run_as_a_draft_until_it_is_reviewed_and_approved(service, visit, model):
-    service.runbook("drafted", Cpu=TAGS["Cpu"].replace("cpu >", "cpu_pct >"))
+    service.deploy("drafted", Cpu=TAGS["Cpu"].replace("cpu >", "cpu_pct >"))
     model({"column": "cpu"})
     page = visit(f"/runs/{service.finish(service.start('drafted'))}")
     expect(card(page, "Verdicts").locator("tr", has_text="fj-2")).to_contain_text("Provisional")
@@ -317,8 +352,11 @@ def test_a_schedule_shows_its_next_times_and_is_paused_edited_and_deleted(servic
     row = page.locator("tr", has_text="Morning")
     expect(row).to_contain_text("01:30")
     press(row, "Pause")
-    expect(row).to_contain_text("Paused")
+    press(row, "Resume")
+    expect(row.get_by_role("button", name="Pause")).to_be_visible()
     press(row, "Edit")
+    [made] = [each for each in service.api.get("/schedules").json()["items"] if each["name"] == "Morning"]
+    service.api.patch(f"/schedules/{made['id']}", json={"enabled": False}).raise_for_status()
     dialog(page).locator("[name=timing]").fill("2h")
     dialog(page).locator("[name=timezone]").fill("")
     submit(page, "Save")

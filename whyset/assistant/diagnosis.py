@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.offline.tally_columns import measured_by, metrics_in
@@ -26,6 +27,8 @@ from whyset.runs.history import StoredRun
 from whyset.runs.requests import request_for
 from whyset.runs.service import RunService
 
+_JUST_NOW = timedelta(minutes=2)
+
 
 async def run_reading(
     runs: RunService, compiled: CompiledRunbook, reading: Reading, composer: Composer, actor: str
@@ -33,6 +36,7 @@ async def run_reading(
     composer.reply.kind, composer.reply.intent = "diagnosis", reading.intent
     composer.read_as(composer.say("runbook {runbook}", runbook=reading.runbook), reading)
     request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
+    request = replace(request, is_latest=abs(datetime.now(UTC) - reading.end) < _JUST_NOW)
     with composer.stage("diagnose"):
         result = await runs.diagnose_async(compiled, request, "question", actor, composer.emit)
     composer.emit(_as_tool_use(reading, result))
@@ -92,7 +96,7 @@ class RunbookAnswer:
     ) -> None:
         self._runbook, self._reading, self._result, self._facts = compiled.runbook, reading, result, facts
         self._asker, self._composer = asker, composer
-        window = Window(reading.start, reading.end)
+        window = Window(result.start or reading.start, result.end or reading.end)
         self._fetcher = Fetcher(compiled.runbook, window, data, composer.journal, masker=asker.masker)
         self._writer = TagWriter(compiled.runbook, self._fetcher, asker)
         self._all = frozenset(result.verdicts)

@@ -138,6 +138,11 @@ def _runbooks(services: Services) -> Outcome:
     sound, faults = _compile_files(services)
     if faults:
         return "failed", "\n".join(faults), "Correct these. Till then the last good versions run."
+    for name in (name for name, lineage in lineages.items() if lineage.live and "@" in name):
+        try:
+            services.releases.live(name)
+        except InputError as error:
+            return "failed", str(error), f"Edit its rules, or run `whyset retire {name}`."
     if not folder.is_dir() and "runbooks" in services.settings.model_fields_set:
         return "failed", f"There is no folder {folder}.", "Correct WHYSET_RUNBOOKS."
     live = [name for name, lineage in lineages.items() if lineage.live]

@@ -14,7 +14,7 @@ from structlog.typing import EventDict, Processor
 from whyset.common.errors import InputError
 from whyset.common.settings import LogSettings
 
-_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|API_KEY)")
+_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|_KEY)")
 _IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
 _SHAPES = (r"whyset_[\w-]{43}", r"(?<=Bearer )\S+", _IN_URL.pattern, r"(?:(?<=token=)|(?<=key=)|(?<=sign=))[^\s&'\"]+")
 # A shorter one would strike out ordinary words, and so give itself away.

@@ -78,7 +78,7 @@ class Notice:
     """Keys whose rows are missing, with the gaps. Nothing says that they have recovered."""
     unwatched: list[str] = field(default_factory=list)
     """Keys that still alerted when the last schedule that watched them was deleted, paused or changed."""
-    scope_warnings: list[str] = field(default_factory=list)
+    widened: list[str] = field(default_factory=list)
     """Why the run looked at more keys than its alerts were about."""
 
     @property
@@ -183,9 +183,7 @@ class _Message:
         if notice.no_data:
             yield say("No data, so not known to be normal: {keys}", keys=self._list(list(notice.no_data)))
             yield say("Why: {reason}", reason=self._text(next(iter(notice.no_data.values())), 160))
-        yield from (
-            say("Wider than the alert: {reason}", reason=self._text(each, 160)) for each in notice.scope_warnings[:2]
-        )
+        yield from (say("Wider than the alert: {reason}", reason=self._text(each, 160)) for each in notice.widened[:2])
         for words, keys in (
             (phrase("Alerted, but not reproduced in the data: {keys}"), notice.not_reproduced),
             (phrase("No schedule watches these any more, so no recovery will be told: {keys}"), notice.unwatched),

@@ -141,5 +141,5 @@ def _heading(run: Run, result: Result) -> Notice:
         where=result.where,
         exclude=result.exclude,
         unknown={name: tag.reason for name, tag in result.tags.items() if tag.state == "unknown" or name in blamed},
-        scope_warnings=run.request.alerted.warnings if run.request.alerted else [],
+        widened=run.request.alerted.warnings if run.request.alerted else [],
     )

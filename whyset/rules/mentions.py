@@ -45,8 +45,10 @@ def conditions_in_notes(notes: Iterable[Passage], plan: Plan, tags: Collection[s
     for note in notes:
         text = fold(note.text)
         found = re.search(rf"{_NUMBER} ?[%‰]|[<>≤≥] ?\d+", text)
-        named = (name for name in (*tags, *plan.causes) if name != plan.main and _holds(text, name, any_case=True))
-        if held := next(named, found[0] if found else None):
+        named = [name for name in {*tags, *plan.causes} - {plan.main} if _holds(text, name, any_case=True)]
+        # A name of two characters, such as 维护, is also an everyday word, so one alone says nothing.
+        named = named if len("".join(named)) > 2 else []
+        if held := min(named, default=found[0] if found else None):
             message = f"This note speaks of “{held}”, but only the rules are enforced."
             yield Problem.warning("not-enforced", Place(note.line), message, "If it is a condition, move it into them.")
 

@@ -236,7 +236,8 @@ class Jobs:
 
 def _insert_steps(connection: Connection, claim: Claim, taken: Sequence[Step]) -> None:
     if rows := [{"run_id": claim.run.id, "number": step.number, "body": to_json(step)} for step in taken]:
-        connection.execute(insert(steps), rows)
+        # They come again after a write whose reply was lost.
+        connection.execute(upsert(connection, steps).on_conflict_do_nothing(), rows)
 
 
 def _keep_fetched(connection: Connection, run_id: str) -> dict[str, Fact]:

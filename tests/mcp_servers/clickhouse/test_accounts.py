@@ -42,6 +42,18 @@ async def test_a_time_out_kills_the_query_where_the_account_takes_no_time_limit(
     assert f"KILL QUERY WHERE query_id = '{query.fields['query_id']}' ASYNC" in [r.sql for r in front.received]
 
 
+async def test_an_account_that_may_not_see_processes_stops_its_query_by_taking_its_id(serving, front, monkeypatch):
+    monkeypatch.setattr(front, "shows_processes", False)
+    async with serving(**front.settings("readonly2"), query_timeout=1) as tools:
+        assert (await tools.error("SELECT sum(sleep(0.9)) FROM system.numbers SETTINGS max_block_size = 1"))[
+            "kind"
+        ] == "timeout"
+    query = next(request for request in reversed(front.received) if "sum(sleep" in request.sql)
+    assert query.fields["query_id"] in [
+        r.fields["query_id"] for r in front.received if "replace_running_query" in r.fields
+    ]
+
+
 async def test_a_setting_that_the_account_would_silently_ignore_is_refused(serving, front):
     async with serving(**front.settings("readonly1")) as tools:
         assert (await tools.error("SELECT * FROM (SELECT 1 SETTINGS join_use_nulls = 1)"))["policy"] == "settings"

@@ -49,6 +49,8 @@ class TagRows:
     rows: dict[str, str]
     truncated: bool
     sql: str | None
+    no_data: dict[str, str]
+    """Keys whose rows are missing, with the gaps. The tag is unknown for them."""
 
 
 @dataclass
@@ -120,8 +122,13 @@ class _Tools:
         fetcher = Fetcher(live, request_for(live, start, end).window, self._services.source)
         fact = anyio.from_thread.run(fetcher.tag, live.tag(tag), None)
         rows = dict(sorted(fact.rows.items())[:max_keys])
-        reason = fact.reason if fact.state == "unknown" else ""
-        return TagRows(tag, fact.state, reason, len(fact.rows), rows, len(rows) < len(fact.rows), fact.sql)
+        reason = fact.reason if fact.state == "unknown" else fact.incomplete
+        gaps = dict(fact.no_data)
+        if fact.state == "fetched" and tag != live.main_tag:
+            gaps = {key: gap for key, (gap, _) in anyio.from_thread.run(fetcher.data_of, live.tag(tag)).silent.items()}
+        is_cut = max(len(fact.rows), len(gaps)) > max_keys
+        no_data = dict(sorted(gaps.items())[:max_keys])
+        return TagRows(tag, fact.state, reason, len(fact.rows), rows, is_cut, fact.sql, no_data)
 
     async def diagnose(
         self,
@@ -219,6 +226,7 @@ def _bounded(result: Result, max_keys: int) -> BoundedResult:
             for cause, group in result.causes.items()
         },
         not_reproduced=result.not_reproduced[:max_keys],
+        no_data=dict(islice(result.no_data.items(), max_keys)),
         leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],
         check=replace(result.check, problems=result.check.problems[:max_keys]),
     )

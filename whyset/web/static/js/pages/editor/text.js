@@ -14,13 +14,14 @@ window: 15m
 
 ### Alerting
 \`\`\`sql
-SELECT DISTINCT pop FROM drops
-WHERE ts >= {start:DateTime('UTC')} AND ts < {end:DateTime('UTC')}
+-- Made-up rows. Query your own table, and keep to the window:
+-- ts >= {start:DateTime('UTC')} AND ts < {end:DateTime('UTC')}
+SELECT * FROM values(('a', '7% errors'), ('b', '9% errors'))
 \`\`\`
 
 ### Maintenance
 \`\`\`sql
-SELECT pop, ticket FROM tickets
+SELECT 'b', 'CHG-1'
 \`\`\`
 
 ## Rules
