@@ -107,6 +107,12 @@ def test_a_key_that_stops_sending_has_no_data(feeds, front, since):
     assert feeds.diagnose(runbook(front=front), where={"pop": ["a"]}).no_data == {}
 
 
+def test_a_key_that_is_asked_for_and_never_had_rows_is_not_normal(feeds):
+    feeds.fill("http", HOURS)
+    result = feeds.diagnose(where={"pop": ["a", "typo"]})
+    assert (result.status, list(result.no_data)) == ("partial", ["typo"])
+
+
 def test_a_key_that_was_retired_is_forgotten_unless_the_dimensions_list_it(feeds):
     feeds.fill("http", range(-4 * DAY, 60), missing=f"pop = 'b' AND minute >= {-2 * DAY}")
     assert feeds.diagnose().status == "normal"

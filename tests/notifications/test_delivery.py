@@ -155,6 +155,16 @@ def test_an_unreachable_destination_is_given_up_with_the_reason(desk, deliver, c
     assert TOKEN not in caplog.text
 
 
+def test_failed_and_waiting_messages_are_counted(desk, waiting, deliver):
+    waiting("slack")
+    long_ago = datetime(2000, 1, 1, tzinfo=UTC)
+    [delivery] = log(desk)
+    desk.store.outbox.hold_up(delivery.id, "No key.")
+    assert desk.store.outbox.troubles(long_ago) == (0, 1)
+    desk.store.outbox.abandon(delivery.destination, "Gone.", datetime.now(UTC))
+    assert desk.store.outbox.troubles(long_ago) == (1, 0)
+
+
 def test_a_reply_that_never_comes_times_out(desk, waiting, deliver, monkeypatch):
     monkeypatch.setenv("WHYSET_NOTIFY_TIMEOUT", "0.2s")
     waiting("webhook", Reply(hold=(release := threading.Event())))

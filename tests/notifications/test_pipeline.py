@@ -192,6 +192,16 @@ def test_each_owner_hears_of_its_causes_and_the_default_of_the_rest(desk):
     assert list(desk.run(2, {})) == list(desk.run(3, {}, unknown=["Alerting"])) == ["default"]
 
 
+def test_with_no_default_what_has_no_owner_reaches_everybody(desk):
+    desk.destination("network", owners=["network"])
+    desk.destination("systems", owners=["Systems"])
+    assert {name: listed(notice) for name, notice in desk.run(0, {"a": "Loss", "c": ""}).items()} == {
+        "network": {"Packet loss": ["a"], "Manual review": ["c"]},
+        "systems": {"Manual review": ["c"]},
+    }
+    assert {notice.event for notice in desk.run(1, {}, unknown=["Alerting"]).values()} == {"failed"}
+
+
 def test_a_lead_goes_to_those_who_hear_of_its_keys(desk):
     desk.destination("network", owners=["network"])
     desk.destination("default", default=True)

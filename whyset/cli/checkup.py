@@ -211,13 +211,10 @@ def _notifications(services: Services) -> Outcome:
     if not (enabled := [each for each in services.store.destinations.all() if each.enabled]):
         return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
     services.store.destinations.require_key()
-    doubts = {}
+    message = f"{counted(len(enabled), 'destination')} enabled."
     if not services.settings.public_url:
-        doubts["Messages can't link to their run."] = "Set WHYSET_PUBLIC_URL."
-    if all(each.owners and not each.default for each in enabled):
-        doubts["Failures and causes with no owner reach nobody."] = "Make one destination the `default`."
-    message = " ".join([f"{counted(len(enabled), 'destination')} enabled.", *doubts])
-    return "warning" if doubts else "ok", message, " ".join(doubts.values())
+        return "warning", f"{message} Messages can't link to their run.", "Set WHYSET_PUBLIC_URL."
+    return "ok", message, ""
 
 
 def _tokens(services: Services) -> Outcome:

@@ -170,6 +170,8 @@ class Coverage:
             amiss |= (scarce & worth_a_look) | (called - present if keys is None else set())
         gaps = await self._gaps_of(amiss, table)
         if self._slots_of(table):
+            # Where keys have rows as a rule, one that is asked about by name and has none is not known to be well.
+            lost |= watched if 2 * len(looks["steady"]) > len(present) else frozenset()
             gaps |= {key: Gap(None, None, len(self._need.minutes)) for key in lost - present - gaps.keys()}
         return Attendance(present, frozenset(looks["steady"]), gaps)
 

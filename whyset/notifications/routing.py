@@ -16,13 +16,14 @@ class Route:
     destination: Destination
     claimed: frozenset[str]
     """The owners that any destination of the runbook lists."""
+    takes_the_rest: bool
 
     def takes(self, owner: str | None) -> bool:
         """What has no owner includes failures, and keys with no cause."""
         destination, name = self.destination, _folded(owner or "")
         if not (destination.owners or destination.default):
             return True
-        return name in map(_folded, destination.owners) or (destination.default and name not in self.claimed)
+        return name in map(_folded, destination.owners) or (self.takes_the_rest and name not in self.claimed)
 
 
 def routes_for(runbook: str, destinations: list[Destination]) -> list[Route]:
@@ -30,7 +31,9 @@ def routes_for(runbook: str, destinations: list[Destination]) -> list[Route]:
     names = {runbook, runbook.partition("@")[0]}
     listening = [each for each in destinations if each.enabled and (not each.runbooks or names & {*each.runbooks})]
     claimed = frozenset(_folded(owner) for each in listening for owner in each.owners)
-    return [Route(each, claimed) for each in listening]
+    # What no destination asks for goes to them all, rather than to nobody.
+    has_no_default = all(each.owners and not each.default for each in listening)
+    return [Route(each, claimed, each.default or has_no_default) for each in listening]
 
 
 class Briefing:
