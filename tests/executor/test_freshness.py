@@ -4,7 +4,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.support.feeds import DAY, POPS, runbook
+from tests.support.feeds import DAY, ERRORS, POPS, runbook
 from tests.support.telemetry import IN_WINDOW, causes_of
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
@@ -90,11 +90,37 @@ def test_the_table_and_its_key_are_found_however_the_query_is_written(feeds, sql
     assert "has had no rows since 2026-03-20 12:29" in feeds.diagnose(runbook(sql), 40).message
 
 
+@pytest.mark.parametrize(
+    ("stored", "bound"),
+    [
+        ("ts + 28800", "{} + INTERVAL 8 HOUR"),
+        ("toYYYYMMDDhhmmss(ts, 'Asia/Shanghai')", "toYYYYMMDDhhmmss({}, 'Asia/Shanghai')"),
+        ("toString(ts, 'America/Chicago')", "toString({}, 'America/Chicago')"),
+    ],
+)
+def test_a_local_time_is_followed_however_it_is_kept(feeds, stored, bound):
+    feeds.fill("http", HOURS, missing="pop = 'b' AND minute > -30 OR minute >= 30")
+    feeds.sql(f"CREATE TABLE db.local ENGINE = Memory AS SELECT pop, value, {stored} AS at FROM db.http")
+    text = runbook(
+        f"SELECT pop FROM local WHERE at >= {bound.format(START)} AND at < {bound.format(END)} AND value > 50"
+    )
+    assert feeds.diagnose(text, -60).status == "normal"
+    assert list(feeds.diagnose(text).no_data) == ["b"]
+    assert "has had no rows since 2026-03-20 12:29" in feeds.diagnose(text, 40).message
+
+
+def test_a_key_that_the_query_leaves_out_may_stop(feeds):
+    feeds.fill("http", HOURS, missing="pop = 'b' AND minute > -30")
+    assert feeds.diagnose(runbook(ERRORS.replace("WHERE", "WHERE pop != 'b' AND"))).status == "normal"
+
+
 def test_a_query_that_hides_its_table_is_not_taken_for_normal(feeds):
     feeds.fill("http", HOURS)
     hidden = f"SELECT pop FROM http WHERE has([toStartOfHour({START})], toStartOfHour(ts)) AND value > 50"
     assert "could not be told from its SQL" in feeds.diagnose(runbook(hidden)).message
     assert feeds.diagnose(runbook(hidden, front=WRITTEN)).status == "normal"
+    alerting = ERRORS.replace("> 50", "> 0")
+    assert feeds.diagnose(runbook(alerting, hidden)).verdicts["a"].unknown == ["Cpu"]
 
 
 @pytest.mark.parametrize("front", ["", WRITTEN])
@@ -148,8 +174,9 @@ def test_a_tag_that_asks_who_is_silent_gets_its_answer(feeds):
 def test_a_baseline_with_no_rows_is_not_zero(feeds, sql):
     feeds.fill("http", range(-DAY - 120, 60))
     assert feeds.diagnose(runbook(sql)).status == "normal"
-    feeds.fill("http", range(-DAY - 120, 60), missing="pop = 'b' AND minute < -300")
-    assert "baseline" in feeds.diagnose(runbook(sql)).no_data["b"]
+    for minutes in ("< -300", f"BETWEEN {-DAY - 30} AND {-DAY + 30}"):
+        feeds.fill("http", range(-DAY - 120, 60), missing=f"pop = 'b' AND minute {minutes}")
+        assert "baseline" in feeds.diagnose(runbook(sql)).no_data["b"]
     feeds.fill("http", HOURS)
     result = feeds.diagnose(runbook(sql, front=WRITTEN))
     assert result.status == "failed"

@@ -32,6 +32,10 @@ def compiled(rules=RULES, **parts):
         ({"Alerting": MAIN + " ORDER BY loss DESC LIMIT 10"}, "LIMIT 10 would hide keys"),
         ({"Alerting": f"SELECT pop FROM ({MAIN} LIMIT 5, 10)"}, "would hide keys"),
         ({"Alerting": f"WITH worst AS ({MAIN} limit 3) SELECT pop FROM worst"}, "would hide keys"),
+        ({"Cpu": MAIN + " AND isp = '%(isp)s'"}, "variable %(isp)s"),
+        ({"Cpu": "SELECT pop FROM metrics WHERE toString(ts) > '{start}'"}, "variable {start}"),
+        ({"Cpu": "SELECT pop FROM metrics WHERE ts > '2026-01-01 08:00:00'"}, "is tied to '2026-01-01 08:00:00'"),
+        ({"Alerting": MAIN + " ORDER BY pop OFFSET 2"}, "OFFSET 2 would hide keys"),
         ({"Alerting": MAIN + " LIMIT 2 BY isp"}, "would hide keys"),
         ({"Alerting": MAIN + " LIMIT 1 BY pop LIMIT 5"}, "would hide keys"),
         ({"Alerting": MAIN.replace("SELECT", "SELECT TOP 3")}, "would hide keys"),
@@ -78,6 +82,7 @@ def test_a_version_that_was_stored_with_such_a_query_says_so_when_it_runs(servic
         ("Overload apart from b", "b"),
         ("Overload away from fj-1", "fj-1"),
         ("过载超过９５％", "95%"),
+        ("过载持续五分钟", "五分钟"),
         ("非Maintenance期间过载", "Maintenance"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from whyset.executor.agent import MANY_KEYS, Stuck, Subtask
@@ -34,26 +35,37 @@ class Series:
     dates: tuple[str, ...] = ()
     """Coarser times, by which the table may be partitioned."""
     keys: tuple[str, ...] = ()
+    key_tests: tuple[str, ...] = ()
+    """The query's own limits on its keys. Others are none of its business."""
+    form: str = ""
+    """For a time kept as text or digits, its format."""
+    shift: int = 0
+    """For a local time kept without its zone, by how many minutes it is ahead."""
 
     @property
     def whole(self) -> "Series":
-        return replace(self, keys=())
+        return replace(self, keys=(), key_tests=())
 
     @property
     def seconds(self) -> str:
-        return f"toUInt32(intDiv({self.clock}, {self.scale}))" if self.scale else f"toUInt32(toDateTime({self.clock}))"
+        time = f"intDiv({self.clock}, {self.scale})" if self.scale else f"toDateTime({self.clock})"
+        time = f"parseDateTimeBestEffortOrZero(toString({self.clock}), 'UTC')" if self.form else time
+        return f"toUInt32(toUInt32({time}) - {self.shift * 60})" if self.shift else f"toUInt32({time})"
 
     def within(self, minutes: range) -> str:
         """In terms of the column itself, so that ClickHouse can use its index."""
 
-        def between(clock: str, scale: int, margin: int) -> str:
-            ends = (min(max(end, _EARLIEST), _LATEST) * 60 for end in (minutes.start - margin, minutes.stop + margin))
-            low, high = (str(end * scale) if scale else f"toDateTime({end}, 'UTC')" for end in ends)
+        def between(clock: str, margin: int) -> str:
+            ends = (end + self.shift for end in (minutes.start - margin, minutes.stop + margin))
+            low, high = (self._literal(min(max(end, _EARLIEST), _LATEST) * 60, clock) for end in ends)
             return f"({clock}) >= {low} AND ({clock}) < {high}"
 
-        return " AND ".join(
-            [between(self.clock, self.scale, 0), *(between(each, 0, 2 * 24 * 60) for each in self.dates)]
-        )
+        return " AND ".join([between(self.clock, 0), *(between(each, 2 * 24 * 60) for each in self.dates)])
+
+    def _literal(self, seconds: int, clock: str) -> str:
+        if clock == self.clock and self.form:
+            return f"'{datetime.fromtimestamp(seconds, UTC):{self.form}}'"
+        return str(seconds * self.scale) if clock == self.clock and self.scale else f"toDateTime({seconds}, 'UTC')"
 
 
 def key_text(values: Iterable[object]) -> str:
@@ -130,10 +142,11 @@ class Arrivals:
         series = self._series
         keys = [f"{key} AS {name}" for key, name in zip(series.keys, self._names, strict=True)]
         wanted = " OR ".join(f"({series.within(each)})" for each in stretches)
+        wanted = " AND ".join(f"({each})" for each in (wanted, *series.key_tests))
         if every > 1:
-            wanted = f"({wanted}) AND toUInt32({stretches[-1].stop * 60 - 1} - {series.seconds}) % {every * 60} < 60"
+            wanted += f" AND toUInt32({stretches[-1].stop * 60 - 1} - {series.seconds}) % {every * 60} < 60"
         if self._narrows(only):
-            wanted = f"({wanted}) AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
+            wanted += f" AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
         grouping = f" GROUP BY {', '.join(columns)}" if (columns := [*self._names, *by]) else ""
         return f"SELECT {', '.join([*keys, what])} FROM {series.table} WHERE {wanted}{grouping}"
 

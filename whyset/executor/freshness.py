@@ -61,8 +61,8 @@ class Finding:
     flaw: str = ""
     """A gap that is small beside the window."""
     behind: list[Reach] = field(default_factory=list)
-    silent: dict[str, tuple[str, Gap]] = field(default_factory=dict)
-    """Keys that lack rows, with why. Those of a coarse tag are its first columns."""
+    silent: dict[str, tuple[str, int | None]] = field(default_factory=dict)
+    """Keys that lack rows, with why and any minute at which they stopped. A coarse tag's are its first columns."""
     present: frozenset[str] | None = None
     """Values that the tag's first columns take in all of its tables. None if that is not known."""
     counts_rows: bool = False
@@ -176,7 +176,8 @@ class Freshness:
                 )
         finding.counts_rows |= read.counts_rows
         for key, gap in attendance.gaps.items() if inquiry.is_main or not read.counts_rows else ():
-            finding.silent.setdefault(key, (self._gap_text(series, stretch, gap), gap))
+            text = self._gap_text(series, stretch, gap)
+            finding.silent.setdefault(key, (text, gap.after if stretch.is_window else None))
 
     def _judge_table(self, series: Series, stretch: Stretch, table: Standing, inquiry: _Inquiry) -> None:
         finding, is_main = inquiry.finding, inquiry.is_main

@@ -48,6 +48,8 @@ class Read:
     """The tag's keys are those very values. Otherwise `keys` are only columns of the same name."""
     counts_rows: bool = False
     """It reads nothing but keys and times, so a key's lack of rows may be just what it asks about."""
+    key_tests: tuple[str, ...] = ()
+    """The conditions of its WHERE that are about the key alone."""
 
 
 @lru_cache(maxsize=1024)
@@ -258,7 +260,17 @@ def _read(home: Scope, table: exp.Table, clocks: dict[str, list[Bounds]], top: S
     keys = tuple(found or _sql(exp.column(name, quoted=True)) for found, name in zip(traced, key, strict=True))
     plain = set(re.findall(r"\w+", " ".join([*keys, *clocks])))
     counts_rows = used <= plain and not any(each.is_star for each in _selected(home))
-    return Read(_sql(_bare(table)), clocks, keys, all(traced), counts_rows)
+    return Read(_sql(_bare(table)), clocks, keys, all(traced), counts_rows, tuple(_tests_of(keys, home)))
+
+
+def _tests_of(columns: tuple[str, ...], scope: Scope) -> Iterator[str]:
+    where = scope.expression.args.get("where") if len(scope.selected_sources) == 1 else None
+    for test in (where.this.flatten() if isinstance(where.this, exp.And) else [where.this]) if where else ():
+        bare = test.transform(lambda each: exp.Column(this=each.this) if isinstance(each, exp.Column) else each)
+        named = {_sql(each) for each in bare.find_all(exp.Column)}
+        is_plain = not (bare.find(exp.Select, exp.Placeholder) or any(map(_is_mark, bare.walk())))
+        if named and named <= set(columns) and is_plain:
+            yield _sql(bare)
 
 
 def _holds_events(read: Read) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from whyset.common.times import Window
 from whyset.executor.arrivals import Series
@@ -12,6 +12,8 @@ from whyset.executor.reads import PLACEHOLDER, Bounds, Read
 from whyset.executor.rhythm import Need
 
 _SCALES = (1, 10**3, 10**6, 10**9)
+_FORMS = ("%Y%m%d%H%M%S", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
+_WIDEST_ZONE = 14 * 60
 # An average over days stands without many of its rows.
 _NEARLY_ALL = 0.9
 
@@ -21,8 +23,9 @@ class Moment:
     """What a bound comes to for one window."""
 
     seconds: float | None = None
-    """None for a date, or a time written as text: it says too little to go by."""
+    """None for a date, which says too little to go by."""
     scale: int = 0
+    form: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,11 @@ def stretches_of(read: Read, values: Mapping[str, object], window: Window) -> li
         name for name in times if name != clock and times[name] and all(each.seconds is None for each in times[name])
     ]
     scale = max((each.scale for each in times[clock]), default=0)
-    series = Series(read.table, clock, scale, tuple(dates), read.keys)
+    form = max((each.form for each in times[clock]), default="")
+    shift = 0
 
     def minutes(written: tuple[str, ...]) -> list[int]:
-        return [int(each.seconds // 60) for each in moments(written) if each and each.seconds is not None]
+        return [int(each.seconds // 60) - shift for each in moments(written) if each and each.seconds is not None]
 
     def span(runs: list[Bounds]) -> tuple[int | None, int | None]:
         lower, upper = (
@@ -71,6 +75,8 @@ def stretches_of(read: Read, values: Mapping[str, object], window: Window) -> li
         return max(lower, default=None), min(upper, default=None)
 
     filters = [each for each in read.clocks[clock] if each.is_filter]
+    shift = _zone_shift(*span(filters), minutes_of(window), is_local=bool(form))
+    series = Series(read.table, clock, scale, tuple(dates), read.keys, read.key_tests, form, shift)
     spans = [span([*filters, each]) for each in read.clocks[clock] if not each.is_filter]
     stretches = _stretches([*spans, span(filters)], minutes_of(window))
     return [(series, each) for each in dict.fromkeys(stretches)]
@@ -79,6 +85,13 @@ def stretches_of(read: Read, values: Mapping[str, object], window: Window) -> li
 def minutes_of(window: Window) -> range:
     start, end = (int(each.timestamp() // 60) for each in (window.start, window.end))
     return range(min(start, end - 1), end)
+
+
+def _zone_shift(low: int | None, high: int | None, window: range, *, is_local: bool) -> int:
+    """Nobody asks for rows of the future, so a window that is moved ahead is one in local time."""
+    shift = 0 if high is None else high - window.stop
+    is_moved = is_local or (low is not None and low > window.start)
+    return shift if is_moved and abs(shift) <= _WIDEST_ZONE and shift % 15 == 0 and (is_local or shift > 0) else 0
 
 
 def _stretches(spans: list[tuple[int | None, int | None]], window: range) -> Iterator[Stretch]:
@@ -102,6 +115,10 @@ def _moment(value: object, window: Window) -> Moment | None:
     """None for what is no time, such as a threshold that grows with the window."""
     if isinstance(value, datetime):
         return Moment(value.timestamp())
+    for form in _FORMS:
+        with suppress(ValueError):
+            if f"{(local := datetime.strptime(str(value), form).replace(tzinfo=UTC)):{form}}" == str(value):
+                return Moment(local.timestamp(), form=form)
     with suppress(ValueError):
         number = float(str(value))
         near = (scale for scale in _SCALES if math.isclose(number / scale, window.start.timestamp(), rel_tol=0.25))

@@ -24,6 +24,10 @@ from whyset.runbooks.queries import faults_of_tag
 
 # After this, a key that no inventory lists and nobody watches is taken to have been retired.
 _RETIRED_AFTER = timedelta(days=1)
+_UNTRACED = phrase(
+    "The table behind {tag} could not be told from its SQL, so it may be empty for want of data. "
+    "Give the tag a `freshness` query, or `freshness: none`."
+)
 
 Share = Callable[[str | None], TagSource]
 """The source as shared with other runs, for queries that follow this freshness check."""
@@ -92,6 +96,8 @@ class Fetcher:
             return fact
         if is_main:
             fact = await self._with_main_gaps(tag, fact, data)
+        elif data.is_untraced and not table.rows:
+            return Fact.unknown(self.say(_UNTRACED, tag=tag.name), tag.sql)
         elif about is not None:
             fact = without(fact, await self._doubts(tag, table, fact, about, data), about)
         if keys is None:
@@ -192,11 +198,7 @@ class Fetcher:
 
     async def _with_main_gaps(self, tag: Tag, fact: Fact, data: Finding) -> Fact:
         if data.is_untraced and not fact.rows:
-            text = phrase(
-                "The table behind {tag} could not be told from its SQL, so it may be empty for want of data. "
-                "Give the tag a `freshness` query, or `freshness: none`."
-            )
-            return replace(fact, incomplete=self.say(text, tag=tag.name))
+            return replace(fact, incomplete=self.say(_UNTRACED, tag=tag.name))
         fact = replace(fact, incomplete=fact.incomplete or data.flaw)
         if not data.silent:
             return fact
@@ -210,8 +212,8 @@ class Fetcher:
         watched = self.watch.keys | self.watch.lost | fact.rows.keys()
         no_data = {
             key: reason
-            for key, (reason, gap) in silent.items()
-            if key in watched or (key in listed.keys if listed else key and (gap.after or retired) >= retired)
+            for key, (reason, stopped) in silent.items()
+            if key in watched or (key in listed.keys if listed else key and (stopped or retired) >= retired)
             if not (data.counts_rows and key in fact.rows)
         }
         return replace(fact, no_data=no_data)

@@ -16,7 +16,8 @@ from whyset.rules.problems import Problem
 _NUMBER = r"(?<![A-Za-z0-9_.-])\d+(?:\.\d+)?"
 # 502 and 5xx name a kind of failure, and a number that leads, as in 5G, is part of a name.
 _QUANTITY = re.compile(
-    rf"{_NUMBER} ?[%‰]|[<>≤≥=] ?\d+|百分之.|(?<=.)(?![45]xx){_NUMBER}[A-Za-z]+"
+    rf"{_NUMBER} ?[%‰]|[<>≤≥=] ?\d+|百分之.|\w+ percent\b|(?<=..)[两二三四五六七八九十]+(?:成|倍|次|分钟|小时)"
+    rf"|(?<=.)(?![45]xx){_NUMBER}[A-Za-z]+"
     rf"|(?:\S+ \S+ |[\u4e00-\u9fff]{{4}} ?)(?![45]\d\d\b|[45]xx)(?P<bare>{_NUMBER}(?: ?%|[A-Za-z]*))",
     re.IGNORECASE,
 )

@@ -16,6 +16,8 @@ _INERT = re.compile(
 _VARIABLE = re.compile(
     r"\$\{[^{}]{1,100}\}|(?<![\w$])\$[^\W\d]\w*|\{\{ *[.$]?\w[^{}]{0,100}\}\}|\[\[[^\W\d]\w*(:\w+)?\]\]"
 )
+_TEMPLATE = re.compile(r"(?<=\A')(#?\{[^\W\d]\w*\}|%\(\w+\)s)(?='\Z)")
+_FIXED_TIME = re.compile(r"(?i)(?:[<>]=?|\bbetween)\s*(?:\w+\(\s*)?('\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^']*')")
 _QUOTED_PLACEHOLDER = re.compile(r"'\{\w+:[A-Z][^{}]*\}'")
 _CLOCK = re.compile(
     r"(?i)(?<![\w.])(?:(now(?:64|inblock(?:64)?)?|today|yesterday|curdate|utc_?timestamp|localtimestamp)\s*\("
@@ -67,7 +69,8 @@ def arbitrary_limit(sql: str) -> int | None:
 
 def _variables(sql: str, subject: str, place: Place) -> Iterator[Problem]:
     texts = [found["text"] for found in _INERT.finditer(sql) if found["text"] and found["label"] is None]
-    if found := next(filter(None, map(_VARIABLE.search, [re.sub(r"\[\[", "[ [", _code(sql)), *texts])), None):
+    variables = map(_VARIABLE.search, [_code(sql).replace("[[", "[ ["), *texts])
+    if found := next(filter(None, [*variables, *map(_TEMPLATE.search, texts)]), None):
         message = f"{subject} has the dashboard variable {found[0]}, which nothing fills in here."
         fix = (
             f"Write the value itself, or remove the test and filter the run with --where. The window is {_WINDOW}. "
@@ -84,6 +87,13 @@ def _wall_clock(sql: str, subject: str, place: Place) -> Iterator[Problem]:
         message = f"{subject} uses {found[2] or found[1] + '()'}, so it would ignore the window that is asked for."
         fix = f"Write {{end:DateTime('UTC')}} for the present, and keep to the window with {_WINDOW}."
         yield Problem.error("wall-clock", place, message, fix)
+    elif not re.search(r"\{\s*(start|end)\s*:", sql) and (found := _FIXED_TIME.search(_without_comments(sql))):
+        message = f"{subject} is tied to {found[1]}, so it would ignore the window that is asked for."
+        yield Problem.error("wall-clock", place, message, f"Keep to the window with {_WINDOW}.")
+
+
+def _without_comments(sql: str) -> str:
+    return _INERT.sub(lambda found: " " if found["comment"] else found[0], sql)
 
 
 def _limit_on_keys(code: str, key: tuple[str, ...]) -> str | None:
@@ -101,7 +111,8 @@ def _limit_on_keys(code: str, key: tuple[str, ...]) -> str | None:
             return found[0]
         if more := found[2] and re.search(r"(?i)\blimit\s+\d+", found[2]):
             return more[0] if feeds_the_rows else None
-    return None
+    skipped = re.search(r"(?i)\boffset\s+[1-9]\d*", _outermost(code))
+    return skipped[0] if skipped else None
 
 
 def _opening(code: str, position: int) -> int | None:
