@@ -73,7 +73,7 @@ CONSTANTS = {
     "Alerts in one webhook": "scheduler.webhooks:MAX_ALERTS",
     "The name or value of an alert's label": "scheduler.webhooks:MAX_LABEL_CHARACTERS",
     "Labels of an alert in the plain form": "scheduler.webhooks:MAX_PLAIN_LABELS",
-    "Its keys times the characters of its labels": "scheduler.webhooks:MAX_COPIED_CHARACTERS",
+    "Its keys times the bytes of its labels": "scheduler.webhooks:MAX_COPIED_BYTES",
     "Keys times tests in the rules, for a check of given facts": "planner.verdicts:MAX_REMOTE_TESTS",
     "Runs that wait while their callers do": "runs.service:MAX_WAITING",
     "A silence": "api.routes.notifications:LONGEST_SILENCE",

@@ -170,6 +170,12 @@ def test_a_schedule_that_could_never_find_a_key_is_refused(operator, filters, wo
     assert (refusal.status_code, words in refusal.json()["error"]) == (422, True)
 
 
+def test_nor_can_it_be_edited_while_paused_and_then_resumed(operator):
+    made = operator.post("/api/v1/schedules", json={"runbook": "drop", "every": "5m", "enabled": False}).json()
+    operator.patch(f"/api/v1/schedules/{made['id']}", json={"where": {"isp": ["nobody"]}})
+    assert operator.patch(f"/api/v1/schedules/{made['id']}", json={"enabled": True}).status_code == 422
+
+
 def test_a_misspelt_name_in_a_destination_or_a_silence_is_refused(admin):
     save(admin, text(front="causes: {Overload: {owner: Systems}}"))
     chat = {"name": "chat", "kind": "slack", "url": "http://127.0.0.1/hook"}
@@ -199,10 +205,12 @@ def test_work_that_would_outgrow_its_request_is_refused(operator, viewer, servic
     refusal = operator.post(
         "/api/v1/alerts", json={"runbook": "drop", "labels": labels, "keys": [*map(str, range(1000))]}
     )
-    assert (refusal.status_code, "over the limit of 5,000,000" in refusal.text) == (422, True)
+    assert (refusal.status_code, "over the limit of 2,000,000" in refusal.text) == (422, True)
     assert PlainAlert(runbook="drop", labels=labels, keys=["a"]).keys
     facts = {name: [] for name in TAGS} | {"Alerting": [*map(str, range(40_000))]}
-    assert "over the limit of 500,000" in viewer.post("/api/v1/check", json={"runbook": "drop", "facts": facts}).text
+    for given in (facts, facts | {"Alerting": {"a": "x" * 4_000_000}}):
+        refusal = viewer.post("/api/v1/check", json={"runbook": "drop", "facts": given})
+        assert "over the limit of 200,000" in refusal.text
 
 
 def test_confirming_does_not_overrule_a_colleague_or_drop_a_note(client_for, scheduler):

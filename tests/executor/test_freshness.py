@@ -109,6 +109,14 @@ def test_a_local_time_is_followed_however_it_is_kept(feeds, stored, bound):
     assert "has had no rows since 2026-03-20 12:29" in feeds.diagnose(text, 40).message
 
 
+@pytest.mark.parametrize("key", ["s.site", "site"])
+def test_a_key_that_comes_through_a_join_has_no_data_too(feeds, key):
+    feeds.fill("http", HOURS, missing="pop = 'b' AND minute > -30")
+    feeds.sql(f"CREATE TABLE db.sites ENGINE = Memory AS SELECT arrayJoin({list(POPS)}) AS pop, upper(pop) AS site")
+    sql = f"SELECT {key} FROM http h JOIN sites s ON s.pop = h.pop WHERE {IN_WINDOW} AND value > 50"
+    assert list(feeds.diagnose(runbook(sql).replace("key: pop", "key: site")).no_data) == ["B"]
+
+
 def test_a_key_that_the_query_leaves_out_may_stop(feeds):
     feeds.fill("http", HOURS, missing="pop = 'b' AND minute > -30")
     assert feeds.diagnose(runbook(ERRORS.replace("WHERE", "WHERE pop != 'b' AND"))).status == "normal"

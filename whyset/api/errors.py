@@ -99,7 +99,7 @@ def _wrong(fault: Mapping[str, Any]) -> WrongField:
     elif fault["type"] == "union_tag_invalid":
         message = f"{fault['ctx']['discriminator']} should be one of {fault['ctx']['expected_tags']}"
     field = ".".join(str(part)[:100] for part in path) or place
-    return WrongField(field=_text(field), message=_text(message.rstrip(".") + "."))
+    return WrongField(field=_text(field), message=_text(message if message.endswith((".", "?")) else f"{message}."))
 
 
 def _text(message: object) -> str:

@@ -41,10 +41,18 @@ class Series:
     """For a time kept as text or digits, its format."""
     shift: int = 0
     """For a local time kept without its zone, by how many minutes it is ahead."""
+    joined: str = ""
+    source: str = ""
+    """What is read in the table's place."""
 
     @property
     def whole(self) -> "Series":
         return replace(self, keys=(), key_tests=())
+
+    @property
+    def through_its_join(self) -> "Series":
+        keys = tuple(f"whyset_joined{place}" for place in range(len(self.keys)))
+        return replace(self, keys=keys, joined="", source=self.joined)
 
     @property
     def seconds(self) -> str:
@@ -148,7 +156,7 @@ class Arrivals:
         if self._narrows(only):
             wanted += f" AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
         grouping = f" GROUP BY {', '.join(columns)}" if (columns := [*self._names, *by]) else ""
-        return f"SELECT {', '.join([*keys, what])} FROM {series.table} WHERE {wanted}{grouping}"
+        return f"SELECT {', '.join([*keys, what])} FROM {series.source or series.table} WHERE {wanted}{grouping}"
 
     def _narrows(self, only: Collection[str] | None) -> bool:
         if only is None or len(only) > MANY_KEYS or len(self._names) != 1:

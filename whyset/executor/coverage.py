@@ -59,7 +59,7 @@ class Coverage:
     ) -> None:
         self._series, self._need, self._now, self._shortest = series, need, now, shortest
         self._by_key, self._whole = Arrivals(series, execute), Arrivals(series.whole, execute)
-        wanted = need.minutes
+        self._execute, wanted = execute, need.minutes
         self._glanced = range(wanted.start - _GLANCE_BEFORE, wanted.stop + _GLANCE_AFTER)
         self._size = 1 if len(wanted) <= _LONGEST_BY_MINUTE else -(-len(wanted) // WORD)
         self._masks: dict[frozenset[str] | None, dict[int, list[str]] | None] = {}
@@ -103,6 +103,10 @@ class Coverage:
             except UnreadableError as error:
                 if not error.stuck.needs_sql:
                     raise
+                if self._series.joined:
+                    self._series = self._series.through_its_join
+                    self._by_key = Arrivals(self._series, self._execute)
+                    return await self._glance(keys)
                 self._masks[None] = self._masks[keys] = None
         return self._masks[keys]
 

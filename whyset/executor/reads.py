@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -50,6 +50,8 @@ class Read:
     """It reads nothing but keys and times, so a key's lack of rows may be just what it asks about."""
     key_tests: tuple[str, ...] = ()
     """The conditions of its WHERE that are about the key alone."""
+    joined: str = ""
+    """A subquery with the table's times beside the tag's keys, for keys that come from another table of a join."""
 
 
 @lru_cache(maxsize=1024)
@@ -260,7 +262,21 @@ def _read(home: Scope, table: exp.Table, clocks: dict[str, list[Bounds]], top: S
     keys = tuple(found or _sql(exp.column(name, quoted=True)) for found, name in zip(traced, key, strict=True))
     plain = set(re.findall(r"\w+", " ".join([*keys, *clocks])))
     counts_rows = used <= plain and not any(each.is_star for each in _selected(home))
-    return Read(_sql(_bare(table)), clocks, keys, all(traced), counts_rows, tuple(_tests_of(keys, home)))
+    joined = _joined(home, table, clocks, len(key)) if home in _branches(top) else ""
+    return Read(_sql(_bare(table)), clocks, keys, all(traced), counts_rows, tuple(_tests_of(keys, home)), joined)
+
+
+def _joined(scope: Scope, table: exp.Table, clocks: Iterable[str], width: int) -> str:
+    query, firsts = scope.expression, [each.unalias() for each in _selected(scope)[:width]]
+    parts = [query.args.get("from_"), *query.args.get("joins", ())]
+    is_plain = not scope.cte_sources and all(part and not any(map(_is_mark, part.walk())) for part in parts)
+    if len(parts) < 2 or not is_plain or any(each.find(exp.AggFunc, exp.Star) for each in firsts):
+        return ""
+    times = {_sql(each) for clock in clocks for each in exp.condition(clock, "clickhouse").find_all(exp.Column)}
+    owner = _sql(exp.to_identifier(table.alias_or_name, quoted=True))
+    columns = [f"{_sql(each)} AS whyset_joined{place}" for place, each in enumerate(firsts)]
+    columns += [f"{owner}.{name} AS {name}" for name in sorted(times)]
+    return f"(SELECT {', '.join(columns)} {' '.join(_sql(part) for part in parts if part)})"
 
 
 def _tests_of(columns: tuple[str, ...], scope: Scope) -> Iterator[str]:

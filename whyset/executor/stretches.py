@@ -76,7 +76,7 @@ def stretches_of(read: Read, values: Mapping[str, object], window: Window) -> li
 
     filters = [each for each in read.clocks[clock] if each.is_filter]
     shift = _zone_shift(*span(filters), minutes_of(window), is_local=bool(form))
-    series = Series(read.table, clock, scale, tuple(dates), read.keys, read.key_tests, form, shift)
+    series = Series(read.table, clock, scale, tuple(dates), read.keys, read.key_tests, form, shift, read.joined)
     spans = [span([*filters, each]) for each in read.clocks[clock] if not each.is_filter]
     stretches = _stretches([*spans, span(filters)], minutes_of(window))
     return [(series, each) for each in dict.fromkeys(stretches)]

@@ -14,7 +14,8 @@ from whyset.rules.result import CauseGroup, Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Cause, Sentence
 
-MAX_REMOTE_TESTS = 500_000
+MAX_REMOTE_TESTS = 200_000
+_CHARACTERS_A_KEY = 100
 
 # Lint warnings which say that the rules may not mean what their author thinks.
 _AFFECT_MEANING = ("not-enforced", "implied")
@@ -66,10 +67,13 @@ def require_modest(compiled: CompiledRunbook, facts: Facts) -> None:
     """For facts that a remote caller sends. The work grows with keys times tests, and a request only with their sum."""
     plan = compiled.plan
     keys, tests = len(facts[plan.main].rows) if plan.main in facts else 0, len(plan.nodes)
+    # The evidence of each rule repeats the details.
+    keys += sum(len(detail) for fact in facts.values() for detail in fact.rows.values()) // _CHARACTERS_A_KEY
     if keys * tests > MAX_REMOTE_TESTS:
         raise InputError(
             f"{keys:,} keys times {tests:,} tests in the rules is over the limit of {MAX_REMOTE_TESTS:,} for a check "
-            f"on the server. Send at most {MAX_REMOTE_TESTS // tests:,} keys at a time, or use `whyset check`."
+            f"on the server. "
+            f"Each {_CHARACTERS_A_KEY} characters of details count as a key. Send less, or use `whyset check`."
         )
 
 

@@ -32,6 +32,7 @@ Condition = Literal["new", "ok", "failing", "late", "paused"]
 
 _TIMES_SHOWN = 5
 
+_SCOPE = ("runbook", "where", "exclude", "enabled")
 GRACE = timedelta(minutes=1)
 """A slot whose run should have started longer ago than this is missed."""
 _MOST_RUNS, _MOST_SLOTS = 100, 20_000
@@ -78,7 +79,7 @@ class Timetable:
         if (wanted := _changed(before, changes)).enabled or wanted.runbook != before.runbook or not wanted.timezone:
             zone = self.completed(wanted).timezone
             changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
-            if (wanted.runbook, wanted.where, wanted.exclude) != (before.runbook, before.where, before.exclude):
+            if any(getattr(wanted, name) != getattr(before, name) for name in _SCOPE):
                 self._try_filters(wanted)
 
         def revision(stored: StoredSchedule) -> Revision:

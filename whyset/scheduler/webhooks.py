@@ -25,7 +25,7 @@ MAX_ALERTS = 10_000
 MAX_LABEL_CHARACTERS = 10_000
 MAX_PLAIN_LABELS = 200
 """Each key gets a copy of them. A webhook spells out its own, so the limit on a body bounds those."""
-MAX_COPIED_CHARACTERS = 5_000_000
+MAX_COPIED_BYTES = 2_000_000
 _SALVAGED = 2_000
 
 
@@ -124,11 +124,11 @@ class PlainAlert(BaseModel):
     def _says_what_alerts(self) -> Self:
         if not (self.runbook or self.labels):
             raise ValueError("Give alerts, as Alertmanager and Grafana do, or else runbook or labels")
-        size = sum(len(name) + len(value) for name, value in self.labels.items())
-        if len(self.keys) * size > MAX_COPIED_CHARACTERS:
+        size = sum(len(f"{name}{value}".encode(errors="replace")) for name, value in self.labels.items())
+        if len(self.keys) * size > MAX_COPIED_BYTES:
             raise ValueError(
-                f"Each key gets a copy of the labels, and {len(self.keys):,} copies of {size:,} characters are over "
-                f"the limit of {MAX_COPIED_CHARACTERS:,}. Leave long text out of the labels"
+                f"Each key gets a copy of the labels, and {len(self.keys):,} copies of {size:,} bytes are over "
+                f"the limit of {MAX_COPIED_BYTES:,}. Leave long text out of the labels"
             )
         return self
 
