@@ -93,6 +93,6 @@ def test_doctor_checks_what_notifications_need(whyset, monkeypatch):
     assert notifications()["state"] == "skipped"
     with Services() as services:
         services.store.destinations.add(Destination("net", "slack", "http://127.0.0.1/", owners=["Network"]))
-    assert notifications()["fix"] == "Set WHYSET_PUBLIC_URL. Make one destination the `default`."
+    assert notifications()["fix"] == "Set WHYSET_PUBLIC_URL."
     monkeypatch.setenv("WHYSET_NOTIFY_FLAP_CHANGES", "often")
     assert (notifications()["state"], "FLAP_CHANGES" in notifications()["message"]) == ("failed", True)

@@ -31,6 +31,17 @@ Look = Literal["steady", "patchy", "scarce", "amiss"]
 
 
 @dataclass(frozen=True)
+class Watch:
+    """Keys whose data matters even if they went quiet long ago."""
+
+    keys: frozenset[str] = frozenset()
+    lost: frozenset[str] = frozenset()
+    """They had no data at the last look, and so have none until they have rows again."""
+    named: frozenset[str] = frozenset()
+    """A person asked about them."""
+
+
+@dataclass(frozen=True)
 class Standing:
     """Of a table as a whole."""
 
@@ -74,20 +85,15 @@ class Coverage:
                 self._standing = await self._by_some_keys(keys) or await self._by_all_keys() or await self._by_history()
             return self._standing
 
-    async def attendance(
-        self, keys: frozenset[str] | None, watched: frozenset[str] = frozenset(), lost: frozenset[str] = frozenset()
-    ) -> Attendance:
-        """Of `keys`, or with None of all. `watched` are looked up however long ago they last had rows.
-
-        `lost` had no data at the last look, and so have none until they have rows again.
-        """
+    async def attendance(self, keys: frozenset[str] | None, watch: Watch) -> Attendance:
+        """Of `keys`, or with None of all."""
         table = await self.standing(keys)
         async with self._lock:
-            if (asked := (keys, watched, lost)) not in self._attendance:
+            if (asked := (keys, watch)) not in self._attendance:
                 masks = await self._glance(keys)
                 found = Attendance(frozenset(key for alike in (masks or {}).values() for key in alike))
                 if masks is not None and table.rhythm:
-                    found = await self._attend(table, masks, found.present, keys, watched, lost)
+                    found = await self._attend(table, masks, found.present, keys, watch)
                 self._attendance[asked] = found
             return self._attendance[asked]
 
@@ -159,9 +165,9 @@ class Coverage:
         masks: dict[int, list[str]],
         present: frozenset[str],
         keys: frozenset[str] | None,
-        watched: frozenset[str],
-        lost: frozenset[str],
+        watch: Watch,
     ) -> Attendance:
+        watched, lost = watch.keys | watch.named, watch.lost
         looks: dict[Look, set[str]] = {look: set() for look in get_args(Look)}
         for mask, alike in masks.items():
             if asked := alike if keys is None else keys.intersection(alike):
@@ -175,7 +181,7 @@ class Coverage:
         gaps = await self._gaps_of(amiss, table)
         if self._slots_of(table):
             # Where keys have rows as a rule, one that is asked about by name and has none is not known to be well.
-            lost |= watched if 2 * len(looks["steady"]) > len(present) else frozenset()
+            lost |= watch.named if 2 * len(looks["steady"]) > len(present) else frozenset()
             gaps |= {key: Gap(None, None, len(self._need.minutes)) for key in lost - present - gaps.keys()}
         return Attendance(present, frozenset(looks["steady"]), gaps)
 

@@ -13,7 +13,7 @@ import anyio
 from whyset.common.times import Window
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.arrivals import Execute, Series, UnreadableError
-from whyset.executor.coverage import SHORTEST_HISTORY, Attendance, Coverage, Standing
+from whyset.executor.coverage import SHORTEST_HISTORY, Attendance, Coverage, Standing, Watch
 from whyset.executor.pushdown import as_subquery
 from whyset.executor.reads import Read, is_same_table, reads_of, tables_in
 from whyset.executor.rhythm import Gap
@@ -41,15 +41,6 @@ class Reach:
 
     table: str
     to: datetime
-
-
-@dataclass(frozen=True)
-class Watch:
-    """Keys whose data matters even if they went quiet long ago."""
-
-    keys: frozenset[str] = frozenset()
-    lost: frozenset[str] = frozenset()
-    """They had no data at the last look."""
 
 
 @dataclass
@@ -161,7 +152,7 @@ class Freshness:
             table = await coverage.standing(keys)
             inquiry.has_looked = True
             self._judge_table(series, stretch, table, inquiry)
-            attendance = Attendance() if finding.stale else await coverage.attendance(keys, watch.keys, watch.lost)
+            attendance = Attendance() if finding.stale else await coverage.attendance(keys, watch)
         except UnreadableError as error:
             # The name of a column may belong to another table of a join. If not, the tag's own query will tell.
             if not error.stuck.needs_sql:

@@ -81,7 +81,7 @@ def is_same_table(one: str, other: str) -> bool:
 def reads_of(sql: str, key: tuple[str, ...]) -> tuple[Read, ...] | None:
     """`key` names the tag's first columns. None if it uses the window in a way that can't be traced to a table."""
     tree, written = _parsed(sql)
-    if not written:
+    if not written or (isinstance(tree, exp.Query) and not tree.find(exp.Table)):
         return ()
     found: dict[int, tuple[Scope, exp.Table, dict[str, list[Bounds]]]] = {}
     with suppress(SqlglotError, RecursionError):

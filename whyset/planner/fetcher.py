@@ -11,7 +11,8 @@ from whyset.common.steps import Journal
 from whyset.common.times import Window
 from whyset.executor.agent import ExecutorAgent, Stuck, Subtask
 from whyset.executor.arrivals import key_text
-from whyset.executor.freshness import Finding, Freshness, Reach, Watch
+from whyset.executor.coverage import Watch
+from whyset.executor.freshness import Finding, Freshness, Reach
 from whyset.executor.source import Table, TagSource, text_of
 from whyset.i18n import Language, Words, phrase
 from whyset.llm.masking import Masker
@@ -209,7 +210,7 @@ class Fetcher:
             places = listed.places(tag.by) if listed else {}
             silent = {key: silent[key_text(each)] for key in places for each in places[key] if key_text(each) in silent}
         retired = (self._window.start - _RETIRED_AFTER).timestamp() // 60
-        watched = self.watch.keys | self.watch.lost | fact.rows.keys()
+        watched = self.watch.keys | self.watch.lost | self.watch.named | fact.rows.keys()
         no_data = {
             key: reason
             for key, (reason, stopped) in silent.items()

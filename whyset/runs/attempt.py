@@ -15,7 +15,7 @@ from whyset.common.serial import from_json
 from whyset.common.steps import Journal, StepListener
 from whyset.common.tracing import span
 from whyset.executor.agent import Stuck
-from whyset.executor.freshness import Watch
+from whyset.executor.coverage import Watch
 from whyset.executor.source import TagSource
 from whyset.i18n import Words, phrase
 from whyset.llm.asker import Asker
@@ -134,9 +134,12 @@ class Attempt:
             language=compiled.language,
         )
         states = self._store.key_states.wrong_now(runbook.full_name) if request.unattended else []
-        named = request.alerted.keys if request.alerted else request.where.get(runbook.key, ())
-        watched = frozenset(state.key for state in states if state.alerting).union(named)
-        fetcher.watch = Watch(watched, frozenset(state.key for state in states if state.no_data))
+        alerted = request.alerted.keys if request.alerted else ()
+        fetcher.watch = Watch(
+            frozenset(state.key for state in states if state.alerting).union(alerted),
+            frozenset(state.key for state in states if state.no_data),
+            frozenset(() if request.alerted else request.where.get(runbook.key, ())),
+        )
         if request.unattended and datetime.now(UTC) - request.end < LONGEST_LAG:
             fetcher.waits_for = self._patience.is_late
         return fetcher
