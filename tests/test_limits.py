@@ -32,6 +32,7 @@ from whyset.rules.statements import MAX_ERRORS
 from whyset.runbooks import examples
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES
+from whyset.runbooks.given import to_facts
 from whyset.runbooks.model import MAX_CATALOGUES, MAX_WINDOW
 from whyset.runbooks.reader import MAX_FILE_LINES, MAX_TAG_NAME, MAX_TAGS, parse_runbook
 from whyset.runs.requests import MAX_FILTER_VALUES, request_for
@@ -56,6 +57,13 @@ CONSTANTS = {
     "The text of the rules": "rules.layout:MAX_LINES rules.layout:MAX_CHARACTERS",
     "A line of rules": "rules.layout:MAX_LINE_CHARACTERS",
     "Nested parentheses": "rules.scanner:MAX_NESTING",
+    "Relations and shares inside one another": "rules.reach:MAX_HOPS",
+    "Arithmetic in one test": "rules.values:MAX_OPERATIONS",
+    "Combinations of a key's rows in one test": "rules.plan:MAX_ROW_CHOICES",
+    "Columns of a key": "runbooks.model:MAX_KEY_PARTS",
+    "Relations": "runbooks.model:MAX_RELATIONS",
+    "Parameters": "runbooks.model:MAX_PARAMS runbooks.params:MAX_PARAM_CHARACTERS",
+    "Values that a backtest sweeps": "authoring.backtest:MAX_SWEPT_VALUES",
     "Errors in the rules": "rules.statements:MAX_ERRORS",
     "Prose among the rules": "planner.prose.translator:MAX_SENTENCES planner.prose.translator:MAX_SENTENCE_CHARACTERS",
     "A facts or answer file": "runbooks.files:MAX_FACTS_BYTES",
@@ -210,7 +218,7 @@ def test_ten_times_the_usual_tags_and_rules_give_the_right_verdicts():
     given = {tag: [key for key in keys if number == 0 or key % 149 == number - 1] for number, tag in enumerate(tags)}
     runbook = compile_runbook(parse_runbook(book(rules, tags)))
     Path("facts.json").write_text(json.dumps(given))
-    facts = examples.to_facts(examples.read_json(Path("facts.json")), runbook.runbook, runbook.plan)
+    facts = to_facts(examples.read_json(Path("facts.json")), runbook.runbook, runbook.plan)
     assert {key: verdict.causes for key, verdict in checked(runbook.plan, facts).verdicts.items()} == {
         str(key): [f"c{rule}" for rule in range(key % 149, 200, 149)] for key in keys
     }

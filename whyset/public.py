@@ -15,7 +15,8 @@ from whyset.planner.verdicts import check_facts
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import PlanReport
-from whyset.runbooks.examples import to_facts, to_grouping
+from whyset.runbooks.examples import to_grouping
+from whyset.runbooks.given import to_facts
 from whyset.runbooks.model import RunbookError
 
 if TYPE_CHECKING:
@@ -42,13 +43,14 @@ class Whyset:
     def check(
         self,
         runbook: str | Path,
-        facts: Mapping[str, Mapping[str, str] | Sequence[str] | None],
+        facts: Mapping[str, Mapping[str, object] | Sequence[str] | None],
         *,
         answer: Mapping[str, Sequence[str]] | None = None,
         rules: str | None = None,
+        params: Mapping[str, float | str] | None = None,
     ) -> Result:
         """Group given facts, with no database. With `answer`, `result.check` says whether that grouping is right."""
-        compiled = self._services.resolver.resolve(runbook, "edit", rules=rules, ask_model=False)
+        compiled = self._services.resolver.resolve(runbook, "edit", rules=rules, ask_model=False).with_params(params)
         grouping = None if answer is None else to_grouping(answer)
         return check_facts(compiled, to_facts(facts, compiled.runbook, compiled.plan), grouping)
 
@@ -61,13 +63,14 @@ class Whyset:
         where: GivenFilters = None,
         exclude: GivenFilters = None,
         rules: str | None = None,
+        params: Mapping[str, float | str] | None = None,
         on_step: StepListener | None = None,
     ) -> Result:
         """Run a diagnosis and record it."""
         from whyset.runs.requests import request_for
 
         compiled = self._services.resolver.resolve(runbook, "run", rules=rules)
-        request = request_for(compiled.runbook, start, end, where, exclude)
+        request = request_for(compiled.runbook, start, end, where, exclude, params)
         return self._services.runs.diagnose(compiled, request, "python", on_step=on_step)
 
     def result(self, run: str) -> Result:

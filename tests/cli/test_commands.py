@@ -92,7 +92,7 @@ def test_bad_input_exits_2_with_the_cause(whyset, data, arguments, said):
         ("[" * 100_000, "nests too deep"),
         (json.dumps(FACTS).replace('"Cpu"', '"CPU"'), "no facts for Cpu.*CPU"),
         (json.dumps(FACTS | {"Cpu": "a"}), "Cpu should be"),
-        (json.dumps(FACTS | {"Cpu": {"a": {}}}), "detail of a"),
+        (json.dumps(FACTS | {"Cpu": {"a": [[]]}}), "detail of a"),
         (json.dumps(FACTS | {"Cpu": {"\ud800": ""}}), "surrogate"),
         (json.dumps(FACTS)[:-1] + ', "Loss": {}}', "stands twice"),
     ],

@@ -169,7 +169,8 @@ def test_a_key_filter_that_can_not_be_looked_up_is_remarked_on(services):
 
 
 def test_a_condition_outside_the_rules_is_remarked_on_in_the_result(services):
-    assert "only the rules are enforced" in run(services, runbook_text(f"福建除外。\n规则：\n{RULES}")).warnings[0]
+    [warning] = run(services, runbook_text(f"福建除外。\n规则：\n{RULES}")).warnings
+    assert warning.startswith("第 34 行: 这里像是在说例外或条件（“除外”）")
 
 
 def test_several_rows_for_a_key_join_their_details(services):

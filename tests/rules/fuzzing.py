@@ -7,7 +7,7 @@ from tests.rules.generated import TAGS, random_facts, random_plan
 from tests.support.notation import compiled
 from whyset.common.errors import InputError
 from whyset.demo.service import Demo
-from whyset.rules.evaluator import group
+from whyset.rules.grouping import group
 from whyset.rules.printer import print_plan
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.model import Runbook

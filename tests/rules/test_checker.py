@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from tests.support.notation import checked, facts_of, plan_of
 from whyset.rules.checker import check_grouping, check_result
-from whyset.rules.evaluator import group
+from whyset.rules.grouping import group
 
 PLAN = plan_of("""\
 A: open = Main - Maint

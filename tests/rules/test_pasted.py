@@ -151,9 +151,9 @@ def test_contains_one_word_and_not_another(short, full):
 @pytest.mark.parametrize(
     ("rules", "line", "said"),
     [
-        ("规则：\n∩ Loss → a\n输出：分组\n补充：∩ Cpu → b", 4, "stands in the prompt's output"),
-        ("∩ Loss → a\nOutput: by POP\nC. x = Main - Loss\nevery POP in x → b", 4, "stands in the prompt's output"),
-        ("∩ Loss → a\n规则：\n∩ Cpu → b", 1, "stands in the prompt's preamble"),
+        ("规则：\n∩ Loss → a\n输出：分组\n补充：∩ Cpu → b", 4, "stands outside the rules"),
+        ("∩ Loss → a\nOutput: by POP\nC. x = Main - Loss\nevery POP in x → b", 4, "stands outside the rules"),
+        ("∩ Loss → a\n规则：\n∩ Cpu → b", 1, "stands outside the rules"),
         ("in Maint:\n  - ∩ Loss → a\n∩ Cpu → b", 3, "or for all keys"),
         ("- in Maint: ∩ Loss → a\n- ∩ Cpu → b", 2, "or for all keys"),
         ("A (first match):\n### Load\n∩ Loss → a\n∩ Cpu → b", 1, "Step A has no rules"),

@@ -1,19 +1,34 @@
 from copy import deepcopy
+from dataclasses import replace
 from random import Random
+from unittest.mock import patch
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.rules.generated import CAUSES, TAGS, random_facts, random_plan, with_gaps
+from tests.rules.generated import (
+    CAUSES,
+    KEYS,
+    PARAMS,
+    TAGS,
+    measuring,
+    random_facts,
+    random_plan,
+    random_row_test,
+    with_gaps,
+)
 from tests.support.notation import checked, plan_of
 from whyset.rules.checker import check_grouping, check_result
-from whyset.rules.evaluator import Evaluation, group, next_wave
+from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.explain import explain
-from whyset.rules.plan import Fires
+from whyset.rules.grouping import group
+from whyset.rules.plan import Fires, InTag, Plan, Rule, all_of
 from whyset.rules.printer import print_plan
+from whyset.rules.reach import Reach
 from whyset.rules.solver import solver_for
 
-randoms = st.integers(0, 2**32).map(Random)
+measures = st.integers(0, 2**32).map(measuring)
+randoms = st.integers(0, 2**32).map(Random) | measures
 
 
 @settings(max_examples=600)
@@ -52,7 +67,37 @@ def test_fetching_only_what_the_waves_ask_for_gives_the_same_result(random):
 @given(randoms)
 def test_a_printed_plan_compiles_to_itself(random):
     plan = random_plan(random)
-    assert plan_of(print_plan(plan), TAGS) == plan
+    assume(not Reach(plan).is_too_far)
+    assert plan_of(print_plan(plan), TAGS, relations=frozenset(["parent"]), params=PARAMS) == plan
+
+
+def causes_in(result):
+    return {key: (each.causes, each.possible) for key, each in result.verdicts.items()}
+
+
+@settings(max_examples=300)
+@given(measures)
+def test_neither_a_filter_nor_narrowing_changes_a_keys_verdict(random):
+    plan, facts = random_plan(random), with_gaps(random, random_facts(random))
+    assume(not (reach := Reach(plan)).is_too_far)
+    main, kept = facts["Main"], frozenset(random.sample(KEYS, 2))
+    fetched = facts | {"Main": replace(main.only(kept), covered=kept, unfiltered=main)}
+    for name in set(plan.tags) - {"Main"}:
+        keys = reach.keys_for(name, kept.intersection(main.rows), facts)
+        fetched[name] = replace(facts[name].only(keys), covered=frozenset(filter(facts[name].covers, keys)))
+    whole = causes_in(group(plan, facts))
+    assert causes_in(checked(plan, fetched)) == {key: whole[key] for key in kept & whole.keys()}
+
+
+@settings(max_examples=400)
+@given(measures)
+def test_sorting_rows_finds_what_trying_every_pair_does(random):
+    first, second = (random_row_test(random) for _ in range(2))
+    plan = Plan("Main", "pop", (Rule("A", InTag("Main"), all_of((first, second)), "one"),), params=PARAMS)
+    facts = with_gaps(random, random_facts(random))
+    with patch("whyset.rules.row_tests.pairing", lambda test: None):
+        by_every_pair = causes_in(group(plan, facts))
+    assert causes_in(checked(plan, facts)) == by_every_pair
 
 
 def corruptions(grouping):

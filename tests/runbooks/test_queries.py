@@ -87,7 +87,7 @@ def test_a_version_that_was_stored_with_such_a_query_says_so_when_it_runs(servic
     ],
 )
 def test_a_cause_that_holds_what_its_rule_does_not_test_is_quoted_or_declared(cause, held):
-    with pytest.raises(RunbookError, match=f"holds “{held}”"):
+    with pytest.raises(RunbookError, match=f"(holds |含有)“{held}”"):
         compiled(f"A: ∩ Cpu → {cause}")
     assert compiled(f'A: ∩ Cpu → "{cause}"').plan.causes == (cause,)
     assert compiled(f"A: ∩ Cpu → {cause}", front=f'causes: {{"{cause}": {{owner: x}}}}').plan.causes == (cause,)

@@ -2,8 +2,8 @@
 
 from whyset.rules.checker import check_result
 from whyset.rules.compiler import compile_rules
-from whyset.rules.evaluator import group
 from whyset.rules.facts import Fact
+from whyset.rules.grouping import group
 from whyset.rules.layout import numbered
 from whyset.rules.names import Vocabulary
 

@@ -97,7 +97,9 @@ class RunbookAnswer:
         self._runbook, self._reading, self._result, self._facts = compiled.runbook, reading, result, facts
         self._asker, self._composer = asker, composer
         window = Window(result.start or reading.start, result.end or reading.end)
-        self._fetcher = Fetcher(compiled.runbook, window, data, composer.journal, masker=asker.masker)
+        self._fetcher = Fetcher(
+            compiled.runbook, window, data, composer.journal, masker=asker.masker, plan=compiled.plan
+        )
         self._writer = TagWriter(compiled.runbook, self._fetcher, asker)
         self._all = frozenset(result.verdicts)
 

@@ -10,10 +10,13 @@ from whyset.common.errors import InputError, some
 from whyset.executor.source import TagSource
 from whyset.i18n import Words
 from whyset.rules.result import Result, Verdict
+from whyset.rules.terms import Value
 from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.params import Given, bound_in, recorded
 from whyset.store.store import Store
 
 MAX_CHANGES = 1_000
+MAX_SWEPT_VALUES = 20
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,18 @@ class Gap:
     reason: str
 
 
+@dataclass(frozen=True)
+class SweptValue:
+    """What one value of a parameter would have changed."""
+
+    param: str
+    value: Value
+    score: VersionScore
+    changed: int
+    changes: list[Change]
+    untold: int
+
+
 @dataclass
 class Backtest:
     runbook: str
@@ -74,6 +89,7 @@ class Backtest:
     """How many windows have a gap. Verdicts may change there too."""
     blind_spots: list[str] = field(default_factory=list)
     """What differs between the versions and can't show in these windows."""
+    sweep: list[SweptValue] = field(default_factory=list)
 
     @property
     def is_conclusive(self) -> bool:
@@ -96,8 +112,17 @@ class Backtester:
         end: str | None = None,
         every: str | None = None,
         limit: int = 100,
+        params: Given = None,
+        sweep: Mapping[str, Sequence[object]] | None = None,
     ) -> Backtest:
-        """With `start`, windows tile that period; otherwise they are those of stored runs."""
+        """With `start`, windows tile that period; otherwise they are those of stored runs.
+
+        `params` apply to the new version, and so does each value of `sweep` in turn.
+        """
+        swept = [(name, value) for name, values in (sweep or {}).items() for value in values]
+        if len(swept) > MAX_SWEPT_VALUES:
+            raise InputError(f"That is {len(swept):,} values to sweep, and the limit is {MAX_SWEPT_VALUES}.")
+        trials = [(name, new.with_params({**(params or {}), name: value})) for name, value in swept]
         windows = stored_windows(self._store, new.runbook.name, limit)
         if start is not None:
             windows = tiled_windows(new.runbook, start, end, every, windows)
@@ -106,7 +131,14 @@ class Backtester:
         elif not windows:
             name = new.runbook.name
             raise InputError(f"No run of {name} is stored. Give a start, to replay the database.")
-        return self.compare(old, new, windows)
+        outcome = self.compare(old, new.with_params(params), windows)
+        for name, trial in trials:
+            tried, value = self.compare(old, trial, windows), recorded(trial.plan.params)[name]
+            outcome.sweep.append(SweptValue(name, value, tried.new, tried.changed, tried.changes, tried.untold))
+            outcome.queries += tried.queries
+            outcome.gaps += [gap for gap in tried.gaps if gap not in outcome.gaps]
+            outcome.blind_spots += [each for each in tried.blind_spots if each not in outcome.blind_spots]
+        return outcome
 
     def compare(self, old: CompiledRunbook, new: CompiledRunbook, windows: Iterable[PastWindow]) -> Backtest:
         tallies = _Tally(old), _Tally(new)
@@ -211,7 +243,7 @@ def _gap_in(result: Result) -> str:
 def _main_of(compiled: CompiledRunbook) -> object:
     """What decides which keys alert."""
     tag = compiled.runbook.tag(compiled.plan.main)
-    return tag.sql, tag.by, compiled.runbook.window
+    return tag.sql, tag.by, compiled.runbook.window, bound_in(tag.sql, compiled.plan.params)
 
 
 def _blind_spots(old: CompiledRunbook, new: CompiledRunbook, has_windows: bool, sees_new_alerts: bool) -> Iterator[str]:

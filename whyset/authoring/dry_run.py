@@ -10,8 +10,10 @@ from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.dimensions import Dimensions, strange_values
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import metric_rows
+from whyset.planner.records import field_faults
 from whyset.rules.facts import Fact
-from whyset.rules.plan import Contains, Place
+from whyset.rules.place import Place
+from whyset.rules.plan import Contains
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook, problem_with
 from whyset.runbooks.model import Runbook, Tag
@@ -27,11 +29,17 @@ async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource
     except QueryError as error:
         raise WhysetError(str(error)) from None
     runbook, plan = compiled.runbook, compiled.plan
-    fetcher = Fetcher(runbook, request.window, source)
+    fetcher = Fetcher(runbook, request.window, source, plan=plan)
     problems: list[Problem] = []
     facts: dict[str, Fact] = {}
     for tag in map(runbook.tag, plan.tags):
-        problems += [problem_with(tag, problem) for problem in await _try_tag(fetcher, tag, facts)]
+        problems += [problem_with(tag, problem) for problem in await _try_tag(fetcher, runbook, tag, facts)]
+
+    problems += field_faults(compiled, facts)
+    for name in runbook.relations.keys() & set(plan.dimensions):
+        if (fact := await fetcher.relation(name)).state != "fetched":
+            message = f"The relation {name} fails a dry run. {fact.reason}"
+            problems.append(Problem.error("dry-run", runbook.place_of("relations"), message, _FIX_SQL))
 
     searched = {node.tag for node in plan.nodes if isinstance(node, Contains)}
     for name, fact in facts.items():
@@ -41,11 +49,13 @@ async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource
                 problem_with(runbook.tag(name), Problem.warning("no-detail", Place(), message, "Add a column."))
             )
 
-    dimensions = await fetcher.dimensions(*plan.dimensions) if runbook.dimensions else None
+    fetcher.know(facts[plan.main].rows if plan.main in facts else ())
+    columns = [name for name in plan.dimensions if name not in runbook.relations]
+    dimensions = await fetcher.dimensions(*columns) if runbook.has_dimensions else None
     if isinstance(dimensions, Stuck):
         problems.append(Problem.error("dry-run", runbook.place_of("dimensions"), dimensions.reason, _FIX_SQL))
         dimensions = None
-    problems += _strange_keys(runbook, facts, dimensions)
+    problems += () if runbook.parts else _strange_keys(runbook, facts, dimensions)
     problems += strange_values(plan, dimensions) if dimensions else ()
     impacts = await fetcher.impacts(frozenset(facts[plan.main].rows if plan.main in facts else ()))
     if isinstance(impacts, Stuck):
@@ -53,7 +63,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource
         problems.append(Problem.error("dry-run", runbook.place_of("impact"), message, _FIX_SQL))
     if runbook.metric:
         try:
-            await metric_rows(fetcher, runbook.key, runbook.metric)
+            await metric_rows(fetcher, runbook, runbook.metric)
         except WhysetError as error:
             problems.append(
                 Problem.error("dry-run", runbook.place_of("metric"), f"The metric fails. {error}", _FIX_SQL)
@@ -61,7 +71,7 @@ async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource
     return problems
 
 
-async def _try_tag(fetcher: Fetcher, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:
+async def _try_tag(fetcher: Fetcher, runbook: Runbook, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:
     here = Place()
     if not tag.sql:
         return [Problem.warning("no-sql", here, f"{tag.name} has no SQL.", "Add a ```sql block under its heading.")]
@@ -76,9 +86,11 @@ async def _try_tag(fetcher: Fetcher, tag: Tag, facts: dict[str, Fact]) -> list[P
     if isinstance(table, Stuck) or fact.state != "fetched":
         return [*problems, Problem.error("dry-run", here, f"{tag.name} fails a dry run. {fact.reason}", _FIX_SQL)]
     facts[tag.name] = fact
-    if extra := table.columns[(len(tag.by) or 1) + 1 :]:
+    if fact.records is None and (extra := table.columns[len(runbook.first_columns(tag)) + 1 :]):
         message = f"{tag.name} has columns after its detail, which no rule sees: {', '.join(extra)}."
-        problems.append(Problem.warning("extra-columns", here, message, "Join them into the detail with concat()."))
+        problems.append(
+            Problem.warning("extra-columns", here, message, f"Test one, as {tag.name}.{extra[0]}, or remove them.")
+        )
     if tag.by and table.rows and not fact.rows:
         message = (
             f"No key has the {', '.join(tag.by)} of any row of {tag.name}, such as {table.rows[0][: len(tag.by)]}."

@@ -16,10 +16,10 @@ from whyset.runbooks.examples import (
     parse_examples,
     read_examples,
     require_known_names,
-    to_facts,
     to_grouping,
 )
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, read_text
+from whyset.runbooks.given import to_facts
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class ExampleOutcome:
     name: str
     ok: bool
     problems: list[str]
+    unrecorded: list[str]
+    """The tags that a kept example passes without. Some rows of them would give its verdicts, and none are recorded."""
 
 
 @dataclass(frozen=True)
@@ -48,21 +50,32 @@ def run_examples(compiled: CompiledRunbook, path: Path | None = None) -> Example
 
 
 def _run(compiled: CompiledRunbook, example: Example, source: str) -> ExampleOutcome:
+    compiled = compiled.with_params(example.params)
     runbook, plan = compiled.runbook, compiled.plan
-    require_known_names(example.facts, runbook, plan, source)
+    if not example.is_kept:
+        require_known_names(example.facts, runbook, plan, source)
     given = {runbook.aliases.get(name, name): rows for name, rows in example.facts.items()}
-    facts = to_facts({name: {} for name in (*plan.tags, *plan.dimensions)} | given, runbook, plan, source)
-    result = check_facts(compiled, facts)
+    left_out: dict[str, object] = {
+        name: None if example.is_kept else {} for name in (*plan.tags, *plan.dimensions) if name not in runbook.parts
+    }
+    result = check_facts(compiled, to_facts(left_out | given, runbook, plan, source))
     problems = [] if result.status == "failed" else [difference.message for difference in result.check.problems]
-    got = {key: verdict.causes for key, verdict in result.verdicts.items()}
-    problems += _differences("", to_grouping(example.verdicts, source), got)
+    expected, got = to_grouping(example.verdicts, source), {key: each.causes for key, each in result.verdicts.items()}
+    unrecorded: list[str] = []
+    if example.is_kept:
+        got = {key: causes for key, causes in got.items() if key in expected}
+        for key, verdict in ((key, result.verdicts[key]) for key in list(got)):
+            if set(verdict.causes) < set(expected[key]) <= {*verdict.causes, *verdict.possible}:
+                got[key] = expected[key]
+                unrecorded += verdict.unknown
+    problems += _differences("", expected, got)
     if example.possible is not None:
         possible = {key: verdict.possible for key, verdict in result.verdicts.items() if verdict.possible}
         wanted = {key: causes for key, causes in to_grouping(example.possible, source).items() if causes}
         problems += _differences("possible ", wanted, possible)
     if example.status not in (None, result.status):
         problems.append(f"expected the status {example.status}, got {result.status}")
-    return ExampleOutcome(example.name, not problems, problems)
+    return ExampleOutcome(example.name, not problems, problems, sorted(set(unrecorded)))
 
 
 def _differences(kind: str, expected: dict[str, list[str]], got: dict[str, list[str]]) -> list[str]:

@@ -15,9 +15,11 @@ from whyset.planner.fetcher import Fetcher
 from whyset.planner.verdicts import conclude
 from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import Fact, Facts
+from whyset.rules.reach import Reach
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.params import bound_in
 from whyset.store.runs import Request, Run
 from whyset.store.store import Store
 
@@ -96,13 +98,18 @@ class Replay:
         names = (*plan.tags, *plan.dimensions)
         usable = {name: fact for name in names if (fact := self._same_question(compiled, name))}
         keys = usable[plan.main].rows if plan.main in usable else None
-        complete = {
-            name: fact
-            for name, fact in usable.items()
-            if keys is not None
-            and all(map(fact.covers, keys))
-            and (name == plan.main or name not in plan.tags_tested_whole or fact.covered is None)
-        }
+        reach = Reach(plan)
+
+        def is_complete(name: str, fact: Fact) -> bool:
+            if name == plan.main or name in plan.maps:
+                return True
+            if not usable.keys() >= set(reach.maps_for(name)) or (
+                name in plan.tags_tested_whole and fact.covered is not None
+            ):
+                return False
+            return all(map(fact.covers, reach.keys_for(name, frozenset(keys or ()), usable)))
+
+        complete = {name: fact for name, fact in usable.items() if keys is not None and is_complete(name, fact)}
         if plan.main in complete and not (keys and next_wave(Evaluation(plan, complete))):
             return conclude(compiled, complete)
         if source := self._source_if_the_data_remains():
@@ -115,11 +122,16 @@ class Replay:
         is_filtered = bool(self._request.where or self._request.exclude)
         for then, facts in reversed(self._earlier):
             fact = facts.get(name)
-            if fact is None or fact.state != "fetched":
+            if fact is None or fact.state != "fetched" or fact.params != bound_in(fact.sql, plan.params):
+                continue
+            if name in plan.fields and fact.records is None:
                 continue
             same_dimensions = (then.key, then.dimensions) == (runbook.key, runbook.dimensions)
             if name in plan.dimensions:
-                is_same = same_dimensions
+                is_same = then.relations.get(name) == runbook.relations.get(name) and (
+                    same_dimensions or name in runbook.relations
+                )
+                is_same &= fact.is_whole or name not in plan.maps
             else:
                 tag = runbook.tag(name)
                 is_main = name == plan.main
@@ -129,6 +141,8 @@ class Replay:
                     and then.freshness == runbook.freshness
                     and (same_dimensions or not (tag.by or (is_main and is_filtered)))
                     and (not is_main or then.main_tag == name)
+                    and not (is_main and is_filtered and plan.maps and not fact.unfiltered)
+                    and all(each.name in fact.fields for each in plan.fields.get(name, ()))
                 )
             if is_same:
                 return fact
@@ -140,7 +154,10 @@ class Replay:
             (runbook, facts), self._stored = self._stored, None
             then = facts.get(runbook.main_tag)
             if then and then.rows:
-                fetcher = Fetcher(runbook, self._request.window, self._source)
+                as_run = runbook.model_copy(
+                    update={"overrides": {name: str(each) for name, each in then.params.items()}}
+                )
+                fetcher = Fetcher(as_run, self._request.window, self._source)
                 now = anyio.run(fetcher.tag, runbook.tag(runbook.main_tag), None)
                 self.queries += 1
                 if not then.rows.keys() <= now.rows.keys():
@@ -152,7 +169,12 @@ class Replay:
         verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
         asker = Asker(Journal())
         fetcher = Fetcher(
-            verdicts_only.runbook, self._request.window, source, masker=asker.masker, language=compiled.language
+            verdicts_only.runbook,
+            self._request.window,
+            source,
+            masker=asker.masker,
+            language=compiled.language,
+            plan=compiled.plan,
         )
         agent = PlanningAgent(verdicts_only, self._request, fetcher, asker)
         result = anyio.run(agent.run, known)

@@ -11,10 +11,12 @@ from whyset.common.threads import run_apart
 from whyset.common.times import window_between
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.pushdown import as_subquery
-from whyset.executor.source import TagSource
+from whyset.executor.source import Table, TagSource
 from whyset.executor.sql_text import words
 from whyset.planner.fetcher import Fetcher
-from whyset.rules.plan import Place
+from whyset.planner.records import field_faults, keyed, with_records
+from whyset.rules.facts import Fact
+from whyset.rules.place import Place
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import NOT_JUDGED
@@ -35,11 +37,13 @@ def unrunnable(
     Without a source, or while it can't be reached, only what is plainly no query is found.
     """
     known = {sql for _, sql, _, _ in _queries(live)} if live else set()
+    # A new rule may misread the fields of an old query.
+    known -= set() if live and live.plan == new.plan else {new.runbook.tag(name).sql for name in new.plan.fields}
     doubted = [each for each in _queries(new) if each[1] not in known and not (syntax_only and _parses(each[1]))]
     source = open_source() if doubted else None
     window = window_between(None, None, new.runbook.window, new.runbook.delay)
     fetcher = Fetcher(new.runbook, window, source) if source else None
-    problems = []
+    problems, shapes = [], {}
     for name, sql, place, file in doubted:
         fault = "" if (words(sql) or [""])[0] in _OPENINGS else "It should start with SELECT or WITH."
         if fetcher and not fault and not fetcher.met_outage:
@@ -50,10 +54,14 @@ def unrunnable(
                 and (not syntax_only or "Syntax error" in outcome.reason)
             ):
                 fault = outcome.reason
+            if not isinstance(outcome, Stuck) and name in new.plan.fields and sql == new.runbook.tag(name).sql:
+                table = Table([row[0] for row in outcome.rows], [], types=[row[1] for row in outcome.rows])
+                width = len(new.runbook.first_columns(new.runbook.tag(name)))
+                shapes[name] = with_records(Fact("fetched"), keyed(table, width), new.runbook.zone)
         if fault:
             problem = Problem.error("dry-run", place, f"The SQL of {name} can't run. {fault}", "Correct it.")
             problems.append(replace(problem, file=file))
-    return problems
+    return problems + field_faults(new, shapes)
 
 
 def _parses(sql: str) -> bool:

@@ -25,6 +25,9 @@ FullOption = Annotated[bool, typer.Option("--full", help="In text, show every ro
 RulesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use this prompt instead of the runbook's rules.")
 ]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A value for one of its params. Repeatable.")
+]
 StartOption = Annotated[str | None, typer.Option(metavar="TIME", help="Such as '2026-03-01 08:00' or '2h ago'.")]
 EndOption = Annotated[str | None, typer.Option(metavar="TIME", help="Default: the start plus the window, or now.")]
 
@@ -49,3 +52,13 @@ def parse_filters(option: str, written: list[str] | None) -> dict[str, list[str]
             raise InputError(f"{option} “{each}” should be DIMENSION=VALUE, such as isp=移动.")
         filters.setdefault(found[1], []).append(found[2])
     return filters
+
+
+def parse_params(written: list[str] | None, option: str = "--set") -> dict[str, str]:
+    params: dict[str, str] = {}
+    for each in written or ():
+        if not (found := re.fullmatch(r"(?s)\s*(\w+)\s*[=＝]\s*(.*?)\s*", each)):
+            raise InputError(f"{option} “{each}” should be NAME=VALUE, such as loss_pct=8.")
+        if params.setdefault(found[1], found[2]) != found[2]:
+            raise InputError(f"{option} gives {found[1]} two values. Keep one.")
+    return params

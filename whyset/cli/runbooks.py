@@ -1,5 +1,6 @@
 """Commands for writing runbooks: plan, check, test and backtest."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +14,10 @@ from whyset.cli.options import (
     JsonOption,
     RulesOption,
     RunbookArgument,
+    SetOption,
     StartOption,
     given_rules,
+    parse_params,
 )
 from whyset.common.errors import InputError, NotFoundError
 
@@ -24,6 +27,7 @@ _VERSION = "A runbook's path or name, or a version's hash."
 def plan(
     runbook: RunbookArgument,
     rules: RulesOption = None,
+    params: SetOption = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Also run each query once on the database.")] = False,
     start: StartOption = None,
     end: EndOption = None,
@@ -41,7 +45,7 @@ def plan(
     )
     from whyset.common.steps import Journal
     from whyset.reports.plan import plan_report
-    from whyset.rules.plan import Place
+    from whyset.rules.place import Place
     from whyset.runbooks.compiler import PlanReport
     from whyset.runbooks.model import RunbookError
 
@@ -49,7 +53,7 @@ def plan(
         try:
             with live_progress("Compiling") as on_step:
                 compiled = services.resolver.resolve(runbook, "edit", **given_rules(rules), journal=Journal([on_step]))
-            problems = []
+            compiled, problems = compiled.with_params(parse_params(params)), []
             if dry_run:
                 import anyio
 
@@ -78,6 +82,7 @@ def check(
     facts: Annotated[Path, typer.Option(metavar="FILE", help="JSON {tag: {key: detail}}; null is an unknown tag.")],
     answer: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON {key: [cause]} to validate.")] = None,
     rules: RulesOption = None,
+    params: SetOption = None,
     as_json: JsonOption = False,
     format: FormatOption = Format.TEXT,
     full: FullOption = False,
@@ -86,10 +91,12 @@ def check(
     from whyset.bootstrap import Services
     from whyset.cli.output import print_result
     from whyset.planner.verdicts import check_facts
-    from whyset.runbooks.examples import read_json, to_facts, to_grouping
+    from whyset.runbooks.examples import read_json, to_grouping
+    from whyset.runbooks.given import to_facts
 
     with Services() as services:
         compiled = services.resolver.resolve(runbook, "edit", **given_rules(rules), ask_model=False)
+    compiled = compiled.with_params(parse_params(params))
     given = to_facts(read_json(facts), compiled.runbook, compiled.plan, str(facts))
     grouping = to_grouping(read_json(answer), str(answer)) if answer else None
     print_result(check_facts(compiled, given, grouping), as_json, format, full)
@@ -130,6 +137,10 @@ def backtest(
     new: Annotated[str, typer.Argument(help=_VERSION)],
     against: Annotated[str | None, typer.Option(metavar="OLD", help=f"{_VERSION} Default: the live one.")] = None,
     rules: RulesOption = None,
+    params: SetOption = None,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=A,B,C", help="Show what each of these values would have changed.")
+    ] = None,
     start: Annotated[str | None, typer.Option(metavar="TIME", help="Replay this period, not the stored runs.")] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help="The period's end. Default: now.")] = None,
     every: Annotated[str | None, typer.Option(metavar="1h", help="From one window to the next.")] = None,
@@ -147,9 +158,18 @@ def backtest(
     with Services() as services, console(stderr=True).status("Replaying"):
         resolver = services.resolver
         edited = resolver.resolve(new, "edit" if rules else "compare", **given_rules(rules))
-        old = resolver.resolve(against, "compare") if against else resolver.predecessor(edited.runbook)
+        values = {
+            name: [each.strip() for each in re.split("[,，、]", listed)]
+            for name, listed in parse_params(sweep, "--sweep").items()
+        }
+        if against:
+            old = resolver.resolve(against, "compare")
+        else:
+            old = edited if params or sweep else resolver.predecessor(edited.runbook)
         backtester = Backtester(services.store, services.releases.load, None if stored_only else services.source)
-        outcome = backtester.run(old, edited, start=start, end=end, every=every, limit=limit)
+        outcome = backtester.run(
+            old, edited, start=start, end=end, every=every, limit=limit, params=parse_params(params), sweep=values
+        )
     if as_json:
         print_json(outcome)
     else:

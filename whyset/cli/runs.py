@@ -5,7 +5,7 @@ from __future__ import annotations
 import getpass
 import shlex
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,16 +18,14 @@ from whyset.cli.options import (
     RulesOption,
     RunArgument,
     RunbookArgument,
+    SetOption,
     StartOption,
     given_rules,
     parse_filters,
+    parse_params,
 )
 from whyset.common.errors import InputError
 from whyset.i18n import counted
-
-if TYPE_CHECKING:
-    pass
-
 
 _FILTER = "DIM=VALUE"
 
@@ -39,6 +37,7 @@ def diagnose(
     where: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Only these keys. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Not these keys. Repeatable.")] = None,
     rules: RulesOption = None,
+    params: SetOption = None,
     grouping: Annotated[
         Literal["code", "model"],
         typer.Option(help="With model, a model proposes the grouping too, and is checked against the computed one."),
@@ -63,7 +62,7 @@ def diagnose(
     with Services() as services:
         with live_progress("Compiling") as on_step:
             compiled = services.resolver.resolve(runbook, "run", **given_rules(rules), journal=Journal([on_step]))
-        request = request_for(compiled.runbook, start, end, *filters)
+        request = request_for(compiled.runbook, start, end, *filters, parse_params(params))
         request = replace(request, grouping=grouping, summary=summary)
         with live_progress() as on_step:
             result = services.runs.diagnose(compiled, request, "cli", on_step=on_step)

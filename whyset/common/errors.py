@@ -36,10 +36,10 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f"Known: {', '.join(known[:12]) or 'none'}{', …' if len(known) > 12 else ''}."
 
 
-def near_miss(word: str, choices: Iterable[str]) -> str | None:
+def near_miss(word: str, choices: Iterable[str], cutoff: float = 0.75) -> str | None:
     """The choice that the word is most likely a slip for."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word[:200].casefold(), by_folded, n=1, cutoff=0.75)
+    close = get_close_matches(word[:200].casefold(), by_folded, n=1, cutoff=cutoff)
     return by_folded[close[0]] if close else None
 
 

@@ -1,8 +1,7 @@
 """Cases of the kind `rules`: prose, and the notation that means the same."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Self, assert_never
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,21 +12,17 @@ from whyset.planner.prose.translator import translate
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
-    Assigned,
     Contains,
     DimensionIn,
     Expr,
     Fires,
-    InSet,
     InTag,
     IsEmpty,
     KeyIn,
-    Matches,
-    Minus,
     Not,
     Plan,
     Rule,
-    meanings,
+    with_parts,
 )
 from whyset.rules.printer import print_condition
 from whyset.rules.solver import solver_for
@@ -100,7 +95,7 @@ def difference(expected: Plan, found: Plan) -> str | None:
 def _claims(plan: Plan) -> Iterator[tuple[str, Expr]]:
     """Each thing that a verdict can say, and when it says it, in terms of facts alone."""
     known: dict[Expr, Expr] = {}
-    for reference, meaning in meanings(plan).items():
+    for reference, meaning in plan.meanings.items():
         known[reference] = _spelled_out(meaning, known)
     fires = [known[Fires(index)] for index in range(len(plan.rules))]
     for cause in plan.causes:
@@ -120,19 +115,11 @@ def _stops(plan: Plan, message: str, known: Mapping[Expr, Expr]) -> Expr:
 
 
 def _spelled_out(expr: Expr, known: Mapping[Expr, Expr]) -> Expr:
-    match expr:
-        case _ if expr in known:
-            return known[expr]
-        case Not(of) | IsEmpty(of):
-            return replace(expr, of=_spelled_out(of, known))
-        case AllOf(parts) | AnyOf(parts) | Minus(parts):
-            return replace(expr, parts=tuple(_spelled_out(part, known) for part in parts))
-        case KeyIn(keys):
-            return AnyOf(tuple(KeyIn((key,)) for key in keys))
-        case InTag() | DimensionIn() | Contains() | InSet() | Assigned() | Matches() | Fires():
-            return expr
-        case _:
-            assert_never(expr)
+    if expr in known:
+        return known[expr]
+    if isinstance(expr, KeyIn):
+        return AnyOf(tuple(KeyIn((key,)) for key in expr.keys))
+    return with_parts(expr, lambda part: _spelled_out(part, known))
 
 
 def _describe(example: Mapping[Expr, bool], plan: Plan) -> str:

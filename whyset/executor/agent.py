@@ -12,7 +12,6 @@ from pydantic import JsonValue
 from whyset.common.steps import Journal
 from whyset.common.tracing import span
 from whyset.executor.pushdown import (
-    KEYS_PARAMETER,
     Narrowed,
     as_subquery,
     narrow,
@@ -40,6 +39,10 @@ class Subtask:
     has_the_keys: bool | None = None
     """Whether its tables have rows for each key. If not, a filter would hide those that they spell in another way."""
     params: Mapping[str, object] = field(default_factory=dict)
+    width: int = 1
+    """How many first columns make up a key."""
+    every_row: bool = False
+    """All columns are needed, and equal rows each time."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
             return Query(f"Run it for all keys: {reason}.", "whole", subtask.sql)
         if len(subtask.keys) > MANY_KEYS:
             return Query(f"Run it for all keys: a filter on {len(subtask.keys):,} may not pay.", "whole", subtask.sql)
-        if subtask.has_the_keys and (narrowed := narrow_to_known(subtask.sql, subtask.keys)):
+        is_plain = subtask.has_the_keys and subtask.width == 1
+        if is_plain and (narrowed := narrow_to_known(subtask.sql, subtask.keys, every_row=subtask.every_row)):
             return _narrowed(narrowed, subtask.keys)
         if subtask.has_the_keys is False:
             return Query("Run it for all keys: it may spell some in another way.", "whole", subtask.sql)
@@ -102,15 +106,14 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
     if query.purpose != "shape":
         return outcome
     keys = subtask.keys or frozenset()
-    if narrowed := narrow(subtask.sql, [(row[0], row[1]) for row in outcome.rows], keys):
+    columns = [(row[0], row[1]) for row in outcome.rows]
+    if narrowed := narrow(subtask.sql, columns, keys, subtask.width, every_row=subtask.every_row):
         return _narrowed(narrowed, keys)
     return Query("Run it for all keys: its key is neither UTF-8 text nor an integer.", "whole", subtask.sql)
 
 
 def _narrowed(narrowed: Narrowed, keys: frozenset[str]) -> Query:
-    return Query(
-        f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, {KEYS_PARAMETER: narrowed.keys}
-    )
+    return Query(f"Narrow it to {counted(len(keys), 'key')}.", "narrowed", narrowed.sql, narrowed.params)
 
 
 def _find_key_column(sql: str) -> Query:

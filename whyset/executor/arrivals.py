@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from whyset.executor.agent import MANY_KEYS, Stuck, Subtask
-from whyset.executor.pushdown import KEYS_PARAMETER, fits_a_request
+from whyset.executor.pushdown import fits_a_request, keys_parameter, values_by_column
 from whyset.executor.source import Table, is_undecoded, text_of
+from whyset.rules.keys import joined, split
 
 WORD = 64
 # One minute in so many. A prime, so that no table's beat stays out of step with it.
@@ -77,8 +78,7 @@ class Series:
 
 
 def key_text(values: Iterable[object]) -> str:
-    """A coarse tag has several first columns."""
-    return " / ".join(map(text_of, values))
+    return joined([text_of(value) for value in values])
 
 
 class Arrivals:
@@ -154,17 +154,20 @@ class Arrivals:
         if every > 1:
             wanted += f" AND toUInt32({stretches[-1].stop * 60 - 1} - {series.seconds}) % {every * 60} < 60"
         if self._narrows(only):
-            wanted += f" AND toString({series.keys[0]}) IN {{{KEYS_PARAMETER}:Array(String)}}"
+            for place, key in enumerate(series.keys):
+                wanted += f" AND toString({key}) IN {{{keys_parameter(place)}:Array(String)}}"
         grouping = f" GROUP BY {', '.join(columns)}" if (columns := [*self._names, *by]) else ""
         return f"SELECT {', '.join([*keys, what])} FROM {series.source or series.table} WHERE {wanted}{grouping}"
 
     def _narrows(self, only: Collection[str] | None) -> bool:
-        if only is None or len(only) > MANY_KEYS or len(self._names) != 1:
+        if only is None or len(only) > MANY_KEYS or not self._names:
             return False
-        return fits_a_request(only) and not any(map(is_undecoded, only))
+        return fits_a_request(only) and not any(
+            is_undecoded(part) for key in only for part in split(key, len(self._names))
+        )
 
     async def _rows(self, sql: str, only: Collection[str] | None) -> list[list[Any]]:
-        params = {KEYS_PARAMETER: sorted(only or ())} if self._narrows(only) else {}
+        params = values_by_column(only or (), len(self._names)) if self._narrows(only) else {}
         table = await self._execute(Subtask(f"freshness of {self._series.table}", sql, params=params))
         if isinstance(table, Stuck):
             raise UnreadableError(table)

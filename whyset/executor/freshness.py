@@ -110,7 +110,7 @@ class Freshness:
         is_exempt = None in terms and (None not in written or not tables_in(written[None]))
         if finding.is_broken or is_exempt or not tag.sql:
             return finding
-        reads = reads_of(tag.sql, tag.by or (self._runbook.key,))
+        reads = reads_of(tag.sql, self._runbook.first_columns(tag))
         vouched = [*filter(None, written), *(table for sql in written.values() for table in tables_in(sql))]
         exempt = [name for name in terms.keys() - written if name]
         judged = [read for read in reads or () if not any(is_same_table(name, read.table) for name in exempt)]

@@ -12,8 +12,8 @@ from sqlglot.errors import TokenError
 from whyset.executor.reads import key_column_of
 from whyset.executor.source import is_undecoded
 from whyset.executor.sql_text import quoted
+from whyset.rules.keys import split
 
-KEYS_PARAMETER = "whyset_keys"
 # Over HTTP the list travels in the URL, where ClickHouse allows 128 KiB a field.
 MAX_KEY_BYTES = 40_000
 _FRAME = len("'', ")
@@ -30,7 +30,17 @@ _SEES_OTHER_KEYS = re.compile(
 @dataclass(frozen=True)
 class Narrowed:
     sql: str
-    keys: list[str] | list[int]
+    params: dict[str, list[str] | list[int]]
+
+
+def keys_parameter(column: int) -> str:
+    return f"whyset_keys{column or ''}"
+
+
+def values_by_column(keys: Collection[str], width: int) -> dict[str, list[str]]:
+    """Each column of a key is filtered on its own, which an index serves well. A few other keys may get through."""
+    parts = [split(key, width) for key in keys]
+    return {keys_parameter(column): sorted({each[column] for each in parts}) for column in range(width)}
 
 
 def as_subquery(sql: str) -> str:
@@ -65,34 +75,44 @@ def reason_not_to_narrow(sql: str, keys: Collection[str]) -> str | None:
     return None if words else "its SQL can't be read"
 
 
-def narrow(sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str]) -> Narrowed | None:
+def narrow(
+    sql: str, columns: Sequence[tuple[str, str]], keys: Collection[str], width: int = 1, *, every_row: bool = False
+) -> Narrowed | None:
     """`columns` are the tag's names and types. None if keys as text can't be turned into the key's type exactly."""
     names = [name for name, _ in columns]
-    if not names or len(set(names)) < len(names):
+    if len(names) < width or len(set(names)) < len(names):
         return None
-    key_type = re.sub(r"LowCardinality\(|Nullable\(|\)", "", columns[0][1])
-    values: list[str] | list[int]
+    tests, params = [], {}
+    for (name, written), (parameter, texts) in zip(columns, values_by_column(keys, width).items(), strict=False):
+        key_type = re.sub(r"LowCardinality\(|Nullable\(|\)", "", written)
+        if (values := _typed(texts, key_type)) is None:
+            return None
+        tests.append(f"{quoted(name)} IN {{{parameter}:Array({key_type})}}")
+        params[parameter] = values
+    kept = "*" if every_row else f"DISTINCT {', '.join(map(quoted, names[: width + 1]))}"
+    return Narrowed(f"SELECT {kept} FROM {as_subquery(sql)} WHERE {' AND '.join(tests)}", params)
+
+
+def _typed(keys: list[str], key_type: str) -> list[str] | list[int] | None:
     if key_type == "String" and not any(map(is_undecoded, keys)):
-        values = sorted(keys)
-    elif integer := re.fullmatch(r"(U?)Int(8|16|32|64)", key_type):
-        size = 2 ** int(integer[2])
-        lowest = 0 if integer[1] else -size // 2
-        # "007" is not the key 7, and a number out of range would wrap round to another key.
-        numbers = (int(key) for key in keys if re.fullmatch(r"0|-?[1-9][0-9]{0,19}", key))
-        values = sorted(number for number in numbers if lowest <= number < lowest + size)
-    else:
+        return keys
+    if not (integer := re.fullmatch(r"(U?)Int(8|16|32|64)", key_type)):
         return None
-    kept = [quoted(name) for name in names[:2]]
-    wanted = f"{kept[0]} IN {{{KEYS_PARAMETER}:Array({key_type})}}"
-    return Narrowed(f"SELECT DISTINCT {', '.join(kept)} FROM {as_subquery(sql)} WHERE {wanted}", values)
+    size = 2 ** int(integer[2])
+    lowest = 0 if integer[1] else -size // 2
+    # "007" is not the key 7, and a number out of range would wrap round to another key.
+    numbers = (int(key) for key in keys if re.fullmatch(r"0|-?[1-9][0-9]{0,19}", key))
+    return sorted(number for number in numbers if lowest <= number < lowest + size)
 
 
-def narrow_to_known(sql: str, keys: Collection[str]) -> Narrowed | None:
+def narrow_to_known(sql: str, keys: Collection[str], *, every_row: bool) -> Narrowed | None:
     """For keys that the tag's table is known to have, which ClickHouse can therefore turn into the column's type."""
-    if (name := key_column_of(sql)) is None or any(map(is_undecoded, keys)):
+    name, count = key_column_of(sql)
+    if name is None or (count > 2 and not every_row) or any(map(is_undecoded, keys)):
         return None
-    wanted = f"{quoted(name)} IN {{{KEYS_PARAMETER}:Array(String)}}"
-    return Narrowed(f"SELECT DISTINCT * FROM {as_subquery(sql)} WHERE {wanted}", sorted(keys))
+    wanted = f"{quoted(name)} IN {{{keys_parameter(0)}:Array(String)}}"
+    kept = "*" if every_row else "DISTINCT *"
+    return Narrowed(f"SELECT {kept} FROM {as_subquery(sql)} WHERE {wanted}", {keys_parameter(0): sorted(keys)})
 
 
 @lru_cache(maxsize=1024)

@@ -61,14 +61,14 @@ def tables_in(sql: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def key_column_of(sql: str) -> str | None:
-    """The name of the first column, if that is plain from the text and only a detail follows it."""
+def key_column_of(sql: str) -> tuple[str | None, int]:
+    """The name of the first column, if that is plain from the text; and how many columns there are."""
     tree, _ = _parsed(sql)
     selected = tree.expressions if isinstance(tree, exp.Select) else []
-    if not 1 <= len(selected) <= 2 or any(each.is_star for each in selected):
-        return None
+    if not selected or any(each.is_star for each in selected):
+        return None, 0
     is_named = isinstance(selected[0], exp.Alias) or (isinstance(selected[0], exp.Column) and not selected[0].table)
-    return selected[0].alias_or_name if is_named else None
+    return selected[0].alias_or_name if is_named else None, len(selected)
 
 
 def is_same_table(one: str, other: str) -> bool:

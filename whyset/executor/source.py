@@ -20,6 +20,7 @@ class Table:
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool = False
+    types: list[str] = field(default_factory=list, compare=False)
     is_borrowed: bool = field(default=False, compare=False)
     """Another run made the query."""
 
@@ -43,7 +44,7 @@ class TagSource(Protocol):
     """A failure is a QueryError, whose kind tells the executor to retry, to ask for less or to give up."""
 
     async def query(self, text: str, params: Mapping[str, object], /) -> Table:
-        """Every row, or else `truncated`. `params` holds the window's `start` and `end`, in ISO 8601."""
+        """Every row, or else `truncated`. `params` has the window, in ISO 8601, and the runbook's parameters."""
 
     async def call(self, tool: str, arguments: dict[str, Any], /) -> Any:
         """The JSON reply of one of the source's tools, with which a model explores it."""
@@ -58,7 +59,7 @@ class ClickHouseSource:
     async def query(self, sql: str, params: Mapping[str, object]) -> Table:
         with span("query"):
             reply = await self.call("run_tag_query", {"query": sql, "params": params})
-        return Table(reply["columns"], reply["rows"], reply["truncated"])
+        return Table(reply["columns"], reply["rows"], reply["truncated"], reply["types"])
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         async with self._connect() as client:

@@ -92,7 +92,10 @@ class _AlertedKeys:
 
     def keys_of(self, episodes: Sequence[Episode]) -> set[str]:
         """An alert stands for the key that it names, or else for all that its run found."""
-        named = [(key_named(each.labels, self._latest.key), each.runs[self._runbook]) for each in episodes]
+        named = [
+            (key_named(each.labels, self._latest.key_parts or [self._latest.key]), each.runs[self._runbook])
+            for each in episodes
+        ]
         found = filter(None, map(self._result_of, {run for key, run in named if not key}))
         return {key for key, _ in named if key}.union(*([*each.verdicts, *each.not_reproduced] for each in found))
 

@@ -10,6 +10,7 @@ check     the checker, which shares no code with the evaluator, confirms them
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import anyio
 
@@ -23,15 +24,19 @@ from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import LeadFinder
 from whyset.planner.proposals import Proposer
 from whyset.planner.prose.translator import translate
+from whyset.planner.records import field_faults
 from whyset.planner.recovery import KnownDrafts, Replanner
 from whyset.planner.summary import summarise
 from whyset.planner.verdicts import judge, with_empty_main_in_doubt
 from whyset.rules.checker import check_result
-from whyset.rules.evaluator import Evaluation, group, next_wave
+from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.grouping import group
+from whyset.rules.problems import Problem
+from whyset.rules.reach import Reach
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook
-from whyset.runbooks.model import Runbook
+from whyset.runbooks.model import Runbook, RunbookError
 from whyset.store.runs import Request
 
 MAX_SIDE_BY_SIDE = 8
@@ -59,6 +64,9 @@ class PlanningAgent:
         """Those that alert."""
         self._setbacks: set[str] = set()
         """Tags that failed and have a remedy. They are not reported or stored until that is settled."""
+        self._reach = Reach(self._plan)
+        self._faults: list[Problem] = []
+        """Rules that don't fit the fields that a tag turns out to have."""
         self._impacts: dict[str, float] = {}
         self._warnings: list[str] = []
 
@@ -74,6 +82,8 @@ class PlanningAgent:
         self.facts.update(known or {})
         async with self._asker:
             await self._fetch()
+            if self._faults and not self._request.unattended:
+                raise RunbookError(self._compiled.runbook.file, self._faults)
             await self._recover()
             result = self._judge()
             self._check(result)
@@ -89,6 +99,7 @@ class PlanningAgent:
             self._think(f"Fetch {main} first: if it is empty, nothing else is needed.", [main])
             self._keep(main, with_empty_main_in_doubt(self._compiled, await self._filtered_main_fact()))
         self._keys = self._fetcher.alerting = frozenset(self.facts[main].rows)
+        self._fetcher.know((self.facts[main].unfiltered or self.facts[main]).rows)
         if not self._keys:
             return
         if len(self._keys) > MANY_KEYS:
@@ -96,6 +107,9 @@ class PlanningAgent:
         async with anyio.create_task_group() as beside:
             beside.start_soon(self._fetch_impacts)
             while wave := next_wave(Evaluation(self._plan, self.facts)):
+                # Which keys a tag is needed for may depend on a relation.
+                maps = {each for name in wave for each in self._reach.maps_for(name)} - self.facts.keys()
+                wave = sorted(maps) or wave
                 self._think(f"These can still change a verdict: {', '.join(wave)}.", wave)
                 async with anyio.create_task_group() as tasks:
                     for name in wave:
@@ -153,13 +167,15 @@ class PlanningAgent:
         runbook, request = self._compiled.runbook, self._request
         if not (request.where or request.exclude):
             return await self._main_fact()
-        listed = await self._fetcher.dimensions() if runbook.dimensions else None
+        # Of a key with several columns, only the main tag may know which there are.
+        whole = await self._main_fact() if runbook.parts else None
+        listed = await self._fetcher.dimensions() if runbook.has_dimensions else None
         if isinstance(listed, Stuck):
             return Fact.unknown(listed.reason, runbook.tag(self._plan.main).sql)
         wanted = KeyFilter(runbook, request, listed)
-        fact = wanted.applied_to(await self._main_fact())
+        fact = wanted.applied_to(whole := whole or await self._main_fact())
         self._warnings += wanted.warnings
-        return fact
+        return replace(fact, unfiltered=whole) if self._plan.maps and fact.state == "fetched" else fact
 
     async def _main_fact(self) -> Fact:
         """Everything hinges on it, so its remedy can't wait."""
@@ -169,10 +185,13 @@ class PlanningAgent:
 
     async def _fetch_one(self, name: str) -> None:
         async with self._limiter:
-            if name in self._plan.dimensions:
-                fact = await self._fetcher.dimension(name, self._keys)
+            runbook, keys = self._compiled.runbook, self._reach.keys_for(name, self._keys, self.facts)
+            if name in runbook.relations:
+                fact = await self._fetcher.relation(name)
+            elif name in self._plan.dimensions:
+                fact = await self._fetcher.dimension(name, None if name in self._plan.maps else keys)
             else:
-                fact = await self._fetcher.tag(self._compiled.runbook.tag(name), self._keys_for(name))
+                fact = await self._fetcher.tag(runbook.tag(name), self._keys_for(name), keys)
         if self._replanner.has_remedy(name, fact):
             self.facts[name] = fact
             self._setbacks.add(name)
@@ -188,17 +207,22 @@ class PlanningAgent:
 
     async def _look_for_slips(self) -> None:
         """A dimension that was skipped could change no verdict, however its values are spelt."""
-        is_tested = any(self.facts.get(name, SKIPPED).state == "fetched" for name in self._plan.dimensions)
+        is_tested = any(
+            self.facts.get(name, SKIPPED).state == "fetched"
+            for name in set(self._plan.dimensions) - self._compiled.runbook.relations.keys()
+        )
         if is_tested or names_keys(self._plan):
             dimensions = await self._fetcher.dimensions()
             slips = () if isinstance(dimensions, Stuck) else strange_values(self._plan, dimensions)
-            self._warnings += dict.fromkeys(f"Line {each.line}: {each.message} {each.fix}" for each in slips)
+            self._warnings += dict.fromkeys(map(self._compiled.remark, slips))
 
     async def _recover_one(self, name: str, hinging: frozenset[str]) -> None:
         fact = self.facts[name]
         if hinging:
             async with self._limiter:
-                fact = await self._replanner.recover(name, fact, self._keys_for(name), hinging)
+                fact = await self._replanner.recover(
+                    name, fact, self._keys_for(name), self._reach.keys_for(name, hinging, self.facts)
+                )
         else:
             self._replanner.decide(name, "without", f"Go on without {name}: no verdict hinges on it.")
         self._keep(name, fact)
@@ -214,12 +238,16 @@ class PlanningAgent:
             await summarise(self._compiled, result, self._asker, () if isinstance(known, Stuck) else known.keys)
 
     def _keys_for(self, name: str) -> frozenset[str] | None:
-        return None if name in self._plan.tags_tested_whole else self._keys
+        return None if name in self._plan.tags_tested_whole else self._reach.keys_for(name, self._keys, self.facts)
 
     def _think(self, text: str, wave: list[str]) -> None:
         self._journal.note("planner", "think", "plan", text, data={"wave": [*wave]})
 
     def _keep(self, name: str, fact: Fact) -> None:
+        if fact.records is not None and (faults := field_faults(self._compiled, self.facts | {name: fact})):
+            self._faults += [] if fact.sql_by else faults
+            unread = partial(replace, fields={}, records=None, reason=f"{faults[0].message} {faults[0].fix}")
+            fact = unread(fact, unfiltered=fact.unfiltered and unread(fact.unfiltered))
         self.facts[name] = fact
         self._on_fact(name, fact)
         if fact.state == "fetched":

@@ -1,14 +1,16 @@
 """Keys and their dimensions: how rows become them, a run's filter on them, and values that no key has."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
 from whyset.common.errors import InputError, did_you_mean, some
-from whyset.executor.source import text_of
+from whyset.executor.arrivals import key_text
+from whyset.executor.source import Table, text_of
 from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
+from whyset.rules.keys import projected, split
 from whyset.rules.plan import DimensionIn, KeyIn, Plan, expressions, walk
 from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook
@@ -42,6 +44,27 @@ class Dimensions:
         self._given = list(rows)
         self._rows = [each for row in self._given for each in _spread(row)]
         self.keys = frozenset(row[self._key_column] for row in self._rows)
+        self.open_ended: frozenset[str] = frozenset()
+        """The names whose values no query lists in full."""
+
+    @classmethod
+    def of_parts(cls, runbook: Runbook, table: Table, known: Collection[str]) -> "Dimensions":
+        """For a key of several columns. The query may list only some of them, or none, and so needs `known` keys."""
+        parts, names = runbook.parts, [column.rpartition(".")[2] for column in table.columns]
+        listed, others = [name for name in parts if name in names], [name for name in names if name not in parts]
+        found: defaultdict[str, list[list[object]]] = defaultdict(list)
+        for row in table.rows:
+            cells = dict(zip(names, row, strict=True))
+            found[key_text(cells[name] for name in listed)].append([cells[name] for name in others])
+        is_complete = len(listed) == len(parts)
+        rows = [
+            [key, *split(key, len(parts)), *values]
+            for key in {*known, *(found if is_complete else ())}
+            for values in found.get(projected(key, parts, listed)) or [[None] * len(others)]
+        ]
+        dimensions = cls(runbook.key, [runbook.key, *parts, *others], rows)
+        dimensions.open_ended = frozenset(() if is_complete else dimensions.names)
+        return dimensions
 
     def values(self, name: str) -> dict[str, str]:
         column = self.names.index(name)
@@ -69,13 +92,13 @@ class Dimensions:
             found[row[self._key_column]].add(tuple(row[column] for column in columns))
         return dict(found)
 
-    def expand(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Sequence[object]]:
+    def expand(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[list[object]]:
         """A coarse tag's rows, given to every key that has their values."""
         columns = [self.names.index(name) for name in by]
         keys: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
         for row in self._rows:
             keys[tuple(row[column] for column in columns)].append(row[self._key_column])
-        return [(key, *row[len(by) :]) for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))]]
+        return [[key, *row[len(by) :]] for row in rows for key in keys[tuple(map(text_of, row[: len(by)]))]]
 
     def unplaced(self, by: Sequence[str], rows: Iterable[Sequence[object]]) -> list[tuple[str, ...]]:
         """The values in a coarse tag's rows that no key has."""
@@ -90,7 +113,7 @@ class Dimensions:
         column = self.names.index(name)
         known = {row[column] for row in self._rows}
         for value in wanted:
-            if value not in known:
+            if value not in known and name not in self.open_ended:
                 raise InputError(f"No key has {name} = “{value}”. {did_you_mean(value, known)}")
         values = frozenset(wanted)
         return frozenset(row[self._key_column] for row in self._rows if row[column] in values)
@@ -124,16 +147,28 @@ class KeyFilter:
             return main
         where, known = self._request.where, self._dimensions.keys
         covered = known.union(main.rows, main.no_data).intersection(*self._wanted).difference(*self._unwanted)
-        if not covered and (self._is_listed or where):
+        if self._dimensions.open_ended:
+            main = self._with_doubt_of_values(main)
+        elif not covered and (self._is_listed or where):
             raise InputError("No key passes all of these filters together. Remove one.")
         if self._is_listed and (unplaced := sorted(self._unplaced(main.rows.keys() - covered, covered))):
             doubt = f"These keys alert, and the dimensions don't tell if they pass the filter: {some(unplaced)}."
             main = replace(main, incomplete=doubt)
         if not self._is_listed and main.rows:
             main = self._with_doubt_of_spelling(main, covered)
-        rows = {key: detail for key, detail in main.rows.items() if key in covered}
         no_data = {key: gap for key, gap in main.no_data.items() if key in covered}
-        return replace(main, rows=rows, covered=covered, no_data=no_data, reason="The run's filter leaves the key out.")
+        return replace(
+            main.only(covered), covered=covered, no_data=no_data, reason="The run's filter leaves the key out."
+        )
+
+    def _with_doubt_of_values(self, main: Fact) -> Fact:
+        for name, values in () if self._request.unattended else self._request.where.items():
+            seen = {value for each in self._dimensions.values(name).values() for value in each.split("\n")}
+            if unseen := [value for value in values if value not in seen]:
+                return replace(
+                    main, incomplete=f"No key with {name} = “{unseen[0]}” was seen. {did_you_mean(unseen[0], seen)}"
+                )
+        return main
 
     def _surely(self, name: str, values: Sequence[str]) -> frozenset[str]:
         dimensions = self._dimensions
@@ -175,7 +210,7 @@ def names_keys(plan: Plan) -> bool:
 
 def strange_values(plan: Plan, dimensions: Dimensions) -> Iterator[Problem]:
     """A test on a value that no key has is quietly false, which is right only if the value is spelt right."""
-    for statement in plan.statements:
+    for statement in () if dimensions.open_ended else plan.statements:
         for node in (node for expr in expressions(statement) for node in walk(expr)):
             try:
                 if isinstance(node, DimensionIn):

@@ -29,7 +29,11 @@ def _is_unread(detail: object) -> bool:
     return detail is None or (isinstance(detail, str) and not detail.isdigit() and is_undecoded(detail))
 
 
-def dimension_fact(dimensions: Dimensions, name: str, keys: frozenset[str], say: Words) -> Fact:
+def dimension_fact(dimensions: Dimensions, name: str, keys: frozenset[str] | None, say: Words) -> Fact:
+    """With no `keys`, for all. One with a NULL then keeps its row, since it may be in any group."""
+    if keys is None:
+        fact = dimension_fact(dimensions, name, dimensions.keys, say)
+        return replace(fact, rows=dict.fromkeys(dimensions.keys, "") | dict(fact.rows), is_whole=True)
     rows = {key: values for key, values in dimensions.values(name).items() if key in keys}
     torn = dimensions.torn(name) & keys
     reason = say(_TORN, key=min(torn), name=name) if torn else "The dimensions query has no row for the key."
@@ -43,9 +47,8 @@ def without(fact: Fact, doubts: Mapping[str, str], keys: frozenset[str]) -> Fact
         return fact
     reasons = list(dict.fromkeys(doubts[key] for key in sorted(doubts)))
     covered = (keys.union(fact.rows) if fact.covered is None else fact.covered).difference(doubts)
-    rows = {key: detail for key, detail in fact.rows.items() if key not in doubts}
     reason = " ".join(reasons[:_REASONS_SHOWN]) + " …" * (len(reasons) > _REASONS_SHOWN)
-    return replace(fact, rows=rows, covered=covered, reason=reason)
+    return replace(fact.only(fact.rows.keys() - doubts.keys()), covered=covered, reason=reason)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Gives subtasks to ExecutorAgents, and turns what they bring back into facts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -18,9 +18,15 @@ from whyset.i18n import Language, Words, phrase
 from whyset.llm.masking import Masker
 from whyset.planner.dimensions import Dimensions
 from whyset.planner.doubts import Doubts, dimension_fact, fact_of, without
+from whyset.planner.records import keyed, with_records
+from whyset.planner.relations import relation_fact
 from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
+from whyset.rules.keys import projected
+from whyset.rules.plan import Plan
+from whyset.runbooks.compiler import wrong_start
 from whyset.runbooks.model import Runbook, Tag
+from whyset.runbooks.params import bound_in, constants_of
 from whyset.runbooks.queries import faults_of_tag
 
 # After this, a key that no inventory lists and nobody watches is taken to have been retired.
@@ -49,7 +55,9 @@ class Fetcher:
         masker: Masker | None = None,
         share: Share | None = None,
         language: Language | None = None,
+        plan: Plan | None = None,
     ) -> None:
+        """`plan` has the parameters' values, and says which tags are needed row by row."""
         self.source = source
         self.queries = 0
         """For tags, less those that another run made."""
@@ -69,17 +77,38 @@ class Fetcher:
         self._journal = journal or Journal()
         self._masker = masker
         self._share: Share = share or (lambda _: source)
-        self._dimensions: Dimensions | Stuck | None = None
+        self._params = plan.params if plan else constants_of(runbook)
+        self._measured = plan.fields if plan else {}
+        self._inventory: Table | Stuck | None = None
+        self._dimensions: Dimensions | None = None
+        self._known: frozenset[str] = frozenset()
+        """Keys that the main tag or a relation has shown to exist."""
         self._silence: Stuck | None = None
         self._lock = anyio.Lock()
 
-    async def tag(self, tag: Tag, keys: frozenset[str] | None) -> Fact:
-        """The tag for these keys, or with None for all."""
-        is_main = tag.name == self._runbook.main_tag
+    async def tag(self, tag: Tag, keys: frozenset[str] | None, about: frozenset[str] | None = None) -> Fact:
+        """The tag for these keys, or with None for all. `about` are then the keys that matter: those that alert."""
         # A version that an earlier release stored was never linted for these.
         if fault := next(faults_of_tag(tag, self._runbook), None):
             return Fact.unknown(f"{fault.message} {fault.fix}", tag.sql)
-        about = keys if keys is not None or is_main else self.alerting
+        if keys is not None or (about is None and tag.name != self._runbook.main_tag):
+            about = self.alerting if keys is None else keys
+        if about is None or not self._runbook.is_about_a_part(tag):
+            fact = await self._tag(tag, keys, about)
+        else:
+            parts = {key: projected(key, self._runbook.parts, tag.by) for key in about}
+            own = frozenset(parts.values())
+            fact = (await self._tag(tag, None if keys is None else own, own)).also_under(parts)
+            fact = fact if keys is None else fact.only(keys)
+        return replace(fact, params=bound_in(tag.sql, self._params))
+
+    def know(self, keys: Iterable[str]) -> None:
+        if not self._known.issuperset(more := set(keys)):
+            self._known = self._known.union(more)
+            self._dimensions = None if self._runbook.parts else self._dimensions
+
+    async def _tag(self, tag: Tag, keys: frozenset[str] | None, about: frozenset[str] | None) -> Fact:
+        is_main = tag.name == self._runbook.main_tag
         # Freshness comes first: data that arrives in between could make a stale answer look complete.
         data = await self.data_of(tag, about)
         if awaited := [reach for reach in data.behind if self.waits_for(reach, is_main)]:
@@ -97,20 +126,19 @@ class Fetcher:
             return fact
         if is_main:
             fact = await self._with_main_gaps(tag, fact, data)
+            self.know([*fact.rows, *fact.no_data, *(() if tag.by else data.present or ())])
         elif data.is_untraced and not table.rows:
             return Fact.unknown(self.say(_UNTRACED, tag=tag.name), tag.sql)
         elif about is not None:
             fact = without(fact, await self._doubts(tag, table, fact, about, data), about)
         if keys is None:
             return fact
-        rows = {key: detail for key, detail in fact.rows.items() if key in keys}
-        covered = keys if fact.covered is None else keys & fact.covered
-        return replace(fact, rows=rows, covered=covered, doubtful=fact.doubtful & keys)
+        return replace(fact.only(keys), covered=keys if fact.covered is None else keys & fact.covered)
 
     async def data_of(self, tag: Tag, keys: frozenset[str] | None = None) -> Finding:
         """Whether the tag's tables have their rows, for these keys or for all."""
         is_main = tag.name == self._runbook.main_tag
-        if not tag.by:
+        if not self._is_coarse(tag):
             return await self.freshness.of(tag, keys, self.watch if is_main else Watch())
         dimensions = None if keys is None else await self.dimensions(*tag.by)
         places = dimensions.places(tag.by) if isinstance(dimensions, Dimensions) else {}
@@ -121,22 +149,31 @@ class Fetcher:
         self, tag: Tag, keys: frozenset[str] | None, *, has_the_keys: bool | None = None
     ) -> Table | Stuck:
         source = self._share(repr(self.freshness.terms_for(tag)))
-        table = await self.execute(Subtask(tag.name, tag.sql, None if tag.by else keys, has_the_keys), source)
+        keys, width = None if self._is_coarse(tag) else keys, len(self._runbook.first_columns(tag))
+        subtask = Subtask(tag.name, tag.sql, keys, has_the_keys, width=width, every_row=tag.name in self._measured)
+        table = await self.execute(subtask, source)
         self.queries += bool(tag.sql) and not (isinstance(table, Table) and table.is_borrowed)
         return table
 
     async def fact_from(self, tag: Tag, table: Table) -> Fact:
         is_main = tag.name == self._runbook.main_tag
+        if fault := wrong_start(self._runbook, tag, table.columns):
+            return Fact.unknown(f"{fault.message} {fault.fix}", tag.sql)
+        if not self._is_coarse(tag):
+            table = keyed(table, len(self._runbook.first_columns(tag)))
         if is_main and any(row[0] is None for row in table.rows):
             return Fact.unknown("It gives a NULL key, so something alerts that can't be named.", tag.sql)
-        if not tag.by or not table.rows:
-            return fact_of(table.rows, tag.sql, self.say)
+        if not self._is_coarse(tag):
+            return self._fact_of(tag, table)
+        shape = keyed(replace(table, rows=[]), len(tag.by))
+        if not table.rows:
+            return self._fact_of(tag, shape)
         if len(table.columns) < len(tag.by):
             return Fact.unknown(f"Its first columns should be {', '.join(tag.by)}.", tag.sql)
         dimensions = await self.dimensions(*tag.by)
         if isinstance(dimensions, Stuck):
             return Fact.unknown(dimensions.reason, tag.sql)
-        fact = fact_of(dimensions.expand(tag.by, table.rows), tag.sql, self.say)
+        fact = self._fact_of(tag, replace(shape, rows=dimensions.expand(tag.by, table.rows)))
         fact = replace(
             fact, covered=dimensions.keys, reason=fact.reason or "The dimensions query has no row for the key."
         )
@@ -146,30 +183,47 @@ class Fetcher:
             return replace(fact, incomplete=f"{min(lacking)} may alert, but its {', '.join(tag.by)} is NULL.")
         return fact
 
-    async def dimension(self, name: str, keys: frozenset[str]) -> Fact:
+    async def relation(self, name: str) -> Fact:
+        sql = self._runbook.relations[name]
+        if isinstance(table := await self.execute(Subtask(name, sql), self._share(None)), Stuck):
+            return Fact.unknown(table.reason, sql)
+        fact = relation_fact(self._runbook, name, table, self._known, self.say)
+        if self._runbook.parts:
+            self.know(key for each in fact.rows.values() for key in each.split("\n") if key)
+        return replace(fact, params=bound_in(sql, self._params))
+
+    async def dimension(self, name: str, keys: frozenset[str] | None) -> Fact:
         dimensions = await self.dimensions(name)
         if isinstance(dimensions, Stuck):
             return Fact.unknown(dimensions.reason, self._runbook.dimensions)
-        return replace(dimension_fact(dimensions, name, keys, self.say), sql=self._runbook.dimensions)
+        sql = self._runbook.dimensions
+        return replace(dimension_fact(dimensions, name, keys, self.say), sql=sql, params=bound_in(sql, self._params))
 
     async def dimensions(self, *needed: str) -> Dimensions | Stuck:
         async with self._lock:
-            dimensions = self._dimensions = self._dimensions or await self._read_dimensions()
-        if isinstance(dimensions, Dimensions) and (
-            missing := [name for name in needed if name not in dimensions.names]
-        ):
+            table = self._inventory = self._inventory or await self._read_inventory()
+        if isinstance(table, Stuck):
+            return table
+        runbook, watch = self._runbook, self.watch
+        dimensions = self._dimensions = self._dimensions or (
+            Dimensions.of_parts(runbook, table, self._known | watch.keys | watch.lost)
+            if runbook.parts
+            else Dimensions(runbook.key, table.columns, table.rows)
+        )
+        if missing := [name for name in needed if name not in dimensions.names]:
             return Stuck(f"The dimensions query has no column {missing[0]}, only {', '.join(dimensions.names)}.")
         return dimensions
 
     async def impacts(self, keys: frozenset[str]) -> dict[str, float] | Stuck:
         if not self._runbook.impact:
             return {}
-        table = await self._reported(Subtask("impact", self._runbook.impact.sql, keys))
+        width = len(self._runbook.key_columns)
+        table = await self._reported(Subtask("impact", self._runbook.impact.sql, keys, width=width))
         if isinstance(table, Stuck):
             return table
         impacts: dict[str, float] = {}
         try:
-            for key, number, *_ in table.rows:
+            for key, number, *_ in keyed(table, width).rows:
                 if number is not None and math.isfinite(value := float(number)):
                     impacts[text_of(key)] = max(value, impacts.get(text_of(key), value))
         except (ValueError, TypeError):
@@ -180,22 +234,33 @@ class Fetcher:
         # Each further call would hold the worker for a whole deadline more.
         if self._silence:
             return self._silence
-        params = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
+        params: dict[str, object] = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
+        params |= bound_in(subtask.sql, self._params)
         table = await ExecutorAgent(subtask, source or self.source, params, self._journal, masker=self._masker).run()
         self.met_outage |= isinstance(table, Stuck) and table.is_outage
         if isinstance(table, Stuck) and table.is_silent:
             self._silence = table
         return table
 
-    async def _read_dimensions(self) -> Dimensions | Stuck:
+    def _is_coarse(self, tag: Tag) -> bool:
+        return bool(tag.by) and not self._runbook.is_about_a_part(tag)
+
+    def _fact_of(self, tag: Tag, table: Table) -> Fact:
+        fact = fact_of(table.rows, tag.sql, self.say)
+        return with_records(fact, table, self._runbook.zone) if tag.name in self._measured else fact
+
+    async def _read_inventory(self) -> Table | Stuck:
+        parts = self._runbook.parts
         if not self._runbook.dimensions:
-            return Stuck("The runbook has no dimensions query.")
+            return Table([], []) if parts else Stuck("The runbook has no dimensions query.")
         table = await self._reported(Subtask("dimensions", self._runbook.dimensions), self._share(None))
         if isinstance(table, Stuck):
             return Stuck(f"The dimensions query failed. {table.reason}")
         if not table.rows:
             return Stuck("The dimensions query gives no rows.")
-        return Dimensions(self._runbook.key, table.columns, table.rows)
+        if parts and not any(column.rpartition(".")[2] in parts for column in table.columns):
+            return Stuck(f"The dimensions query needs a column named {' or '.join(parts)}.")
+        return table
 
     async def _with_main_gaps(self, tag: Tag, fact: Fact, data: Finding) -> Fact:
         if data.is_untraced and not fact.rows:
@@ -204,7 +269,7 @@ class Fetcher:
         if not data.silent:
             return fact
         dimensions = await self.dimensions(*tag.by)
-        listed = dimensions if isinstance(dimensions, Dimensions) else None
+        listed = dimensions if isinstance(dimensions, Dimensions) and not dimensions.open_ended else None
         silent = data.silent
         if tag.by:
             places = listed.places(tag.by) if listed else {}
@@ -222,11 +287,11 @@ class Fetcher:
     async def _doubts(self, tag: Tag, table: Table, fact: Fact, keys: frozenset[str], data: Finding) -> dict[str, str]:
         """The keys of which the tag's rows tell nothing sure, with why."""
         doubts = Doubts(tag, table, keys, data, self.say)
-        if tag.by:
+        if self._is_coarse(tag):
             dimensions = await self.dimensions(*tag.by) if table.rows or data.silent else None
             return doubts.of_coarse(dimensions) if isinstance(dimensions, Dimensions) else {}
         strays = fact.rows.keys() - keys - (self.alerting or set())
-        if strays and (keys.isdisjoint(fact.rows) or lookalikes(keys, strays)):
+        if strays and not self._runbook.parts and (keys.isdisjoint(fact.rows) or lookalikes(keys, strays)):
             dimensions = await self.dimensions()
             known = dimensions.keys if isinstance(dimensions, Dimensions) else frozenset()
             if known and known.isdisjoint(fact.rows) and not lookalikes(keys, strays):

@@ -7,7 +7,8 @@ import anyio.to_thread
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.steps import Journal
 from whyset.executor.agent import Stuck, Subtask
-from whyset.executor.source import Table, text_of
+from whyset.executor.arrivals import key_text
+from whyset.executor.source import Table
 from whyset.i18n import counted
 from whyset.localize.measure import MAX_DIMENSIONS, Measure
 from whyset.localize.queries import localize_rows, summed
@@ -32,14 +33,14 @@ class LeadFinder:
     async def add_leads(self, metric: Metric) -> None:
         """What fails here is a warning."""
         result = self._result
-        dimensions = await self._fetcher.dimensions() if self._runbook.dimensions else None
+        dimensions = await self._fetcher.dimensions() if self._runbook.has_dimensions else None
         if isinstance(dimensions, Stuck):
             result.warnings.append(f"No leads from the dimensions. {dimensions.reason}")
             dimensions = None
         if dimensions:
             result.leads += await anyio.to_thread.run_sync(self._shared, dimensions)
         try:
-            table = await metric_rows(self._fetcher, self._runbook.key, metric)
+            table = await metric_rows(self._fetcher, self._runbook, metric)
             result.leads += await anyio.to_thread.run_sync(self._slices, metric, table, dimensions)
         except WhysetError as error:
             result.warnings.append(f"No leads from the metric. {error}")
@@ -67,23 +68,31 @@ class LeadFinder:
 
     def _slices(self, metric: Metric, table: Table, dimensions: Dimensions | None) -> list[Lead]:
         key, measure = self._runbook.key, measure_of(metric)
-        place = table.columns.index(key)
+        places = [table.columns.index(name) for name in self._runbook.key_columns]
+
+        def key_of(row: Sequence[object]) -> str:
+            return key_text(row[place] for place in places)
+
         # The keys that a rule explained would only be found again.
-        rows = [row for row in table.rows if (owner := text_of(row[place])) in self._left or self._is_healthy(owner)]
-        if self._left.isdisjoint(text_of(row[place]) for row in rows):
+        rows = [row for row in table.rows if (owner := key_of(row)) in self._left or self._is_healthy(owner)]
+        if self._left.isdisjoint(key_of(row) for row in rows):
             raise InputError("Its query has no row for any key that is left.")
         own = measure.dimensions_among(table.columns)
-        added = [name for name in dict.fromkeys(dimensions.names) if name not in table.columns] if dimensions else []
+        added = (
+            [name for name in dict.fromkeys(dimensions.names) if name not in (key, *table.columns)]
+            if dimensions
+            else []
+        )
         joined = {name: dimensions.values(name) for name in added[: MAX_DIMENSIONS - len(own)] if dimensions}
         columns = [*table.columns, *joined]
-        rows = [[*row, *(values.get(text_of(row[place]), "") for values in joined.values())] for row in rows]
+        rows = [[*row, *(values.get(key_of(row), "") for values in joined.values())] for row in rows]
         found = localize_rows(Table(columns, rows), measure)
-        of_left = [row for row in rows if text_of(row[place]) in self._left]
+        of_left = [row for row in rows if key_of(row) in self._left]
         leads = []
         for each in found.explanations[0] if found.causes else ():
-            keys = {text_of(row[place]) for row in of_left if _is_in(each.where, columns, row)}
+            keys = {key_of(row) for row in of_left if _is_in(each.where, columns, row)}
             # That an alerting key's metric moved is no news.
-            if keys and each.where.keys() != {key}:
+            if keys and each.where.keys() != set(self._runbook.key_columns):
                 leads.append(
                     Lead(
                         "slice",
@@ -104,7 +113,7 @@ def measure_of(metric: Metric) -> Measure:
     return Measure(metric.actual, metric.expected, metric.numerator, metric.denominator, metric.time)
 
 
-async def metric_rows(fetcher: Fetcher, key: str, metric: Metric) -> Table:
+async def metric_rows(fetcher: Fetcher, runbook: Runbook, metric: Metric) -> Table:
     """Raises WhysetError."""
 
     async def run(sql: str) -> Table:
@@ -114,8 +123,8 @@ async def metric_rows(fetcher: Fetcher, key: str, metric: Metric) -> Table:
         return table
 
     table = await summed(run, metric.sql, measure_of(metric))
-    if key not in table.columns:
-        raise InputError(f"Its query needs a column {key}, to tell whose rows are whose.")
+    if lacking := [name for name in runbook.key_columns if name not in table.columns]:
+        raise InputError(f"Its query needs a column {lacking[0]}, to tell whose rows are whose.")
     return table
 
 

@@ -35,7 +35,7 @@ class Proposer:
         self._tests = {
             print_condition(node, plan.key).removeprefix(f"{plan.key} ∈ "): evaluation.truth(node)
             for node in (InTag(plan.main), *plan.nodes)
-            if isinstance(node, InTag | Contains | DimensionIn | IsEmpty)
+            if isinstance(node, InTag | Contains | DimensionIn | IsEmpty) or node in evaluation.workings
         }
 
     async def propose(self, tries: int = MAX_PROPOSALS) -> None:

@@ -14,7 +14,8 @@ from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.llm.records import BudgetSpent, ModelStop
 from whyset.planner.fetcher import Fetcher
-from whyset.rules.facts import Fact
+from whyset.rules.facts import Fact, Record
+from whyset.rules.keys import split
 from whyset.rules.plan import Contains, Plan
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook, Tag
@@ -89,6 +90,8 @@ class Replanner:
         self.decide(tag.name, "batches", f"{text}, in {len(parts)} batches." if len(parts) > 1 else f"{text}.")
         rows: dict[str, str] = {}
         covered: set[str] = set()
+        records: dict[str, list[Record]] = {}
+        last = failed
         doubtful: frozenset[str] = frozenset()
         outcome = "It was fetched only for the keys whose verdicts hinge on it."
         try:
@@ -99,17 +102,17 @@ class Replanner:
                     how = "in the same way" if fact.reason == failed.reason else f"too: {fact.reason.removesuffix('.')}"
                     outcome = f"A retry for {len(part):,} of the keys failed {how}."
                     break
-                rows.update(fact.rows)
+                rows.update((last := fact).rows)
+                records.update(fact.records or {})
                 covered.update(filter(fact.covers, part))
                 doubtful |= fact.doubtful
         except BudgetSpent as stop:
             outcome = f"Then {stop.so('the retry for fewer keys was stopped')}."
         kept = replace(failed, reason=f"{failed.reason} {outcome}")
-        return (
-            replace(kept, state="fetched", rows=rows, covered=frozenset(covered), doubtful=doubtful)
-            if covered
-            else kept
-        )
+        if not covered:
+            return kept
+        kept = replace(kept, fields=last.fields, records=None if last.records is None else records)
+        return replace(kept, state="fetched", rows=rows, covered=frozenset(covered), doubtful=doubtful)
 
 
 def _detail_words(plan: Plan, name: str) -> list[str]:
@@ -135,11 +138,18 @@ class TagWriter:
         """
         if not (tag.sql or tag.description.strip()):
             raise ModelStop("it has no description to write SQL from")
-        first = tag.by or (self._runbook.key,)
-        known, all_known = frozenset[tuple[str, ...]]((key,) for key in keys if not tag.by), False
+        first = self._runbook.first_columns(tag)
+        known, all_known = (
+            frozenset[tuple[str, ...]](tuple(split(key, len(first))) for key in keys if not tag.by),
+            False,
+        )
         if not isinstance(dimensions := await self._fetcher.dimensions(*tag.by), Stuck):
-            all_known = True
-            known |= set().union(*dimensions.places(tag.by).values()) if tag.by else {(key,) for key in dimensions.keys}
+            all_known = not dimensions.open_ended
+            known |= (
+                set().union(*dimensions.places(first).values())
+                if tag.by or first[1:]
+                else {(key,) for key in dimensions.keys}
+            )
         wanted = Wanted(tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error)
         written = await SqlWriter(wanted, self._asker, self.explorer, self._fetcher.execute).write()
         return tag.model_copy(update={"sql": written.sql, "sql_by": written.model})

@@ -1,18 +1,37 @@
 """From facts to a checked result in the runbook's terms, with a mark on what rests on a model's unapproved work."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import assert_never
 
 from whyset.common.errors import InputError
+from whyset.i18n import Words
 from whyset.rules.checker import Grouping, check_grouping, check_result
-from whyset.rules.evaluator import NONE, Evaluation, group
+from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import Fact, Facts
-from whyset.rules.plan import Definition, Exclusion, Fires, InSet, InTag, Plan, Rule, Statement, Stop
+from whyset.rules.grouping import group
+from whyset.rules.keys import split
+from whyset.rules.plan import (
+    Definition,
+    Exclusion,
+    Fires,
+    InSet,
+    InTag,
+    Plan,
+    RowTest,
+    Rule,
+    Statement,
+    Stop,
+    pairing,
+    row_tags,
+)
 from whyset.rules.result import CauseGroup, Result
-from whyset.runbooks.compiler import CompiledRunbook
+from whyset.rules.truth import NONE
+from whyset.runbooks.compiler import CompiledRunbook, require_kinds
 from whyset.runbooks.model import Cause, Sentence
+from whyset.runbooks.params import recorded
 
 MAX_REMOTE_TESTS = 200_000
 _CHARACTERS_A_KEY = 100
@@ -30,6 +49,7 @@ _NOT_NORMAL = (
 def conclude(compiled: CompiledRunbook, facts: Facts) -> Result:
     """Judged and checked, for facts that are all in."""
     main = compiled.plan.main
+    require_kinds(compiled, {name: fact.fields for name, fact in facts.items()})
     if main in facts:
         facts = {**facts, main: with_empty_main_in_doubt(compiled, facts[main])}
     result = judge(compiled, facts)
@@ -39,7 +59,10 @@ def conclude(compiled: CompiledRunbook, facts: Facts) -> Result:
 
 def judge(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] | None = None) -> Result:
     runbook, plan = compiled.runbook, compiled.plan
-    result = group(plan, facts)
+    result = group(plan, facts, Words(compiled.language))
+    result.params, result.key_parts = recorded(plan.params), list(runbook.parts)
+    for key, verdict in result.verdicts.items() if runbook.parts else ():
+        verdict.parts = dict(zip(runbook.parts, split(key, len(runbook.parts)), strict=True))
     _mark_provisional(compiled, facts, result)
     if impacts:
         for key, verdict in result.verdicts.items():
@@ -47,9 +70,7 @@ def judge(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] 
         result.verdicts = dict(sorted(result.verdicts.items(), key=lambda item: _worst_first(item[1].impact)))
     result.causes = _by_cause(compiled, result)
     result.runbook, result.version, result.key = runbook.name, runbook.version, runbook.key
-    result.warnings += [
-        f"Line {each.line}: {each.message} {each.fix}" for each in compiled.warnings if each.code in _AFFECT_MEANING
-    ]
+    result.warnings += [compiled.remark(each) for each in compiled.warnings if each.code in _AFFECT_MEANING]
     result.language = compiled.language
     result.impact_unit = runbook.impact.unit if runbook.impact else ""
     return result
@@ -69,11 +90,17 @@ def require_modest(compiled: CompiledRunbook, facts: Facts) -> None:
     keys, tests = len(facts[plan.main].rows) if plan.main in facts else 0, len(plan.nodes)
     # The evidence of each rule repeats the details.
     keys += sum(len(detail) for fact in facts.values() for detail in fact.rows.values()) // _CHARACTERS_A_KEY
+    keys += sum(len(facts[name].rows) for name in plan.maps & facts.keys())
+    keys += sum(len(rows) - 1 for fact in facts.values() for rows in (fact.records or {}).values())
+    for test in (node for node in plan.nodes if isinstance(node, RowTest) and row_tags(node)[1:] and not pairing(node)):
+        tables = [facts[tag].records or {} for tag in row_tags(test)]
+        keys += sum(math.prod(len(each.get(key, ())) or 1 for each in tables) - 1 for key in set().union(*tables))
     if keys * tests > MAX_REMOTE_TESTS:
         raise InputError(
             f"{keys:,} keys times {tests:,} tests in the rules is over the limit of {MAX_REMOTE_TESTS:,} for a check "
             f"on the server. "
-            f"Each {_CHARACTERS_A_KEY} characters of details count as a key. Send less, or use `whyset check`."
+            f"Each further row counts as a key, and so do {_CHARACTERS_A_KEY} characters of details. "
+            "Send less, or use `whyset check`."
         )
 
 

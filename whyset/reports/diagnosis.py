@@ -27,7 +27,7 @@ def diagnosis_report(result: Result, *, full: bool = True) -> list[Block]:
 
 def evidence_text(evidence: Evidence, say: Words, leave_out: str | None = None) -> str:
     rows = [f"{tag}: {detail}" if detail else tag for tag, detail in evidence.rows.items() if tag != leave_out]
-    return " · ".join([say("line {line}", line=evidence.line), *rows]).replace("\n", " / ")
+    return " · ".join([say("line {line}", line=evidence.line), *evidence.figures, *rows]).replace("\n", " / ")
 
 
 def status_text(result: Result, say: Words) -> str:
@@ -112,6 +112,7 @@ class _Report:
         result, say = self._result, self._say
         scope = [_filter(name, values) for name, values in result.where.items()]
         scope += [say("without {filter}", filter=_filter(name, values)) for name, values in result.exclude.items()]
+        scope += [f"{name}={value}" for name, value in result.params.items()]
         if result.start and result.end:
             scope.insert(0, f"{result.start:%Y-%m-%d %H:%M:%S} → {result.end:%Y-%m-%d %H:%M:%S %z}")
         if scope:

@@ -23,6 +23,7 @@ _PHRASES = {
         "no": phrase("step {name} gave it no cause"),
         "unknown": phrase("step {name} may have given it a cause"),
     },
+    "measure": {"yes": phrase("{name} holds"), "no": phrase("{name} does not hold")},
     "preceded": {"yes": phrase("“{name}” comes first"), "unknown": phrase("“{name}” may come first")},
     "stopped": {"yes": phrase("the run stopped earlier"), "unknown": phrase("the run may have stopped earlier")},
 }

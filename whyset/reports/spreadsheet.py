@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from whyset.common.text import printable
 from whyset.i18n import Words
 from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
+from whyset.rules.keys import split
 from whyset.rules.result import Result
 
 _COLUMNS = (
@@ -36,7 +37,7 @@ def to_csv(result: Result) -> str:
     say = Words(result.language)
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(_COLUMNS)
+    writer.writerow([*_COLUMNS, *result.key_parts])
     for key, verdict in result.verdicts.items():
         groups = [result.causes[cause] for cause in verdict.causes]
         tags = dict.fromkeys(tag for evidence in verdict.evidence for tag in evidence.rows)
@@ -57,11 +58,13 @@ def to_csv(result: Result) -> str:
             "\n".join(leads_of_key(result, key)),
             result.status,
             result.no_data.get(key, ""),
+            *(verdict.parts or {}).values(),
         )
         writer.writerow(map(_inert, cells))
     for key, message in _doubts(result, say):
         row = dict.fromkeys(_COLUMNS, "") | {"key": key, "status": result.status, "message": message}
-        writer.writerow(map(_inert, row.values()))
+        parts = split(key, len(result.key_parts)) if result.key_parts else []
+        writer.writerow(map(_inert, [*row.values(), *parts]))
     return output.getvalue()
 
 

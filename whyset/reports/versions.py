@@ -11,6 +11,7 @@ from whyset.versions.review import Review, ReviewedLine
 
 _DIFF_TONES: dict[str, Tone] = {"+": "good", "-": "bad", "@": "quiet"}
 
+_BRIEF_CHANGES = 5
 _BRIEF_ROWS = 25
 
 
@@ -82,6 +83,10 @@ def versions_report(lineages: Mapping[str, Lineage]) -> Iterator[Block]:
 
 
 def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block]:
+    if backtest.sweep:
+        yield from _sweep_report(backtest, full=full)
+        if not backtest.changed and backtest.old.version == backtest.new.version:
+            return
     changed = counted(backtest.changed, "verdict changes", "verdicts change")
     windows = counted(backtest.windows, "past window")
     if backtest.is_conclusive:
@@ -113,6 +118,30 @@ def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block
         yield Heading("Windows that could not be replayed in full")
         rows = [[version, str(count), reason] for (version, reason), count in reasons]
         yield Grid(["Version", "Windows", "Why"], rows, ["warning"] * len(rows))
+
+
+def _sweep_report(backtest: Backtest, *, full: bool) -> Iterator[Block]:
+    yield Heading(f"Sweep over {counted(backtest.windows, 'past window')}")
+    yield from (
+        Paragraph(each, "warning")
+        for each in [*backtest.blind_spots, *dict.fromkeys(gap.reason for gap in backtest.gaps[:3])]
+    )
+    named = [(f"{each.param}={each.value}", each) for each in backtest.sweep]
+    rows = [[name, f"{each.changed:,}" + "+?" * bool(each.untold), *_figures(each.score)[1:]] for name, each in named]
+    headers = [
+        "Value",
+        "Verdicts that change",
+        "Verdicts",
+        "Left to manual review",
+        "Agree with operators",
+        "Can't tell",
+    ]
+    yield Grid(headers, [["as it is", "", *_figures(backtest.old)[1:]], *rows])
+    changes = [(name, change) for name, each in named for change in each.changes[: None if full else _BRIEF_CHANGES]]
+    if changes:
+        yield Heading("What changes" if full else f"What changes: up to {_BRIEF_CHANGES} for each value (--full)")
+        headers = ["Value", "Window ends (UTC)", "Key", "Old", "New", "An operator said"]
+        yield Grid(headers, [[name, *_row(each)] for name, each in changes], [_tone(each) for _, each in changes])
 
 
 def _figures(score: VersionScore) -> list[str]:

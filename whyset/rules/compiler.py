@@ -9,13 +9,15 @@ from whyset.rules.layout import Layout, Passage, lay_out, passage_warnings
 from whyset.rules.lines import read_line, with_labels
 from whyset.rules.lint import find_cycle, lint
 from whyset.rules.names import Names, Vocabulary
-from whyset.rules.plan import Definition, InTag, Place, Plan, Rule, Statement
-from whyset.rules.problems import Problem
+from whyset.rules.place import Place
+from whyset.rules.plan import Definition, Hop, InTag, Plan, Rule, Statement, expressions, walk
+from whyset.rules.problems import Problem, say
+from whyset.rules.reach import MAX_HOPS, Reach
 from whyset.rules.statements import MAX_ERRORS, Statements
 
 MAX_RULES = 500
 
-_MAY_BE_A_RULE = re.compile(r"→|->|=>|参与|take part")
+_MAY_BE_A_RULE = re.compile(r"→|->|=>|参与|take part|(?i:\bif\b.*\bthen\b)|(如果|若).*则")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def compile_rules(lines: Iterable[tuple[int, str]], vocabulary: Vocabulary) -> C
     warnings = [warning for warning in passage_warnings(layout.passages) if warning.line not in strays]
     problems = [*statements.problems, *strays.values(), *warnings]
     is_sound = not any(problem.severity == "error" for problem in problems)
-    if is_sound and (fault := _check_rule_count(plan, layout) or find_cycle(plan)):
+    if is_sound and (fault := _check_rule_count(plan, layout) or find_cycle(plan) or _check_reach(plan)):
         problems.append(fault)
         is_sound = False
     if is_sound:
@@ -60,8 +62,8 @@ def stray_rules(layout: Layout, vocabulary: Vocabulary) -> Iterator[Problem]:
         statements.read(line)
         section = sections[line.place.line]
         if any(_is_enforceable(each, section) for each in statements.plan().statements):
-            message = f"This is a rule, but it stands in the prompt's {section}, where nothing is enforced."
-            fix = "Move it among the rules, or put `Rules:` above it. If it is only an example, reword it."
+            message = say("This is a rule, but it stands outside the rules, where nothing is enforced.")
+            fix = say("Move it among the rules, or put `Rules:` above it. If it is only an example, reword it.")
             yield Problem.error("not-enforced", Place(line.place.line), message, fix)
 
 
@@ -74,9 +76,21 @@ def _is_enforceable(statement: Statement, section: str) -> bool:
 
 def _check_rule_count(plan: Plan, layout: Layout) -> Problem | None:
     if len(plan.rules) > MAX_RULES:
-        message = f"There are more than {MAX_RULES} rules."
-        return Problem.error("limit", plan.rules[MAX_RULES].place, message, "Split the runbook.")
+        message = say("There are more than {limit} rules.", limit=MAX_RULES)
+        return Problem.error("limit", plan.rules[MAX_RULES].place, message, say("Split the runbook."))
     if not plan.rules and not plan.stops:
         place = layout.rules[0].place if layout.rules else Place(1)
-        return Problem.error("no-rules", place, "There are no rules.", "Add one under `## Rules`: `∩ Tag → cause`.")
+        return Problem.error(
+            "no-rules", place, say("There are no rules."), say("Add one under `## Rules`: `∩ Tag → cause`.")
+        )
     return None
+
+
+def _check_reach(plan: Plan) -> Problem | None:
+    if not (plan.maps and Reach(plan).is_too_far):
+        return None
+    hopping = (
+        each for each in plan.statements for expr in expressions(each) for node in walk(expr) if isinstance(node, Hop)
+    )
+    message = say("Relations and shares stand more than {limit} deep in one another.", limit=MAX_HOPS)
+    return Problem.error("limit", next(hopping).place, message, say("For any distance, write `parent+ ∈ …`."))

@@ -1,15 +1,19 @@
-"""Set algebra over the main tag's keys, in three-valued logic: the verdicts, and which tags are worth fetching next."""
+"""Set algebra over the main tag's keys, in three-valued logic, and which tags are worth fetching next."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import assert_never
 
+from whyset.rules.arithmetic import Between, Calculator, compare
 from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.network import Groups, Links
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
     Assigned,
+    Compare,
     Contains,
     Definition,
     DimensionIn,
@@ -20,34 +24,23 @@ from whyset.rules.plan import (
     IsEmpty,
     KeyIn,
     Matches,
+    Measure,
     Minus,
     Not,
     Plan,
+    Portion,
+    Quorum,
+    Reference,
+    Related,
     Rule,
+    SameRow,
     Stop,
-    expressions,
-    meanings,
+    Within,
     references,
     walk,
 )
-from whyset.rules.result import Evidence, Result, TagSummary, Verdict
-
-Keys = frozenset[str]
-NONE: Keys = frozenset()
-
-
-@dataclass(frozen=True)
-class Truth:
-    """The keys for which something holds, and those for which we can't tell. For the rest it is false."""
-
-    sure: Keys
-    unsure: Keys = NONE
-    blame: Mapping[str, Keys] = field(default_factory=dict)
-    """For each tag or dimension, the unsure keys that hinge on it."""
-
-    @property
-    def maybe(self) -> Keys:
-        return _either(self.sure, self.unsure)
+from whyset.rules.row_tests import RowSearch
+from whyset.rules.truth import NONE, Keys, Truth, both, combined, either, sorted_out, without
 
 
 class Evaluation:
@@ -57,8 +50,12 @@ class Evaluation:
         self.plan = plan
         self.facts = facts
         self.keys: Keys = frozenset(facts[plan.main].rows)
+        self.calculator = Calculator(self._fact, plan.params)
+        self.workings: dict[Measure, RowSearch | Links | Groups] = {}
+        """How each test was worked out, for its evidence."""
         self._known: dict[Expr, Truth] = {InTag(plan.main): Truth(self.keys)}
-        for reference, meaning in meanings(plan).items():
+        self._home = self
+        for reference, meaning in plan.meanings.items():
             self._known[reference] = self.truth(meaning)
 
     def truth(self, expr: Expr) -> Truth:
@@ -72,12 +69,20 @@ class Evaluation:
             case AnyOf(parts):
                 truths = [self.truth(part) for part in parts]
                 sure = NONE.union(*(each.sure for each in truths))
-                return _combined(sure, _without(reduce(_either, (each.unsure for each in truths), NONE), sure), truths)
+                return combined(
+                    sure,
+                    without(reduce(either, (each.unsure for each in truths), NONE), sure),
+                    (each.blame for each in truths),
+                )
             case InSet() | Assigned() | Matches() | Fires():
                 return self._known[expr]
             case KeyIn() | InTag() | Contains() | DimensionIn() | IsEmpty():
                 if expr not in self._known:
                     self._known[expr] = self._atom(expr)
+                return self._known[expr]
+            case Compare() | Within() | SameRow() | Quorum() | Portion() | Related():
+                if expr not in self._known:
+                    self._known[expr] = self._measure(expr)
                 return self._known[expr]
             case _:
                 assert_never(expr)
@@ -88,9 +93,9 @@ class Evaluation:
         sure = Keys.intersection(*(each.sure for each in inside)).difference(*(each.maybe for each in outside))
         if not any(each.unsure for each in (*inside, *outside)):
             return Truth(sure)
-        maybe = reduce(_both, (each.maybe for each in inside))
-        unsure = reduce(_without, (each.sure for each in outside), _without(maybe, sure))
-        return _combined(sure, unsure, [*inside, *outside])
+        maybe = reduce(both, (each.maybe for each in inside))
+        unsure = reduce(without, (each.sure for each in outside), without(maybe, sure))
+        return combined(sure, unsure, (each.blame for each in (*inside, *outside)))
 
     def _atom(self, expr: KeyIn | InTag | Contains | DimensionIn | IsEmpty) -> Truth:
         match expr:
@@ -113,139 +118,82 @@ class Evaluation:
             case _:
                 assert_never(expr)
 
+    def _measure(self, test: Measure) -> Truth:
+        match test:
+            case Compare() | Within() | SameRow():
+                search = self.workings[test] = RowSearch(test, self.calculator, self.truth)
+                return search.truth(self.keys)
+            case Quorum():
+                return self._quorum(test)
+            case Related():
+                links = self.workings[test] = Links(test, self._fact(test.relation), self.keys)
+                return links.truth(_Elsewhere(self._home, links.others, test.of).truth(test.of))
+            case Portion():
+                groups = self.workings[test] = Groups(test, [self._fact(name) for name in test.by], self.keys)
+                inner = _Elsewhere(self._home, groups.others, test.of).truth(test.of)
+                return groups.truth(inner, self.calculator.worked(test.bound)("", {}))
+            case _:
+                assert_never(test)
+
+    def _quorum(self, test: Quorum) -> Truth:
+        truths, bound = [self.truth(part) for part in test.parts], self.calculator.worked(test.bound)("", {})
+        sure, unsure = (Counter(key for each in truths for key in getattr(each, name)) for name in ("sure", "unsure"))
+        counts = {key: (sure[key], sure[key] + unsure[key]) for key in self.keys}
+        answers = {each: compare(test.operator, Between(*each), bound) for each in set(counts.values())}
+        return combined(
+            *sorted_out({key: answers[each] for key, each in counts.items()}), (each.blame for each in truths)
+        )
+
     def _fact(self, name: str) -> Fact:
         return self.facts.get(name, SKIPPED)
 
     def _from_fact(self, name: str, holding: Iterable[str], in_doubt: Iterable[str] = ()) -> Truth:
         fact = self._fact(name)
         covered = fact.covered if fact.state == "fetched" else NONE
-        unsure = NONE if covered is None else _without(self.keys, covered)
-        unsure = _either(unsure, self.keys.intersection(in_doubt))
+        unsure = NONE if covered is None else without(self.keys, covered)
+        unsure = either(unsure, self.keys.intersection(in_doubt))
         sure = self.keys.intersection(holding)
         return Truth(sure - unsure, unsure, {name: unsure}) if unsure else Truth(sure)
 
     def _is_empty(self, of: Expr) -> Truth:
         if isinstance(of, InTag):
-            fact = self._fact(of.tag)
+            fact = self.facts.get(of.tag, SKIPPED)
             has_keys = bool(fact.rows)
             blamed = [] if fact.state == "fetched" and fact.covered is None else [of.tag]
         else:
-            inner = self.truth(of)
+            inner = self._home.truth(of)
             has_keys, blamed = bool(inner.sure), list(inner.blame)
         if has_keys:
             return Truth(NONE)
         return Truth(NONE, self.keys, dict.fromkeys(blamed, self.keys)) if blamed else Truth(self.keys)
 
 
+class _Elsewhere(Evaluation):
+    """For the keys that a hop leads to. They may not alert, and the run's filter doesn't apply to them."""
+
+    def __init__(self, home: Evaluation, keys: Keys, asked: Expr) -> None:
+        plan, main = home.plan, home.facts[home.plan.main].unfiltered or home.facts[home.plan.main]
+        self.plan, self.facts, self.keys, self._home = plan, home.facts, keys, home
+        self._main = replace(main, covered=frozenset(main.rows)) if main.incomplete else main
+        self.calculator, self.workings = Calculator(self._fact, plan.params), {}
+        self._known = {InTag(plan.main): self._from_fact(plan.main, main.rows, main.no_data.keys() - main.rows.keys())}
+        needed: set[Reference] = set()
+        pending = [asked]
+        while pending:
+            found = {node for node in walk(pending.pop(), same_key=True) if isinstance(node, Reference)} - needed
+            needed |= found
+            pending += map(plan.meanings.__getitem__, found)
+        for reference, meaning in plan.meanings.items() if needed else ():
+            if reference in needed:
+                is_a_verdict = isinstance(reference, Assigned)
+                self._known[reference] = self.truth(AllOf((InTag(plan.main), meaning)) if is_a_verdict else meaning)
+
+    def _fact(self, name: str) -> Fact:
+        return self._main if name == self.plan.main else super()._fact(name)
+
+
 def _negated(parts: Iterable[Expr]) -> list[Expr]:
     return [part.of for part in parts if isinstance(part, Not)]
-
-
-def _combined(sure: Keys, unsure: Keys, parts: Iterable[Truth]) -> Truth:
-    blame: dict[str, Keys] = {}
-    for part in parts:
-        for name, keys in part.blame.items():
-            if still_unsure := _both(keys, unsure):
-                blame[name] = _either(blame.get(name, NONE), still_unsure)
-    return Truth(sure, unsure, blame)
-
-
-# Until its tags are fetched, a rule is unsure of its whole scope. These three give back an operand where they can,
-# since a copy for each rule and tag takes gigabytes in a storm.
-def _both(one: Keys, other: Keys) -> Keys:
-    return one if one is other or one <= other else other if other <= one else one & other
-
-
-def _either(one: Keys, other: Keys) -> Keys:
-    return one if one is other or other <= one else other if one <= other else one | other
-
-
-def _without(keys: Keys, removed: Keys) -> Keys:
-    return keys if keys.isdisjoint(removed) else keys - removed
-
-
-def group(plan: Plan, facts: Facts) -> Result:
-    """The result that the facts give, not yet checked."""
-    main = facts.get(plan.main, SKIPPED)
-    if main.state != "fetched":
-        tags = _tag_summaries(plan, facts, frozenset())
-        return Result("failed", f"{plan.main}: {main.reason}", tags=tags, main=plan.main)
-    evaluation = Evaluation(plan, facts)
-    result = Result("diagnosed", _message(evaluation), _verdicts(evaluation), main=plan.main)
-    result.tags = _tag_summaries(plan, facts, evaluation.keys)
-    for name, reference in plan.named_sets.items():
-        truth = evaluation.truth(reference)
-        result.sets[name] = sorted(truth.sure)
-        if truth.unsure:
-            result.undecided[name] = sorted(truth.unsure)
-    has_unknown_tag = any(summary.state == "unknown" for summary in result.tags.values())
-    result.no_data = dict(sorted(main.no_data.items()))
-    for key in main.no_data.keys() & evaluation.keys:
-        result.verdicts[key].unknown.append(plan.main)
-    if main.incomplete or main.no_data:
-        result.status, result.message = "partial", main.incomplete or (result.message if evaluation.keys else "")
-    elif not evaluation.keys:
-        result.status = "normal"
-    elif has_unknown_tag or any(verdict.possible for verdict in result.verdicts.values()):
-        result.status = "partial"
-    return result
-
-
-def sources(plan: Plan, rule: Rule) -> list[str]:
-    """The tags and dimensions that a rule reads, itself or through named sets, in the plan's order."""
-    found: set[str] = set()
-    pending, unvisited = list(expressions(rule)), dict(plan.definitions)
-    while pending:
-        for node in walk(pending.pop()):
-            if isinstance(node, InTag | Contains):
-                found.add(node.tag)
-            elif isinstance(node, DimensionIn):
-                found.add(node.dimension)
-            elif isinstance(node, InSet) and node.name in unvisited:
-                pending.append(unvisited.pop(node.name).of)
-    return [name for name in (*plan.tags, *plan.dimensions) if name in found]
-
-
-def _verdicts(evaluation: Evaluation) -> dict[str, Verdict]:
-    plan, facts = evaluation.plan, evaluation.facts
-    details = facts[plan.main].rows
-    verdicts = {key: Verdict(detail=details[key]) for key in sorted(details)}
-    for index, rule in enumerate(plan.rules):
-        read = [(name, facts.get(name, SKIPPED)) for name in sources(plan, rule)]
-        for key in evaluation.truth(Fires(index)).sure:
-            verdict = verdicts[key]
-            if rule.cause not in verdict.causes:
-                verdict.causes.append(rule.cause)
-            verdict.unexplained &= index in plan.catch_alls
-            rows = {name: fact.rows[key] for name, fact in read if key in fact.rows}
-            absent = [name for name, fact in read if name not in rows and fact.covers(key)]
-            verdict.evidence.append(Evidence(rule.cause, rule.step, rule.place.line, rule.place.text, rows, absent))
-    for index, rule in enumerate(plan.rules):
-        for name, keys in sorted(evaluation.truth(Fires(index)).blame.items()):
-            for key in keys:
-                verdict = verdicts[key]
-                if rule.cause not in verdict.causes:
-                    verdict.possible += [rule.cause] * (rule.cause not in verdict.possible)
-                    verdict.unknown += [name] * (name not in verdict.unknown)
-    return verdicts
-
-
-def _message(evaluation: Evaluation) -> str:
-    plan = evaluation.plan
-    for stop in plan.stops:
-        # With no keys there is no set to read the answer from, and the stop that applies is the main tag's.
-        if evaluation.truth(stop.when).sure or (not evaluation.keys and stop.when == IsEmpty(InTag(plan.main))):
-            return stop.message
-    return ""
-
-
-def _tag_summaries(plan: Plan, facts: Facts, keys: frozenset[str]) -> dict[str, TagSummary]:
-    summaries = {}
-    for name in (*plan.tags, *plan.dimensions):
-        fact = facts.get(name, SKIPPED)
-        held = len(keys.intersection(fact.rows)) if fact.state == "fetched" else None
-        summaries[name] = TagSummary(fact.state, held, fact.reason, fact.sql)
-    return summaries
 
 
 def next_wave(evaluation: Evaluation) -> list[str]:

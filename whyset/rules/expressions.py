@@ -3,16 +3,35 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import Literal
 
 from lark import Token, Tree
 
 from whyset.common.text import fold
 from whyset.rules.names import Names
-from whyset.rules.plan import AllOf, AnyOf, Contains, DimensionIn, Expr, InTag, IsEmpty, KeyIn, Minus, Not, Place
-from whyset.rules.problems import NotationError, Problem
-from whyset.rules.scanner import MAX_NESTING, at
-
-Node = Tree[Token] | Token
+from whyset.rules.plan import (
+    AllOf,
+    AnyOf,
+    Compare,
+    Contains,
+    DimensionIn,
+    Expr,
+    InTag,
+    IsEmpty,
+    KeyIn,
+    Minus,
+    Not,
+    Operator,
+    Portion,
+    Quorum,
+    Related,
+    Within,
+    all_of,
+)
+from whyset.rules.problems import NotationError, Problem, nearest_of, say
+from whyset.rules.scanner import MAX_NESTING
+from whyset.rules.terms import Constant, Term
+from whyset.rules.values import Values, subtrees, tokens
 
 _JOINS: dict[str, type[AllOf | AnyOf | Minus]] = {
     "AND": AllOf,
@@ -24,21 +43,22 @@ _JOINS: dict[str, type[AllOf | AnyOf | Minus]] = {
     "WORD_OR": AnyOf,
     "MINUS": Minus,
 }
+_OPERATORS: dict[str, Operator] = {
+    "GT": ">",
+    "GE": ">=",
+    "LT": "<",
+    "LE": "<=",
+    "EQ": "=",
+    "NE": "!=",
+    "BEFORE": "<",
+    "AFTER": ">",
+}
+_QUORUMS: dict[str, Literal[">=", "<=", "="]] = {"AT_LEAST": ">=", "AT_MOST": "<=", "EXACTLY": "="}
+_SIDES: dict[str, Literal["before", "after", "of"]] = {"BEFORE": "before", "AFTER": "after", "AROUND": "of"}
+_NO_SETS = ("bound", "dimensions", "some_hop", "every_hop")
 _SEVERAL_WORDS = re.compile(r".[与和及/].|[或但]|包含|不含|属于|[A-Za-z0-9_][时的者]")
 _IN_MARKS = re.compile(r"[«《〈【<‹‘’'~].*[»》〉】>›‘’'~]")
 _WORDS_FOR_THE_DETAIL = ("detail", "details", "it", "详情", "其")
-
-
-def tokens(tree: Tree[Token], *types: str) -> list[Token]:
-    return [child for child in tree.children if isinstance(child, Token) and (not types or child.type in types)]
-
-
-def subtrees(tree: Tree[Token]) -> list[Tree[Token]]:
-    return [child for child in tree.children if isinstance(child, Tree)]
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[1][1:], 16)) if escape[1][0] == "u" else escape[1].replace("n", "\n")
 
 
 def _exceptions(tree: Tree[Token]) -> list[Token]:
@@ -46,48 +66,45 @@ def _exceptions(tree: Tree[Token]) -> list[Token]:
     return [token for part in subtrees(tree) for token in tokens(part, "WORD_BUT")]
 
 
-class Expressions:
+class Expressions(Values):
     """Reads the expressions of a step in order, since `contains` may leave out the tag named just before."""
 
     def __init__(self, names: Names, warnings: list[Problem]) -> None:
-        self._names = names
+        super().__init__(names)
         self._warnings = warnings
-        self.line = Place()
         self.start_step()
 
     def start_step(self) -> None:
         self._subject, self._subject_line = self._names.vocabulary.main, 0
 
-    def place(self, node: Node) -> Place:
-        span = node if isinstance(node, Token) else node.meta
-        return at(self.line, span.start_pos or 0, span.end_pos)
-
-    def text(self, token: Token) -> str:
-        """The user's own characters, without the quotation marks."""
-        written = self.place(token).text
-        if token.type != "QUOTED":
-            return " ".join(written.strip("`* ").split())
-        if written[0] != '"':
-            return written[1:-1]
-        return re.sub(r'\\(["\\n]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})', _unescaped, written[1:-1])
-
     def read(self, tree: Tree[Token], depth: int = 0) -> Expr:
         if depth > 3 * MAX_NESTING:
-            raise NotationError("limit", self.place(tree), "This nests too deep.", "Give inner sets names.")
+            raise NotationError("limit", self.place(tree), say("This nests too deep."), say("Give inner sets names."))
         if tree.data == "contains":
             return self._contains(tree)
-        parts = tuple(self.read(part, depth + 1) for part in subtrees(tree))
+        if tree.data in ("compare", "one_of", "none_of", "within", "within_of"):
+            return self._row_test(tree)
+        parts = tuple(self.read(part, depth + 1) for part in subtrees(tree) if part.data not in _NO_SETS)
         match tree.data:
             case "condition" | "set":
-                return self._join([*tokens(tree), *_exceptions(tree)])(parts)
+                join = self._join([*tokens(tree), *_exceptions(tree)])
+                return all_of(parts) if join is AllOf else join(parts)
+            case "quorum":
+                return self._quorum(tree, parts)
+            case "portion":
+                return self._portion(tree, parts[0])
+            case "related" | "unrelated":
+                return self._related(tree, parts[0] if parts else KeyIn((self._value(tokens(tree)[0]),)))
             case "name":
                 return self._names.resolve(str(tokens(tree)[0]), self.place(tokens(tree)[0]))
             case "keys":
                 return KeyIn(tuple(self._literal(token) for token in tokens(tree)))
             case "negation":
                 if _exceptions(tree):
-                    fix = "Put parentheses round what it denies."
-                    raise NotationError("ambiguous", self.place(tree), "“not” may deny one word, or the whole.", fix)
+                    fix = say("Put parentheses round what it denies.")
+                    raise NotationError(
+                        "ambiguous", self.place(tree), say("“not” may deny one word, or the whole."), fix
+                    )
                 return Not(parts[0])
             case "member" | "non_member" | "equal" | "unequal":
                 test = self._member(tokens(tree, "NAME"), parts[0] if parts else KeyIn((self._value(tokens(tree)[1]),)))
@@ -98,12 +115,74 @@ class Expressions:
                 return Not(IsEmpty(parts[0]))
         return parts[0]
 
+    def _row_test(self, tree: Tree[Token]) -> Expr:
+        place, (first, *others) = self.place(tree), subtrees(tree)
+        left = self.term(first)
+        if tree.data in ("one_of", "none_of"):
+            values = [self.term(each, may_be_text=True) for each in subtrees(others[0])]
+            tests = tuple(Compare("=" if tree.data == "one_of" else "!=", left, each, place) for each in values)
+            return tests[0] if len(tests) == 1 else AnyOf(tests) if tree.data == "one_of" else all_of(tests)
+        (word,) = tokens(tree)
+        if tree.data != "compare":
+            span, right = map(self.term, others if tree.data == "within" else reversed(others))
+            return Within(left, span, _SIDES[word.type], right, place)
+        right = self.term(others[0], may_be_text=word.type in ("EQ", "NE", "CONTAINS", "LACKS"))
+        return Compare(
+            _OPERATORS.get(word.type) or ("contains" if word.type == "CONTAINS" else "lacks"), left, right, place
+        )
+
+    def _bound_of(self, tree: Tree[Token]) -> Term:
+        return self.term(next(each for each in subtrees(tree) if each.data == "bound"))
+
+    def _quorum(self, tree: Tree[Token], parts: tuple[Expr, ...]) -> Expr:
+        bound = self._bound_of(tree)
+        if isinstance(bound, Constant) and (bound.unit or bound.value not in range(len(parts) + 1)):
+            message = say("The list has {count} tests, so this number can't be met.", count=len(parts))
+            raise NotationError(
+                "type", self.place(tree), message, say("Give a whole number from 0 to {count}.", count=len(parts))
+            )
+        return Quorum(_QUORUMS[tokens(tree)[0].type], bound, parts, self.place(tree))
+
+    def _portion(self, tree: Tree[Token], of: Expr) -> Expr:
+        by = tokens(next(each for each in subtrees(tree) if each.data == "dimensions"))
+        for name in by:
+            self._names.require_dimension(str(name), self.place(name))
+        measure, operator = tokens(tree)
+        names, bound = tuple(dict.fromkeys(map(str, by))), self._bound_of(tree)
+        return Portion(
+            "share" if measure.type == "SHARE" else "count",
+            of,
+            names,
+            _OPERATORS[operator.type],
+            bound,
+            self.place(tree),
+        )
+
+    def _related(self, tree: Tree[Token], of: Expr) -> Expr:
+        hop = subtrees(tree)[0]
+        (name,) = tokens(hop, "RELATION")
+        if name not in (known := self._names.vocabulary.relations):
+            raise NotationError(
+                "undefined-name", self.place(name), say("{name} is not a relation.", name=name), nearest_of(name, known)
+            )
+        is_every, is_denied = hop.data == "every_hop", tree.data == "unrelated"
+        test = Related(str(name), Not(of) if is_every and is_denied else of, is_every, len(tokens(hop)) > 1)
+        return Not(test) if is_denied and not is_every else test
+
     def refuse_mixing(self, operators: Sequence[Token]) -> None:
         for operator in operators:
             if _JOINS[operator.type] is not _JOINS[operators[0].type]:
                 first, second = (each.strip(", ") for each in (operators[0], operator))
-                message = f"“{first}” and “{second}” are mixed without parentheses, which can be read two ways."
-                fix = f"Add parentheses: `(a {first} b) {second} c` or `a {first} (b {second} c)`."
+                message = say(
+                    "“{first}” and “{second}” are mixed without parentheses, which can be read two ways.",
+                    first=first,
+                    second=second,
+                )
+                fix = say(
+                    "Add parentheses: `(a {first} b) {second} c` or `a {first} (b {second} c)`.",
+                    first=first,
+                    second=second,
+                )
                 raise NotationError("ambiguous", self.place(operator), message, fix)
 
     def _join(self, operators: Sequence[Token]) -> type[AllOf | AnyOf | Minus]:
@@ -112,7 +191,7 @@ class Expressions:
 
     def _member(self, subject: Sequence[Token], of: Expr) -> Expr:
         for word in subject:
-            if isinstance(of, KeyIn) and not self._names.is_key(word):
+            if isinstance(of, KeyIn) and (word in self._names.vocabulary.parts or not self._names.is_key(word)):
                 self._names.require_dimension(word, self.place(word))
                 return DimensionIn(str(word), of.keys)
             self._names.require_key(word, self.place(word))
@@ -120,16 +199,30 @@ class Expressions:
 
     def _value(self, token: Token) -> str:
         if token.type != "QUOTED" and _SEVERAL_WORDS.search(token):
-            fix = 'Quote it, or list several: `∈ {"a", "b"}`.'
-            raise NotationError("ambiguous", self.place(token), f"“{token}” may not be one value.", fix)
+            fix = say('Quote it, or list several: `∈ {{"a", "b"}}`.')
+            raise NotationError(
+                "ambiguous", self.place(token), say("“{token}” may not be one value.", token=token), fix
+            )
         return self._literal(token)
 
     def _literal(self, token: Token) -> str:
         """Text that data must match exactly, so a mark that came with typing or pasting would lose every match."""
         word = self.text(token)
+        if token.type != "QUOTED" and word in self._names.vocabulary.params:
+            message = say("The parameter {word} can only be held against a field.", word=word)
+            raise NotationError(
+                "type",
+                self.place(token),
+                message,
+                say('Write `Tag.field = {word}`, or "{word}" for the word itself.', word=word),
+            )
         if token.type != "QUOTED" and (fold(word) != word or _IN_MARKS.fullmatch(word)):
-            message = f"“{word}” holds full-width characters or marks, which the data may not."
-            fix = f'Write "{fold(word).strip("«《〈【<‹»》〉】>›‘’~")}", or "{word}" if the data holds just that.'
+            message = say("“{word}” holds full-width characters or marks, which the data may not.", word=word)
+            fix = say(
+                'Write "{words}", or "{word}" if the data holds just that.',
+                words=fold(word).strip("«《〈【<‹»》〉】>›‘’~"),
+                word=word,
+            )
             raise NotationError("ambiguous", self.place(token), message, fix)
         return word
 
@@ -147,13 +240,13 @@ class Expressions:
         if len(words) == 1:
             test: Expr = Contains(tag, words[0])
         elif verb.type == "LACKS" and not wants_all:
-            fix = "Repeat the verb for each word: `not contains a and not contains b`."
-            raise NotationError("ambiguous", self.place(tree), "This may mean neither word, or not both.", fix)
+            fix = say("Repeat the verb for each word: `not contains a and not contains b`.")
+            raise NotationError("ambiguous", self.place(tree), say("This may mean neither word, or not both."), fix)
         else:
             join = self._join(joins) if joins else AllOf
             if join is not (AllOf if wants_all else AnyOf if re.search("either|any", verb, re.IGNORECASE) else join):
-                fix = "Write `contains both a and b`, or `contains a or b`."
-                raise NotationError("ambiguous", self.place(tree), "This may mean all the words, or any.", fix)
+                fix = say("Write `contains both a and b`, or `contains a or b`.")
+                raise NotationError("ambiguous", self.place(tree), say("This may mean all the words, or any."), fix)
             test = join(tuple(Contains(tag, word) for word in words))
         if unwanted := written[len(joins) + 1 :]:
             self._check_exceptions(tree, is_plain=verb.type == "CONTAINS" and not isinstance(test, AnyOf))
@@ -164,8 +257,8 @@ class Expressions:
     def _check_exceptions(self, tree: Tree[Token], *, is_plain: bool) -> None:
         joins = [token.type == "WORD_BUT" for token in tokens(tree, "WORD_AND", "WORD_OR", "WORD_BUT")]
         if not is_plain or joins != sorted(joins):
-            fix = "Repeat the verb for each word, and add parentheses: `(contains a or b) and not contains c`."
-            raise NotationError("ambiguous", self.place(tree), "It is not clear which words “not” denies.", fix)
+            fix = say("Repeat the verb for each word, and add parentheses: `(contains a or b) and not contains c`.")
+            raise NotationError("ambiguous", self.place(tree), say("It is not clear which words “not” denies."), fix)
         first, *others = tokens(tree, "QUOTED", "WORD")
         for token in others[joins.index(True) :]:
             if first.type == "QUOTED" and token.type == "WORD" and token not in self._names.vocabulary.keywords:
@@ -180,12 +273,18 @@ class Expressions:
             implies_main = name not in self._names.sets and name.casefold() in _WORDS_FOR_THE_DETAIL
             named = InTag(main) if implies_main else self._names.resolve(str(name), self.place(name))
             if not isinstance(named, InTag):
-                message = f"{name} is a set, and only tags have details."
-                raise NotationError("not-understood", self.place(name), message, f"Name a tag, such as {main}.")
+                message = say("{name} is a set, and only tags have details.", name=name)
+                raise NotationError(
+                    "not-understood", self.place(name), message, say("Name a tag, such as {main}.", main=main)
+                )
             self._subject, self._subject_line = named.tag, self.line.line
         if self._subject != main and self._subject_line != self.line.line:
-            message = f"No tag is named here, so this searches {self._subject}, as line {self._subject_line} does."
-            fix = f"Name the tag: `{self._subject}[{self._names.vocabulary.key}] contains …`."
+            message = say(
+                "No tag is named here, so this searches {tag}, as line {line} does.",
+                tag=self._subject,
+                line=self._subject_line,
+            )
+            fix = say("Name the tag: `{tag}[{key}] contains …`.", tag=self._subject, key=self._names.vocabulary.key)
             self._warnings.append(Problem.warning("implied", self.place(tree), message, fix))
         return self._subject
 
@@ -201,6 +300,10 @@ class Expressions:
         if may_split and len(pieces) == 2:
             return [keywords.get(piece, piece) for piece in pieces]
         if _SEVERAL_WORDS.search(word) or (follows_another and get_close_matches(word, self._names.sets, cutoff=0.75)):
-            fix = f'Quote each word ("{word}"), or test a set with `{self._names.vocabulary.key} ∈ …`.'
-            raise NotationError("ambiguous", self.place(token), f"“{word}” may not be one word to search for.", fix)
+            fix = say(
+                'Quote each word ("{word}"), or test a set with `{key} ∈ …`.', word=word, key=self._names.vocabulary.key
+            )
+            raise NotationError(
+                "ambiguous", self.place(token), say("“{word}” may not be one word to search for.", word=word), fix
+            )
         return [word]

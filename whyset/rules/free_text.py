@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from whyset.rules.plan import Place
-from whyset.rules.problems import NotationError
+from whyset.rules.place import Place
+from whyset.rules.problems import NotationError, say
 
 _CONDITION_IN_LABEL = re.compile(
     r"^(除|仅|只|若|如果|但|否则|注意|备注|例外|针对|对于|对.+(节点|POP)$|当.+时$|(if|except\w*|unless|only|else|notes?)$)"
@@ -45,8 +45,10 @@ def is_phrase(name: str) -> bool:
 
 def check_label(name: str, place: Place, tags: Collection[str]) -> None:
     if reads_as_condition(name, tags) if is_phrase(name) else _CONDITION_IN_LABEL.search(name):
-        fix = "Write the condition into a rule, or give the step a plain name such as `A:`."
-        raise NotationError("not-understood", place, f"“{name}” reads as a condition, not a step's name.", fix, "prose")
+        fix = say("Write the condition into a rule, or give the step a plain name such as `A:`.")
+        raise NotationError(
+            "not-understood", place, say("“{name}” reads as a condition, not a step's name.", name=name), fix, "prose"
+        )
 
 
 def check_unquoted_cause(cause: str, place: Place, sets: Iterable[str]) -> None:
@@ -54,8 +56,15 @@ def check_unquoted_cause(cause: str, place: Place, sets: Iterable[str]) -> None:
     if not found and re.search(_BEFORE_A_SET, cause):
         found = re.search(rf"{_BEFORE_A_SET}({'|'.join(map(re.escape, sets))})(?![A-Za-z0-9_])", cause)
     if found:
-        message = f"Not understood: “{cause[found.start() :].strip()}” after the cause."
-        fix = "Write a condition before the arrow. If these words belong to the cause, quote the cause."
+        message = say("Not understood: “{words}” after the cause.", words=cause[found.start() :].strip())
+        fix = say("Write a condition before the arrow. If these words belong to the cause, quote the cause.")
         raise NotationError(
             "not-understood", replace(place, column=place.column + found.start()), message, fix, "prose"
         )
+
+
+def check_plain_cause(cause: str, place: Place, declared: Iterable[str]) -> None:
+    """With no arrow to mark where it starts, `then mark it as Overload` would name a new cause."""
+    if inside := [each for each in declared if cause.endswith(each)]:
+        message = say("“{cause}” may be a cause of its own, or mean {known}.", cause=cause, known=inside[0])
+        raise NotationError("not-understood", place, message, say("Write only the cause, or quote it."), "prose")

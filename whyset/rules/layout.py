@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from whyset.common.text import as_typed, fold, split_lines
 from whyset.rules.lines import Line, read_line, with_labels
-from whyset.rules.plan import Place
-from whyset.rules.problems import Problem
+from whyset.rules.place import Place
+from whyset.rules.problems import Problem, say
 
 MAX_LINES = 2_000
 MAX_LINE_CHARACTERS = 20_000
@@ -94,8 +94,11 @@ def passage_warnings(passages: Iterable[Passage]) -> list[Problem]:
         Problem.warning(
             "not-enforced",
             Place(passage.line),
-            f"This seems to state an exception or a condition (“{found[0]}”), but only the rules are enforced.",
-            "Move it into the rules.",
+            say(
+                "This seems to state an exception or a condition (“{words}”), but only the rules are enforced.",
+                words=found[0],
+            ),
+            say("Move it into the rules."),
         )
         for passage in passages
         if (found := _CONDITIONAL.search(passage.text))
@@ -104,16 +107,18 @@ def passage_warnings(passages: Iterable[Passage]) -> list[Problem]:
 
 def _check_size(written: Sequence[tuple[int, str]]) -> Problem | None:
     if len(written) > MAX_LINES:
-        message = f"The rules have more than {MAX_LINES:,} lines."
-        return Problem.error("limit", Place(written[MAX_LINES][0]), message, "Split the runbook.")
+        message = say("The rules have more than {limit:,} lines.", limit=MAX_LINES)
+        return Problem.error("limit", Place(written[MAX_LINES][0]), message, say("Split the runbook."))
     total = 0
     for number, text in written:
         if len(text) > MAX_LINE_CHARACTERS:
-            message = f"This line has more than {MAX_LINE_CHARACTERS:,} characters."
-            return Problem.error("limit", Place(number), message, "Make a long list of keys a tag.")
+            message = say("This line has more than {limit:,} characters.", limit=MAX_LINE_CHARACTERS)
+            return Problem.error("limit", Place(number), message, say("Make a long list of keys a tag."))
         if (total := total + len(text)) > MAX_CHARACTERS:
-            message = f"The rules have more than {MAX_CHARACTERS:,} characters."
-            return Problem.error("limit", Place(number), message, "Make long lists of keys tags, or split the runbook.")
+            message = say("The rules have more than {limit:,} characters.", limit=MAX_CHARACTERS)
+            return Problem.error(
+                "limit", Place(number), message, say("Make long lists of keys tags, or split the runbook.")
+            )
     return None
 
 

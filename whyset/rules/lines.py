@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from whyset.common.text import fold
 from whyset.rules.free_text import reads_as_condition
-from whyset.rules.plan import Place, assigned_name
+from whyset.rules.place import Place
+from whyset.rules.plan import assigned_name
 from whyset.rules.scanner import set_names, step_name
 
 # A true minus sign is no bullet, nor is a hyphen glued to a name: either could mean "without this set".
@@ -34,7 +35,7 @@ _HEADING = re.compile(rf"#{{2,6}}\s*(?:\**(?P<id>{_ID}|{_COUNT})(?=\s+[^\s:]|\s*
 _TITLE = re.compile(r"[\s*]*(?:\((?P<aside>[\w -]{1,40})\)|(?P<words>\w[\w -]{0,40}))[\s*]*(?P<end>:(?!=)\**|$)")
 _FIRST_MATCH = re.compile(r"(?i)first[\s-]+match|首个命中|首次命中|命中即停")
 _SCOPE = re.compile(r"(?i)(?:(?:in|within|for|among)[\s(]|[在对]|针对)[^→>]*?(?::|[中内里]$)")
-_DOES_SOMETHING = re.compile(r"(?i)→|->|=>|\bstop\b|停止|结束|终止")
+_DOES_SOMETHING = re.compile(r"(?i)→|->|=>|\b(stop|then|otherwise)\b|停止|结束|终止|(如果|若|否).*则")
 _MENTION = re.compile(r"(?:assigned_|参与 ?|take part in )((?i:step )?\w+(?:\.\d+)?)")
 
 
@@ -121,7 +122,10 @@ class _Labeller:
         text = fold(line.place.text)
         found = _NUMBER.match(text, _start(text))
         # With a tag named A, `(A) ∩ B` and `A、B` are about that tag.
-        return None if not found or (found["value"] in self._sets and not found[0].endswith(".")) else found
+        if not found or found["value"] not in self._sets:
+            return found
+        is_field = re.match(r"\w+\s*([<>≤≥≠*/+]|!?=|with?in |contains )", text[found.end() :])
+        return found if found[0].endswith(".") and not is_field else None
 
     def _body(self, index: int) -> Line:
         line = self._written[index]

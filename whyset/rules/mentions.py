@@ -10,8 +10,19 @@ from dataclasses import replace
 from whyset.common.text import fold
 from whyset.rules.layout import Passage
 from whyset.rules.names import Names
-from whyset.rules.plan import Contains, DimensionIn, InSet, InTag, Place, Plan, Rule, expressions, walk
-from whyset.rules.problems import Problem
+from whyset.rules.place import Place
+from whyset.rules.plan import (
+    DimensionIn,
+    InSet,
+    InTag,
+    Plan,
+    Rule,
+    dimensions_read,
+    expressions,
+    tags_read,
+    walk,
+)
+from whyset.rules.problems import Problem, say
 
 _NUMBER = r"(?<![A-Za-z0-9_.-])\d+(?:\.\d+)?"
 # 502 and 5xx name a kind of failure, and a number that leads, as in 5G, is part of a name.
@@ -36,8 +47,8 @@ def conditions_in_causes(plan: Plan, bare: Iterable[tuple[Rule, Place]], names: 
         found = _QUANTITY.search(cause) or _KEY.search(cause)
         if not (held := found["bare"] or found[0] if found else next(_untested(plan, rule, cause, defined, tags), "")):
             continue
-        message = f"The cause “{rule.cause}” holds “{held}”, which this rule doesn't test."
-        fix = "Write the condition before the arrow. If it is only a name, quote it, or declare it in `causes`."
+        message = say("The cause “{cause}” holds “{held}”, which this rule doesn't test.", cause=rule.cause, held=held)
+        fix = say("Write the condition before the arrow. If it is only a name, quote it, or declare it in `causes`.")
         column = place.column + max(0, cause.casefold().find(held.casefold()))
         yield Problem.error("not-understood", replace(place, column=column), message, fix, "prose")
 
@@ -50,8 +61,10 @@ def conditions_in_notes(notes: Iterable[Passage], plan: Plan, tags: Collection[s
         # A name of two characters, such as 维护, is also an everyday word, so one alone says nothing.
         named = named if len("".join(named)) > 2 else []
         if held := min(named, default=found[0] if found else None):
-            message = f"This note speaks of “{held}”, but only the rules are enforced."
-            yield Problem.warning("not-enforced", Place(note.line), message, "If it is a condition, move it into them.")
+            message = say("This note speaks of “{held}”, but only the rules are enforced.", held=held)
+            yield Problem.warning(
+                "not-enforced", Place(note.line), message, say("If it is a condition, move it into them.")
+            )
 
 
 def _untested(plan: Plan, rule: Rule, cause: str, defined: dict[str, str], tags: Collection[str]) -> Iterator[str]:
@@ -73,10 +86,9 @@ def _tested(plan: Plan, rule: Rule) -> set[str]:
     found, pending = {plan.main}, list(expressions(rule))
     while pending:
         for node in walk(pending.pop()):
-            if isinstance(node, InTag | Contains):
-                found.add(node.tag)
-            elif isinstance(node, DimensionIn):
-                found.update([node.dimension, *node.values])
+            found.update(tags_read(node), dimensions_read(node))
+            if isinstance(node, DimensionIn):
+                found.update(node.values)
             elif isinstance(node, InSet) and node.name not in found and node.name in plan.definitions:
                 found.add(node.name)
                 pending.append(plan.definitions[node.name].of)

@@ -7,20 +7,19 @@ Places are left out of comparisons: two wordings of the same rules give equal pl
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import assert_never
+from typing import Literal, assert_never
 
+from whyset.rules.place import Place
+from whyset.rules.terms import Constant, Field, RowCount, Term, parts_of, tags_of_rows
 
-@dataclass(frozen=True)
-class Place:
-    """Where something was written, and the words used."""
+MAX_ROW_CHOICES = 100_000
+"""For one key, in a test that must try every choice of rows. Past it the test is unknown."""
 
-    line: int = 0
-    column: int = 1
-    text: str = ""
+Operator = Literal["<", "<=", ">", ">=", "=", "!="]
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,66 @@ class Minus:
 
 
 @dataclass(frozen=True)
+class Compare:
+    """Some row passes; with the fields of several tags, some choice of a row from each."""
+
+    operator: Operator | Literal["contains", "lacks"]
+    left: Term
+    right: Term
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True)
+class Within:
+    """The left time is at most `span` from the right one, on that side of it. Both ends count."""
+
+    left: Term
+    span: Term
+    side: Literal["before", "after", "of"]
+    right: Term
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True)
+class SameRow:
+    """All the parts hold for one and the same row of each tag."""
+
+    parts: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Quorum:
+    """The number of parts that hold, compared with `bound`."""
+
+    operator: Literal[">=", "<=", "="]
+    bound: Term
+    parts: tuple[Expr, ...]
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True)
+class Portion:
+    """How much of the key's group is in a set. The group is all keys with its values in these dimensions."""
+
+    measure: Literal["share", "count"]
+    of: Expr
+    by: tuple[str, ...]
+    operator: Operator
+    bound: Term
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True)
+class Related:
+    """Some related key is in a set; or every one is, and there is one. A key is never related to itself."""
+
+    relation: str
+    of: Expr
+    every: bool = False
+    at_any_distance: bool = False
+
+
+@dataclass(frozen=True)
 class Matches:
     """The rule with this index holds for the key, whether or not an earlier rule takes precedence."""
 
@@ -103,7 +162,11 @@ class Fires:
 
 
 Reference = InSet | Assigned | Matches | Fires
-Expr = InTag | KeyIn | DimensionIn | Contains | IsEmpty | Not | AllOf | AnyOf | Minus | Reference
+RowTest = Compare | Within | SameRow
+Hop = Portion | Related
+"""A test that asks about other keys, whether they alert or not, and whatever the run's filter."""
+Measure = RowTest | Quorum | Hop
+Expr = InTag | KeyIn | DimensionIn | Contains | IsEmpty | Not | AllOf | AnyOf | Minus | Reference | Measure
 
 
 @dataclass(frozen=True)
@@ -153,6 +216,7 @@ class Plan:
     key: str
     statements: tuple[Statement, ...]
     first_match: frozenset[str] = frozenset()
+    params: Mapping[str, Constant] = field(default_factory=dict, hash=False)
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -177,12 +241,32 @@ class Plan:
     @cached_property
     def tags(self) -> tuple[str, ...]:
         """The tags that the rules use, the main tag first."""
-        used = (node.tag for node in self.nodes if isinstance(node, InTag | Contains))
-        return tuple(dict.fromkeys([self.main, *used]))
+        return tuple(dict.fromkeys([self.main, *(tag for node in self.nodes for tag in tags_read(node))]))
+
+    @cached_property
+    def fields(self) -> dict[str, tuple[Field, ...]]:
+        """For each tag whose rows the rules read, the fields that they name."""
+        read = [term for node in self.nodes for term in terms_in(node) if isinstance(term, Field | RowCount)]
+        found: dict[str, dict[Field, None]] = {term.tag: {} for term in read}
+        for term in read:
+            if isinstance(term, Field):
+                found[term.tag].setdefault(term)
+        return {tag: tuple(fields) for tag, fields in found.items()}
 
     @cached_property
     def dimensions(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(node.dimension for node in self.nodes if isinstance(node, DimensionIn)))
+        """The dimensions and relations that the rules use. Each gives a key some values."""
+        return tuple(dict.fromkeys(name for node in self.nodes for name in dimensions_read(node)))
+
+    @cached_property
+    def maps(self) -> frozenset[str]:
+        """Those that lead from a key to others, and so are needed for every key."""
+        return frozenset(name for node in self.nodes if isinstance(node, Hop) for name in dimensions_read(node))
+
+    @cached_property
+    def meanings(self) -> dict[Reference, Expr]:
+        """Each reference comes after those that it uses. Raises graphlib.CycleError where there is no such order."""
+        return _meanings(self)
 
     @cached_property
     def tags_tested_whole(self) -> frozenset[str]:
@@ -204,7 +288,7 @@ class Plan:
         steps_with_rules: set[str] = set()
         for index, rule in enumerate(self.rules):
             everywhere = rule.scope == InTag(self.main)
-            if rule.otherwise:
+            if rule.otherwise and rule.when is None:
                 takes_all = index == len(self.rules) - 1 or (everywhere and rule.step not in steps_with_rules)
             elif rule.when is None:
                 takes_all = self.is_leftover(rule.scope)
@@ -258,18 +342,92 @@ def expressions(statement: Statement) -> tuple[Expr, ...]:
             assert_never(statement)
 
 
-def walk(expr: Expr) -> Iterator[Expr]:
-    """An expression and all its parts. References are not followed."""
+def walk(expr: Expr, *, same_key: bool = False) -> Iterator[Expr]:
+    """An expression and all its parts. References are not followed; nor, with `same_key`, are hops."""
     yield expr
-    if isinstance(expr, Not | IsEmpty):
-        yield from walk(expr.of)
-    elif isinstance(expr, AllOf | AnyOf | Minus):
+    if isinstance(expr, Not | IsEmpty) or (isinstance(expr, Hop) and not same_key):
+        yield from walk(expr.of, same_key=same_key)
+    elif isinstance(expr, AllOf | AnyOf | Minus | SameRow | Quorum):
         for part in expr.parts:
-            yield from walk(part)
+            yield from walk(part, same_key=same_key)
 
 
-def meanings(plan: Plan) -> dict[Reference, Expr]:
-    """Each reference comes after those that it uses. Raises graphlib.CycleError where there is no such order."""
+def with_parts(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    if isinstance(expr, Not | IsEmpty | Hop):
+        return replace(expr, of=change(expr.of))
+    if isinstance(expr, AllOf | AnyOf | Minus | SameRow | Quorum):
+        return replace(expr, parts=tuple(map(change, expr.parts)))
+    return expr
+
+
+def sides_of(node: Expr) -> tuple[Term, ...]:
+    match node:
+        case Compare():
+            return node.left, node.right
+        case Within():
+            return node.left, node.right, node.span
+        case _:
+            return (node.bound,) if isinstance(node, Quorum | Portion) else ()
+
+
+def terms_in(node: Expr) -> list[Term]:
+    return [part for side in sides_of(node) for part in parts_of(side)]
+
+
+def tags_read(node: Expr) -> list[str]:
+    """By the node itself, not its parts."""
+    if isinstance(node, InTag | Contains):
+        return [node.tag]
+    return [term.tag for term in terms_in(node) if isinstance(term, Field | RowCount)]
+
+
+def dimensions_read(node: Expr) -> tuple[str, ...]:
+    if isinstance(node, Portion):
+        return node.by
+    return (node.relation,) if isinstance(node, Related) else (node.dimension,) if isinstance(node, DimensionIn) else ()
+
+
+def row_tags(expr: Expr) -> tuple[str, ...]:
+    """The tags of which it tests one row at a time. That reaches through `and` and `or`, but not through `not`."""
+    if isinstance(expr, AllOf | AnyOf | SameRow):
+        return tuple(dict.fromkeys(tag for part in expr.parts for tag in row_tags(part)))
+    return tuple(dict.fromkeys(tag for side in sides_of(expr) for tag in tags_of_rows(side)))
+
+
+def all_of(parts: tuple[Expr, ...]) -> Expr:
+    """Parts that test the fields of one tag become a SameRow."""
+    groups: list[tuple[set[str], list[int]]] = []
+    flat = [each for part in parts for each in _conjuncts(part)]
+    for place, part in enumerate(flat):
+        tags = set(row_tags(part))
+        linked = [group for group in groups if group[0] & tags] if tags else []
+        groups = [group for group in groups if group not in linked] if linked else groups
+        places = sorted([place, *(each for _, others in linked for each in others)])
+        groups.append((tags.union(*(others for others, _ in linked)), places))
+    if len(groups) == len(flat):
+        return AllOf(parts)
+    ordered = sorted(places for _, places in groups)
+    joined = [SameRow(tuple(flat[each] for each in places)) if places[1:] else flat[places[0]] for places in ordered]
+    return AllOf(tuple(joined)) if joined[1:] else joined[0]
+
+
+def _conjuncts(expr: Expr) -> list[Expr]:
+    return [each for part in expr.parts for each in _conjuncts(part)] if isinstance(expr, AllOf | SameRow) else [expr]
+
+
+def pairing(test: RowTest) -> Compare | Within | None:
+    """The one part that holds a row of one tag against a row of another, if all others are about a single tag.
+
+    Such a test can sort the rows. Any other must try every choice of them.
+    """
+    crossing = [part for part in _conjuncts(test) if len(row_tags(part)) != 1]
+    if len(row_tags(test)) != 2 or len(crossing) != 1 or not isinstance(link := crossing[0], Compare | Within):
+        return None
+    is_ordered = isinstance(link, Within) or link.operator not in ("contains", "lacks")
+    return link if is_ordered and len(tags_of_rows(link.left)) == len(tags_of_rows(link.right)) == 1 else None
+
+
+def _meanings(plan: Plan) -> dict[Reference, Expr]:
     meaning: dict[Reference, Expr] = {InSet(name): each.of for name, each in plan.definitions.items()}
     rules_of: dict[str, list[int]] = {statement.step: [] for statement in plan.statements}
     stops: list[Expr] = []
@@ -280,7 +438,9 @@ def meanings(plan: Plan) -> dict[Reference, Expr]:
         elif isinstance(statement, Rule):
             earlier = rules_of[statement.step]
             if statement.otherwise:
-                ahead = earlier or list(range(index))
+                opener = plan.rules[earlier[0]] if earlier else None
+                carries_on = opener is None or (opener.otherwise and opener.when is not None)
+                ahead = list(range(index)) if carries_on else earlier
             else:
                 ahead = earlier if statement.step in plan.first_match else []
             meaning[Matches(index)] = AllOf(expressions(statement))

@@ -1,5 +1,6 @@
 """Writes a plan as notation that compiles to the same plan."""
 
+from decimal import Decimal
 from itertools import groupby
 from typing import assert_never
 
@@ -8,6 +9,7 @@ from whyset.rules.plan import (
     AllOf,
     AnyOf,
     Assigned,
+    Compare,
     Contains,
     Definition,
     DimensionIn,
@@ -19,16 +21,25 @@ from whyset.rules.plan import (
     IsEmpty,
     KeyIn,
     Matches,
+    Measure,
     Minus,
     Not,
     Plan,
+    Portion,
+    Quorum,
+    Related,
     Rule,
+    SameRow,
     Stop,
+    Within,
     assigned_name,
     walk,
 )
+from whyset.rules.terms import Aggregate, Arithmetic, Constant, Field, Param, RowCount, Term
 
 _SET_OPERATORS = {AllOf: " ∩ ", AnyOf: " ∪ ", Minus: " - "}
+_QUORUMS = {">=": "at least", "<=": "at most", "=": "exactly"}
+_UNITS = (("d", 86_400), ("h", 3_600), ("m", 60))
 
 
 def print_plan(plan: Plan) -> str:
@@ -61,8 +72,10 @@ def print_plan(plan: Plan) -> str:
 def print_rule(rule: Rule, key: str) -> str:
     if rule.when is None:
         test = "otherwise" if rule.otherwise else f"every {key}"
-    elif any(isinstance(node, Contains | DimensionIn | IsEmpty | Not) for node in walk(rule.when)):
-        test = f"if {print_condition(rule.when, key)}"
+    elif rule.otherwise or any(
+        isinstance(node, Contains | DimensionIn | IsEmpty | Not | Measure) for node in walk(rule.when)
+    ):
+        test = f"{'otherwise ' * rule.otherwise}if {print_condition(rule.when, key)}"
     else:
         test = f"∩ {print_set(rule.when, key) if isinstance(rule.when, AllOf) else _atom(rule.when, key)}"
     return f"{test} → {quote(rule.cause)}"
@@ -76,8 +89,10 @@ def print_set(expr: Expr, key: str) -> str:
 
 def print_condition(expr: Expr, key: str) -> str:
     match expr:
-        case AllOf(parts) | AnyOf(parts):
-            return (" and " if isinstance(expr, AllOf) else " or ").join(_test(part, key) for part in parts)
+        case Compare() | Within() | Quorum() | Portion() | Related():
+            return _measure(expr, key)
+        case AllOf(parts) | AnyOf(parts) | SameRow(parts):
+            return (" or " if isinstance(expr, AnyOf) else " and ").join(_test(part, key) for part in parts)
         case Contains(tag, word):
             return f"{tag}[{key}] contains {quote(word)}"
         case DimensionIn(dimension, (value,)):
@@ -96,13 +111,62 @@ def print_condition(expr: Expr, key: str) -> str:
             assert_never(expr)
 
 
+def _measure(test: Compare | Within | Quorum | Portion | Related, key: str) -> str:
+    match test:
+        case Compare(operator, left, right):
+            return f"{print_term(left)} {operator.replace('lacks', 'not contains')} {print_term(right)}"
+        case Within(left, span, side, right):
+            return f"{print_term(left)} within {print_term(span)} {side} {print_term(right)}"
+        case Quorum(operator, bound, parts):
+            listed = (
+                _atom(part, key) if isinstance(part, InTag | InSet) else print_condition(part, key) for part in parts
+            )
+            return f"{_QUORUMS[operator]} {print_term(bound)} of ({', '.join(listed)})"
+        case Portion(measure, of, by, operator, bound):
+            dimensions = f"({', '.join(by)})" if by[1:] else by[0]
+            return f"{measure} of {_atom(of, key)} by {dimensions} {operator} {print_term(bound)}"
+        case Related(relation, of, every, at_any_distance):
+            return f"{'every ' * every}{relation}{'+' * at_any_distance} ∈ {_atom(of, key)}"
+        case _:
+            assert_never(test)
+
+
+def print_term(term: Term) -> str:
+    match term:
+        case Field(tag, name):
+            return f"{tag}.{name}"
+        case Constant(str() as text):
+            return quote(text)
+        case Constant(value, "s"):
+            unit, size = next((each for each in _UNITS if value and not float(value) % each[1]), ("s", 1))
+            return f"{(Decimal(repr(value)) / size).normalize():f}{unit}"
+        case Constant(value, unit):
+            number = Decimal(repr(value)).scaleb(2 if unit else 0)
+            return f"{number:f}{unit}" if abs(number.adjusted()) < 12 else f"{number.normalize():e}{unit}"
+        case Param(name):
+            return name
+        case RowCount(tag):
+            return f"count({tag})"
+        case Aggregate(function, of):
+            return f"{function}({print_term(of)})"
+        case Arithmetic(sign, left, right):
+            is_looser = isinstance(left, Arithmetic) and left.operator in "+-" and sign in "*/"
+            binds_first = isinstance(right, Arithmetic) and not (right.operator in "*/" and sign in "+-")
+            one, other = print_term(left), print_term(right)
+            return f"{f'({one})' if is_looser else one} {sign} {f'({other})' if binds_first else other}"
+        case _:
+            assert_never(term)
+
+
 def quote(text: str) -> str:
     escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     return '"' + ALTERED.sub(lambda found: f"\\u{ord(found[0][0]):04x}{found[0][1:]}", escaped) + '"'
 
 
 def _test(expr: Expr, key: str) -> str:
-    return f"({print_condition(expr, key)})" if isinstance(expr, AllOf | AnyOf) else print_condition(expr, key)
+    return (
+        f"({print_condition(expr, key)})" if isinstance(expr, AllOf | AnyOf | SameRow) else print_condition(expr, key)
+    )
 
 
 def _atom(expr: Expr, key: str) -> str:
@@ -116,6 +180,8 @@ def _atom(expr: Expr, key: str) -> str:
         case AllOf() | AnyOf() | Minus():
             return f"({print_set(expr, key)})"
         case Contains() | DimensionIn() | IsEmpty() | Not() | Matches() | Fires():
+            return f"({print_condition(expr, key)})"
+        case Compare() | Within() | SameRow() | Quorum() | Portion() | Related():
             return f"({print_condition(expr, key)})"
         case _:
             assert_never(expr)

@@ -1,16 +1,44 @@
 """What is wrong with a runbook, and where."""
 
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from whyset.rules.plan import Place
+from whyset.common.errors import near_miss
+from whyset.i18n import Language, Words
+from whyset.rules.place import Place
 
 Severity = Literal["error", "warning"]
 Kind = Literal["slip", "prose", "layout"]
 """A slip in the notation; words that a model may be able to read; or doubt over which lines belong together."""
+
+_LANGUAGE: ContextVar[Language] = ContextVar("language", default="en")
+
+
+@contextmanager
+def speaking(language: Language) -> Iterator[None]:
+    """Problems that are found meanwhile are told in this language."""
+    token = _LANGUAGE.set(language)
+    try:
+        yield
+    finally:
+        _LANGUAGE.reset(token)
+
+
+def say(english: str, /, **values: object) -> str:
+    return Words(_LANGUAGE.get())(english, **values)
+
+
+def nearest_of(word: str, choices: Collection[str]) -> str:
+    """A fix that offers the nearest name, or else lists a few."""
+    if near := near_miss(word, choices, cutoff=0.55):
+        return say("Did you mean {nearest}?", nearest=near)
+    return say("Known: {names}.", names=", ".join(sorted(choices)[:12]) or "∅")
 
 
 @dataclass(frozen=True)

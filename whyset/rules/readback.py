@@ -9,6 +9,7 @@ from whyset.rules.plan import (
     AllOf,
     AnyOf,
     Assigned,
+    Compare,
     Contains,
     Definition,
     DimensionIn,
@@ -20,14 +21,21 @@ from whyset.rules.plan import (
     IsEmpty,
     KeyIn,
     Matches,
+    Measure,
     Minus,
     Not,
     Plan,
+    Portion,
+    Quorum,
+    Related,
     Rule,
+    SameRow,
     Statement,
     Stop,
+    Within,
+    row_tags,
 )
-from whyset.rules.printer import print_set
+from whyset.rules.printer import print_condition, print_set, print_term
 
 _AND, _OR = phrase("{first} and {second}"), phrase("{first} or {second}")
 
@@ -57,9 +65,9 @@ class ReadBack:
     def _rule(self, rule: Rule) -> str:
         plan, say = self._plan, self._say
         parts = [part for part in (rule.scope, rule.when) if part and part != InTag(plan.main)]
-        opens_step = next(each for each in plan.rules if each.step == rule.step) is rule
-        precedence = []
-        if rule.otherwise and opens_step:
+        opener = next(each for each in plan.rules if each.step == rule.step)
+        opens_step, precedence = opener is rule, []
+        if rule.otherwise and (opens_step or (opener.otherwise and opener.when is not None)):
             precedence = [say("no earlier rule applies")]
         elif not opens_step and (rule.otherwise or rule.step in plan.first_match):
             precedence = [say("no earlier rule of step {name} applies", name=rule.step)]
@@ -104,10 +112,47 @@ class ReadBack:
                 return either(
                     phrase("{name} is empty"), phrase("{name} is not empty"), name=print_set(of, self._plan.key)
                 )
+            case Compare() | Within() | SameRow() | Quorum() | Portion() | Related():
+                text = self._measure(expr)
+                return self._say("it is not so that {test}", test=f"({text})") if negated else text
             case Matches() | Fires():
                 raise AssertionError(f"{expr} can't stand in a plan")
             case _:
                 assert_never(expr)
+
+    def _measure(self, test: Measure) -> str:
+        say, key = self._say, self._plan.key
+        if isinstance(test, Related):
+            text = (
+                phrase("it has a {relation}, and for every one ({test})")
+                if test.every
+                else phrase("for some {relation} of it ({test})")
+            )
+            relation = (
+                say("{relation} at any distance", relation=test.relation) if test.at_any_distance else test.relation
+            )
+            return say(text, relation=relation, test=self._test(test.of))
+        if isinstance(test, Portion):
+            text = (
+                phrase("among all with its {by}, the share for which ({test}) is {bound}")
+                if test.measure == "share"
+                else phrase("among all with its {by}, the number for which ({test}) is {bound}")
+            )
+            return say(
+                text, by=say.join(test.by), test=self._test(test.of), bound=f"{test.operator} {print_term(test.bound)}"
+            )
+        if isinstance(test, Quorum):
+            parts = say.join_clauses(self._test(part) for part in test.parts)
+            return say(
+                "the number of these that hold is {bound}: ({tests})",
+                bound=f"{test.operator} {print_term(test.bound)}",
+                tests=parts,
+            )
+        if tags := row_tags(test):
+            return say(
+                "one row of {tags} has {test}", tags=self._joined(_AND, tags), test=f"({print_condition(test, key)})"
+            )
+        return print_condition(test, key)
 
     def _joined(self, join: str, tests: Sequence[str]) -> str:
         return reduce(lambda first, second: self._say(join, first=first, second=second), tests) if tests else ""

@@ -23,6 +23,8 @@ class Evidence:
     """The rule's tags that do not hold the key."""
     sentence: str | None = None
     """The operator's prose, where a model wrote the rule from it."""
+    figures: tuple[str, ...] = ()
+    """The numbers that the rule compared, such as `Loss.pct 7.2 > 5`."""
 
 
 @dataclass(slots=True)
@@ -39,6 +41,8 @@ class Verdict:
     impact: float | None = None
     provisional: bool = False
     """It rests on a rule or SQL that a model wrote and no person has approved."""
+    parts: dict[str, str] | None = None
+    """For a key of several columns, the value of each."""
 
 
 @dataclass
@@ -162,6 +166,10 @@ class Result:
     """Whose own prompt gave the rules, in place of the runbook's."""
     no_data: dict[str, str] = field(default_factory=dict)
     """Keys whose rows are missing from the main tag's tables, with the gaps. Whether they alert is not known."""
+    params: dict[str, int | float | str] = field(default_factory=dict)
+    """The value that each of the runbook's parameters had."""
+    key_parts: list[str] = field(default_factory=list)
+    """For a key of several columns, their names."""
 
     @property
     def ok(self) -> bool:

@@ -5,27 +5,27 @@ names are declared. So tokens are chosen here, from the grammar's terminals, and
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
+from itertools import accumulate
 
 from lark import Lark, Token, Tree, UnexpectedInput
+from lark.parsers.lalr_analysis import Shift
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from whyset.common.text import _FOLD, fold
-from whyset.rules.plan import Place
-from whyset.rules.problems import NotationError
+from whyset.rules.hints import not_understood
+from whyset.rules.place import Place, at
+from whyset.rules.problems import NotationError, say
 
 MAX_NESTING = 20
 
 _FREE_TEXT = ("QUOTED", "SET_NAME", "LABEL", "WORD", "CAUSE", "MESSAGE", "STEPS", "NAME")
 _IGNORED = ("SPACE", "ALWAYS_DONE")
-_HINTS = {
-    "_CLOSE": "Close the parenthesis.",
-    "_CLOSE_KEYS": "Close the list of keys with }.",
-    "CAUSE": "Name a cause after the arrow.",
-    "_AND_STOP": 'A rule ends in `→ cause`; a stop ends in `, report "…" and stop`.',
-    "_ARROW": "A rule is written `∩ Tag → cause` or `if condition → cause`, on one line.",
-}
-_GENERAL_HINT = 'Write it in the notation, such as `name = TagA - TagB` or `if POP ∉ {"x"} and POP ∈ Tag → cause`.'
+_NAMES = ("NAME", "FIELD", "PARAM", "RELATION")
+_DOT = re.compile(r"\.(?!\s*keys\s*\()\w")
+_BEFORE_A_CAUSE = ("_ARROW", "_THEN", "_IF")
 
 _FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
 _FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
@@ -42,7 +42,10 @@ def _grammar() -> tuple[Lark, dict[str, re.Pattern[str]]]:
 def set_names(text: str) -> list[str]:
     """The sets that a line defines, found before any line is parsed so that steps can come in any order."""
     unquoted = _grammar()[1]["QUOTED"].sub("", fold(text))
-    starts = (found.end() for found in re.finditer(r"(^|[:;。,)])[\s`*]*", unquoted))
+    # A comma inside parentheses parts the tests of a list.
+    depths = list(accumulate((mark == "(") - (mark == ")") for mark in unquoted))
+    marks = re.finditer(r"(^|[:;。,)])[\s`*]*", unquoted)
+    starts = (found.end() for found in marks if found[1] != "," or depths[found.start()] <= 0)
     return [found[0] for start in starts if (found := _grammar()[1]["SET_NAME"].match(unquoted, start))]
 
 
@@ -54,12 +57,45 @@ def step_name(text: str) -> str | None:
     return label[0].rstrip(":`* \t") if label and not is_phrase else None
 
 
+def _any_of(names: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted({fold(name) for name in names}, key=len, reverse=True)
+    return re.compile(f"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?<![A-Za-z0-9_](?=[A-Za-z0-9_]))")
+
+
+class _Expected(Collection[str]):
+    """The terminals that can come next. LALR's own table lists more: those that can follow in any other context."""
+
+    def __init__(self, parsing: InteractiveParser) -> None:
+        state = parsing.parser_state
+        self._listed, self._stack, self._table = parsing.choices(), list(state.state_stack), state.parse_conf.states
+
+    def __contains__(self, terminal: object) -> bool:
+        stack = list(self._stack) if terminal in self._listed else []
+        while stack and (step := self._table[stack[-1]].get(str(terminal))):
+            action, rule = step
+            if action is Shift:
+                return True
+            del stack[len(stack) - len(rule.expansion) :]
+            stack.append(self._table[stack[-1]][rule.origin.name][1])
+        return False
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._listed if name != "$END" and name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
 class Scanner:
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(
+        self, names: Iterable[str], fields: Iterable[str] = (), kinds: Mapping[str, str] | None = None
+    ) -> None:
+        """`kinds` holds the names that are a PARAM or a RELATION."""
         self._parser, self._patterns = _grammar()
-        self._words = [name for name in self._patterns if name not in _FREE_TEXT + _IGNORED]
-        longest_first = sorted({fold(name) for name in names}, key=len, reverse=True)
-        self._declared = re.compile(f"(?:{'|'.join(map(re.escape, longest_first))})(?<![A-Za-z0-9_](?=[A-Za-z0-9_]))")
+        words = (name for name in self._patterns if name not in _FREE_TEXT + _IGNORED)
+        self._words = sorted(words, key=lambda name: name in ("AND", "OR"))
+        self._kinds = kinds or {}
+        self._declared, self._fields = _any_of([*names, *self._kinds]), _any_of(fields)
 
     def parse(self, line: Place) -> Tree[Token]:
         """Token positions index `line.text`. Raises NotationError for any text that the grammar doesn't take."""
@@ -68,23 +104,27 @@ class Scanner:
         position = first = self._skip(text, 0)
         nesting = 0
         expected: Collection[str] = ()
-        try:
+        seen: list[str] = []
+        with suppress(UnexpectedInput):
             while position < len(text):
-                expected = parsing.choices()
-                token = self._token(text, position, expected, opens_line=position == first)
-                if token is None:
-                    raise _not_understood(line, position, expected)
+                expected = _Expected(parsing)
+                if (token := self._token(text, position, expected, opens_line=position == first)) is None:
+                    break
                 nesting += {"_OPEN": 1, "_CLOSE": -1}.get(token.type, 0)
                 if nesting > MAX_NESTING:
-                    message = f"Parentheses nest more than {MAX_NESTING} deep."
-                    raise NotationError("limit", at(line, position), message, "Give inner sets names of their own.")
+                    message = say("Parentheses nest more than {limit} deep.", limit=MAX_NESTING)
+                    raise NotationError(
+                        "limit", at(line, position), message, say("Give inner sets names of their own.")
+                    )
                 parsing.feed_token(token)
+                seen = [] if token.type in ("_BREAK", "AND", "OR") else seen
+                seen.append(token.type)
                 position = self._skip(text, position + len(token))
-            expected = parsing.choices()
-            tree: Tree[Token] = parsing.feed_eof()
-        except UnexpectedInput:
-            raise _not_understood(line, position, expected) from None
-        return tree
+            else:
+                expected = set(_Expected(parsing))
+                tree: Tree[Token] = parsing.feed_eof()
+                return tree
+        raise not_understood(line, position, expected, seen, bool(step_name(line.text[: position + 1])))
 
     def _skip(self, text: str, position: int) -> int:
         while length := max(self._length(name, text, position) for name in _IGNORED):
@@ -93,24 +133,37 @@ class Scanner:
 
     def _token(self, text: str, position: int, expected: Collection[str], *, opens_line: bool) -> Token | None:
         # Among equally long candidates the earlier one wins.
-        candidates = [("NAME", self._declared_length(text, position))] if "NAME" in expected else []
-        words = sorted((name for name in self._words if name in expected), key=lambda name: name in ("AND", "OR"))
-        candidates += [(name, self._word_length(name, text, position)) for name in words]
+        takes_a_name = any(name in expected for name in _NAMES)
+        candidates = [("NAME", self._declared_length(text, position))] if takes_a_name else []
+        matches = ((name, self._word_length(name, text, position)) for name in self._words)
+        candidates += [(name, length) for name, length in matches if length and name in expected]
         free = [name for name in _FREE_TEXT if name in expected and name != "NAME"]
         if not (opens_line and step_name(text[position:])):
             free = [name for name in free if name != "LABEL"]
         kind, length = max(candidates, key=lambda candidate: candidate[1], default=("NAME", 0))
+        if length and kind in _BEFORE_A_CAUSE and "CAUSE" in free:
+            free = []
+        elif "_ARROW" in expected and self._length("_AND_STOP", text, position):
+            free = [name for name in free if name != "CAUSE"]
         for name in free:
             if found := self._length(name, text, position):
                 kind, length = name, found
                 break
         else:
-            if "NAME" in expected and (kind == "NAME" or not length):
-                kind, length = "NAME", self._name_end(text, position + length) - position
+            if takes_a_name and (kind == "NAME" or not length):
+                kind, length = self._name(text, position, self._name_end(text, position + length), expected)
         if not length:
             return None
         end = position + length
         return Token(kind, text[position:end], position, 1, position + 1, 1, end + 1, end)
+
+    def _name(self, text: str, start: int, end: int, expected: Collection[str]) -> tuple[str, int]:
+        """Where only a value can stand, an unknown name is taken for a parameter, so that the error can say so."""
+        if end > start and "FIELD" in expected and _DOT.match(text, end):
+            known = self._fields.match(text, end + 1)
+            return "FIELD", self._name_end(text, known.end() if known else end + 2) - start
+        kinds = (self._kinds.get(text[start:end], "NAME"), "NAME", "PARAM", "RELATION")
+        return next(((kind, end - start) for kind in kinds if kind in expected), ("NAME", 0))
 
     def _length(self, terminal: str, text: str, position: int) -> int:
         found = self._patterns[terminal].match(text, position)
@@ -136,39 +189,3 @@ class Scanner:
         ):
             position += 1
         return position
-
-
-def at(line: Place, start: int, end: int | None = None) -> Place:
-    """The place of a part of a line."""
-    return Place(line.line, line.column + start, line.text[start:end].strip())
-
-
-def _not_understood(line: Place, position: int, expected: Collection[str]) -> NotationError:
-    # In `A (except lab):`, the brackets have been read as a set, and only the colon is left.
-    if (aside := re.search(r"\([^()]*\)\s*$", fold(line.text[:position]))) and step_name(line.text[: position + 1]):
-        position = aside.start()
-    rest = at(line, position)
-    shown = rest.text if len(rest.text) <= 60 else rest.text[:60] + "…"
-    message = f"Not understood: “{shown}”." if rest.text else f"The line ends too early: “{line.text[-60:]}”."
-    if fold(rest.text)[:1] in ("(", "[", "【") and ("_BREAK" in expected or aside):
-        fix = "Write an exception as part of the rule's condition. If the brackets belong to a cause, quote the cause."
-    elif rest.text[:1] in tuple('"“「'):
-        fix = "Close the quotation, or move it to where a cause or a word belongs."
-    elif re.match(r'[^"“]*”', rest.text):
-        fix = "Open and close each quotation with the same kind of mark."
-    elif rest.text.startswith(("<!--", "-->", "~~", "#", "//")):
-        fix = "Rules hold no comments or struck-out text. Remove it, or move it to the notes."
-    elif line.text.startswith("|"):
-        fix = "Rules can't be a table. Write each row as a line: `∩ Tag → cause`."
-    elif fold(rest.text).startswith("=") and "INTERSECT" in expected:
-        fix = 'Among sets, a dimension test needs parentheses: `Tag ∩ (isp = "…")`.'
-    elif rest.text:
-        fix = _GENERAL_HINT
-    else:
-        fix = next((hint for name, hint in reversed(_HINTS.items()) if name in expected), _GENERAL_HINT)
-    if rest.text:
-        is_prose = bool(re.match(r"[。.;；,，]|.*[^\W\d_]", shown))
-    else:
-        is_unclosed = line.text.count("(") > line.text.count(")")
-        is_prose = not is_unclosed and fix not in (_HINTS["_CLOSE"], _HINTS["_CLOSE_KEYS"], _HINTS["CAUSE"])
-    return NotationError("not-understood", rest, message, fix, "prose" if is_prose else "slip")

@@ -6,11 +6,13 @@ from itertools import count, islice
 
 from lark import Token, Tree
 
-from whyset.rules.expressions import Expressions, subtrees, tokens
-from whyset.rules.free_text import check_label, check_unquoted_cause, hints_at_leftovers, is_phrase
+from whyset.common.text import fold
+from whyset.rules.expressions import Expressions
+from whyset.rules.free_text import check_label, check_plain_cause, check_unquoted_cause, hints_at_leftovers, is_phrase
 from whyset.rules.lines import Line
 from whyset.rules.mentions import conditions_in_causes
 from whyset.rules.names import Names
+from whyset.rules.place import Place, at
 from whyset.rules.plan import (
     AllOf,
     AnyOf,
@@ -23,7 +25,6 @@ from whyset.rules.plan import (
     IsEmpty,
     Minus,
     Not,
-    Place,
     Plan,
     Rule,
     Statement,
@@ -31,8 +32,9 @@ from whyset.rules.plan import (
     assigned_name,
     walk,
 )
-from whyset.rules.problems import NotationError, Problem
-from whyset.rules.scanner import Scanner, step_name
+from whyset.rules.problems import NotationError, Problem, say
+from whyset.rules.scanner import step_name
+from whyset.rules.values import subtrees, tokens
 
 MAX_ERRORS = 100
 
@@ -48,7 +50,7 @@ class Statements:
         self.problems: list[Problem] = []
         self._errors = 0
         self._names = names
-        self._scanner = Scanner([*names.sets, *names.key_words])
+        self._scanner = names.scanner()
         self._expressions = Expressions(names, self.problems)
         self._everywhere: Expr = InTag(names.vocabulary.main)
         self._statements: list[Statement] = []
@@ -69,7 +71,7 @@ class Statements:
         try:
             clauses = subtrees(self._scanner.parse(line.place))
         except NotationError as error:
-            self._abandon(error)
+            self._abandon(self._misspelt_relation(line.place) or error)
             if label := step_name(line.place.text):
                 self._open_step(label)
             return
@@ -78,11 +80,14 @@ class Statements:
                 if self._errors < MAX_ERRORS:
                     self._clause(clause, self._expressions.place(clause))
             except NotationError as error:
+                if error.problem.code == "undefined-name" and self._may_be_prose(clause):
+                    error.problem = replace(error.problem, kind="prose")
                 self._abandon(error)
 
     def plan(self) -> Plan:
         self._close_scope()
-        draft = Plan(self._names.vocabulary.main, self._names.vocabulary.key, tuple(self._statements))
+        vocabulary = self._names.vocabulary
+        draft = Plan(vocabulary.main, vocabulary.key, tuple(self._statements), params=vocabulary.params)
         if not any(problem.severity == "error" for problem in self.problems):
             self.problems += self._steps_without_rules(draft)
             self.problems += islice(conditions_in_causes(draft, self._bare_causes, self._names), MAX_ERRORS)
@@ -91,6 +96,20 @@ class Statements:
             statements=tuple(self._limit_to_unassigned(draft, statement) for statement in draft.statements),
             first_match=frozenset(self._first_match & {rule.step for rule in draft.rules}),
         )
+
+    def _misspelt_relation(self, line: Place) -> NotationError | None:
+        words = re.finditer(r"[A-Za-z_]\w*(?=\s*(\+|∈|∉|in\b|属于))", fold(line.text), re.ASCII)
+        return next(
+            filter(None, (self._names.misspelt_relation(each[0], at(line, *each.span())) for each in words)), None
+        )
+
+    def _may_be_prose(self, clause: Tree[Token]) -> bool:
+        """`if congested then …` parses, but may well be a sentence for a model."""
+        names_a_field = any(clause.scan_values(lambda token: getattr(token, "type", "") == "FIELD"))
+        return clause.data in ("rule", "otherwise") and not (names_a_field or self._has_arrow(clause))
+
+    def _has_arrow(self, clause: Tree[Token]) -> bool:
+        return bool(re.search("→|->|=>", fold(self._expressions.place(clause).text)))
 
     def _abandon(self, error: NotationError) -> None:
         self.problems.append(error.problem)
@@ -103,9 +122,9 @@ class Statements:
         spoken_of |= {*self._first_match, *self._for_unassigned}
         spoken_of |= {step for exclusion in draft.exclusions for step in exclusion.steps}
         spoken_of -= {each.step for each in draft.rules} | {each.step for each in draft.stops}
-        fix = "Put rules under it, before the next label or heading."
+        fix = say("Put rules under it, before the next label or heading.")
         return [
-            Problem.error("no-rules", self._labels[name], f"Step {step} has no rules.", fix, "layout")
+            Problem.error("no-rules", self._labels[name], say("Step {step} has no rules.", step=step), fix, "layout")
             for step in sorted(spoken_of)
             if (name := assigned_name(step)) in self._labels
         ]
@@ -138,7 +157,7 @@ class Statements:
             case "every":
                 self._every(tree, parts, place)
             case "otherwise":
-                self._otherwise(tree, place)
+                self._otherwise(tree, next(iter(parts), None), place)
             case "stop":
                 self._stop(tree, parts[0], place)
             case "exclusion":
@@ -178,23 +197,42 @@ class Statements:
             self._doubtful_label = place
         earlier = self._labels.setdefault(assigned_name(name), place)
         if earlier is not place:
-            raise NotationError("duplicate", place, f"Line {earlier.line} has a step {name} too.", "Rename one.")
+            raise NotationError(
+                "duplicate",
+                place,
+                say("Line {line} has a step {name} too.", line=earlier.line, name=name),
+                say("Rename one."),
+            )
 
     def _define(self, name: str, of: Expr, place: Place) -> None:
         earlier = self._defined.setdefault(name, place)
         if earlier is not place:
-            raise NotationError("duplicate", place, f"{name} is defined on line {earlier.line} too.", "Rename one.")
+            raise NotationError(
+                "duplicate",
+                place,
+                say("{name} is defined on line {line} too.", name=name, line=earlier.line),
+                say("Rename one."),
+            )
+        vocabulary = self._names.vocabulary
+        if name in vocabulary.params or name in vocabulary.relations:
+            message = say("{name} already names a parameter or a relation.", name=name)
+            raise NotationError("duplicate", place, message, say("Rename the set."))
         if self._names.sets.get(name) != InSet(name):
-            raise NotationError("duplicate", place, f"{name} already names a tag or a step's keys.", "Rename the set.")
+            raise NotationError(
+                "duplicate",
+                place,
+                say("{name} already names a tag or a step's keys.", name=name),
+                say("Rename the set."),
+            )
         self._statements.append(Definition(self._current_step(), name, of, place))
         self._just_defined = name
 
     def _enter(self, scope: Expr, place: Place) -> None:
         is_nested = self._scope_column is not None and self._line.indent > self._scope_column
         if is_nested or self._awaiting_rules:
-            fix = "Write one line for both: `in (outer ∩ inner):`."
+            fix = say("Write one line for both: `in (outer ∩ inner):`.")
             raise NotationError(
-                "ambiguous", place, "This may or may not lie inside the set named above it.", fix, "layout"
+                "ambiguous", place, say("This may or may not lie inside the set named above it."), fix, "layout"
             )
         self._scope, self._scope_column, self._just_defined = scope, place.column - 1, None
         self._awaiting_rules, self._scope_line = place, self._line
@@ -210,14 +248,16 @@ class Statements:
             is_sibling and (previous is opener or previous.bullet != line.bullet)
         ):
             self._scope_line = None
-            message = f"This rule may be for the set named on line {opener.place.line}, or for all keys."
-            fix = "Line it up with the rules above it, or open a step for it, such as `Z:`."
+            message = say("This rule may be for the set named on line {line}, or for all keys.", line=opener.place.line)
+            fix = say("Line it up with the rules above it, or open a step for it, such as `Z:`.")
             raise NotationError("ambiguous", place, message, fix, "layout")
 
     def _close_scope(self) -> None:
         if place := self._awaiting_rules:
-            fix = "Put rules under it, or remove it."
-            self.problems.append(Problem.error("not-understood", place, f"No rule follows “{place.text}”.", fix))
+            fix = say("Put rules under it, or remove it.")
+            self.problems.append(
+                Problem.error("not-understood", place, say("No rule follows “{text}”.", text=place.text), fix)
+            )
         self._awaiting_rules = None
 
     def _scope_for(self, when: Expr | None, place: Place) -> Expr:
@@ -225,11 +265,15 @@ class Statements:
         name, self._just_defined = self._just_defined, None
         if name and not (when and InSet(name) in walk(when)):
             if self._scope != self._everywhere:
-                message = f"This rule may be for {name}, or for the set that the rules above are for."
-                raise NotationError("ambiguous", place, message, "Say which, with a line `in …:` above it.")
+                message = say("This rule may be for {name}, or for the set that the rules above are for.", name=name)
+                raise NotationError("ambiguous", place, message, say("Say which, with a line `in …:` above it."))
             self._scope = InSet(name)
-            message = f"The rules from here to the end of the step are read as being for the keys in {name}."
-            self.problems.append(Problem.warning("implied", place, message, f"Write `in {name}:` above them."))
+            message = say(
+                "The rules from here to the end of the step are read as being for the keys in {name}.", name=name
+            )
+            self.problems.append(
+                Problem.warning("implied", place, message, say("Write `in {name}:` above them.", name=name))
+            )
         if (
             (label := self._doubtful_label)
             and self._scope_column is None
@@ -237,12 +281,14 @@ class Statements:
             and not name
         ):
             self._doubtful_label = None
-            message = f"“{label.text}” may open a step for all keys, or keep these rules to a set."
-            raise NotationError("ambiguous", label, message, "Say which keys they are for, with a line `in …:`.")
+            message = say("“{text}” may open a step for all keys, or keep these rules to a set.", text=label.text)
+            raise NotationError("ambiguous", label, message, say("Say which keys they are for, with a line `in …:`."))
         if (title := self._title) and not self._scope_line and self._scope == self._everywhere and not name:
             self._title = None
-            message = f"“{title.text}” is read as a title only, so the rules under it are for all keys."
-            fix = f"Say which keys they are for, with a line such as `in {self._names.vocabulary.main}:`."
+            message = say("“{text}” is read as a title only, so the rules under it are for all keys.", text=title.text)
+            fix = say(
+                "Say which keys they are for, with a line such as `in {main}:`.", main=self._names.vocabulary.main
+            )
             self.problems.append(Problem.warning("implied", title, message, fix))
         return self._scope
 
@@ -259,9 +305,11 @@ class Statements:
             self._just_defined = None
             self._add_rule(tree, named[0], None)
 
-    def _otherwise(self, tree: Tree[Token], place: Place) -> None:
+    def _otherwise(self, tree: Tree[Token], when: Expr | None, place: Place) -> None:
         if not (self._follows_rules or self.problems or any(isinstance(each, Rule) for each in self._statements)):
-            raise NotationError("not-understood", place, "No rule comes before this.", "Move it below the rules.")
+            raise NotationError(
+                "not-understood", place, say("No rule comes before this."), say("Move it below the rules.")
+            )
         line = self._line
         stands_apart = self._leaves_list() or (
             line is not self._last_rule_line
@@ -272,7 +320,7 @@ class Statements:
         if self._step_has_rules and not self._awaiting_rules and stands_apart:
             self._open_step(None)
         self._title = None
-        self._add_rule(tree, self._scope_for(None, place), None)
+        self._add_rule(tree, self._scope_for(when, place), when)
 
     def _leaves_list(self) -> bool:
         """Bullets decide where there are any, because pasting often loses indentation."""
@@ -283,10 +331,14 @@ class Statements:
         (token,) = tokens(tree, "QUOTED", "CAUSE")
         cause, where = self._expressions.text(token), self._expressions.place(token)
         if not cause.strip():
-            raise NotationError("not-understood", where, "The cause is empty.", "Name a cause after the arrow.")
+            raise NotationError(
+                "not-understood", where, say("The cause is empty."), say("Name a cause after the arrow.")
+            )
         is_bare = token.type == "CAUSE" and cause not in self._names.vocabulary.causes
         if is_bare:
             check_unquoted_cause(cause, where, self._names.sets)
+            if not self._has_arrow(tree):
+                check_plain_cause(cause, where, self._names.vocabulary.causes)
         rule = Rule(self._current_step(), scope, when, cause, tree.data == "otherwise", self._expressions.place(tree))
         self._statements.append(rule)
         self._bare_causes += [(rule, where)] * is_bare
@@ -294,8 +346,8 @@ class Statements:
 
     def _stop(self, tree: Tree[Token], when: Expr, place: Place) -> None:
         if not _is_about_the_whole_run(when):
-            fix = "Test whether a set is empty, or give these keys a cause with `→`."
-            raise NotationError("not-understood", place, "A run can't stop for single keys.", fix)
+            fix = say("Test whether a set is empty, or give these keys a cause with `→`.")
+            raise NotationError("not-understood", place, say("A run can't stop for single keys."), fix)
         message = "".join(map(self._expressions.text, tokens(tree)))
         self._statements.append(Stop(self._current_step(), when, message, place))
 

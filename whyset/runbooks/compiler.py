@@ -1,20 +1,25 @@
 """Compiles a runbook: its rules to a plan, and its front matter and tags checked against that plan."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from whyset.common.errors import did_you_mean
+from whyset.i18n import Language, Words
 from whyset.rules.compiler import compile_rules, stray_rules
+from whyset.rules.kinds import Kinds
 from whyset.rules.layout import Layout, Passage, lay_out, passage_warnings
 from whyset.rules.mentions import conditions_in_notes
 from whyset.rules.names import Vocabulary
-from whyset.rules.plan import Place, Plan
+from whyset.rules.place import Place
+from whyset.rules.plan import InTag, Plan, Portion, terms_in
 from whyset.rules.printer import print_plan
-from whyset.rules.problems import Problem
+from whyset.rules.problems import Problem, nearest_of, say, speaking
+from whyset.rules.terms import Kind, Param
+from whyset.runbooks.columns import columns_of
 from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag
-from whyset.runbooks.queries import query_faults
+from whyset.runbooks.params import Given, bound_in, checked_overrides, constants_of, param_faults
+from whyset.runbooks.queries import front_matter_queries, query_faults
 
 
 def needs_model(problems: Iterable[Problem]) -> bool:
@@ -34,6 +39,19 @@ class CompiledRunbook:
     model_calls: int = 0
     """Spent just now on translating its prose."""
 
+    def with_params(self, given: Given) -> Self:
+        """The same version, with other values. Raises InputError."""
+        if not given:
+            return self
+        plan = replace(self.plan, params=constants_of(self.runbook, checked_overrides(self.runbook, given)))
+        require_kinds(replace(self, plan=plan), {})
+        return replace(self, plan=plan)
+
+    def remark(self, problem: Problem) -> str:
+        """A problem, as one of a run's warnings."""
+        place = Words(_language_of(self.runbook))("Line {line}", line=problem.line)
+        return f"{place}: {problem.message} {problem.fix}"
+
     @property
     def notation(self) -> str:
         return print_plan(self.plan)
@@ -46,6 +64,29 @@ class CompiledRunbook:
 
 def compile_runbook(runbook: Runbook, approved_causes: Iterable[str] = ()) -> CompiledRunbook:
     """Raises RunbookError, with all the problems, if any is an error. `approved_causes` count as declared."""
+    with speaking(_language_of(runbook)):
+        return _compile(runbook, approved_causes)
+
+
+def require_kinds(compiled: CompiledRunbook, fields: Mapping[str, Mapping[str, Kind]]) -> None:
+    """Raises RunbookError if a rule compares unlike things, with these kinds of fields."""
+    with speaking(compiled.language):
+        if faults := _kind_faults(compiled.runbook, compiled.plan, fields):
+            raise RunbookError(compiled.runbook.file, faults)
+
+
+def _kind_faults(runbook: Runbook, plan: Plan, fields: Mapping[str, Mapping[str, Kind]]) -> list[Problem]:
+    found = (problem for _, problem in Kinds(fields, plan.params).faults(plan))
+    return [replace(problem, file=runbook.rules_file) for problem in dict.fromkeys(found)]
+
+
+def _language_of(runbook: Runbook) -> Language:
+    """Before there is a plan. Chinese in quotes may be only data."""
+    words = re.sub(r'"[^"]*"', "", " ".join(text for _, text in runbook.rules))
+    return runbook.language or ("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
+
+
+def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunbook:
     if problems := list(_front_matter_errors(runbook)):
         raise RunbookError(runbook.file, problems)
     vocabulary = replace(vocabulary_of(runbook), causes=frozenset([*runbook.causes, *approved_causes]))
@@ -60,7 +101,9 @@ def compile_runbook(runbook: Runbook, approved_causes: Iterable[str] = ()) -> Co
     )
     if (plan := compiled.plan) is None or any(problem.severity == "error" for problem in problems):
         raise RunbookError(runbook.file, problems)
-    if faults := list(query_faults(runbook, plan.tags)):
+    told_kinds = {tag: {name: kind for name, kind in fields_of(runbook, tag) or () if kind} for tag in plan.fields}
+    faults = [*query_faults(runbook, plan.tags), *param_faults(runbook, plan.tags), *_shape_faults(runbook, plan)]
+    if faults := [*faults, *_kind_faults(runbook, plan, told_kinds)]:
         raise RunbookError(runbook.file, [*problems, *faults])
     told = {problem.line for problem in problems if problem.code == "not-enforced"}
     notes = [each for each in not_enforced if each.section == "notes" and each.line not in told]
@@ -76,7 +119,60 @@ def vocabulary_of(runbook: Runbook) -> Vocabulary:
     sql = runbook.dimensions or ""
     dimensions = None if re.search(r"(?i)(select|distinct|[,.])\s*\*", sql) else frozenset(re.findall(r"\w+", sql))
     tags = [tag.name for tag in runbook.tags]
-    return Vocabulary(runbook.main_tag, tags, runbook.key, runbook.aliases, runbook.keywords, dimensions)
+    told = {tag: fields_of(runbook, tag) for tag in tags}
+    return Vocabulary(
+        runbook.main_tag,
+        tags,
+        runbook.key,
+        runbook.aliases,
+        runbook.keywords,
+        None if dimensions is None else dimensions.union(runbook.parts),
+        parts=runbook.parts,
+        fields={tag: [name for name, _ in fields] for tag, fields in told.items() if fields is not None},
+        relations=frozenset(runbook.relations),
+        params=constants_of(runbook),
+    )
+
+
+def fields_of(runbook: Runbook, name: str) -> tuple[tuple[str, Kind | None], ...] | None:
+    """A tag's columns after its key, as far as its SQL tells."""
+    tag = runbook.tag(name)
+    columns = columns_of(tag.sql) if tag.sql else None
+    return None if columns is None else columns[len(runbook.first_columns(tag)) :]
+
+
+def wrong_start(runbook: Runbook, tag: Tag, columns: Sequence[str]) -> Problem | None:
+    """With a key of several columns, one that is missing or out of place would match no key."""
+    wanted = runbook.first_columns(tag)
+    if not runbook.parts or tuple(name.rpartition(".")[2] for name in columns[: len(wanted)]) == wanted:
+        return None
+    message = say("The first columns of {tag} should be named {names}.", tag=tag.name, names=", ".join(wanted))
+    fix = say("If it is about one part, write a line such as `by: [{part}]` under its heading.", part=runbook.parts[-1])
+    return problem_with(tag, Problem.error("format", Place(), message, fix))
+
+
+def _shape_faults(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
+    for tag in map(runbook.tag, plan.tags):
+        columns = columns_of(tag.sql) if tag.sql and runbook.parts else None
+        yield from filter(None, [wrong_start(runbook, tag, [name for name, _ in columns])] if columns else ())
+    for name, sql in runbook.relations.items():
+        if (columns := columns_of(sql)) and not is_a_relation(runbook, [name for name, _ in columns]):
+            message = say("The relation {name} has {count} columns.", name=name, count=len(columns))
+            yield Problem.error(
+                "format", runbook.place_of("relations"), message, say("Give the key, and then the related key.")
+            )
+    listed = vocabulary_of(runbook.model_copy(update={"parts": ()})).dimensions if runbook.parts else None
+    for node in plan.nodes if listed is not None and not listed.issuperset(runbook.parts) else ():
+        if isinstance(node, Portion) and (node.measure, node.of) != ("count", InTag(plan.main)):
+            message = say("This needs a list of all keys, and `dimensions` doesn't give one.")
+            fix = say("Have it give {names}, with a row for each key.", names=", ".join(runbook.parts))
+            yield replace(Problem.error("undefined-name", node.place, message, fix), file=runbook.rules_file)
+
+
+def is_a_relation(runbook: Runbook, columns: Sequence[str]) -> bool:
+    """Of whole keys, or of the one part that its first column is named for."""
+    is_of_a_part = len(columns) == 2 and columns[0].rpartition(".")[2] in runbook.parts
+    return is_of_a_part or len(columns) == 2 * len(runbook.key_columns)
 
 
 def problem_with(tag: Tag, problem: Problem) -> Problem:
@@ -87,34 +183,51 @@ def problem_with(tag: Tag, problem: Problem) -> Problem:
 def _front_matter_errors(runbook: Runbook) -> Iterator[Problem]:
     names = [tag.name for tag in runbook.tags]
     if runbook.main_tag not in names:
-        message = f"The main tag, {runbook.main}, is not a tag."
-        yield Problem.error("undefined-name", runbook.place_of("main"), message, did_you_mean(runbook.main_tag, names))
+        message = say("The main tag, {name}, is not a tag.", name=runbook.main)
+        yield Problem.error("undefined-name", runbook.place_of("main"), message, nearest_of(runbook.main_tag, names))
     for alias, name in runbook.aliases.items():
         place = runbook.place_of("aliases")
         if name not in names:
-            fix = f"Write it the other way round: `{name}: {alias}`." if alias in names else did_you_mean(name, names)
-            yield Problem.error(
-                "undefined-name", place, f"The alias {alias} stands for {name}, which is not a tag.", fix
-            )
+            message = say("The alias {alias} stands for {name}, which is not a tag.", alias=alias, name=name)
+            turned = say("Write it the other way round: `{name}: {alias}`.", name=name, alias=alias)
+            yield Problem.error("undefined-name", place, message, turned if alias in names else nearest_of(name, names))
         elif alias in names and alias != name:
-            yield Problem.error("duplicate", place, f"{alias} is both a tag and an alias of {name}.", "Remove one.")
+            message = say("{alias} is both a tag and an alias of {name}.", alias=alias, name=name)
+            yield Problem.error("duplicate", place, message, say("Remove one."))
+    taken = {*names, *runbook.aliases, runbook.key, *runbook.parts}
+    for name in (*runbook.relations, *runbook.params):
+        if name in taken:
+            place = runbook.place_of("params" if name in runbook.params else "relations")
+            yield Problem.error("duplicate", place, say("{name} names two things.", name=name), say("Rename one."))
+        taken.add(name)
     dimensions = vocabulary_of(runbook).dimensions
     for tag in runbook.tags:
         missing = [name for name in tag.by if dimensions is not None and name not in dimensions]
         if missing and not tag.catalogue:
-            message = f"{tag.name} is by {missing[0]}, which is not a dimension."
-            fix = "Make it a column of the `dimensions` query in the front matter."
+            message = say("{tag} is by {name}, which is not a dimension.", tag=tag.name, name=missing[0])
+            fix = say("Make it a column of the `dimensions` query in the front matter.")
             yield Problem.error("undefined-name", Place(tag.line), message, fix)
 
 
 def _unused_warnings(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
     for tag in runbook.tags:
         if tag.name not in plan.tags and not tag.catalogue:
-            yield Problem.warning("unused-tag", Place(tag.line), f"No rule uses {tag.name}.", "Use it, or remove it.")
+            message = say("No rule uses {name}.", name=tag.name)
+            yield Problem.warning("unused-tag", Place(tag.line), message, say("Use it, or remove it."))
+    queries = [
+        *(sql for _, sql in front_matter_queries(runbook)),
+        *(f"{tag.sql} {tag.freshness}" for tag in runbook.tags),
+    ]
+    read = {term.name for node in plan.nodes for term in terms_in(node) if isinstance(term, Param)}
+    for name in (
+        () if runbook.variant else runbook.params.keys() - read - bound_in(" ".join(queries), plan.params).keys()
+    ):
+        message = say("No rule or query uses the parameter {name}.", name=name)
+        yield Problem.warning("unused-param", runbook.place_of("params"), message, say("Use it, or remove it."))
     for cause in runbook.causes:
         if cause not in plan.causes:
-            message = f"No rule gives the cause “{cause}”."
-            yield Problem.warning("unused-cause", runbook.place_of("causes"), message, did_you_mean(cause, plan.causes))
+            message = say("No rule gives the cause “{cause}”.", cause=cause)
+            yield Problem.warning("unused-cause", runbook.place_of("causes"), message, nearest_of(cause, plan.causes))
 
 
 @dataclass(frozen=True)

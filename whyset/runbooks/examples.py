@@ -1,17 +1,19 @@
 """Facts and verdicts that a person or a program gives: as JSON, or as examples in `<runbook>.test.yaml`."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from whyset.common.errors import InputError, NotFoundError, did_you_mean
 from whyset.common.text import visible
-from whyset.rules.facts import Fact
 from whyset.rules.plan import Plan
 from whyset.rules.result import Status
 from whyset.runbooks.files import MAX_FACTS_BYTES, YamlText, read_text, unwrapped
+from whyset.runbooks.given import as_text, kind_of_json
 from whyset.runbooks.model import Runbook
 
 Causes = dict[str, list[str] | str]
@@ -28,12 +30,20 @@ class Example(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str
-    facts: dict[str, dict[str, str | None] | list[str] | None]
+    facts: dict[str, dict[str, Any] | list[str] | None]
     """A tag that is left out is empty."""
     verdicts: Causes
     """All of them: a key or a cause that is left out fails the example."""
     possible: Causes | None = None
     status: Status | None = None
+    params: dict[str, str] = {}
+    kept: bool | None = None
+    """It is a record of a run, so what it lacks was not looked at, and may be anything."""
+
+    @property
+    def is_kept(self) -> bool:
+        """In 0.1.0's files, only the name says so."""
+        return bool(re.search(r"\(run [0-9a-f]{12}\)$", self.name)) if self.kept is None else self.kept
 
 
 class _Examples(BaseModel):
@@ -88,80 +98,21 @@ def _fault(error: json.JSONDecodeError) -> str:
     return f"it has {found} here. {fix}" if fix else f"{error.msg.removesuffix(' at')}."
 
 
-def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts") -> dict[str, Fact]:
-    """`{tag: {key: detail}}`, where a list of keys will do for a tag and None is an unknown one.
-
-    A dimension is given like a tag, with each key's value as its detail.
-    """
-    if not isinstance(given, Mapping):
-        raise InputError(f'{source}: facts are an object, {{"Tag": {{"key": "detail"}}}}, not {_kind(given)}.')
-    by_name: dict[str, object] = {}
-    for name, rows in given.items():
-        if by_name.setdefault(runbook.aliases.get(name) or name, rows) != rows:
-            raise InputError(f"{source}: {name} is given twice, under a name and its alias, with different keys.")
-    needed = (*plan.tags, *plan.dimensions)
-    if missing := [name for name in needed if name not in by_name]:
-        spare = by_name.keys() - {*needed, *(tag.name for tag in runbook.tags)}
-        hint = f" Names that no rule uses: {', '.join(sorted(map(str, spare))[:8])}." if spare else ""
-        listed = ", ".join(missing[:20]) + (f" and {len(missing) - 20} more" if len(missing) > 20 else "")
-        raise InputError(f"{source}: no facts for {listed}. Give {{}} if empty, or null if unknown.{hint}")
-    facts = {}
-    for name in needed:
-        if by_name[name] is None:
-            facts[name] = Fact.unknown("given as unknown")
-        elif name in plan.dimensions:
-            rows = _rows(by_name[name], f"{source}: {name}")
-            facts[name] = Fact("fetched", rows, frozenset(rows), "no value is given for the key")
-        else:
-            facts[name] = Fact("fetched", _rows(by_name[name], f"{source}: {name}"))
-    return facts
-
-
 def to_grouping(given: object, source: str = "answer") -> dict[str, list[str]]:
     """`{key: [cause]}`; one cause may stand without its list."""
     if not isinstance(given, Mapping):
-        raise InputError(f'{source}: a grouping is an object, {{"key": ["cause"]}}, not {_kind(given)}.')
+        raise InputError(f'{source}: a grouping is an object, {{"key": ["cause"]}}, not {kind_of_json(given)}.')
     grouping = {}
     for key, causes in given.items():
         listed = [causes] if isinstance(causes, str) else causes
         if not isinstance(listed, list | tuple):
-            raise InputError(f"{source}: the causes of {key} should be a list, not {_kind(causes)}.")
-        grouping[_text(key, source)] = [_text(cause, f"{source}: a cause of {key}") for cause in listed]
+            raise InputError(f"{source}: the causes of {key} should be a list, not {kind_of_json(causes)}.")
+        grouping[as_text(key, source)] = [as_text(cause, f"{source}: a cause of {key}") for cause in listed]
     return grouping
 
 
 def require_known_names(given: Mapping[str, object], runbook: Runbook, plan: Plan, source: str) -> None:
-    known = [*(tag.name for tag in runbook.tags), *runbook.aliases, *plan.dimensions]
+    known = [*(tag.name for tag in runbook.tags), *runbook.aliases, *runbook.relations, *plan.dimensions]
     for name in given:
         if name not in known:
             raise InputError(f"{source}: {name} is not a tag. {did_you_mean(name, known)}")
-
-
-def _rows(given: object, where: str) -> dict[str, str]:
-    if isinstance(given, list | tuple | set | frozenset):
-        return {_text(key, f"{where}: a key"): "" for key in given}
-    if not isinstance(given, Mapping):
-        raise InputError(f'{where} should be {{"key": "detail"}} or null, not {_kind(given)}.')
-    return {
-        _text(key, f"{where}: a key"): _detail(detail, f"{where}: the detail of {key}") for key, detail in given.items()
-    }
-
-
-def _detail(given: object, where: str) -> str:
-    if isinstance(given, list | tuple):
-        return "\n".join(sorted({_text(each, where) for each in given}))
-    return "" if given is None else _text(given, where)
-
-
-def _text(given: object, where: str) -> str:
-    if isinstance(given, bool) or not isinstance(given, str | int | float):
-        raise InputError(f"{where} should be text, not {_kind(given)}.")
-    try:
-        return str(given).encode().decode()
-    except UnicodeEncodeError:
-        raise InputError(f"{where.encode(errors='replace').decode()} holds half of a surrogate pair.") from None
-
-
-def _kind(value: object) -> str:
-    kinds = {dict: "an object", list: "a list", str: "text or a number", bool: "true or false", type(None): "null"}
-    return kinds.get(type(value), type(value).__name__)

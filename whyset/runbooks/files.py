@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from whyset.common.errors import did_you_mean
 from whyset.common.files import NotText, read_bounded
 from whyset.common.text import as_seen, split_lines, without_quote_marks
-from whyset.rules.plan import Place
+from whyset.rules.place import Place
 from whyset.runbooks.model import RunbookError
 
 MAX_RUNBOOK_BYTES = 1_000_000

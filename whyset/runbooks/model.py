@@ -11,10 +11,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from whyset.common.errors import InputError, did_you_mean
 from whyset.common.times import parse_duration
 from whyset.rules.layout import Passage, numbered
-from whyset.rules.plan import Place
+from whyset.rules.place import Place
 from whyset.rules.problems import Problem
 
 MAX_CATALOGUES = 20
+MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS = 5, 100, 20
 MAX_WINDOW = timedelta(days=366)
 NOT_JUDGED = "none"
 
@@ -56,6 +57,8 @@ Sql = Annotated[str, AfterValidator(lambda sql: sql.strip()), StringConstraints(
 Freshness = Annotated[
     Sql, AfterValidator(lambda sql: NOT_JUDGED if sql.lower() in (NOT_JUDGED, "off", "false", "无") else sql)
 ]
+Name = Annotated[str, StringConstraints(pattern=r"^\w+$")]
+Identifier = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$", max_length=100)]
 Columns = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
 ]
@@ -140,7 +143,9 @@ class FrontMatter(_Strict):
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=r"^[^@/\x00-\x1f]+$")
     ]
     description: str = ""
-    key: Annotated[str, StringConstraints(pattern=r"^\w+$")] = "key"
+    key: Name = "key"
+    parts: Annotated[tuple[Name, ...], Field(max_length=MAX_KEY_PARTS)] = ()
+    """Where `key` was written as a list. It is then those names, joined by underscores."""
     main: str | None = None
     window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(minutes=15)
     delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
@@ -156,6 +161,24 @@ class FrontMatter(_Strict):
     causes: dict[str, Cause] = {}
     impact: Annotated[Impact | None, BeforeValidator(lambda sql: {"sql": sql} if isinstance(sql, str) else sql)] = None
     metric: Metric | None = None
+    relations: Annotated[dict[Identifier, Sql], Field(max_length=MAX_RELATIONS)] = {}
+    params: Annotated[dict[Identifier, str], Field(max_length=MAX_PARAMS)] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _splits_its_key(cls, given: object) -> object:
+        if not (isinstance(given, dict) and isinstance(names := given.get("key"), list)):
+            return given
+        parts = list(dict.fromkeys(map(str, names)))
+        return given | {"key": "_".join(parts), "parts": parts if parts[1:] else []}
+
+    @property
+    def key_columns(self) -> tuple[str, ...]:
+        return self.parts or (self.key,)
+
+    @property
+    def has_dimensions(self) -> bool:
+        return bool(self.dimensions or self.parts)
 
 
 class Runbook(FrontMatter):
@@ -169,6 +192,10 @@ class Runbook(FrontMatter):
     """The line of each field of the front matter."""
     variant: str = ""
     """Set where an operator's own prompt replaces the rules, so that approving it leaves the runbook as it is."""
+    overrides: dict[str, str] = {}
+    """A variant's own values of `params`."""
+    shares_rules: bool = False
+    """A variant that has only those, and so follows the runbook's rules."""
     text: str = Field(default="", exclude=True)
     """As it was written: the file, or a variant's prompt."""
     file: str = Field(default="runbook", exclude=True)
@@ -206,13 +233,20 @@ class Runbook(FrontMatter):
     def tag(self, name: str) -> Tag:
         return next(tag for tag in self.tags if tag.name == name)
 
+    def first_columns(self, tag: Tag) -> tuple[str, ...]:
+        return tag.by or self.key_columns
+
+    def is_about_a_part(self, tag: Tag) -> bool:
+        """Its rows go to the keys that have those parts, with no need of the dimensions."""
+        return bool(tag.by) and set(tag.by) <= set(self.parts) and tag.name != self.main_tag
+
     def place_of(self, field: str) -> Place:
         return Place(self.field_lines.get(field, 1))
 
     def with_rules(self, text: str, file: str = "rules", variant: str = "one-off") -> Self:
         """The same tags under an operator's own prompt."""
         swapped = {"rules": written_lines(numbered(text)), "rules_file": file, "variant": variant, "text": text}
-        return self.model_copy(update={**swapped, "translation": None})
+        return self.model_copy(update={**swapped, "translation": None, "shares_rules": False})
 
     def with_sql(self, name: str, sql: str, model: str) -> Self:
         """The same runbook with SQL that a model wrote for one tag."""

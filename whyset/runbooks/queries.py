@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from whyset.rules.plan import Place
+from whyset.rules.place import Place
 from whyset.rules.problems import Problem
+from whyset.runbooks.columns import INERT, code_of
 from whyset.runbooks.model import NOT_JUDGED, Runbook, Tag
 
-_INERT = re.compile(
-    r"""(?P<text>'(?:[^'\\]|\\.|'')*+'|\$(?P<label>\w*)\$.*?\$(?P=label)\$)|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`"""
-    r"|(?P<comment>--[^\n]*|\#[ !][^\n]*|/\*.*?(?:\*/|\Z))",
-    re.DOTALL,
-)
 _VARIABLE = re.compile(
     r"\$\{[^{}]{1,100}\}|(?<![\w$])\$[^\W\d]\w*|\{\{ *[.$]?\w[^{}]{0,100}\}\}|\[\[[^\W\d]\w*(:\w+)?\]\]"
 )
@@ -37,6 +33,7 @@ def front_matter_queries(runbook: Runbook) -> list[tuple[str, str]]:
         ("impact", runbook.impact.sql if runbook.impact else None),
         ("metric", runbook.metric.sql if runbook.metric else None),
         *(("freshness", sql) for sql in freshness),
+        *(("relations", sql) for sql in runbook.relations.values()),
     ]
     return [(name, sql) for name, sql in queries if sql and sql != NOT_JUDGED]
 
@@ -55,21 +52,21 @@ def faults_of_tag(tag: Tag, runbook: Runbook) -> Iterator[Problem]:
     sql, place = tag.sql or "", Place(tag.line)
     yield from _variables(f"{sql}\n{tag.freshness or ''}", tag.name, place)
     yield from _wall_clock(sql, tag.name, place)
-    if tag.name == runbook.main_tag and (limit := _limit_on_keys(_code(sql), tag.by or (runbook.key,))):
+    if tag.name == runbook.main_tag and (limit := _limit_on_keys(code_of(sql), runbook.first_columns(tag))):
         message = f"{tag.name} is the main tag, and its {' '.join(limit.split()[:6])} would hide keys that alert."
         yield Problem.error("hidden-keys", place, message, "Remove it. To see the worst keys first, give an `impact`.")
 
 
 def arbitrary_limit(sql: str) -> int | None:
     """The number of a closing LIMIT that has no ORDER BY, and so keeps whichever rows come first."""
-    outer = _outermost(_code(sql))
+    outer = _outermost(code_of(sql))
     found = None if re.search(r"(?i)\border\s+by\b", outer) else _LIMIT.search(outer)
     return int(found[1]) if found and not found[2] else None
 
 
 def _variables(sql: str, subject: str, place: Place) -> Iterator[Problem]:
-    texts = [found["text"] for found in _INERT.finditer(sql) if found["text"] and found["label"] is None]
-    variables = map(_VARIABLE.search, [_code(sql).replace("[[", "[ ["), *texts])
+    texts = [found["text"] for found in INERT.finditer(sql) if found["text"] and found["label"] is None]
+    variables = map(_VARIABLE.search, [code_of(sql).replace("[[", "[ ["), *texts])
     if found := next(filter(None, [*variables, *map(_TEMPLATE.search, texts)]), None):
         message = f"{subject} has the dashboard variable {found[0]}, which nothing fills in here."
         fix = (
@@ -83,7 +80,7 @@ def _variables(sql: str, subject: str, place: Place) -> Iterator[Problem]:
 
 
 def _wall_clock(sql: str, subject: str, place: Place) -> Iterator[Problem]:
-    if found := _CLOCK.search(_code(sql)):
+    if found := _CLOCK.search(code_of(sql)):
         message = f"{subject} uses {found[2] or found[1] + '()'}, so it would ignore the window that is asked for."
         fix = f"Write {{end:DateTime('UTC')}} for the present, and keep to the window with {_WINDOW}."
         yield Problem.error("wall-clock", place, message, fix)
@@ -93,7 +90,7 @@ def _wall_clock(sql: str, subject: str, place: Place) -> Iterator[Problem]:
 
 
 def _without_comments(sql: str) -> str:
-    return _INERT.sub(lambda found: " " if found["comment"] else found[0], sql)
+    return INERT.sub(lambda found: " " if found["comment"] else found[0], sql)
 
 
 def _limit_on_keys(code: str, key: tuple[str, ...]) -> str | None:
@@ -129,10 +126,3 @@ def _outermost(code: str) -> str:
         depth += (piece == "(") - (piece == ")")
         kept.append(piece if depth == 0 and piece != ")" else " ")
     return "".join(kept)
-
-
-def _code(sql: str) -> str:
-    """Without comments and the insides of strings. A quoted name stays, as one plain word."""
-    return _INERT.sub(
-        lambda found: " " if found["comment"] else "''" if found["text"] else re.sub(r"\W", "", found[0]), sql
-    )

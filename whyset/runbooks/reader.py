@@ -9,14 +9,16 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from pydantic import BaseModel
 
 from whyset.common.errors import InputError
 from whyset.common.files import front_matter_of
 from whyset.common.text import as_typed, fold
-from whyset.rules.layout import Passage, lay_out
-from whyset.rules.plan import Place
+from whyset.rules.layout import Passage, lay_out, numbered
+from whyset.rules.place import Place
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text, unwrapped
 from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
+from whyset.runbooks.params import checked_overrides
 
 MAX_TAGS = 500
 MAX_TAG_NAME = 100
@@ -231,3 +233,25 @@ def _option_lines(prose: dict[int, str]) -> dict[int, str]:
 
 def _span(block: Token) -> range:
     return range(*(block.map or (0,)))
+
+
+def with_prompt(runbook: Runbook, text: str, file: str = "rules", variant: str = "one-off") -> Runbook:
+    """The same tags under an operator's own prompt. Its front matter may set `params`, and may be all that it has."""
+    lines = [line for _, line in numbered(text)]
+    span = front_matter_of([fold(line).strip() for line in lines])
+    if span is None or not fold("".join(lines[span])).lstrip().startswith("params"):
+        return runbook.with_rules(text, file, variant)
+    own = _take_front_matter(lines, file).validate(_PromptHeader).params
+    try:
+        overrides = runbook.overrides | checked_overrides(runbook, own)
+    except InputError as error:
+        raise RunbookError.at(file, Place(span.start + 1), str(error), "") from None
+    if any(map(str.strip, lines)):
+        swapped = runbook.with_rules(text, file, variant)
+        kept = {"rules": tuple(each for each in swapped.rules if each[0] > span.stop + 1)}
+        return swapped.model_copy(update={**kept, "overrides": overrides})
+    return runbook.model_copy(update={"variant": variant, "text": text, "overrides": overrides, "shares_rules": True})
+
+
+class _PromptHeader(BaseModel, extra="forbid"):
+    params: dict[str, str] = {}

@@ -86,7 +86,7 @@ class Attempt:
         result = Result("failed", message, runbook=run.runbook, version=run.version, usage=self.claim.usage)
         if compiled := self.compiled:
             result.key, result.language, result.draft = compiled.runbook.key, compiled.language, compiled.draft
-            result.main = compiled.plan.main
+            result.main, result.key_parts = compiled.plan.main, list(compiled.runbook.parts)
         return self._with_request(result, compiled.runbook.zone if compiled else UTC)
 
     async def _until_stopped(self, compiled: CompiledRunbook) -> Result | None:
@@ -97,6 +97,7 @@ class Attempt:
         return None
 
     async def _diagnose(self, compiled: CompiledRunbook) -> Result:
+        compiled = compiled.with_params(self._request.params)
         claim, runbook, journal, began = self.claim, compiled.runbook, self.journal, datetime.now(UTC)
         if claim.last_step:
             journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
@@ -132,6 +133,7 @@ class Attempt:
             masker=asker.masker,
             share=share,
             language=compiled.language,
+            plan=compiled.plan,
         )
         states = self._store.key_states.wrong_now(runbook.full_name) if request.unattended else []
         alerted = request.alerted.keys if request.alerted else ()
@@ -181,7 +183,7 @@ class Attempt:
         alerted = self._request.alerted
         if not (alerted and alerted.labels) or compiled.plan.main in self.claim.known:
             return
-        if alerted.keys and not compiled.runbook.dimensions:
+        if alerted.keys and not compiled.runbook.has_dimensions:
             return
         dimensions = await fetcher.dimensions()
         if isinstance(dimensions, Stuck) and fetcher.met_outage:

@@ -1,11 +1,16 @@
 """Operators' word on verdicts, and the example that a judged run makes."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
 
 from whyset.common.errors import ConflictError, NotFoundError, did_you_mean
 from whyset.planner.verdicts import conclude
-from whyset.rules.facts import SKIPPED, Fact
+from whyset.rules.facts import SKIPPED, Fact, Record
+from whyset.rules.reach import Reach
+from whyset.rules.terms import Kind, Value
 from whyset.runbooks.examples import Example
+from whyset.runbooks.given import DETAIL, to_facts
 from whyset.runs.history import StoredRun
 from whyset.store.feedback import FeedbackKind, Judgement
 from whyset.store.store import Store
@@ -33,18 +38,44 @@ def example_of(store: Store, stored: StoredRun) -> Example:
     judged = {each.key: each.causes for each in store.feedback.of_run(run.id)}
     if not judged:
         raise ConflictError(f"No verdict of run {run.id} is confirmed yet. First run `whyset confirm {run.id}`.")
+    main, reach = stored.facts[plan.main], Reach(plan)
+    wanted = {name: reach.keys_for(name, frozenset(judged), stored.facts) for name in (*plan.tags, *plan.dimensions)}
+    relevant = frozenset(judged).union(*wanted.values())
     facts = {}
-    for name in (*plan.tags, *plan.dimensions):
-        fact = stored.facts.get(name, SKIPPED)
-        is_whole = name in plan.tags_tested_whole and name != plan.main
-        rows = {key: detail for key, detail in fact.rows.items() if key in judged or is_whole}
-        is_known = all(map(fact.covers, judged))
-        facts[name] = Fact("fetched", rows) if is_known else Fact.unknown("not fetched")
-    alone = conclude(stored.compiled, facts).verdicts
+    for name, keys in wanted.items():
+        fact = main.unfiltered or main if name == plan.main else stored.facts.get(name, SKIPPED)
+        is_known = all(map(fact.covers, keys)) and fact.state == "fetched"
+        fact = fact if name in plan.tags_tested_whole and name != plan.main else fact.only(relevant)
+        facts[name] = _as_given(fact, is_a_map=name in plan.maps) if is_known else None
+    runbook = stored.compiled.runbook
+    alone = conclude(stored.compiled, to_facts(facts, runbook, plan)).verdicts
     if any(alone[key].causes != stored.result.verdicts[key].causes for key in judged):
         raise ConflictError(f"These verdicts depend on the run's other keys. Confirm all: `whyset confirm {run.id}`.")
-    return Example(
-        name=f"{run.request.start.astimezone(stored.compiled.runbook.zone):%Y-%m-%d %H:%M} (run {run.id})",
-        facts={name: dict(fact.rows) if fact.state == "fetched" else None for name, fact in facts.items()},
+    example = Example(
+        name=f"{run.request.start.astimezone(runbook.zone):%Y-%m-%d %H:%M} (run {run.id})",
+        kept=True,
+        facts=facts,
         verdicts=dict(judged),
     )
+    own = runbook.overrides | run.request.params
+    return example.model_copy(update={"params": own}) if own else example
+
+
+def _as_given(fact: Fact, *, is_a_map: bool) -> dict[str, Any]:
+    if not fact.records:
+        return {key: detail if fact.covers(key) or not is_a_map else None for key, detail in fact.rows.items()}
+    names = [name if name.isidentifier() else DETAIL if not place else "" for place, name in enumerate(fact.fields)]
+
+    def cell(value: Value | None, kind: Kind) -> str | None:
+        if value is not None and kind == "time":
+            return datetime.fromtimestamp(float(value), UTC).isoformat()
+        return None if value is None else str(value)
+
+    def row(record: Record) -> dict[str, str | None]:
+        return {
+            name: cell(value, kind)
+            for name, value, kind in zip(names, record, fact.fields.values(), strict=True)
+            if name
+        }
+
+    return {key: list(map(row, records)) for key, records in fact.records.items()}

@@ -31,7 +31,8 @@ class StoredRun:
             hint = did_you_mean(key, self.result.verdicts) if self.result.verdicts else ""
             raise NotFoundError(f"{key} is not in {main} in run {self.run.id}, so it has no verdict. {hint}".strip())
         verdict = self.result.verdicts.get(key)
-        return replace(explain(self.compiled.plan, self.facts, key), provisional=bool(verdict and verdict.provisional))
+        explanation = explain(self.compiled.plan, self.facts, key, self.compiled.language)
+        return replace(explanation, provisional=bool(verdict and verdict.provisional))
 
 
 def load_run(store: Store, reference: str) -> StoredRun:
@@ -39,4 +40,7 @@ def load_run(store: Store, reference: str) -> StoredRun:
     result = store.runs.result(run.id)
     if result is None:
         raise WhysetError(f"Run {run.id} has no result: it is {run.state}.")
-    return StoredRun(run, load_version(store, run.version), store.runs.facts(run.id), result)
+    compiled = load_version(store, run.version)
+    if result.params:
+        compiled = compiled.with_params(run.request.params)
+    return StoredRun(run, compiled, store.runs.facts(run.id), result)

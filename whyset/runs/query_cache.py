@@ -57,7 +57,7 @@ class SharedSource:
         body = None
         try:
             table = await self.source.query(sql, params)
-            text = json.dumps({"columns": table.columns, "rows": table.rows, "truncated": table.truncated})
+            text = json.dumps({name: getattr(table, name) for name in ("columns", "rows", "truncated", "types")})
             body = text if len(text) <= MAX_SHARED_CHARACTERS else None
             return table
         finally:

@@ -11,6 +11,7 @@ from whyset.i18n import Words, phrase
 from whyset.planner.dimensions import Dimensions
 from whyset.rules.result import Result
 from whyset.runbooks.model import MAX_WINDOW, Runbook
+from whyset.runbooks.params import Given, checked_overrides
 from whyset.store.runs import Alerted, Request
 
 Time = str | datetime | None
@@ -22,7 +23,12 @@ Where = dict[str, list[str]]
 
 
 def request_for(
-    runbook: Runbook, start: Time = None, end: Time = None, where: GivenFilters = None, exclude: GivenFilters = None
+    runbook: Runbook,
+    start: Time = None,
+    end: Time = None,
+    where: GivenFilters = None,
+    exclude: GivenFilters = None,
+    params: Given = None,
 ) -> Request:
     window = window_between(
         None if start is None else parse_time(start, runbook.zone, "start"),
@@ -39,6 +45,7 @@ def request_for(
         listed_filters(where),
         listed_filters(exclude),
         is_latest=start is None and end is None,
+        params=checked_overrides(runbook, params),
     )
 
 
@@ -103,12 +110,12 @@ def _fitting(wanted: Where, dimensions: Dimensions, say: Words) -> tuple[Where, 
     where, warnings = {}, []
     for name in (name for name in wanted if name in dimensions.names):
         known = {value for values in dimensions.values(name).values() for value in values.split("\n")}
-        if unknown := [value for value in wanted[name] if value not in known]:
+        if unknown := [value for value in wanted[name] if value not in known and name not in dimensions.open_ended]:
             text = phrase("The dimensions have no {name} = {values}, so the run is not filtered by {name}.")
             warnings.append(say(text, name=name, values=some(unknown)))
         else:
             where[name] = wanted[name]
-    if not _passing(dimensions, where):
+    if not dimensions.open_ended and not _passing(dimensions, where):
         where, warnings = {}, [*warnings, say("No key has all of the alert's labels, so the run is not filtered.")]
     return where, warnings
 

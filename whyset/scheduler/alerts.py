@@ -83,7 +83,7 @@ def _by_window(runbook: Runbook, episodes: list[Episode], now: datetime) -> list
     """Alerts share a run only if it is the very run that each would get: the same window, and no wider a filter."""
     groups: defaultdict[tuple[datetime, tuple[str, ...]], list[Episode]] = defaultdict(list)
     for episode in episodes:
-        names = () if key_named(episode.labels, runbook.key) else tuple(sorted(episode.labels))
+        names = () if key_named(episode.labels, runbook.key_columns) else tuple(sorted(episode.labels))
         groups[_anchor(episode, now), names].append(episode)
     return [groups[each] for each in sorted(groups)]
 
@@ -97,7 +97,7 @@ def _order(runbook: Runbook, episodes: list[Episode], truncated: int, actor: str
     """What made an alert fire lies before its start, so the window ends there."""
     end = _anchor(episodes[0], now)
     all_labels = [episode.labels for episode in episodes]
-    named = [key_named(labels, runbook.key) for labels in all_labels]
+    named = [key_named(labels, runbook.key_columns) for labels in all_labels]
     keys = sorted({key for key in named if key})
     names = sorted({labels.get("alertname") or runbook.name for labels in all_labels})
     # The keys say all that other labels could. And the alerts that a sender cut off may be about any key.

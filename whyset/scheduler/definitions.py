@@ -76,6 +76,7 @@ Delay = Annotated[str, Field(max_length=60), _lasting(0)]
 Zone = Annotated[str, Field(max_length=60), AfterValidator(known_zone)]
 Values = Annotated[list[str], Field(min_length=1, max_length=MAX_FILTER_VALUES)]
 Filters = dict[str, Values | str]
+Params = Annotated[dict[str, int | float | str], Field(description="In place of the runbook's own values.")]
 MissedRule = Literal["latest", "all", "skip"]
 
 
@@ -95,6 +96,7 @@ class Definition(BaseModel):
     )
     where: Filters = {}
     exclude: Filters = {}
+    params: Params = {}
     missed: MissedRule = Field(default="latest", description="Which of the slots that passed during an outage to run.")
     enabled: bool = Field(default=True, strict=True)
 

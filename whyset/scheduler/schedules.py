@@ -101,9 +101,9 @@ class Timetable:
 
     def completed(self, definition: Definition) -> Definition:
         """With its zone. Raises InputError for a runbook that has no live version, or a filter that it can't apply."""
-        runbook = self._resolver.resolve(definition.runbook, "live").runbook
+        runbook = self._resolver.resolve(definition.runbook, "live").with_params(definition.params).runbook
         for field, filters in (("where", definition.where), ("exclude", definition.exclude)):
-            if not runbook.dimensions and filters.keys() - {runbook.key}:
+            if not runbook.has_dimensions and filters.keys() - {runbook.key}:
                 raise InputError(f"{field}: {runbook.name} has no `dimensions` query, so filter by {runbook.key} only.")
         return definition.model_copy(update={"timezone": definition.timezone or runbook.timezone})
 
@@ -121,7 +121,9 @@ class Timetable:
             return
         runbook = self._resolver.resolve(definition.runbook, "live").runbook
         request = request_for(runbook, where=definition.where, exclude=definition.exclude)
-        listed = run_apart(Fetcher(runbook, request.window, self._source).dimensions) if runbook.dimensions else None
+        listed = (
+            run_apart(Fetcher(runbook, request.window, self._source).dimensions) if runbook.has_dimensions else None
+        )
         if not isinstance(listed, Stuck):
             KeyFilter(runbook, request, listed).applied_to(Fact("fetched"))
 
@@ -207,11 +209,12 @@ def firing_of(
     if definition.missed == "latest" and not chosen and (following is None or following > now):
         chosen = slots[-1:]
     where, exclude = (listed_filters(each) for each in (definition.where, definition.exclude))
+    params = {name: str(value) for name, value in definition.params.items()}
     orders = [
         Order(
             runbook.name,
             runbook.version,
-            Request(slot - window, slot, where, exclude, unattended=True),
+            Request(slot - window, slot, where, exclude, unattended=True, params=params),
             "schedule",
             due_at=max(slot + delay, now),
             actor=schedule.actor,

@@ -31,6 +31,7 @@ from sqlalchemy import (
 )
 
 from whyset.common.serial import from_json
+from whyset.rules.keys import joined
 from whyset.rules.result import Result
 from whyset.store.jobs import Order, enqueue
 from whyset.store.runs import Run, results, runs
@@ -79,9 +80,10 @@ _IS_OVER = alerts.c.resolved_at.is_not(None) | exists().where(
 )
 
 
-def key_named(labels: Mapping[str, str], key: str) -> str | None:
-    """What an alert is about, for a runbook with this key."""
-    return labels.get(KEY_LABEL) or labels.get(key)
+def key_named(labels: Mapping[str, str], columns: Sequence[str]) -> str | None:
+    """What an alert is about, for a runbook whose key has these columns."""
+    values = [labels.get(name, "") for name in columns]
+    return labels.get(KEY_LABEL) or (joined(values) if all(values) else None)
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,8 @@ class Request:
     rerun_of: str | None = None
     is_latest: bool = False
     """No time was given, so the window may move back to where late data has come."""
+    params: dict[str, str] = field(default_factory=dict)
+    """In place of the runbook's own values."""
 
     @property
     def window(self) -> Window:

@@ -12,17 +12,22 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from whyset.common.errors import WhysetError
 from whyset.rules.layout import Passage
-from whyset.rules.plan import Expr, Place, Plan, Statement
+from whyset.rules.place import Place
+from whyset.rules.plan import Expr, Plan, Statement
 from whyset.rules.problems import Problem
+from whyset.rules.terms import Term
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.params import constants_of
 
 if TYPE_CHECKING:
     from whyset.store.store import Store
 
 FORMAT = 1
 
-_PARTS = {each.__name__: each for each in (*get_args(Expr), *get_args(Statement), Place, Problem, Passage)}
+_PARTS = {
+    each.__name__: each for each in (*get_args(Expr), *get_args(Statement), *get_args(Term), Place, Problem, Passage)
+}
 
 
 def packed(compiled: CompiledRunbook) -> str:
@@ -44,7 +49,8 @@ def unpacked(version: str, text: str) -> CompiledRunbook:
     if content["format"] > FORMAT:
         raise WhysetError(f"Version {version} was stored by a newer whyset. Upgrade whyset.")
     runbook = Runbook.model_validate(content["runbook"], extra="ignore").stored_under(version)
-    plan = Plan(content["main"], runbook.key, _typed(content["statements"]), frozenset(content["first_match"]))
+    statements, first_match = _typed(content["statements"]), frozenset(content["first_match"])
+    plan = Plan(content["main"], runbook.key, statements, first_match, constants_of(runbook))
     warnings, not_enforced = _typed(content["warnings"]), _typed(content["not_enforced"])
     return CompiledRunbook(runbook, plan, warnings, not_enforced, runbook.has_model_work)
 

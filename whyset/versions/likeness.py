@@ -9,7 +9,9 @@ from whyset.runbooks.model import Runbook, RunbookError, Translation
 
 def rebased(variant: CompiledRunbook, base: Runbook) -> CompiledRunbook:
     """Its rules on the runbook's tags, and on none of its own old copies. Raises RunbookError."""
-    own = {name: getattr(variant.runbook, name) for name in ("rules", "translation", "variant", "text")}
+    names = ["variant", "text", "overrides", "shares_rules"]
+    names += [] if variant.runbook.shares_rules else ["rules", "translation"]
+    own = {name: getattr(variant.runbook, name) for name in names}
     runbook = base.model_copy(update=own | {"rules_file": variant.runbook.full_name})
     return replace(compile_runbook(runbook, variant.plan.causes), draft=False)
 

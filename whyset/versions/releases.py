@@ -132,6 +132,8 @@ class Releases:
         try:
             compiled = compile_runbook(runbook)
             source = compiled.runbook.version
+            if approved := self.approved_reading(runbook):
+                compiled, source = approved, runbook.version
         except RunbookError as error:
             if not (needs_model(error.problems) and (approved := self.released_as(runbook))):
                 raise
@@ -191,6 +193,12 @@ class Releases:
                     f"{act.actor} rejected this text of {act.runbook} as version {act.version}{why}. Change it, or "
                     f"overrule that with `whyset approve {act.version}`."
                 )
+
+    def approved_reading(self, written: Runbook) -> CompiledRunbook | None:
+        """A model's reading of this very text stands once approved, even if the notation has since come to take it."""
+        acts = self.lineage(written.full_name).releases
+        found = (self.load(act.version) for act in reversed(acts) if act.source == written.version != act.version)
+        return next((each for each in found if each.runbook.translation), None)
 
     def released_as(self, written: Runbook, source: str | None = None) -> CompiledRunbook | None:
         """The latest release of this text, with any model's work that was approved for it, wherever its lines stood."""
@@ -356,7 +364,11 @@ class Releases:
         """For a variant as it ran on the tags of some day, the act that released its rules."""
         ran = load_version(self.store, version).runbook
         releases = reversed(self.lineage(ran.full_name).releases if ran.variant else ())
-        return next((act for act in releases if load_version(self.store, act.version).runbook.rules == ran.rules), None)
+
+        def own(runbook: Runbook) -> object:
+            return runbook.overrides, runbook.shares_rules or runbook.rules
+
+        return next((act for act in releases if own(load_version(self.store, act.version).runbook) == own(ran)), None)
 
     def load(self, version: str) -> CompiledRunbook:
         compiled = load_version(self.store, version)

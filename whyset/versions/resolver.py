@@ -13,6 +13,7 @@ from whyset.common.steps import Journal
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, needs_model
 from whyset.runbooks.library import Library, is_path
 from whyset.runbooks.model import Runbook, RunbookError
+from whyset.runbooks.reader import with_prompt
 from whyset.versions.format import keep_version
 from whyset.versions.releases import Releases
 
@@ -60,7 +61,7 @@ class Resolver:
             if rules is None:
                 return chosen
             chosen = self._library.with_whole_catalogue(chosen.runbook)
-        written = chosen if rules is None else chosen.with_rules(rules, rules_file)
+        written = chosen if rules is None else with_prompt(chosen, rules, rules_file)
         return self.compile(written, ask_model=ask_model, as_approved=purpose in ("run", "remote"), journal=journal)
 
     def submitted(self, text: str, name: str | None = None) -> Runbook:
@@ -71,7 +72,7 @@ class Resolver:
         """An operator's own prompt over the live version's tags."""
         if "@" in name:
             raise InputError(f"{name} is a variant itself. Name the runbook, {name.partition('@')[0]}.")
-        return self._library.with_whole_catalogue(self.resolve(name, "live").runbook).with_rules(rules, variant=owner)
+        return with_prompt(self._library.with_whole_catalogue(self.resolve(name, "live").runbook), rules, variant=owner)
 
     def compile(
         self, written: Runbook, *, ask_model: bool = True, as_approved: bool = False, journal: Journal | None = None

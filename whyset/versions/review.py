@@ -119,7 +119,7 @@ def diff(old: CompiledRunbook, new: CompiledRunbook) -> str:
 def _outline(compiled: CompiledRunbook) -> list[str]:
     """What a version does, without its wording and line numbers."""
     runbook = compiled.runbook
-    settings = runbook.model_dump(mode="json", include=set(FrontMatter.model_fields), exclude_defaults=True)
+    settings = runbook.model_dump(mode="json", include={*FrontMatter.model_fields, "overrides"}, exclude_defaults=True)
     lines = []
     for name, value in settings.items():
         items = [(f"{name}.{key}", each) for key, each in value.items()] if isinstance(value, dict) else [(name, value)]

@@ -5,24 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import product
-from typing import Literal, assert_never
+from typing import Literal
 
 from whyset.planner.dimensions import Dimensions
 from whyset.rules.plan import (
     AllOf,
-    AnyOf,
-    Assigned,
-    Contains,
-    DimensionIn,
     Expr,
-    Fires,
     InSet,
-    InTag,
-    IsEmpty,
-    KeyIn,
-    Matches,
     Minus,
-    Not,
     Plan,
 )
 from whyset.rules.result import Result
@@ -171,9 +161,5 @@ def _cut_from(expr: Expr | None) -> str | None:
             return _cut_from(parts[0])
         case AllOf(parts):
             return next(filter(None, map(_cut_from, parts)), None)
-        case None | InTag() | KeyIn() | DimensionIn() | Contains() | IsEmpty() | Not() | AnyOf():
-            return None
-        case Assigned() | Matches() | Fires():
-            return None
         case _:
-            assert_never(expr)
+            return None

@@ -118,8 +118,8 @@ async def errors(rules, *answers):
         ),
         (BLOCK + "  - POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "  - ∩ HighCpu → Busy"),
         (BLOCK + "POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "B: ∩ HighCpu → Busy"),
-        (BLOCK + "  - The rest are Odd", ["Odd", "the rest"], BLOCK + "  - otherwise → Odd"),
-        (BLOCK + "The rest are Odd", ["Odd", "the rest"], BLOCK + "B: otherwise → Odd"),
+        (BLOCK + "  - The others are Odd", ["Odd", "the rest"], BLOCK + "  - otherwise → Odd"),
+        (BLOCK + "The others are Odd", ["Odd", "the rest"], BLOCK + "B: otherwise → Odd"),
         (
             "For POPs not in Maint:\n- Loss means Carrier\nHighCpu means Busy",
             ["Carrier", "Busy", "A", "not A"],

@@ -1,6 +1,7 @@
 """Runbooks: read, plan and save them, and an operator's own variant."""
 
 import asyncio
+import json
 from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Literal, Self
@@ -24,7 +25,9 @@ from whyset.common.settings import Settings
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import PlanReport
 from whyset.runbooks.model import Runbook, RunbookError
+from whyset.runbooks.reader import with_prompt
 from whyset.runs.requests import request_for
+from whyset.scheduler.definitions import Params
 from whyset.versions.format import load_version
 from whyset.versions.lineage import Lineage
 from whyset.versions.releases import Releases
@@ -71,7 +74,20 @@ class RunbookEdit(Edit):
 
 
 class VariantEdit(Edit):
-    rules: Rules
+    rules: Rules | None = None
+    params: Params = Field(default={})
+
+    @model_validator(mode="after")
+    def _has_something_of_its_own(self) -> Self:
+        if self.rules is None and not self.params:
+            raise ValueError("Give `rules`, `params` or both")
+        return self
+
+    @property
+    def prompt(self) -> str:
+        """Its text holds its params, so that whoever edits that sees them."""
+        header = f"---\nparams: {json.dumps(self.params, ensure_ascii=False)}\n---\n" if self.params else ""
+        return header + (self.rules or "")
 
 
 class SavedRunbook(BaseModel):
@@ -143,7 +159,7 @@ def save_variant(
     name: Name, edit: VariantEdit, caller: Operator, releases: ReleasesDep, resolver: ResolverDep
 ) -> SavedRunbook:
     """Keep the caller's own prompt over a runbook's tags, as `name@caller`. The runbook stays as it is."""
-    return _save(resolver, releases, resolver.variant(name, edit.rules, caller.name), edit, caller.name)
+    return _save(resolver, releases, resolver.variant(name, edit.prompt, caller.name), edit, caller.name)
 
 
 @router.post("/plan")
@@ -156,7 +172,7 @@ def plan_runbook(
             compiled = resolver.resolve(str(asked.runbook), "remote", rules=asked.rules)
         else:
             runbook = resolver.submitted(asked.text, asked.runbook)
-            compiled = resolver.compile(runbook if asked.rules is None else runbook.with_rules(asked.rules))
+            compiled = resolver.compile(runbook if asked.rules is None else with_prompt(runbook, asked.rules))
     except RunbookError as error:
         return _shown(PlanReport.failed(error), settings)
     problems = []

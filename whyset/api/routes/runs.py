@@ -30,6 +30,7 @@ from whyset.rules.result import Status
 from whyset.runbooks.compiler import vocabulary_of
 from whyset.runbooks.model import Runbook
 from whyset.runs.requests import request_for
+from whyset.scheduler.definitions import Params
 from whyset.store.runs import Run, RunState, Trigger
 from whyset.store.store import Store
 
@@ -48,6 +49,7 @@ class NewRun(Body):
     where: Filters | None = Field(default=None, description="Only keys with one of the values, in each dimension.")
     exclude: Filters | None = Field(default=None, description="No keys with any of these values.")
     rules: Rules | None = None
+    params: Params = Field(default={})
     grouping: Literal["code", "model"] = Field(default="code", description="`model`: one tries too, and is checked.")
     summary: bool = Field(default=False, strict=True, description="Have a model write a summary.")
 
@@ -82,9 +84,9 @@ def start_run(
     """Queue a diagnosis. It is stored before this answers, so a crash doesn't lose it."""
     if new.summary or new.grouping == "model":
         ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
-    compiled = resolver.resolve(new.runbook, "remote", rules=new.rules)
+    compiled = resolver.resolve(new.runbook, "remote", rules=new.rules).with_params(new.params)
     _require_dimensions(compiled.runbook, where=new.where, exclude=new.exclude)
-    request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude)
+    request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude, new.params)
     request = replace(request, grouping=new.grouping, summary=new.summary)
     return _accepted(runs.submit(compiled, request, caller.name), response)
 

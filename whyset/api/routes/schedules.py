@@ -13,7 +13,7 @@ from whyset.api.dependencies import (
     SchedulerDep,
     Viewer,
 )
-from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Zone
+from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Params, Zone
 from whyset.scheduler.schedules import Schedule, next_times
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
@@ -30,6 +30,7 @@ class ScheduleChanges(Body):
     every: Length | None = None
     timezone: Zone | None = None
     window: Length | None = None
+    params: Params = Field(default={})
     delay: Delay | None = None
     where: Filters = Field(default={})
     exclude: Filters = Field(default={})

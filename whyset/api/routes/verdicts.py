@@ -24,9 +24,11 @@ from whyset.reports.spreadsheet import to_csv
 from whyset.rules.checker import check_grouping
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
-from whyset.runbooks.examples import to_facts, to_grouping
+from whyset.runbooks.examples import to_grouping
+from whyset.runbooks.given import to_facts
 from whyset.runs.feedback import judge
 from whyset.runs.history import StoredRun, load_run
+from whyset.scheduler.definitions import Params
 
 router = APIRouter(tags=["verdicts"])
 
@@ -42,9 +44,12 @@ class GivenAnswer(Body):
 
 class GivenFacts(Body):
     runbook: RunbookName
-    facts: dict[str, Any] = Field(description="`{tag: {key: detail}}`. A list of keys will do; null is unknown.")
+    facts: dict[str, Any] = Field(
+        description="`{tag: {key: detail or rows}}`. A list of keys will do; null is unknown."
+    )
     answer: Answer | None = None
     rules: Rules | None = None
+    params: Params = Field(default={})
 
 
 class NewJudgement(Body):
@@ -101,7 +106,7 @@ def check_answer(stored: FinishedRun, given: GivenAnswer) -> Check:
 @router.post("/check")
 def check_given_facts(given: GivenFacts, _: Viewer, resolver: ResolverDep) -> Result:
     """Group given facts as `whyset check` does, with no query and no model. With `answer`, `check` is about that."""
-    compiled = resolver.resolve(given.runbook, "remote", rules=given.rules, ask_model=False)
+    compiled = resolver.resolve(given.runbook, "remote", rules=given.rules, ask_model=False).with_params(given.params)
     facts = to_facts(given.facts, compiled.runbook, compiled.plan)
     require_modest(compiled, facts)
     result = check_facts(compiled, facts, None if given.answer is None else to_grouping(given.answer))

@@ -25,7 +25,7 @@ from whyset.api.errors import without_paths
 from whyset.api.routes.runbooks import Name
 from whyset.authoring.backtest import Backtest, Backtester
 from whyset.common.settings import Settings
-from whyset.scheduler.definitions import Length
+from whyset.scheduler.definitions import Length, Params
 from whyset.store.versions import Act
 from whyset.versions.lineage import VersionState
 from whyset.versions.review import Review, review
@@ -183,6 +183,8 @@ class NewBacktest(Body):
     every: Length | None = Field(default=None, description="From one window to the next, such as `1h`.")
     limit: int = Field(default=100, ge=1, le=1_000, description="How many stored runs.")
     stored_only: bool = Field(default=False, description="Make no query.")
+    params: Params = Field(default={})
+    sweep: dict[str, list[int | float | str]] = Field(default={}, description="Values of params to try, one at a time.")
 
 
 @router.post("/backtests")
@@ -192,6 +194,18 @@ def create_backtest(
     """Run two versions over past windows, and reply when that is done. Nothing is recorded or made live."""
     releases.sync()
     new = resolver.resolve(asked.version, "stored")
-    old = resolver.resolve(asked.against, "stored") if asked.against else resolver.predecessor(new.runbook)
+    if asked.against:
+        old = resolver.resolve(asked.against, "stored")
+    else:
+        old = new if asked.params or asked.sweep else resolver.predecessor(new.runbook)
     backtester = Backtester(store, releases.load, None if asked.stored_only else source)
-    return backtester.run(old, new, start=asked.start, end=asked.end, every=asked.every, limit=asked.limit)
+    return backtester.run(
+        old,
+        new,
+        start=asked.start,
+        end=asked.end,
+        every=asked.every,
+        limit=asked.limit,
+        params=asked.params,
+        sweep=asked.sweep,
+    )

@@ -32,12 +32,13 @@ class RunbookSummary:
     timezone: str
     tags: list[str]
     causes: list[str]
+    params: dict[str, str]
 
     @classmethod
     def of(cls, runbook: "Runbook", plan: "Plan") -> Self:
         seconds = int(runbook.window.total_seconds())
         about = (runbook.full_name, runbook.description, runbook.version, runbook.key, seconds, runbook.timezone)
-        return cls(*about, list(plan.tags), list(plan.causes))
+        return cls(*about, list(plan.tags), list(plan.causes), runbook.params | runbook.overrides)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ Start = Annotated[
 End = Annotated[str | None, Field(description="Default: the start plus the runbook's window, or now.")]
 Filters = Annotated[dict[str, list[str] | str] | None, Field(description='By dimension, such as {"isp": ["移动"]}.')]
 Column = Annotated[str | None, Field(description="A column's name.")]
+Params = Annotated[dict[str, int | float | str] | None, Field(description="Values in place of the runbook's params.")]
 MaxKeys = Annotated[int, Field(ge=1, le=100_000, description="Longer lists are cut, and marked truncated.")]
 
 _RECORDS_A_RUN = READ_ONLY.model_copy(update={"read_only_hint": False, "idempotent_hint": False})
@@ -108,18 +109,25 @@ class _Tools:
         return RunbookText(live.full_name, live.version, live.text, compiled.notation, sql)
 
     def run_tag(
-        self, runbook: RunbookName, tag: str, start: Start = None, end: End = None, max_keys: MaxKeys = 100
+        self,
+        runbook: RunbookName,
+        tag: str,
+        start: Start = None,
+        end: End = None,
+        params: Params = None,
+        max_keys: MaxKeys = 100,
     ) -> TagRows:
         """Run one tag of a runbook, and return its keys with their details. A state of "unknown" means that it failed
         or its data is stale: that is not the same as empty."""
         from whyset.planner.fetcher import Fetcher
         from whyset.runs.requests import request_for
 
-        live = self._services.resolver.resolve(runbook, "live").runbook
+        compiled = self._services.resolver.resolve(runbook, "live").with_params(params)
+        live = compiled.runbook
         names = [each.name for each in live.tags]
         if (tag := live.aliases.get(tag, tag)) not in names:
             raise NotFoundError(f"{tag} is not a tag of {runbook}. {did_you_mean(tag, names)}")
-        fetcher = Fetcher(live, request_for(live, start, end).window, self._services.source)
+        fetcher = Fetcher(live, request_for(live, start, end).window, self._services.source, plan=compiled.plan)
         fact = anyio.from_thread.run(fetcher.tag, live.tag(tag), None)
         rows = dict(sorted(fact.rows.items())[:max_keys])
         reason = fact.reason if fact.state == "unknown" else fact.incomplete
@@ -141,6 +149,7 @@ class _Tools:
         rules: Annotated[
             str | None, Field(max_length=200_000, description="Rules to use instead, for this run.")
         ] = None,
+        params: Params = None,
         max_keys: MaxKeys = 100,
     ) -> BoundedResult:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
@@ -151,7 +160,7 @@ class _Tools:
             from whyset.runs.requests import request_for
 
             compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
-            request = request_for(compiled.runbook, start, end, where, exclude)
+            request = request_for(compiled.runbook, start, end, where, exclude, params)
             return partial(self._services.runs.diagnose_async, compiled, request, "mcp", caller_of(ctx))
 
         diagnose = await anyio.to_thread.run_sync(prepared)
@@ -163,19 +172,20 @@ class _Tools:
         run: Annotated[str | None, Field(description="Check against this stored run's facts.")] = None,
         runbook: Annotated[str | None, Field(description="Or against this runbook, with `facts`.")] = None,
         facts: Annotated[
-            dict[str, dict[str, str] | list[str] | None] | None,
-            Field(description="{tag: {key: detail}}; null is an unknown tag."),
+            dict[str, dict[str, Any] | list[str] | None] | None,
+            Field(description="{tag: {key: detail, or a list of rows}}; null is an unknown tag."),
         ] = None,
+        params: Params = None,
     ) -> Check:
         """Validate a grouping against the rules, naming each missing, extra or misplaced cause."""
         from whyset.planner.verdicts import check_facts, require_modest
-        from whyset.runbooks.examples import to_facts
+        from whyset.runbooks.given import to_facts
 
         if run and not runbook and facts is None:
             stored = self._stored(run)
             return check_facts(stored.compiled, stored.facts, answer).check
         if runbook and facts is not None and not run:
-            compiled = self._services.resolver.resolve(runbook, "live")
+            compiled = self._services.resolver.resolve(runbook, "live").with_params(params)
             require_modest(compiled, given := to_facts(facts, compiled.runbook, compiled.plan))
             return check_facts(compiled, given, answer).check
         raise InputError("Give either `run`, or both `runbook` and `facts`.")

@@ -10,8 +10,8 @@ from whyset.planner.prose.reading import Reading
 from whyset.planner.prose.tokens import QUOTED, Lexicon, runs
 from whyset.rules.lines import Line
 from whyset.rules.names import Names
-from whyset.rules.plan import Place
-from whyset.rules.scanner import at, step_name
+from whyset.rules.place import Place, at
+from whyset.rules.scanner import step_name
 from whyset.rules.statements import Statements
 from whyset.runbooks.compiler import needs_model
 

@@ -7,9 +7,9 @@ from typing import Literal
 from whyset.common.text import fold
 from whyset.planner.prose import wording
 from whyset.planner.prose.tokens import Token, merged
-from whyset.rules.plan import Expr, Place
+from whyset.rules.place import Place, at
+from whyset.rules.plan import Expr
 from whyset.rules.problems import NotationError
-from whyset.rules.scanner import at
 
 Role = Literal["rule", "otherwise", "exception", "restriction", "priority", "first-match", "scope", "stop"]
 

@@ -18,6 +18,7 @@ const WORDINGS = {
   dimension: (it) => [`${it.name} = ${it.word}`, `${it.name} ≠ ${it.word}`],
   assigned: (it) => [t("Has a cause from step {name}", it), t("Has no cause from step {name}", it)],
   empty: (it) => [t("{name} is empty", it), t("{name} is not empty", it)],
+  measure: (it) => [it.name, t("Not so: {name}", it)],
   preceded: (it) => [t("An earlier rule gave {name}", it)],
   stopped: (it) => [t("The rules stopped: {name}", it)],
 };
