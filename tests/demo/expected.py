@@ -49,26 +49,52 @@ CAUSES = {
         "proxy-upgrade": ["Planned upgrade"],
         "new-model-firmware": ["Needs manual review"],
         "faulty-canary": ["Bad release"],
+        "mid-tier-swamped": ["Overload"],
+        "edges-starved": ["Parent failing"],
         "origin-deploy": ["Origin failing"],
         "cache-upgrade": ["Planned upgrade"],
         "liaoning-unicom-backbone": ["Backbone timeouts"],
         "live-final": ["Overload"],
     },
 }
+# Where two incidents meet, the later one in INCIDENTS is the worse.
+CAUSES["domain-errors"] = {name: ["POP fault"] for name in CAUSES["pop-error-spike"]} | {
+    "shop-database-locks": ["Origin down"],
+    "broken-rewrite": ["Bad setting"],
+    "poisoned-object": ["Needs manual review"],
+}
+SERVED = {
+    ("ams", "fra", "lon", "mad", "par"): ("shop.example.com", "pay.example.com", "img.example.com"),
+    ("gd", "gx", "hi"): ("video.example.net",),
+    ("tyo", "sel"): ("api.example.org",),
+    ("iad", "lax", "yyz"): ("maps.example.org",),
+}
 
 
-def _verdicts(causes, offset):
+def _keys(runbook, incident):
+    if runbook != "domain-errors":
+        return incident.pops
+    return [
+        f"{domain} / {pop}"
+        for pop in incident.pops
+        for places, domains in SERVED.items()
+        if pop.split("-")[0] in places
+        for domain in incident.domains or domains
+    ]
+
+
+def _verdicts(runbook, offset):
     window_end = offset / timedelta(minutes=1)
     window_start = (offset + WINDOW) / timedelta(minutes=1)
     return {
-        pop: causes[incident.name]
+        key: CAUSES[runbook][incident.name]
         for incident in INCIDENTS
-        if incident.name in causes and window_end < incident.minutes_ago < window_start + incident.minutes
-        for pop in incident.pops
+        if incident.name in CAUSES[runbook] and window_end < incident.minutes_ago < window_start + incident.minutes
+        for key in _keys(runbook, incident)
     }
 
 
 EXPECTED = {
-    runbook: {offset: _verdicts(causes, offset) for offset in (STORM_OFFSET, *QUIET_OFFSETS, *EARLIER_OFFSETS)}
-    for runbook, causes in CAUSES.items()
+    runbook: {offset: _verdicts(runbook, offset) for offset in (STORM_OFFSET, *QUIET_OFFSETS, *EARLIER_OFFSETS)}
+    for runbook in CAUSES
 }

@@ -63,6 +63,12 @@ def test_a_few_hundred_pops_span_china_and_overseas(client):
     assert names >= {pop for incident in INCIDENTS for pop in incident.pops}
 
 
+def test_each_pop_has_one_parent_in_the_next_tier(client):
+    tiers, parents = dict(rows(client, "SELECT pop, tier FROM cdn.pops")), rows(client, "SELECT * FROM cdn.topology")
+    assert sorted(pop for pop, _ in parents) == sorted(pop for pop in tiers if tiers[pop] != "origin")
+    assert {(tiers[pop], tiers[parent]) for pop, parent in parents} == {("edge", "mid"), ("mid", "origin")}
+
+
 @pytest.mark.parametrize(
     ("table", "series"), [*((table, "pop") for table in POP_METRICS), ("backbone_probes", "isp, province")]
 )

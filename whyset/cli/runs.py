@@ -73,7 +73,7 @@ def diagnose(
 
 def demo(
     runbook: Annotated[
-        str, typer.Argument(help="pop-error-spike (English) or pop-bandwidth-drop (Chinese).")
+        str, typer.Argument(help="pop-error-spike or domain-errors (English), or pop-bandwidth-drop (Chinese).")
     ] = "pop-bandwidth-drop",
     as_json: JsonOption = False,
     format: FormatOption = Format.TEXT,
@@ -96,7 +96,7 @@ def demo(
     if not as_json and format is Format.TEXT:
         settings = f"CHDB_DATA_PATH={shlex.quote(str(place.data))} WHYSET_RUNBOOKS={shlex.quote(str(place.runbooks))}"
         console(stderr=True).print(
-            f"\nNext:\n  whyset explain last {next(iter(result.verdicts))}\n"
+            f"\nNext:\n  whyset explain last {shlex.quote(next(iter(result.verdicts)))}\n"
             f"  whyset demo {'pop-error-spike  # in English' if result.language == 'zh' else 'pop-bandwidth-drop'}\n"
             f"  {settings} whyset diagnose {runbook} --end {end.isoformat()} --where isp=移动",
             soft_wrap=True,

@@ -56,12 +56,22 @@ class Incident:
     ticket: Ticket | None = None
     release: Release | None = None
     steering: Steering | None = None
+    domains: tuple[str, ...] = ()
+    """If there are any, only these suffer at its POPs."""
+    new_setting: str | None = None
+    """What was changed for those domains just before."""
 
     def period(self, end: datetime) -> tuple[datetime, datetime]:
         """Its first minute, and the first minute after it."""
         start = end - timedelta(minutes=self.minutes_ago)
         return start, start + timedelta(minutes=self.minutes)
 
+
+_EUROPE = tuple(
+    f"{site}-0{number + 1}"
+    for site, count in {"ams-ar": 2, "fra-ar": 3, "lon-lu": 3, "mad-co": 1, "par-co": 2}.items()
+    for number in range(count)
+)
 
 # The last 15 minutes: far more goes wrong at once than on any real night, so that every rule has work to do.
 STORM = (
@@ -122,6 +132,22 @@ STORM = (
         minutes_ago=11,
         release=Release("waf", "3.4.0-rc1"),
     ),
+    Incident("mid-tier-swamped", ("ln-ct-m1",), Change(cpu_pct=97, error_pct=30), minutes_ago=13),
+    Incident(
+        "edges-starved",
+        ("hl-ct-01", "hl-ct-02", "jl-ct-01", "jl-ct-02", "ln-ct-01", "ln-ct-02", "ln-ct-03"),
+        Change(origin_error_pct=30, miss_pct=12, error_pct=3.6),
+        minutes_ago=12,
+    ),
+    Incident("shop-database-locks", _EUROPE, Change(error_pct=40), domains=("shop.example.com", "pay.example.com")),
+    Incident(
+        "broken-rewrite",
+        ("iad-lu-01", "iad-lu-02", "iad-lu-03"),
+        Change(error_pct=25),
+        domains=("maps.example.org",),
+        new_setting="Rewrite /v1 to /v2",
+    ),
+    Incident("poisoned-object", ("sel-nt-01",), Change(error_pct=12), domains=("api.example.org",)),
 )
 
 # At the same time, symptoms on POPs that don't alert.

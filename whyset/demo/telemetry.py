@@ -14,9 +14,10 @@ from whyset.demo.incidents import INCIDENTS
 
 HISTORY = timedelta(days=5)
 
-_SCRIPTS = ("pops", "traffic", "http", "hosts", "network", "backbone_probes", "events")
+_SCRIPTS = ("pops", "traffic", "http", "hosts", "network", "backbone_probes", "events", "domains")
 # A ticket is approved for longer than the work takes.
 _TICKET_MARGIN = timedelta(minutes=10)
+_SETTINGS_SPREAD = timedelta(minutes=3)
 
 
 def load(client: Client, end: datetime) -> None:
@@ -60,6 +61,8 @@ def _changes(end: datetime) -> str:
     for incident in INCIDENTS:
         start, stop = incident.period(end)
         change = {name: value for name, value in asdict(incident.change).items() if value}
+        if incident.domains:
+            change = {f"{name} of {domain}": value for name, value in change.items() for domain in incident.domains}
         changes.append({"pops": incident.pops, "start": _epoch(start), "stop": _epoch(stop), "change": change})
     return json.dumps(changes)
 
@@ -68,8 +71,11 @@ def _insert_events(client: Client, end: datetime) -> None:
     tickets: list[Sequence[object]] = []
     releases: list[Sequence[object]] = []
     weights: list[Sequence[object]] = []
+    settings: list[Sequence[object]] = []
     for incident in INCIDENTS:
         start, stop = incident.period(end)
+        if incident.new_setting:
+            settings += [(domain, start - _SETTINGS_SPREAD, incident.new_setting) for domain in incident.domains]
         for pop in incident.pops:
             if ticket := incident.ticket:
                 tickets.append((pop, start - _TICKET_MARGIN, stop + _TICKET_MARGIN, ticket.kind, ticket.summary))
@@ -80,6 +86,7 @@ def _insert_events(client: Client, end: datetime) -> None:
     _insert(client, "cdn.change_tickets (pop, starts_at, ends_at, kind, summary)", tickets)
     _insert(client, "cdn.releases (pop, released_at, component, version)", releases)
     _insert(client, "cdn.steering (pop, starts_at, ends_at, weight, reason)", weights)
+    _insert(client, "cdn.domain_changes (domain, applied_at, summary)", settings)
 
 
 def _insert(client: Client, target: str, rows: Sequence[Sequence[object]]) -> None:

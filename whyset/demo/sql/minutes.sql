@@ -16,7 +16,7 @@ spans AS (
             arrayMap(i -> i.start, own),
             arrayMap(i -> least(i.stop, {last:UInt32} + 60), own)))) AS cuts
     SELECT
-        pop, isp, province, servers, uplinks, capacity_gbps, utc_offset, span_start, span_stop,
+        pop, isp, province, region, tier, servers, uplinks, capacity_gbps, utc_offset, span_start, span_stop,
         cityHash64(pop) AS character,
         arrayReduce('maxMap', arrayMap(i -> i.change, arrayFilter(i -> i.start <= span_start AND span_start < i.stop, own)))
             AS change
@@ -25,7 +25,7 @@ spans AS (
 ),
 minutes AS (
     SELECT
-        pop, isp, province, servers, uplinks, capacity_gbps, character, change,
+        pop, isp, province, region, tier, servers, uplinks, capacity_gbps, character, change,
         toDateTime(minute, 'UTC') AS ts,
         intHash64(character + minute) AS seed,
         -- Demand also drifts by a few percent over some days, so that no day repeats the one before.

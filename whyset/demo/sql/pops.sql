@@ -9,7 +9,8 @@ CREATE TABLE cdn.pops
     servers UInt16 COMMENT 'Cache servers installed',
     uplinks UInt8 COMMENT 'Ports to the carrier, 100 Gbps each',
     capacity_gbps UInt16 COMMENT 'Outbound capacity with every port up',
-    utc_offset Int8 COMMENT 'Hours by which local standard time is ahead of UTC'
+    utc_offset Int8 COMMENT 'Hours by which local standard time is ahead of UTC',
+    tier LowCardinality(String) COMMENT 'Tier (层级): edge serves users, mid fills the edges, and origin fills the mid tier'
 )
 ENGINE = MergeTree ORDER BY pop
 COMMENT 'One row for each POP';
@@ -54,9 +55,11 @@ WITH
             ('lax', 'co', 'Cogent', 'United States', 'North America', 3, -8),
             ('yyz', 'co', 'Cogent', 'Canada', 'North America', 1, -5),
             ('gru', 'lu', 'Lumen', 'Brazil', 'South America', 2, -3))
-    )
+    ),
+    -- A region in China has a mid-tier POP for each large carrier, and a region overseas has one.
+    ['bj', 'ln', 'sh', 'hb', 'gd', 'sc', 'sn', 'fra', 'sin', 'tyo', 'iad', 'gru'] AS hubs
 SELECT
-    concat(place, '-', carrier, '-', leftPad(toString(number), 2, '0')) AS pop,
+    concat(place, '-', carrier, '-', number) AS pop,
     isp,
     province,
     region,
@@ -67,5 +70,26 @@ SELECT
     uplinks * 8 AS servers,
     [2, 2, 4, 4, 6][1 + cityHash64(pop, 'uplinks') % 5] AS uplinks,
     uplinks * 100 AS capacity_gbps,
-    utc_offset
-FROM sites ARRAY JOIN range(1, pop_count + 1) AS number;
+    utc_offset,
+    multiIf(number = 'm1', 'mid', number = 'o1', 'origin', 'edge') AS tier
+FROM sites
+ARRAY JOIN arrayConcat(
+    arrayMap(n -> leftPad(toString(n), 2, '0'), range(1, pop_count + 1)),
+    if(has(hubs, place) AND carrier != 'cb', ['m1'], []),
+    if((place, carrier) IN (('bj', 'ct'), ('iad', 'lu')), ['o1'], [])) AS number;
+
+CREATE TABLE cdn.topology
+(
+    pop LowCardinality(String) COMMENT 'The POP, as in cdn.pops',
+    parent LowCardinality(String) COMMENT 'The POP of the next tier that it fills its cache from (父节点)'
+)
+ENGINE = MergeTree ORDER BY pop
+COMMENT 'Which POP fetches from which (回源拓扑). A POP of the origin tier has no row';
+
+INSERT INTO cdn.topology
+WITH ['电信', '联通', '移动'] AS large
+SELECT edge.pop, mid.pop
+FROM cdn.pops AS edge JOIN cdn.pops AS mid USING region
+WHERE edge.tier = 'edge' AND mid.tier = 'mid' AND (NOT has(large, mid.isp) OR mid.isp = replace(edge.isp, '广电', '移动'))
+UNION ALL
+SELECT pop, if(has(large, isp), 'bj-ct-o1', 'iad-lu-o1') FROM cdn.pops WHERE tier = 'mid';
