@@ -12,6 +12,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import yaml
 from clickhouse_connect.driver import Client
 
 from whyset import Whyset
@@ -33,6 +34,25 @@ B: in Main ∩ T1:
   - ∩ T13 → c13; ∩ T14 → c14
 C: every pop in Main - (assigned_A ∪ assigned_A5 ∪ assigned_B) → manual
 """
+# 100 POPs are the parents of the others, and about 13 POPs share a carrier and a province.
+NETWORK = {
+    "dimensions": "SELECT pop, isp, province FROM pops",
+    "relations": {"parent": "SELECT pop, parent FROM pops"},
+}
+NETWORK_RULES = RULES.replace(
+    "∩ T2 → c2; ∩ T3 → c3; ∩ T4 → c4; ∩ T5 → c5",
+    """if parent ∈ T2 → c2; if parent+ ∈ T3 → c3; if parent ∈ Main → c1
+  - if share of T4 by (isp, province) > 30% → c4; if share of Main by isp > 1% and T5.level > 60 → c5""",
+)
+
+
+def load_pops(client: Client) -> None:
+    client.command(
+        "CREATE TABLE pops ENGINE = MergeTree ORDER BY pop AS SELECT concat('pop-', toString(number)) AS pop, "
+        "concat('isp-', toString(cityHash64(number) % 5)) AS isp, concat('p-', toString(number % 31)) AS province, "
+        "if(number = 0, NULL, concat('pop-', toString(if(number < 100, intDiv(number, 10), number % 97)))) AS parent "
+        f"FROM numbers({POPS})"
+    )
 
 
 def load(client: Client, table: str, order: str) -> None:
@@ -50,21 +70,24 @@ def load(client: Client, table: str, order: str) -> None:
 
 
 def tag_sql(table: str, metric: str, threshold: int) -> str:
-    detail = f"toString(round(avg({metric})))"
+    detail = f"toInt32(avg({metric})) AS level"
     return f"SELECT pop, {detail} FROM {table} WHERE {IN_WINDOW} GROUP BY pop HAVING avg({metric}) > {threshold}"
 
 
-def compare(client: Client, folder: Path, case: str, table: str, main_threshold: int) -> None:
+def compare(client: Client, folder: Path, case: str, table: str, main_threshold: int, network: bool = False) -> None:
     tags = {"Main": tag_sql(table, "drop", main_threshold)} | {f"T{n}": tag_sql(table, f"m{n}", 50) for n in METRICS}
     runbook = folder / "runbook.md"
     sections = "".join(f"### {name}\n```sql\n{sql}\n```\n" for name, sql in tags.items())
-    runbook.write_text(f"---\nname: bench\nkey: pop\n---\n## Tags\n{sections}## Rules\n{RULES}", encoding="utf-8")
+    front = yaml.safe_dump({"name": "bench", "key": "pop", **(NETWORK if network else {})})
+    rules = NETWORK_RULES if network else RULES
+    runbook.write_text(f"---\n{front}---\n## Tags\n{sections}## Rules\n{rules}", encoding="utf-8")
+    queries = tags | {name: f"SELECT pop, {name} FROM pops" for name in ("isp", "province", "parent") if network}
     window = {"start": int(START.timestamp()), "end": int(END.timestamp())}
     direct, diagnosis = [], []
     with Whyset() as whyset:
         for _ in range(ROUNDS + 1):
             began = time.perf_counter()
-            facts = {name: dict(client.query(sql, parameters=window).result_rows) for name, sql in tags.items()}
+            facts = {name: dict(client.query(sql, parameters=window).result_rows) for name, sql in queries.items()}
             between = time.perf_counter()
             result = whyset.diagnose(runbook, start=START, end=END)
             direct.append(between - began)
@@ -83,7 +106,9 @@ def main() -> None:
         os.environ.update(WHYSET_HOME=name, CHDB_DATA_PATH=str(folder / "chdb"), CLICKHOUSE_ENABLED="false")
         load(client, "by_key", "pop, ts")
         load(client, "by_time", "ts, pop")
+        load_pops(client)
         compare(client, folder, "sorted by key", "by_key", 50)
+        compare(client, folder, "relations and shares", "by_key", 50, network=True)
         compare(client, folder, "every POP alerting", "by_key", 0)
         compare(client, folder, "sorted by time", "by_time", 50)
 

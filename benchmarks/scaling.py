@@ -1,18 +1,25 @@
-"""Evaluating and checking 100,000 keys against 10,000: python benchmarks/scaling.py"""
+"""Evaluating and checking 100,000 keys, against 0.1.0 and against 10,000: python benchmarks/scaling.py
+
+0.1.0 is taken from git, and its own copy of this script is run. Both get its Chinese demo runbook and the same facts.
+"""
 
 import json
 import resource
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 from random import Random
 
-from whyset.demo.service import Demo
 from whyset.planner.verdicts import conclude
 from whyset.rules.facts import Fact
 from whyset.rules.plan import Plan
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
 
+RELEASE = "551b116"
 ROUNDS = 5
 
 
@@ -24,8 +31,8 @@ def random_facts(plan: Plan, size: int) -> dict[str, Fact]:
     return facts | {plan.main: Fact("fetched", {key: random.choice(["出向", "出向 入向", ""]) for key in keys})}
 
 
-def main() -> None:
-    compiled = compile_runbook(Library(Demo().runbooks).named("pop-bandwidth-drop"))
+def measure(runbooks: Path) -> dict[str, float]:
+    compiled = compile_runbook(Library(runbooks).named("pop-bandwidth-drop"))
     facts = {size: random_facts(compiled.plan, size) for size in (10_000, 100_000)}
     seconds: dict[int, list[float]] = {size: [] for size in facts}
     for _ in range(ROUNDS):
@@ -37,11 +44,16 @@ def main() -> None:
             del result
     small, large = map(statistics.median, seconds.values())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(
-        json.dumps(
-            {"10k_s": round(small, 3), "100k_s": round(large, 3), "ratio": round(large / small, 2), "peak_mib": peak}
-        )
-    )
+    return {"10k_s": round(small, 3), "100k_s": round(large, 3), "ratio": round(large / small, 2), "peak_mib": peak}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        released = json.loads(subprocess.check_output([sys.executable, "-m", "benchmarks.scaling"], cwd=folder))
+        ours = measure(Path(folder) / "whyset/demo/runbooks")
+    print(json.dumps({"0.1.0": released, "now": ours, "against_0.1.0": round(ours["100k_s"] / released["100k_s"], 3)}))
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def _check(plan: Plan, facts: Facts, grouping: Grouping, result: Result | None) 
     explaining = AnyOf(tuple(Fires(index) for index in range(len(plan.rules)) if index not in plan.catch_alls))
     verdicts, none = result.verdicts if result else {}, list[str]()
     for place, (key, explained) in enumerate(zip(questions.keys, questions.answers(explaining), strict=True)):
-        own, verdict, unexplained = causes.get(key, none), verdicts.get(key), explained != YES
+        own, verdict, unexplained = [*causes.get(key, ())], verdicts.get(key), explained != YES
         possible = [cause for cause in open_causes[key] if cause not in own] if key in open_causes else none
         if not (
             verdict and verdict.causes == own and verdict.possible == possible and verdict.unexplained == unexplained
@@ -56,13 +56,13 @@ def _check(plan: Plan, facts: Facts, grouping: Grouping, result: Result | None) 
     return Check(not found, _with_misplacements(found))
 
 
-def _causes_by_key(plan: Plan, questions: Questions, answer: int) -> dict[str, list[str]]:
-    found: defaultdict[str, list[str]] = defaultdict(list)
+def _causes_by_key(plan: Plan, questions: Questions, answer: int) -> dict[str, tuple[str, ...]]:
+    found: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
     for index, rule in enumerate(plan.rules):
         cause = rule.cause
         for key in questions.those(Fires(index), answer):
-            if cause not in (own := found[key]):
-                own.append(cause)
+            if cause not in found[key]:
+                found[key] += (cause,)
     return found
 
 

@@ -8,6 +8,7 @@ from whyset.i18n import Words, phrase
 from whyset.rules.arithmetic import Absent, Between, Choice, exact
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import SKIPPED
+from whyset.rules.keys import split
 from whyset.rules.kinds import Kinds
 from whyset.rules.network import Groups, Links
 from whyset.rules.plan import Compare, Expr, Measure, Portion, Quorum, Related, Within, tags_read
@@ -168,7 +169,8 @@ class Figures:
             if test.operator == "="
             else pick(tallies, key=nearest.__getitem__)
         )
-        noun = self._plan.key.upper() if self._plan.key == "pop" else self._plan.key
+        has_parts = bool(split(key, 2)[1])
+        noun = say("key") if has_parts else "POP" if self._plan.key == "pop" else self._plan.key
         about = {"inside": tally.inside, "total": tally.total, "key": noun, "group": " ".join(tally.group)}
         text = say("{inside} of {total} {key}s of {group} in {set}", **about, set=print_set(test.of, self._plan.key))
         value = nearest[tally]

@@ -77,11 +77,8 @@ def _verdicts(evaluation: Evaluation, say: Words) -> dict[str, Verdict]:
         evidence = {key: Evidence(cause, rule.step, place.line, place.text, {}, []) for key in keys}
         for name in (name for name in (*plan.tags, *plan.dimensions) if name in names):
             fact = facts.get(name, SKIPPED)
-            for key in (
-                holding := keys.intersection(fact.rows)
-                if len(fact.rows) < len(keys)
-                else set(filter(fact.rows.__contains__, keys))
-            ):
+            holding = fact.rows.keys() & keys
+            for key in holding:
                 evidence[key].rows[name] = fact.rows[key]
             for key in filter(fact.covers, keys - holding):
                 evidence[key].absent.append(name)

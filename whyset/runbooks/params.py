@@ -42,7 +42,7 @@ def constants_of(runbook: Runbook, overrides: Mapping[str, str] | None = None) -
 
 
 def recorded(constants: Mapping[str, Constant]) -> dict[str, Value]:
-    return {name: print_term(each) if each.unit == "s" else each.value for name, each in constants.items()}
+    return {name: print_term(each) if each.unit else each.value for name, each in constants.items()}
 
 
 def bound_in(sql: str | None, constants: Mapping[str, Constant]) -> dict[str, Value]:

@@ -86,7 +86,10 @@ class Resolver:
             if not (translated := self._translated(written, ask_model, journal)):
                 raise _with_advice(error) from None
             compiled = translated
-        released = self._releases.released_as(written, compiled.runbook.version) if as_approved else None
+        if not as_approved:
+            return compiled
+        releases = self._releases
+        released = releases.approved_reading(written) or releases.released_as(written, compiled.runbook.version)
         return _as_written(released, written) if released and released.runbook.has_model_work else compiled
 
     def all_live(self) -> dict[str, CompiledRunbook]:
