@@ -16,6 +16,7 @@ from whyset.evaluation.loader import load_cases
 from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.prompts import Prompts
+from whyset.rules.terms import Constant
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -40,6 +41,7 @@ def test_the_guides_runbook_diagnoses_the_demo_and_passes_its_example(whyset, en
     assert set(whyset("diagnose", "guide.md", "--end", end, "--json").json["causes"]) == {
         "Overload",
         "Planned work",
+        "Parent down",
         "Needs manual review",
     }
     assert whyset("test", "guide.md").code == 0
@@ -54,8 +56,9 @@ def test_the_python_example_runs(end, chdb_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("page", ["docs/notation.md", "README.md", "README.zh-CN.md"])
 def test_rules_in_the_manual_lint_clean(page):
-    tags = ("Alerting", "Maintenance", "PacketLoss", "HighCpu", "Rerouted", "Upgrade")
-    assert compiled(example(page, "text"), tags).problems == ()
+    tags = ("Alerting", "Maintenance", "Loss", "HighCpu", "DiskFull", "Rerouted", "Change")
+    for rules in re.findall(r"(?ms)^```text\n(.*?)^```$", (ROOT / page).read_text()):
+        assert compiled(rules, tags, relations={"parent"}, params={"loss_pct": Constant(5)}).problems == ()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
