@@ -33,6 +33,8 @@ class Wanted:
     """What the rules look for in its detail."""
     broken_sql: str | None = None
     error: str = ""
+    fields: tuple[str, ...] = ()
+    """The columns that the rules test by name."""
 
 
 def window_test(source: Source) -> str:
@@ -65,7 +67,7 @@ def fault_in_text(wanted: Wanted, sql: str, sources: Sequence[Source]) -> str | 
         return f"It must not use {min(clocks)}(): the window is from {{start}} to {{end}}."
     if "limit" in words and "order by" not in words and "limit" not in old_words:
         return "It must not have a LIMIT: every matching row is needed."
-    if not old and (fault := _fault_in_thresholds(wanted.description, sql, read)):
+    if not old and not wanted.fields and (fault := _fault_in_thresholds(wanted.description, sql, read)):
         return fault
     if sql_text.comparisons(sql) < sql_text.comparisons(old):
         return "It must keep every condition of the SQL that it repairs."
@@ -108,7 +110,9 @@ def _is_in_other_units(value: float, stated: float) -> bool:
 
 def fault_in_columns(wanted: Wanted, columns: Sequence[str]) -> str | None:
     first, count = ", ".join(wanted.first), len(wanted.first)
-    if not count <= len(columns) <= count + 1:
+    if lacking := [name for name in wanted.fields if name not in columns[count:]]:
+        return f"After {first} it must give a column named {lacking[0]}, which the rules test."
+    if not wanted.fields and not count <= len(columns) <= count + 1:
         return f"It gives {len(columns)} columns. It must give {first}, and then at most one more, the detail."
     if wanted.detail_words and len(columns) == count:
         return f"After {first} it must give a detail, in which the rules look for: {', '.join(wanted.detail_words)}."

@@ -70,8 +70,11 @@ class Replanner:
         wish = "fails: ask the model to repair it" if tag.sql else "is missing: ask the model to write it"
         self.decide(tag.name, "repair" if tag.sql else "write", f"The SQL of {tag.name} {wish}.")
         words = _detail_words(self._compiled.plan, tag.name)
+        fields = [field.name for field in self._compiled.plan.fields.get(tag.name, ())]
         try:
-            written = await self._writer.write(tag, error=failed.reason, keys=keys or (), detail_words=words)
+            written = await self._writer.write(
+                tag, error=failed.reason, keys=keys or (), detail_words=words, fields=fields
+            )
         except ModelStop as stop:
             lead = "No repair" if tag.sql else "None was written"
             return replace(failed, reason=f"{failed.reason} {lead}: {stop.so('the tag is unknown')}.")
@@ -129,12 +132,18 @@ class TagWriter:
         self.explorer = Explorer(fetcher.source, asker.masker, asker.journal)
 
     async def write(
-        self, tag: Tag, *, error: str = "", keys: Collection[str] = (), detail_words: Sequence[str] = ()
+        self,
+        tag: Tag,
+        *,
+        error: str = "",
+        keys: Collection[str] = (),
+        detail_words: Sequence[str] = (),
+        fields: Sequence[str] = (),
     ) -> Tag:
         """The tag with `sql` and `sql_by`. Raises ModelStop.
 
         `error` is what its present SQL fails with. `keys` are some real keys, for a runbook without dimensions.
-        `detail_words` are what rules look for in its detail.
+        `detail_words` are what rules look for in its detail, and `fields` the columns that they test.
         """
         if not (tag.sql or tag.description.strip()):
             raise ModelStop("it has no description to write SQL from")
@@ -150,6 +159,8 @@ class TagWriter:
                 if tag.by or first[1:]
                 else {(key,) for key in dimensions.keys}
             )
-        wanted = Wanted(tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error)
+        wanted = Wanted(
+            tag.name, tag.description, first, known, all_known, tuple(detail_words), tag.sql, error, tuple(fields)
+        )
         written = await SqlWriter(wanted, self._asker, self.explorer, self._fetcher.execute).write()
         return tag.model_copy(update={"sql": written.sql, "sql_by": written.model})
