@@ -1,6 +1,7 @@
 """Fields, parameters, relations and keys of several columns, from ClickHouse to the verdict."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,10 @@ from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
 from whyset.runs.feedback import example_of, judge
 from whyset.runs.history import load_run
+from whyset.runs.requests import request_for
+from whyset.scheduler.definitions import Definition
 from whyset.scheduler.webhooks import Webhook
+from whyset.store.jobs import Order
 
 PARENTS = "SELECT * FROM values('pop String, up Nullable(String)', ('fj-1', 'bj-1'), ('gd-2', 'fj-2'), ('bj-1', NULL))"
 FRONT = f"relations:\n  parent: {PARENTS}\nparams: {{level: 70, busy: 90}}\nalerts: [{{alertname: Drop}}]"
@@ -261,3 +265,44 @@ def test_an_alert_names_all_of_its_parts_or_some(services, scheduler, runbooks, 
 def test_a_tag_that_does_not_start_with_its_key_is_refused(old, new):
     with pytest.raises(InputError, match="should be named domain, pop"):
         compile_runbook(parse_runbook(PAIRS.replace(old, new)))
+
+
+def test_a_related_key_that_is_not_deployed_joins_no_group(services):
+    deployed = "SELECT 'a.com' AS domain, arrayJoin(['fj-1', 'fj-2', 'gd-1', 'gd-2']) AS pop, 'x' AS isp"
+    book = PAIRS.replace("SELECT pop, isp FROM pops", deployed).partition("A (first match)")[0]
+    book += "if parent ∈ Ticket then Above\nif share of Alerting by isp = 100% then Carrier"
+    for where in ({"domain": "a.com"}, {"pop": "gd-1"}):
+        assert run(services, book, where=where).verdicts["a.com / gd-1"].causes == ["Carrier"]
+
+
+def test_an_alert_for_a_part_that_is_quiet_is_not_lost_beside_another(services, scheduler, runbooks):
+    (runbooks / "drop.md").write_text(PAIRS)
+    alerts = [{"labels": {"alertname": "Drop", "pop": pop}, "startsAt": END} for pop in ("fj-2", "bj-1")]
+    [run_id] = scheduler.alerts.receive(Webhook.model_validate({"alerts": alerts})).runs
+    scheduler.worker().work()
+    assert services.store.runs.result(run_id).not_reproduced == ["pop=bj-1"]
+
+
+def test_a_null_field_is_named_as_the_reason(services):
+    book = text("if Cpu.pct > 5 then X", Cpu="SELECT pop, toNullable(1 / 0) AS pct FROM pops")
+    assert "Cpu is unknown for some keys. In some rows, pct is NULL or NaN." in run(services, book).warnings
+
+
+def test_schedules_with_other_thresholds_do_not_clear_each_others_keys(services, operator, scheduler, runbooks):
+    (runbooks / "drop.md").write_text(text())
+    live = services.resolver.resolve("drop", "live").runbook
+    for params in ({}, {"level": 20}):
+        schedule = scheduler.schedules.create(Definition(runbook="drop", every="15m", params=params), "li")
+        request = replace(request_for(live, START, END, params=params), unattended=True)
+        due = request.end
+        services.store.jobs.add(
+            Order("drop", live.version, request, "schedule", due, schedule_id=schedule.id, slot=due)
+        )
+        scheduler.worker().work()
+
+    def wrong():
+        return {(each["runbook"], each["key"]) for each in operator.get("/api/v1/keys").json()["items"]}
+
+    assert wrong() == {("drop@level=20", "fj-2"), *(("drop", key) for key in VERDICTS)}
+    operator.delete(f"/api/v1/schedules/{schedule.id}")
+    assert wrong() == {("drop", key) for key in VERDICTS}

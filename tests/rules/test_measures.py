@@ -105,6 +105,8 @@ def outcome(test, **changes):
         ("parent ∈ Cpu", "parent 属于 Cpu", "ab"),
         ("parent ∈ Alerting", "任一 parent 在 Alerting 中", "b"),
         ("parent ∉ Disk", "parent 不在 Disk 中", "acd"),
+        ("some parent ∉ Disk", "某个 parent 不属于 Disk", "ab"),
+        ("Change.at within 4m before Alerting.since", "Change.at 在 Alerting.since 之前4分钟以内", "a?d"),
         ("every parent ∈ Cpu", "所有 parent 都属于 Cpu", "ab"),
         ("every parent ∉ Alerting", "每个 parent 都不属于 Alerting", "a"),
         ("parent+ ∈ {top}", "任一级 parent 属于 {top}", "ab"),
@@ -233,3 +235,17 @@ def test_a_threshold_that_an_earlier_one_hides_is_told():
     assert [each.message for each in compiled(rules).warnings if each.code == "never-fires"] == [
         "The rule for “Much” can never fire: earlier rules take all its keys."
     ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("if Cpu then Overload else Manual review", "“else Manual review” after the cause"),
+        ("if count of Alerting by isp > 30% then X", "share of"),
+        ("if Alerting.rate > Alerting.usual + 50% then X", "Multiply"),
+        ("如果 Alerting.rate超过Alerting.usual的3倍 则 X", r"3 \* Tag.field"),
+    ],
+)
+def test_what_would_quietly_mean_something_else_is_refused(rule, words):
+    with pytest.raises(RunbookError, match=words):
+        compiled(rule)

@@ -236,7 +236,7 @@ def _gap_in(result: Result) -> str:
     if result.no_data:
         return f"No data for {some(list(result.no_data))}."
     blamed = dict.fromkeys(name for verdict in result.verdicts.values() for name in verdict.unknown)
-    reasons = [f"{name}: {result.tags[name].reason or 'Not stored for these keys.'}" for name in blamed]
+    reasons = [f"{name}: {result.tags[name].reason or 'Not stored for these keys, or NULL.'}" for name in blamed]
     return " ".join(reasons) or (result.message if result.status == "partial" and not result.verdicts else "")
 
 

@@ -20,6 +20,7 @@ from whyset.store.key_states import (
     KeyState,
     lock_runbook,
     read_keys,
+    tracked_as,
     write_keys,
     write_runbook,
 )
@@ -32,12 +33,12 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: 
     """Only runs started by a schedule or an alert notify. Calling it again for a run adds nothing."""
     if run.trigger not in ("schedule", "alert"):
         return
-    book = lock_runbook(connection, run.runbook)
+    book = lock_runbook(connection, tracked := tracked_as(run.runbook, run.request.params))
     if has_deliveries(connection, run.id):
         return
     now = datetime.now(UTC)
     look = look_of(connection, run, result, book, now)
-    states = read_keys(connection, run.runbook, look.sighting.at - settings.notify_flap_within)
+    states = read_keys(connection, tracked, look.sighting.at - settings.notify_flap_within)
     findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
 
     silences = read_silences(connection, now)
@@ -71,7 +72,7 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: 
 
     touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
     write_keys(connection, touched.values())
-    write_runbook(connection, run.runbook, book)
+    write_runbook(connection, tracked, book)
 
 
 def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
@@ -131,7 +132,7 @@ def _heading(run: Run, result: Result) -> Notice:
     }
     return Notice(
         "report",
-        runbook=run.runbook,
+        runbook=tracked_as(run.runbook, run.request.params),
         run=run.id,
         status="partial" if result.status == "normal" and not is_complete(result) else result.status,
         language=result.language,

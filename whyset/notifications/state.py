@@ -12,7 +12,7 @@ from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.rules.facts import SKIPPED, Fact
 from whyset.rules.result import Result, Verdict
-from whyset.store.key_states import Advice, Failure, KeyState, RunbookState, Sighting
+from whyset.store.key_states import Advice, Failure, KeyState, RunbookState, Sighting, tracked_as
 from whyset.store.runs import Run, facts
 
 _ALL_KEYS = ""
@@ -70,7 +70,8 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
         return any(fact.covers(key) for fact in later)
 
     alerted = frozenset(run.request.alerted.keys if run.request.alerted else ()) if run.trigger == "alert" else None
-    return Look(run.runbook, sighting, run.request.start, alerted, result, clears, overruled, stored.incomplete)
+    name = tracked_as(run.runbook, run.request.params)
+    return Look(name, sighting, run.request.start, alerted, result, clears, overruled, stored.incomplete)
 
 
 def is_complete(result: Result) -> bool:

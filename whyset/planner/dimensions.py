@@ -16,6 +16,8 @@ from whyset.rules.problems import Problem
 from whyset.runbooks.model import Runbook
 from whyset.store.runs import Request
 
+FILTERED_OUT = "The run's filter leaves the key out."
+
 
 def details_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Several rows for one key join their distinct details, sorted, with a newline."""
@@ -46,10 +48,17 @@ class Dimensions:
         self.keys = frozenset(row[self._key_column] for row in self._rows)
         self.open_ended: frozenset[str] = frozenset()
         """The names whose values no query lists in full."""
+        self.unlisted: frozenset[str] = frozenset()
+        """Keys of several columns that the data shows and the query leaves out. They have only their parts."""
 
     @classmethod
-    def of_parts(cls, runbook: Runbook, table: Table, known: Collection[str]) -> "Dimensions":
-        """For a key of several columns. The query may list only some of them, or none, and so needs `known` keys."""
+    def of_parts(
+        cls, runbook: Runbook, table: Table, known: Collection[str], related: Collection[str] = ()
+    ) -> "Dimensions":
+        """For a key of several columns. The query may list only some of them, or none, and so needs `known` keys.
+
+        A `related` key may not exist: a domain need not be served at the parent of its POP.
+        """
         parts, names = runbook.parts, [column.rpartition(".")[2] for column in table.columns]
         listed, others = [name for name in parts if name in names], [name for name in names if name not in parts]
         found: defaultdict[str, list[list[object]]] = defaultdict(list)
@@ -59,11 +68,12 @@ class Dimensions:
         is_complete = len(listed) == len(parts)
         rows = [
             [key, *split(key, len(parts)), *values]
-            for key in {*known, *(found if is_complete else ())}
+            for key in {*known, *(found if is_complete else related)}
             for values in found.get(projected(key, parts, listed)) or [[None] * len(others)]
         ]
         dimensions = cls(runbook.key, [runbook.key, *parts, *others], rows)
         dimensions.open_ended = frozenset(() if is_complete else dimensions.names)
+        dimensions.unlisted = dimensions.keys.difference(found) if is_complete else frozenset()
         return dimensions
 
     def values(self, name: str) -> dict[str, str]:
@@ -157,9 +167,7 @@ class KeyFilter:
         if not self._is_listed and main.rows:
             main = self._with_doubt_of_spelling(main, covered)
         no_data = {key: gap for key, gap in main.no_data.items() if key in covered}
-        return replace(
-            main.only(covered), covered=covered, no_data=no_data, reason="The run's filter leaves the key out."
-        )
+        return replace(main.only(covered), covered=covered, no_data=no_data, reason=main.reason or FILTERED_OUT)
 
     def _with_doubt_of_values(self, main: Fact) -> Fact:
         for name, values in () if self._request.unattended else self._request.where.items():

@@ -33,7 +33,9 @@ def dimension_fact(dimensions: Dimensions, name: str, keys: frozenset[str] | Non
     """With no `keys`, for all. One with a NULL then keeps its row, since it may be in any group."""
     if keys is None:
         fact = dimension_fact(dimensions, name, dimensions.keys, say)
-        return replace(fact, rows=dict.fromkeys(dimensions.keys, "") | dict(fact.rows), is_whole=True)
+        return replace(
+            fact, rows=dict.fromkeys(dimensions.keys - dimensions.unlisted, "") | dict(fact.rows), is_whole=True
+        )
     rows = {key: values for key, values in dimensions.values(name).items() if key in keys}
     torn = dimensions.torn(name) & keys
     reason = say(_TORN, key=min(torn), name=name) if torn else "The dimensions query has no row for the key."

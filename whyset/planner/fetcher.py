@@ -82,7 +82,8 @@ class Fetcher:
         self._inventory: Table | Stuck | None = None
         self._dimensions: Dimensions | None = None
         self._known: frozenset[str] = frozenset()
-        """Keys that the main tag or a relation has shown to exist."""
+        """Keys that the main tag has shown to exist."""
+        self._related: set[str] = set()
         self._silence: Stuck | None = None
         self._lock = anyio.Lock()
 
@@ -189,7 +190,8 @@ class Fetcher:
             return Fact.unknown(table.reason, sql)
         fact = relation_fact(self._runbook, name, table, self._known, self.say)
         if self._runbook.parts:
-            self.know(key for each in fact.rows.values() for key in each.split("\n") if key)
+            self._related.update(key for each in fact.rows.values() for key in each.split("\n") if key)
+            self._dimensions = None
         return replace(fact, params=bound_in(sql, self._params))
 
     async def dimension(self, name: str, keys: frozenset[str] | None) -> Fact:
@@ -206,7 +208,7 @@ class Fetcher:
             return table
         runbook, watch = self._runbook, self.watch
         dimensions = self._dimensions = self._dimensions or (
-            Dimensions.of_parts(runbook, table, self._known | watch.keys | watch.lost)
+            Dimensions.of_parts(runbook, table, self._known | watch.keys | watch.lost, self._related)
             if runbook.parts
             else Dimensions(runbook.key, table.columns, table.rows)
         )
@@ -247,7 +249,17 @@ class Fetcher:
 
     def _fact_of(self, tag: Tag, table: Table) -> Fact:
         fact = fact_of(table.rows, tag.sql, self.say)
-        return with_records(fact, table, self._runbook.zone) if tag.name in self._measured else fact
+        if tag.name not in self._measured:
+            return fact
+        fact = with_records(fact, table, self._runbook.zone)
+        tested, rows = {each.name for each in self._measured[tag.name]}, (fact.records or {}).values()
+        nulls = [
+            name
+            for place, name in enumerate(fact.fields)
+            if name in tested and any(row[place] is None for own in rows for row in own)
+        ]
+        reason = self.say("In some rows, {fields} is NULL or NaN.", fields=self.say.join(nulls))
+        return replace(fact, reason=reason) if nulls else fact
 
     async def _read_inventory(self) -> Table | Stuck:
         parts = self._runbook.parts

@@ -166,8 +166,10 @@ class Expressions(Values):
                 "undefined-name", self.place(name), say("{name} is not a relation.", name=name), nearest_of(name, known)
             )
         is_every, is_denied = hop.data == "every_hop", tree.data == "unrelated"
-        test = Related(str(name), Not(of) if is_every and is_denied else of, is_every, len(tokens(hop)) > 1)
-        return Not(test) if is_denied and not is_every else test
+        # `parent ∉ S` denies the whole test, and `some parent ∉ S` only the set.
+        denies_set = is_denied and (is_every or bool(tokens(hop, "SOME")))
+        test = Related(str(name), Not(of) if denies_set else of, is_every, bool(tokens(hop, "PLUS", "ANY_LEVEL")))
+        return Not(test) if is_denied and not denies_set else test
 
     def refuse_mixing(self, operators: Sequence[Token]) -> None:
         for operator in operators:

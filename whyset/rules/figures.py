@@ -174,7 +174,8 @@ class Figures:
         about = {"inside": tally.inside, "total": tally.total, "key": noun, "group": " ".join(tally.group)}
         text = say("{inside} of {total} {key}s of {group} in {set}", **about, set=print_set(test.of, self._plan.key))
         value = nearest[tally]
-        text += f", {shown(value)} {_sign(test.operator, answer)} {shown(bound)}"
+        most = f"–{shown(tally.value.high)}" if isinstance(tally.value, Between) else ""
+        text += f", {shown(value)}{most} {_sign(test.operator, answer)} {shown(bound)}"
         gap = _finite(abs(value - exact(bound))) if answer == NO else None
         yield Figure(say("{figure}, missed by {gap}", figure=text, gap=shown(gap)) if gap else text, gap)
 

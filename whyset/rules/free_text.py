@@ -23,7 +23,7 @@ _CONDITION_IN_TITLE = re.compile(
 _CONDITION_IN_CAUSE = (
     r"[→⇒∩∪∈∉]|->|=>|除非|除外|除了|除.{1,50}外|例外|但|如果|若(?!干)|仅当|仅限|只限|否则|且不|前提"
     r"|不(含|包括|算|适用|参与|属于)|\s(且|排除|忽略|跳过|#|//)|\|$"
-    r"|\s(if|unless|except|excluding|but|only|when|otherwise|provided|and stop|and not|not for)\b"
+    r"|\s(if|unless|except|excluding|but|only|when|otherwise|provided|else\s+\S+|and stop|and not|not for)\b"
 )
 _BEFORE_A_SET = r"(排除|\s[-&|]|\s(not in|without|minus))\s*"
 

@@ -24,7 +24,7 @@ _FORMS = {
     phrase("if share of Tag by isp > 30% then cause"): {"SHARE", "_BY"},
     phrase("if count of Tag by (isp, province) >= 3 then cause"): {"COUNT", "_BY"},
     phrase("if at least 2 of (TagA, TagB, TagC) then cause"): {"AT_LEAST", "AT_MOST", "EXACTLY"},
-    phrase("if parent ∈ Tag then cause"): {"RELATION"},
+    phrase("if parent ∈ Tag then cause; if every parent ∈ Tag then cause"): {"RELATION"},
     phrase("if max(Tag.field) > 5 then cause"): {"MAX", "MIN", "SUM", "AVG"},
     phrase("if count(Tag) >= 2 then cause"): {"ROWS"},
     phrase("if TagA.time within 15m before TagB.time then cause"): {"FIELD"},

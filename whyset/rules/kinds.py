@@ -77,6 +77,10 @@ class Kinds:
                 one, other = self.of(left, place), self.of(right, place)
                 if "text" in (one, other):
                     raise self._misfit(left if one == "text" else right, "text", "number", place)
+                if sign in "+-" and (step := self.constant(right)) and step.unit == "%" and not self.constant(left):
+                    message = say("{term} may mean a share of the value, or a fixed amount.", term=print_term(term))
+                    fix = say("Multiply, as in `1.5 * Tag.field`, or write the amount with no %.")
+                    raise NotationError("ambiguous", place or Place(), message, fix)
                 if one and other and (one, sign, other) not in _RESULTS:
                     raise self._mismatch(left, one, right, other, place)
                 return _RESULTS[one, sign, other] if one and other else None
@@ -91,6 +95,9 @@ class Kinds:
             if isinstance(test, Portion) and test.measure == "share" and bound and float(bound.value) > 1:
                 message = say("A share is never above 100%, and {bound} is.", bound=print_term(bound))
                 raise NotationError("type", place, message, say("Write {bound}%.", bound=print_term(bound).rstrip("%")))
+            if bound and bound.unit == "%" and not (isinstance(test, Portion) and test.measure == "share"):
+                message = say("A count can't be held against a percentage.")
+                raise NotationError("type", place, message, say("Give a number, or write `share of`."))
         elif isinstance(test, Within):
             self._require(test.left, "time", place)
             self._require(test.span, "duration", place)

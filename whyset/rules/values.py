@@ -131,6 +131,9 @@ def unknown_field(field: Field, known: Sequence[str]) -> NotationError:
     place = at(field.place, len(field.place.text) - len(field.name))
     named = [name for name in known if name.isidentifier()]
     fix = nearest_of(field.name, named) if named else say("Give the column a name in the SQL, with AS.")
+    # With no spaces, as in `usual的3倍`, what follows a field is taken for a part of its name.
+    if not field.name.isascii() and any(name.isascii() and field.name.startswith(name) for name in named):
+        fix = say("The nearest form is `{form}`.", form="Tag.field > 3 * Tag.field")
     return NotationError(
         "undefined-name", place, say("{tag} has no field {name}.", tag=field.tag, name=field.name), fix
     )

@@ -30,6 +30,7 @@ from whyset.runs.query_cache import SharedSource
 from whyset.runs.recorder import Recorder
 from whyset.runs.requests import answer_alerts, local_time, with_fitting_filters
 from whyset.store.jobs import Claim
+from whyset.store.key_states import tracked_as
 from whyset.store.store import Store
 from whyset.versions.drafts import Drafts
 from whyset.versions.releases import Releases
@@ -135,7 +136,8 @@ class Attempt:
             language=compiled.language,
             plan=compiled.plan,
         )
-        states = self._store.key_states.wrong_now(runbook.full_name) if request.unattended else []
+        tracked = tracked_as(runbook.full_name, request.params)
+        states = self._store.key_states.wrong_now(tracked) if request.unattended else []
         alerted = request.alerted.keys if request.alerted else ()
         fetcher.watch = Watch(
             frozenset(state.key for state in states if state.alerting).union(alerted),

@@ -29,6 +29,8 @@ class StoredRun:
         if key not in self.result.verdicts and key not in self.result.no_data and self.result.status != "failed":
             main = self.compiled.plan.main
             hint = did_you_mean(key, self.result.verdicts) if self.result.verdicts else ""
+            if (fact := self.facts.get(main)) and fact.covered is not None and key not in fact.covered and not hint:
+                raise NotFoundError(f"The filter of run {self.run.id} leaves {key} out, so it has no verdict.")
             raise NotFoundError(f"{key} is not in {main} in run {self.run.id}, so it has no verdict. {hint}".strip())
         verdict = self.result.verdicts.get(key)
         explanation = explain(self.compiled.plan, self.facts, key, self.compiled.language)

@@ -9,13 +9,14 @@ from whyset.common.times import parse_time, window_between
 from whyset.executor.agent import Stuck
 from whyset.i18n import Words, phrase
 from whyset.planner.dimensions import Dimensions
+from whyset.rules.keys import projected
 from whyset.rules.result import Result
 from whyset.runbooks.model import MAX_WINDOW, Runbook
 from whyset.runbooks.params import Given, checked_overrides
 from whyset.store.runs import Alerted, Request
 
 Time = str | datetime | None
-GivenFilters = Mapping[str, str | Sequence[str]] | None
+GivenFilters = Mapping[str, str | int | Sequence[str | int]] | None
 
 MAX_FILTER_VALUES = 10_000
 
@@ -54,7 +55,10 @@ def local_time(moment: datetime, runbook: Runbook) -> str:
 
 
 def listed_filters(given: GivenFilters) -> dict[str, list[str]]:
-    filters = {name: [values] if isinstance(values, str) else list(values) for name, values in (given or {}).items()}
+    filters = {
+        name: [*map(str, [values] if isinstance(values, str | int) else values)]
+        for name, values in (given or {}).items()
+    }
     for name, values in filters.items():
         if not values:
             raise InputError(f"The filter on {name} has no value.")
@@ -101,6 +105,9 @@ def answer_alerts(result: Result, alerted: Alerted, say: Words) -> None:
     if result.status == "failed":
         return
     result.not_reproduced = [key for key in alerted.keys if key not in result.verdicts and key not in result.no_data]
+    for part in () if alerted.keys else sorted(alerted.labels.keys() & result.key_parts):
+        seen = {projected(key, result.key_parts, [part]) for key in (*result.verdicts, *result.no_data)}
+        result.not_reproduced += [f"{part}={value}" for value in alerted.labels[part] if value not in seen]
     if result.status == "normal":
         result.status, result.message = "partial", say("The alert was not reproduced: the main tag is empty.")
         result.not_reproduced = result.not_reproduced or alerted.names

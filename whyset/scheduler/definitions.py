@@ -14,6 +14,7 @@ from whyset.common.text import fold
 from whyset.common.times import parse_duration
 from whyset.runbooks.model import known_zone
 from whyset.runs.requests import MAX_FILTER_VALUES
+from whyset.store.key_states import tracked_as
 
 _MACROS = {
     "@hourly": "0 * * * *",
@@ -105,6 +106,11 @@ class Definition(BaseModel):
         if (self.cron is None) == (self.every is None):
             raise ValueError("Give either cron or every, and not both")
         return self
+
+    @property
+    def tracked(self) -> str:
+        """The name under which its runs' keys are kept."""
+        return tracked_as(self.runbook, self.params)
 
     @property
     def zone(self) -> ZoneInfo:

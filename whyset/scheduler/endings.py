@@ -12,6 +12,7 @@ from whyset.rules.result import Result
 from whyset.runs.requests import listed_filters
 from whyset.scheduler.definitions import read_definition
 from whyset.store.alerts import Episode, ended_episodes
+from whyset.store.key_states import tracked_as
 from whyset.store.runs import Run
 from whyset.store.schedules import definitions_due, running_definitions
 
@@ -24,7 +25,7 @@ def notify_of_run(connection: Connection, run: Run, result: Result, settings: No
     if run.trigger == "alert" and (ended := ended_episodes(connection, run.runbook, [run.id])):
         tell_of_ended_alerts(connection, run.runbook, ended, datetime.now(UTC))
     elif run.schedule_id and run.schedule_id not in running_definitions(connection):
-        release_unwatched(connection, run.runbook)
+        release_unwatched(connection, tracked_as(run.runbook, run.request.params))
 
 
 def tell_of_ended_alerts(connection: Connection, runbook: str, ended: Sequence[Episode], now: datetime) -> None:
@@ -39,7 +40,7 @@ def release_unwatched(connection: Connection, runbook: str) -> None:
     if any(_watches_all(each, runbook) for each in running.values()):
         return
     now = datetime.now(UTC)
-    own = [each for each, fault in map(read_definition, running.values()) if each.runbook == runbook and not fault]
+    own = [each for each, fault in map(read_definition, running.values()) if each.tracked == runbook and not fault]
     enqueue_unwatched(
         connection, runbook, [(listed_filters(each.where), listed_filters(each.exclude)) for each in own], now
     )
@@ -48,4 +49,4 @@ def release_unwatched(connection: Connection, runbook: str) -> None:
 
 def _watches_all(stored: str, runbook: str) -> bool:
     definition, fault = read_definition(stored)
-    return definition.runbook == runbook and not (fault or definition.where or definition.exclude)
+    return definition.tracked == runbook and not (fault or definition.where or definition.exclude)

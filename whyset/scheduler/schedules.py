@@ -168,7 +168,7 @@ def next_times(definition: Definition) -> list[datetime]:
 
 
 def _let_go(connection: Connection, before: StoredSchedule) -> None:
-    release_unwatched(connection, read_definition(before.definition)[0].runbook)
+    release_unwatched(connection, read_definition(before.definition)[0].tracked)
 
 
 def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:

@@ -1,7 +1,7 @@
 """What unattended runs last found for each key, and what each destination has been told of it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -103,6 +103,12 @@ class RunbookState:
     looks: dict[str, Sighting] = field(default_factory=dict)
     """For each set of keys, the newest complete run. It overrules a run of an earlier window that ends late."""
     failures: dict[str, Failure] = field(default_factory=dict)
+
+
+def tracked_as(runbook: str, params: Mapping[str, object]) -> str:
+    """Runs with other thresholds disagree on which keys alert, so their keys are kept apart, as a variant's are."""
+    name = f"{runbook}@{','.join(f'{name}={params[name]}' for name in sorted(params))}" if params else runbook
+    return name if len(name) <= 100 else f"{name[:91]}…{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
 def lock_runbook(connection: Connection, runbook: str) -> RunbookState:

@@ -22,7 +22,7 @@ silences = Table(
 
 @dataclass(frozen=True)
 class Silence:
-    """It covers what matches all of the fields that it gives. A runbook's name covers its variants."""
+    """It covers what matches all the fields that it gives. A runbook covers its variants, and a part its keys."""
 
     until: datetime
     actor: str
@@ -36,7 +36,7 @@ class Silence:
     def covers(self, runbook: str, key: str | None = None, cause: str | None = None) -> bool:
         return (
             self.runbook in (None, runbook, runbook.partition("@")[0])
-            and (not self.keys or key in self.keys)
+            and (not self.keys or (key is not None and not {key, *key.split(" / ")}.isdisjoint(self.keys)))
             and (not self.causes or cause in self.causes)
         )
 

@@ -181,14 +181,14 @@ class _Tools:
         from whyset.planner.verdicts import check_facts, require_modest
         from whyset.runbooks.given import to_facts
 
-        if run and not runbook and facts is None:
+        if run and not (runbook or params) and facts is None:
             stored = self._stored(run)
             return check_facts(stored.compiled, stored.facts, answer).check
         if runbook and facts is not None and not run:
             compiled = self._services.resolver.resolve(runbook, "live").with_params(params)
             require_modest(compiled, given := to_facts(facts, compiled.runbook, compiled.plan))
             return check_facts(compiled, given, answer).check
-        raise InputError("Give either `run`, or both `runbook` and `facts`.")
+        raise InputError("Give either `run` alone, or both `runbook` and `facts`.")
 
     def get_run(self, run: RunId, max_keys: MaxKeys = 100) -> BoundedResult:
         """Fetch a past run's result, checked again from its stored facts."""
