@@ -112,8 +112,8 @@ def test_the_example_of_a_skill_is_found(tmp_path):
 
 def test_the_example_of_a_prompt_renders_as_four_turns(tmp_path, monkeypatch):
     monkeypatch.setenv("WHYSET_PROMPTS", str(tmp_path))
-    (tmp_path / "prose_tag.md").write_text(example("docs/models.md", "markdown"))
-    messages = Prompts().render("prose_tag", tags=[{"name": "HighCpu"}], text="It is hot.").messages
+    (tmp_path / "thread-summary.md").write_text(example("docs/models.md", "markdown"))
+    messages = Prompts().render("thread-summary", summary="", exchanges=[("a", "b")]).messages
     assert [each["role"] for each in messages] == ["system", "user", "assistant", "user"]
 
 

@@ -7,7 +7,7 @@ This is where every command enters the product, so each part is imported and ope
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -144,7 +144,7 @@ class Services:
         return self._given.get(kind) or kind.load()
 
 
-def _compile_prose(runbook: Runbook, journal: Journal | None) -> CompiledRunbook | None:
+def _compile_prose(runbook: Runbook, journal: Journal | None, remarks: Sequence[str]) -> CompiledRunbook | None:
     from whyset.llm.settings import ModelSettings
 
     if not ModelSettings.load().configured:
@@ -153,4 +153,4 @@ def _compile_prose(runbook: Runbook, journal: Journal | None) -> CompiledRunbook
 
     from whyset.planner.agent import PlanningAgent
 
-    return anyio.run(PlanningAgent.compile, runbook, journal)
+    return anyio.run(PlanningAgent.compile, runbook, journal, remarks)

@@ -39,8 +39,8 @@ def ask(runbooks, services, threads):
 def model(monkeypatch):
     with ExitStack() as stack:
 
-        def serve(*replies, refuse=None):
-            server = stack.enter_context(ScriptedModel(*replies, refuse=refuse))
+        def serve(*replies, **options):
+            server = stack.enter_context(ScriptedModel(*replies, **options))
             for name, value in server.env.items():
                 monkeypatch.setenv(name, value)
             return server

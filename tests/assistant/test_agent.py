@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.scripted_model import calls, without_tools
+from tests.support.scripted_model import calls, meaning, without_tools
 from whyset.assistant import images
 from whyset.common.errors import InputError
 from whyset.llm.request import estimate_tokens
@@ -49,11 +49,11 @@ def test_an_answer_from_no_query_is_marked_and_a_loop_without_end_is_stopped(ask
 
 def test_a_masked_column_reaches_the_model_neither_in_rows_nor_in_history(ask, model, monkeypatch):
     monkeypatch.setenv("LLM_MASK_COLUMNS", "pop")
-    server = model(calls(query(TOP.replace("pop,", "pop AS site,"))), "Done.")
+    server = model(calls(query(TOP.replace("pop,", "pop AS site,"))), "Done.", meanings=[meaning()])
     ask("why did traffic drop?")
     ask(QUESTION)
     assert "Overload" in json.dumps(server.requests)
-    assert "fj-2" not in json.dumps(server.requests)
+    assert "fj-2" not in json.dumps([server.requests, server.read])
 
 
 def test_the_persona_is_a_prompt_file(ask, model, services):

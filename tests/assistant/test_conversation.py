@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.telemetry import END, IN_WINDOW, VERDICTS, causes_of, runbook_text
+from tests.support.telemetry import END, VERDICTS, causes_of, runbook_text
 from whyset.common.errors import InputError
 
 ABOUT = "description: Why a POP's traffic fell."
@@ -50,41 +50,6 @@ def test_a_condition_with_no_model_is_said_to_be_unapplied(ask):
     reply = ask("why did traffic drop, only where cpu is above 50%?")
     assert reply.intent.conditions == ["cpu is above 50%"]
     assert "wider than your question" in reply.limits[0]
-
-
-def test_a_model_turns_a_condition_into_a_tag(ask, model, database):
-    sql = f"SELECT pop FROM {database}.metrics WHERE {IN_WINDOW} AND cpu > 50 GROUP BY pop"
-
-    def answer(request):
-        fields = request["response_format"]["json_schema"]["schema"]["properties"]
-        return {name: sql if name == "sql" else f"{database}.metrics" for name in fields}
-
-    model(answer)
-    reply = ask("why did traffic drop, only where cpu is above 50%?")
-    assert (set(reply.result.verdicts), reply.limits) == ({"fj-2"}, [])
-    assert "cpu > 50" in reply.sql[0]
-    assert "no person has checked it" in reply.answer
-
-
-def test_sql_that_tests_another_column_than_the_condition_names_is_not_applied(ask, model, database):
-    sql = f"SELECT pop FROM {database}.metrics WHERE {IN_WINDOW} AND loss > 50"
-    model({"table": f"{database}.metrics"}, {"sql": sql})
-    reply = ask("why did traffic drop, only where cpu is above 50%?")
-    assert (len(reply.result.verdicts), reply.sql, "did not test cpu" in reply.limits[0]) == (4, [], True)
-
-
-def test_a_models_translation_counts_only_if_the_data_has_it(ask, model):
-    model({"name": "福建省"}, {"name": "亚特兰蒂斯"})
-    reply = ask("why did traffic drop in Hokkien?")
-    assert reply.intent.where == {"province": ["福建"]}
-    assert "A model read “Hokkien” as 福建省" in reply.answer
-    assert ask("why did traffic drop in Atlantis?").intent is None
-
-
-def test_a_model_picks_the_runbook_for_unusual_words(ask, model):
-    model({"symptom": "bits dwindling", "runbook": "drop"})
-    reply = ask("why are bits dwindling in 广东?")
-    assert (reply.intent.runbook, reply.intent.where) == ("drop", {"province": ["广东"]})
 
 
 def test_follow_ups_keep_what_they_do_not_change(ask):
@@ -142,8 +107,61 @@ def test_the_command_prints_the_intent_or_asks_back(whyset, runbooks, chdb_path,
         "exclude": {"isp": ["移动"]},
         "scenarios": [],
         "conditions": [],
+        "asks": "why",
+        "also": [],
+        "against": None,
     }
     assert "gd-2" in whyset("ask", "what about 广东?", "--thread", "t").out
     asked = whyset("ask", "火星移动的带宽为什么掉了", "--json").json
     assert (asked["intent"], asked["result"], "火星" in asked["answer"]) == (None, None, True)
     assert whyset("ask", "why did traffic drop", "--now", "whenever").code == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "and all provinces?",
+        "那全国呢",
+        "那华东呢",
+        "广东 instead of 福建",
+        "广东 rather than 福建",
+        "最近一两个小时呢",
+        "最近三四十分钟呢",
+    ],
+)
+def test_what_code_cannot_read_for_sure_is_asked_back(ask, words):
+    ask("why did traffic drop in 福建?")
+    assert ask(words).kind == "question"
+
+
+def test_a_word_that_is_left_unread_is_asked_about(ask):
+    assert "“mysteriously”" in ask("why did traffic mysteriously drop").answer
+
+
+@pytest.mark.parametrize("reply", ["广东", "那就广东吧", "广东的带宽"])
+def test_a_short_reply_keeps_the_time_and_the_filters(ask, reply):
+    ask("昨天火星移动的带宽为什么掉了")
+    intent = ask(reply).intent
+    assert (intent.start.day, intent.where) == (28, {"province": ["广东"], "isp": ["移动"]})
+
+
+def test_a_month_and_day_with_a_dash_is_a_date(ask):
+    assert ask("why did traffic drop at 12-26 20:05?").intent.end.isoformat() == "2025-12-26T20:20:00+00:00"
+
+
+def test_the_teams_own_names_for_values_need_no_model(ask, runbooks):
+    aliases = "value_aliases: {CMCC: 移动, 沿海: [福建, 广东]}"
+    (runbooks / "drop.md").write_text(runbook_text(front=f"{ABOUT}\n{aliases}"))
+    assert ask("why did traffic drop in 沿海 on cmcc?").intent.where == {"province": ["福建", "广东"], "isp": ["移动"]}
+
+
+@pytest.mark.parametrize("words", ["throw in 广东 too", "put the maintenance ones back in", "啥时候开始的"])
+def test_a_follow_up_that_may_add_or_replace_is_asked_back(ask, words):
+    ask("why did traffic drop in 福建, leaving out maintenance?")
+    assert ask(words).kind == "question"
+
+
+def test_half_a_day_completes_the_hours_that_were_asked_about(ask):
+    ask("昨天3点到4点带宽为什么掉了")
+    intent = ask("下午").intent
+    assert (intent.start.day, intent.start.hour, intent.end.hour) == (28, 15, 16)

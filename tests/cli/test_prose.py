@@ -4,10 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.scripted_model import ScriptedModel
-from tests.support.telemetry import END, START, runbook_text
-from whyset.planner import agent
-from whyset.runbooks.model import Sentence, Translation
+from tests.support.scripted_model import ScriptedModel, statements, writes
+from tests.support.telemetry import END, IN_WINDOW, START, runbook_text
 
 PROSE = "POPs that are in Loss have packet loss, apart from fj-1."
 DIAGNOSE = ("diagnose", "drop", "--start", START, "--end", END, "--json")
@@ -23,21 +21,11 @@ def runbook(monkeypatch, chdb_path, database):
 
 
 @pytest.fixture
-def translations(monkeypatch):
-    made = []
-
-    async def translate(runbook, model, journal=None):
-        ((line, text),) = runbook.rules
-        made.append(Sentence(line=line, text=text, notation='∩ (Loss - {"fj-1"}) → packet loss'))
-        translation = Translation(model="m", sentences=made[-1:], lines=((line, made[-1].notation),))
-        return runbook.model_copy(update={"translation": translation})
-
-    monkeypatch.setattr(agent, "translate", translate)
-    with ScriptedModel() as model:
-        for name, value in model.env.items():
+def model(monkeypatch):
+    with ScriptedModel() as server:
+        for name, value in server.env.items():
             monkeypatch.setenv(name, value)
-        yield made
-        assert model.requests == []
+        yield server
 
 
 def test_without_a_model_prose_is_an_error_that_names_the_line_and_the_settings(whyset, runbook):
@@ -47,7 +35,8 @@ def test_without_a_model_prose_is_an_error_that_names_the_line_and_the_settings(
     assert "LLM_BASE_URL" in ran.err
 
 
-def test_prose_is_translated_once_and_provisional_until_approved(whyset, translations):
+def test_prose_is_translated_once_and_provisional_until_approved(whyset, model):
+    model.replies.append(statements([('Loss and not {"fj-1"}', "packet loss")]))
     plan = whyset("plan", "drop", "--json").json
     assert (plan["ok"], plan["draft"], plan["sentences"][0]["text"]) == (True, True, PROSE)
     draft = whyset(*DIAGNOSE).json
@@ -59,4 +48,34 @@ def test_prose_is_translated_once_and_provisional_until_approved(whyset, transla
     verdict = approved["verdicts"]["fj-2"]
     assert (approved["draft"], verdict["provisional"], approved["usage"]["model_calls"]) == (False, False, 0)
     assert (verdict["causes"], verdict["evidence"][0]["sentence"]) == (["packet loss"], PROSE)
-    assert (whyset("plan", "drop", "--json").json["draft"], len(translations)) == (False, 1)
+    assert (whyset("plan", "drop", "--json").json["draft"], len(model.requests)) == (False, 1)
+
+
+def test_a_reading_is_corrected_in_words_or_as_notation_and_approved(whyset, model):
+    spared = {"kind": "exception", "when": '{"fj-1"}', "causes": []}
+    model.replies += [statements([("Loss", "packet loss")]), statements([("Loss", "packet loss")], [spared])]
+    first = whyset("plan", "drop", "--json").json
+    second = whyset("revise", first["version"], "--say", "You forgot fj-1", "--json").json
+    assert ("fj-1" in first["rules"], "fj-1" in second["rules"]) == (False, True)
+    lines = whyset("review", "drop", "--json").json["lines"]
+    assert [each["written"] for each in lines] == [PROSE, "You forgot fj-1"]
+
+    Path("mine.txt").write_text("if Cpu then Overload\n")
+    third = whyset("revise", "drop", "--notation", "mine.txt", "--json").json
+    assert whyset("plan", "drop", "--json").json["version"] == third["version"]
+    assert whyset("approve", "drop").code == 0
+    result = whyset(*DIAGNOSE).json
+    assert (result["draft"], result["verdicts"]["fj-2"]["causes"], len(model.requests)) == (False, ["Overload"], 2)
+
+
+def test_a_question_is_answered_and_a_proposed_tag_gets_its_sql(whyset, model, database):
+    new = {"kind": "new_tag", "name": "Lossy", "meaning": "It loses packets."}
+    model.replies += [statements([{"kind": "question", "readings": ["Some loss.", "All lost."]}])]
+    assert "(1) Some loss. (2) All lost." in whyset("plan", "drop").err
+    sql = f"SELECT pop FROM {database}.metrics WHERE {IN_WINDOW} AND loss > 1"
+    model.replies += [statements([new, ("Lossy", "packet loss")], []), writes(sql, f"{database}.metrics")]
+    assert "Lossy is proposed" in whyset("revise", "drop", "--say", "Some loss.").out
+    assert whyset(*DIAGNOSE).json["verdicts"]["fj-2"]["causes"] == ["packet loss"]
+    assert whyset("approve", "drop").code == 0
+    result = whyset(*DIAGNOSE).json
+    assert (result["status"], result["draft"], result["usage"]["model_calls"]) == ("diagnosed", False, 0)

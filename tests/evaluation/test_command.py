@@ -5,7 +5,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from tests.support.scripted_model import Fault, ScriptedModel
+from tests.support.scripted_model import Fault, ScriptedModel, statements
 from whyset.cli.questions import evaluate
 from whyset.common.errors import InputError, WhysetError
 from whyset.evaluation.loader import load_cases
@@ -27,10 +27,8 @@ def write(tmp_path, cases=CASES):
 
 
 def reply(request):
-    ((field, schema),) = request["response_format"]["json_schema"]["schema"]["properties"].items()
     gives_up = request["model"] == "timid" or "Give up" in request["messages"][0]["content"]
-    known = [each for each in ("Carrier", "A") if each in schema["enum"] and not gives_up]
-    return {field: (known or schema["enum"])[-1]}
+    return statements([("Loss", "Carrier")] * (not gives_up and "[1] Loss means" in request["messages"][-1]["content"]))
 
 
 def run(*arguments, script=reply, env=None):
@@ -63,19 +61,19 @@ def test_two_models_are_compared_and_a_regression_fails(tmp_path):
 
 def test_two_prompt_folders_are_compared(tmp_path):
     (folder := tmp_path / "old").mkdir()
-    (folder / "prose_cause.md").write_text("---\nversion: 7\n---\nGive up on {{ text }}")
+    (folder / "translate.md").write_text("---\nversion: 7\n---\nGive up")
 
     result = run(write(tmp_path), "--prompts", folder, "--prompts", "shipped", "--split", "tuning")
 
-    assert "prose_cause 7+override" in result.stdout
+    assert "translate 7+override" in result.stdout
     assert "Flipped: 1" in result.stdout
     assert result.exit_code == 0
 
 
 def test_a_broken_prompt_is_bad_input(tmp_path):
-    (tmp_path / "prose_cause.md").write_text("---\nversion: 7\n---\n{{ nonsense }}")
+    (tmp_path / "translate.md").write_text("---\nversion: 7\n---\n{{ nonsense }}")
 
-    with pytest.raises(InputError, match=r"prose_cause\.md:4"):
+    with pytest.raises(InputError, match=r"translate\.md:4"):
         run(write(tmp_path), "--prompts", tmp_path)
 
 

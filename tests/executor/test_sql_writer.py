@@ -32,12 +32,15 @@ class Writing:
     def __init__(self, chdb_path, database):
         self._path, self.database = chdb_path, database
         self.limits = {"allowed_databases": database}
-        self.steps = []
+        self.steps, self.objections = [], []
         self.table = {"table": f"{database}.metrics"}
 
     def __call__(self, tag, *replies, text=None, settings=None, **hints):
         """The written tag and its fact."""
-        with ScriptedModel(*replies) as self.server, services_on(self._path, self.database, **self.limits) as opened:
+        with (
+            ScriptedModel(*replies, objections=self.objections) as self.server,
+            services_on(self._path, self.database, **self.limits) as opened,
+        ):
             return anyio.run(self._write, opened.source, tag, text or runbook_text(), settings or {}, hints)
 
     async def _write(self, source, tag, text, settings, hints):
@@ -236,3 +239,15 @@ def test_a_threshold_must_be_one_that_the_words_give_in_the_columns_unit(words, 
     source = Source("d", "t", "", "", (Column("loss_pct", "Float64", ""), Column("loss_ratio", "Float64", "")))
     fault = fault_in_text(Wanted("Lossy", words, ("pop",)), f"SELECT pop FROM d.t WHERE {test}", [source])
     assert bool(fault) is is_fault
+
+
+def test_the_model_sees_rows_and_may_turn_its_own_result_down(write):
+    quiet = f"SELECT pop FROM metrics WHERE {WINDOW} AND loss > 90"
+    write.objections = ["It tests loss, not CPU."]
+    _, fact = write(BUSY, write.table, {"sql": quiet}, {"sql": GOOD})
+    asked, judged = (
+        [each["messages"][-1]["content"] for each in own] for own in (write.server.requests, write.server.judged)
+    )
+    assert "Some rows:" in asked[1]
+    assert "It tests loss, not CPU." in asked[2]
+    assert ("it lists 0 of all 5" in judged[0], "fj-2" in judged[1], list(fact.rows)) == (True, True, ["fj-2"])

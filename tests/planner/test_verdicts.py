@@ -38,14 +38,9 @@ def translated(line):
     return compile_runbook(parse_runbook(runbook_text()).model_copy(update={"translation": translation}))
 
 
-@pytest.mark.parametrize(
-    ("line", "keys"),
-    [(4, "ab"), (7, "c"), (1, "ab"), (2, "abc"), (9, "abc")],
-    ids=["a rule, also where it did not fire", "a rule of another set", "a set", "a heading", "no rule of its own"],
-)
-def test_a_verdict_is_provisional_if_the_models_reading_could_change_it(line, keys):
-    result = conclude(translated(line), FACTS)
-    assert "".join(key for key, verdict in result.verdicts.items() if verdict.provisional) == keys
+def test_a_models_reading_makes_every_verdict_provisional():
+    result = conclude(translated(line := 4), FACTS)
+    assert [verdict.provisional for verdict in result.verdicts.values()] == [True] * 3
     assert (result.draft, result.draft_lines, result.draft_version) == (True, [line], result.version)
 
 

@@ -6,6 +6,9 @@
 
 A reply is text, a dict (sent as JSON text), a `Say`, a `Fault`, `Chunks`, `Hang()`, or a function from the request's
 body to one of these. Replies are used in order; a function in last place answers all further requests.
+
+The call that reads a question is kept apart, in `read`. It gets the next of `meanings`, or else "an open question".
+So is the one that judges new SQL by its result, in `judged`. It gets the next of `objections`, or else none.
 """
 
 import json
@@ -55,10 +58,42 @@ def calls(*tool_calls, **extra):
     return Say(tool_calls=tool_calls, extra=extra)
 
 
+def meaning(asks="why", runbooks=("drop",), period=None, only=None, without=None, **more):
+    """Of a question. Places are given as {words: "dimension=value …"}."""
+    places = {
+        side: [{"words": words, "values": values.split()} for words, values in (given or {}).items()]
+        for side, given in (("only", only), ("without", without))
+    }
+    empty = {"against": None, "scenarios": [], "not_scenarios": [], "conditions": [], "question_back": ""}
+    return {"asks": asks, "runbooks": list(runbooks), "period": period or {"kind": "latest"}, **places, **empty, **more}
+
+
+def statements(*sentences):
+    """Of a prompt: for each sentence, a list of them. A pair is a rule."""
+
+    def whole(given):
+        fields = given if isinstance(given, dict) else {"kind": "rule", "when": given[0], "cause": given[1]}
+        return fields | {"when": [{"test": fields["when"]}]} if isinstance(fields.get("when"), str) else fields
+
+    return {"sentences": [{"number": n, "statements": [*map(whole, own)]} for n, own in enumerate(sentences, 1)]}
+
+
+def writes(sql, table):
+    """A reply to each of the SQL writer's questions."""
+
+    def reply(request):
+        fields = request["response_format"]["json_schema"]["schema"]["properties"]
+        return {name: {"sql": sql, "table": table}[name] for name in fields}
+
+    return reply
+
+
 class ScriptedModel:
-    def __init__(self, *replies, refuse=None):
+    def __init__(self, *replies, refuse=None, meanings=(), objections=()):
         """`refuse` sees each request first. It returns a `Fault`, which uses up no reply, or None."""
         self.replies = list(replies)
+        self.meanings, self.read = list(meanings), []
+        self.objections, self.judged = list(objections), []
         self.requests = []
         self.headers = []
         self._refuse = refuse
@@ -90,6 +125,15 @@ class ScriptedModel:
         return ModelSettings(**{"base_url": self.url, "model": "scripted", "api_key": "scripted-key", **overrides})
 
     def reply_to(self, request, headers):
+        fields = request.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", ())
+        if "is_right" in fields:
+            self.judged.append(request)
+            fault = self.objections.pop(0) if self.objections else ""
+            return Say(json.dumps({"is_right": not fault, "fault": fault}))
+        if "asks" in fields:
+            self.read.append(request)
+            reply = self.meanings.pop(0) if self.meanings else meaning("other", [])
+            return Say(json.dumps(reply)) if isinstance(reply, dict) else reply
         with self._lock:
             self.requests.append(request)
             self.headers.append(headers)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.support.chat_mocks import ChatMock
-from tests.support.scripted_model import calls
+from tests.support.scripted_model import calls, statements
 from tests.support.telemetry import END, START, TAGS, runbook_text
 from whyset.store.jobs import Order
 
@@ -280,7 +280,7 @@ def test_a_models_sql_marks_the_run_as_a_draft_until_it_is_reviewed_and_approved
 
 def test_prose_reaches_the_model_only_when_asked_and_is_saved_as_a_draft(service, visit, model):
     text = service.runbook("prose", "∩ Loss → Old\n")
-    model({"cause": "Carrier"}, {"when": "A and B"})
+    model(statements([("Loss and Cpu", "Carrier")]))
     page = visit("/runbooks/prose")
     page.get_by_label("Runbook text").fill(text.replace("∩ Loss → Old", "POPs in Loss and in Cpu are Carrier"))
     press(page, "Have the model translate the prose")

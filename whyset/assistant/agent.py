@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from whyset.assistant.diagnosis import link
 from whyset.assistant.intent import Doubt, Reading, Tally
 from whyset.assistant.offline.parsing import Parse
 from whyset.assistant.offline.router import wants_an_action
@@ -14,9 +15,11 @@ from whyset.assistant.offline.scope import scope_of
 from whyset.assistant.offline.subjects import Subject
 from whyset.assistant.offline.tally_reader import closest, read_tally
 from whyset.assistant.reply import Composer, ToolUse
+from whyset.assistant.run_tools import RunTools
 from whyset.assistant.skills import Skills
 from whyset.assistant.tallies import answer_tally
 from whyset.assistant.tools import Effect, Queries, Toolbox
+from whyset.common.numbers import not_found_in
 from whyset.common.settings import AssistantSettings
 from whyset.common.steps import Journal
 from whyset.executor import sql_text
@@ -25,7 +28,7 @@ from whyset.executor.source import TagSource, text_of
 from whyset.llm.client import ModelClient
 from whyset.llm.loop import Outcome, ToolResult, think_and_act
 from whyset.llm.masking import Masker
-from whyset.llm.records import ModelCall, NoToolCalls
+from whyset.llm.records import ModelCall, ModelStop, NoToolCalls
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.prompts import Message, Prompt
 from whyset.reports.document import Code, Paragraph
@@ -56,7 +59,7 @@ class OpenQuestion:
         masker: Masker,
         composer: Composer,
     ) -> None:
-        self._text, self._subjects, self._now, self._composer = text, subjects, now, composer
+        self._text, self.subjects, self._now, self.composer = text, subjects, now, composer
         self._queries = Queries(data, masker)
         self._explorer = Explorer(data, masker, Journal())
         self._sources: list[Source] = []
@@ -66,47 +69,51 @@ class OpenQuestion:
 
     async def read_as_tally(self, earlier: Tally | None) -> None:
         await self._list_tables()
-        self.tally = read_tally(self._text, self._subjects, self._sources, self._now, earlier)
+        self.tally = read_tally(self._text, self.subjects, self._sources, self._now, earlier)
 
     async def answer_by_tally(self, tally: Tally) -> None:
         source = next(each for each in self._sources if each.name == tally.table)
-        runbook = next(each.runbook for each in self._subjects if each.runbook.name == tally.scope.runbook)
+        runbook = next(each.runbook for each in self.subjects if each.runbook.name == tally.scope.runbook)
         # No model sees these rows.
-        await answer_tally(tally, source, runbook, Queries(self._queries.data, Masker()), self._composer)
+        await answer_tally(tally, source, runbook, Queries(self._queries.data, Masker()), self.composer)
 
-    async def answer_by_model(self, model: ModelClient, effects: Sequence[Effect], past: Past) -> list[Message] | None:
+    async def answer_by_model(
+        self, model: ModelClient, effects: Sequence[Effect], runs: RunTools, past: Past
+    ) -> list[Message] | None:
         """The messages that follow the past. None if the model got nowhere and the tally should answer instead."""
-        settings, composer = AssistantSettings.load(), self._composer
+        settings, composer = AssistantSettings.load(), self.composer
         skills = Skills(settings)
         await self._list_tables()
-        runbooks = [each.runbook for each in self._subjects]
+        runbooks = [each.runbook for each in self.subjects]
         toolbox = Toolbox(self._queries, self._explorer, skills, runbooks, effects, self._window())
 
         async def show(event: ModelCall | ToolResult) -> None:
             if isinstance(event, ToolResult):
                 composer.emit(ToolUse(event.call.name, event.call.arguments, event.output))
 
+        prompt, tools = self._prompt(model, skills, past), [*toolbox.tools(), *runs.tools()]
         work = partial(
-            think_and_act,
-            model,
-            self._prompt(model, skills, past),
-            history=past.messages,
-            on_event=show,
-            max_steps=settings.ask_steps,
-            max_output=_TOOL_OUTPUT,
+            think_and_act, model, prompt, on_event=show, max_steps=settings.ask_steps, max_output=_TOOL_OUTPUT
         )
         with composer.stage("explore"):
-            outcome = await work(toolbox.tools(), native_only=True)
+            outcome = await work(tools, history=past.messages, native_only=True)
             if isinstance(outcome.stop, NoToolCalls):
                 # Such a model is mostly a small one: it writes worse SQL than a tally, and strays among many tools.
                 if self.tally:
                     return None
-                outcome = await work(toolbox.tools(only=self._likely_tools(effects)))
-        if self.tally and not toolbox.proposed and (outcome.stop or not self._queries.answered):
+                tools = toolbox.tools(only=self._likely_tools(effects))
+                outcome = await work(tools, history=past.messages)
+            if made_up := _made_up(outcome, prompt):
+                objection = model.prompts.render("ask-numbers", numbers=made_up).messages
+                outcome = await work(tools, history=[*outcome.history, *objection])
+                if made_up := _made_up(outcome, prompt, objection):
+                    outcome.stop = ModelStop(f"its answer has numbers that no tool gave ({', '.join(made_up[:5])})")
+                outcome.history = [each for each in outcome.history if each not in objection]
+        if self.tally and not toolbox.proposed and (outcome.stop or not (self._queries.answered or runs.cited)):
             if outcome.stop:
                 composer.add(Paragraph(composer.say("The model found no answer: {why}.", why=outcome.stop), "quiet"))
             return None
-        self._conclude(outcome, toolbox)
+        self._conclude(outcome, toolbox, runs.cited)
         return outcome.history[len(past.messages) :]
 
     async def _list_tables(self) -> None:
@@ -138,19 +145,19 @@ class OpenQuestion:
         return model.prompts.render(
             "ask",
             persona=model.prompts.render("persona").text,
-            language="Chinese" if self._composer.say.language == "zh" else "English",
+            language="Chinese" if self.composer.say.language == "zh" else "English",
             now=self._now.isoformat(timespec="seconds"),
             window=self._window(),
             names=names,
             dimensions=self._parse.subject.runbook.dimensions if self._parse and names else "",
             tables=[each.cut_to(_COLUMNS_IN_PROMPT, about, ()) for each in tables],
             skills=list(skills.all.values()),
-            runbooks=[each.runbook for each in self._subjects],
+            runbooks=[each.runbook for each in self.subjects],
             summary=past.summary,
         )
 
-    def _conclude(self, outcome: Outcome, toolbox: Toolbox) -> None:
-        composer, queries = self._composer, self._queries
+    def _conclude(self, outcome: Outcome, toolbox: Toolbox, runs: Sequence[str]) -> None:
+        composer, queries = self.composer, self._queries
         reply, say = composer.reply, composer.say
         follows_action = reply.kind == "action"
         if action := toolbox.proposed:
@@ -181,10 +188,17 @@ class OpenQuestion:
                     )
                 )
             composer.add(*(Paragraph(line) for line in outcome.answer.splitlines() if line.strip()))
-            if not follows_action and not queries.answered:
+            if not (
+                follows_action
+                or queries.answered
+                or runs
+                or any(each.call.name == "list_runs" for each in outcome.evidence)
+            ):
                 composer.add(Paragraph(say("No query succeeded, so nothing here rests on the data."), "warning"))
         if queries.made and reply.kind != "open":
             composer.add(Paragraph(say("Not checked by a runbook: a model wrote this answer and its SQL."), "warning"))
+        for run in dict.fromkeys(runs):
+            link(run, composer)
         queries.show_sql(composer)
         queries.show_rows(composer)
 
@@ -203,6 +217,16 @@ class OpenQuestion:
         if parse.times and times and not ("where" in sql.lower() and times & tested):
             unused.insert(0, parse.time_doubt().words)
         return unused
+
+
+def _made_up(outcome: Outcome, prompt: Prompt, objection: Sequence[Message] = ()) -> list[str]:
+    """Numbers may come from a tool's result or its call, from the asker, or from the prompt's times."""
+    said = [each for each in outcome.history if each not in objection]
+    sources = [
+        str(each.get("tool_calls") or "") if each["role"] == "assistant" else str(each["content"]) for each in said
+    ]
+    times = re.findall(r"\d{4}-\d\d-\d\dT[\d:+-]+", prompt.text)
+    return [] if outcome.stop else not_found_in(outcome.answer, " ".join([*sources, *times]))
 
 
 def _sure_scope(parse: Parse | None, now: datetime) -> Reading | None:

@@ -5,15 +5,16 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from whyset.assistant.agent import OpenQuestion, Past
-from whyset.assistant.diagnosis import RunbookAnswer, explain_verdict, run_reading
+from whyset.assistant.diagnosis import Diagnoser, explain_verdict
 from whyset.assistant.grounding import present, survey
 from whyset.assistant.images import MAX_IMAGES
-from whyset.assistant.intent import Context, DoubtKind, Reading, Route, Tally, Uncovered, WhyNot
+from whyset.assistant.intent import Context, Doubt, DoubtKind, Reading, Route, Tally, Uncovered, WhyNot
 from whyset.assistant.offline.pieces import language_of, lower, tidy
 from whyset.assistant.offline.router import completed
 from whyset.assistant.offline.subjects import Subject
-from whyset.assistant.reader import settle
+from whyset.assistant.reader import after, read_by_model, read_offline
 from whyset.assistant.reply import Composer, Listener
+from whyset.assistant.run_tools import RunTools
 from whyset.assistant.threads import Memory, gist_of, memory_of, recall
 from whyset.assistant.tools import Effect
 from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
@@ -24,6 +25,7 @@ from whyset.i18n import phrase
 from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
 from whyset.llm.masking import Masker
+from whyset.llm.records import ModelStop
 from whyset.llm.settings import ModelSettings
 from whyset.prompts import Message
 from whyset.reports.document import Paragraph
@@ -46,6 +48,12 @@ _ASKING_BACK: dict[DoubtKind, str] = {
     "no-data": phrase(
         "I can't look up “{words}”, because the runbook's dimensions can't be read. Can you ask without it?"
     ),
+    "uncovered": phrase(
+        "No runbook covers this question. I can rank, total or average one column that you name; for "
+        "anything more I need a model (LLM_BASE_URL, LLM_MODEL). Did you mean one of these runbooks?"
+    ),
+    "unread": phrase("I don't understand “{words}”, and it may change the answer. Can you ask without it?"),
+    "unclear": phrase("I am not sure what you mean. {words}"),
     "key": phrase("Which of the keys that alerted do you mean?"),
     "time-unclear": phrase(
         "I can't tell the time from “{words}”. Which window do you mean? For example: yesterday 3pm to 4pm."
@@ -97,44 +105,48 @@ class Conversation:
         if word in _DECISIONS and self._turns and self._turns[-1].approval:
             return await self.decide(self._turns[-1].number, _DECISIONS[word])
         context = self._last.context
-        whole = completed(text, context)
-        composer = Composer(language_of(whole, self._last.language), self._listener)
+        composer = Composer(language_of(completed(text, context), self._last.language), self._listener)
         runbooks, broken = self._resolver.all_runnable()
         self._now = present(self._given_now, runbooks)
         async with Asker(composer.journal) as asker:
+            whole = text if asker.configured else completed(text, context)
             with composer.stage("read"):
                 subjects = await survey(self._data, runbooks, whole, self._now, composer.journal, asker.masker)
-                if images and asker.configured:
-                    route: Route = Uncovered()
-                else:
-                    route = await settle(whole, subjects, self._now, context, asker)
+                route = (
+                    Uncovered() if images and asker.configured else await self._read(text, subjects, asker, composer)
+                )
             if images and not asker.configured:
                 composer.limit(composer.say("I can't look at an image without a model."))
             if broken:
-                composer.add(
-                    Paragraph(
-                        composer.say(
-                            "These runbook files have errors, and were not used: {files}",
-                            files=composer.say.join(broken),
-                        ),
-                        "warning",
-                    )
-                )
+                files = composer.say.join(broken)
+                notice = composer.say("These runbook files have errors, and were not used: {files}", files=files)
+                composer.add(Paragraph(notice, "warning"))
             asked: Message = {"role": "user", "content": asker.masker.text(whole)}
             if isinstance(route, Uncovered):
                 uncovered = OpenQuestion(whole, subjects, self._now, self._data, asker.masker, composer)
+                opened = replace(after(context, text, route), is_open=True, tally=None)
                 if not images:
                     await uncovered.read_as_tally(context.tally)
                 if asker.configured and (said := await self._explore(uncovered, asked, images)) is not None:
-                    context = replace(context, doubt=None, is_open=True, tally=None)
-                    return self._keep(question, composer, context, [asked, *said])
+                    return self._keep(question, composer, opened, [asked, *said])
                 if isinstance(uncovered.tally, Tally):
                     await uncovered.answer_by_tally(uncovered.tally)
-                    context = replace(context, doubt=None, is_open=True, tally=uncovered.tally)
+                    context = replace(opened, tally=uncovered.tally)
                     return self._keep(question, composer, context, [asked, gist_of(composer.reply, asker.masker)])
-                route = uncovered.tally or route
-            context = await self._answer(route, subjects, asker, composer)
+                listed = [each.runbook.name for each in subjects]
+                route = uncovered.tally or Doubt("uncovered", choices=listed, around=(f"{whole} ,", ""))
+            context = replace(after(context, text, route), is_open=False, tally=None)
+            context = await self._answer(route, context, subjects, asker, composer)
         return self._keep(question, composer, context, [asked, gist_of(composer.reply, asker.masker)])
+
+    async def _read(self, text: str, subjects: list[Subject], asker: Asker, composer: Composer) -> Route:
+        try:
+            if asker.configured:
+                return await read_by_model(text, subjects, self._now, self._last.context, asker)
+        except ModelStop as stop:
+            notice = composer.say("The model could not read the question ({why}), so I read it without one.", why=stop)
+            composer.add(Paragraph(notice, "warning"))
+        return read_offline(text, subjects, self._now, self._last.context)
 
     async def decide(self, turn: int, approved: bool) -> Composer:
         """Settle the action that a turn proposed, once only, and let the model go on from there."""
@@ -181,14 +193,20 @@ class Conversation:
         composer.reply.kind = "approval" if composer.reply.action else "action"
         return messages
 
-    async def _answer(self, route: Route, subjects: list[Subject], asker: Asker, composer: Composer) -> Context:
-        context, say = replace(self._last.context, doubt=None, is_open=False, tally=None), composer.say
+    async def _answer(
+        self,
+        route: Reading | WhyNot | Doubt,
+        context: Context,
+        subjects: list[Subject],
+        asker: Asker,
+        composer: Composer,
+    ) -> Context:
+        runbooks, say = {each.runbook.name: each.compiled for each in subjects}, composer.say
         if isinstance(route, Reading):
-            compiled = next(each.compiled for each in subjects if each.runbook.name == route.runbook)
-            whole = await run_reading(self._runs, compiled, route, composer, self._actor)
-            facts = self._store.runs.facts(str(whole.run))
-            result = await RunbookAnswer(self._data, compiled, route, whole, facts, asker, composer).compose()
-            return Context(route, result.run, list(result.verdicts)[:_KEYS_REMEMBERED])
+            composer.reply.kind, composer.reply.intent = "diagnosis", route.intent
+            diagnoser = Diagnoser(self._store, self._runs, self._data, asker, composer, self._actor)
+            results = [await diagnoser.answer(runbooks[each.runbook], each, self._now) for each in route.all]
+            return replace(context, run=results[0].run, keys=list(results[0].verdicts)[:_KEYS_REMEMBERED])
         if isinstance(route, WhyNot):
             try:
                 explain_verdict(load_run(self._store, str(context.run)), route, composer)
@@ -196,30 +214,15 @@ class Conversation:
                 composer.add(Paragraph(str(error), "warning"))
                 return context
             return replace(context, keys=[route.key])
-        described = {each.runbook.name: each.runbook.description for each in subjects}
-        if isinstance(route, Uncovered):
+        composer.add(Paragraph(say(_ASKING_BACK[route.kind], words=route.words)))
+        if route.kind in ("runbook", "uncovered"):
+            described = (f"{name}: {runbooks[name].runbook.description}".removesuffix(": ") for name in route.choices)
+            composer.add(*map(Paragraph, described if runbooks else [say("There are none yet: see WHYSET_RUNBOOKS.")]))
+        elif route.choices:
+            is_reason = route.kind == "no-data"
             composer.add(
-                Paragraph(
-                    say(
-                        "No runbook covers this question. I can rank, total or average one column that you name; for "
-                        "anything more I need a model (LLM_BASE_URL, LLM_MODEL). Did you mean one of these runbooks?"
-                    )
-                )
+                Paragraph(route.choices[0] if is_reason else say("Perhaps: {choices}", choices=say.join(route.choices)))
             )
-            listed = list(described)
-            composer.add(*[Paragraph(say("There are none yet: see WHYSET_RUNBOOKS."))] * (not listed))
-        else:
-            composer.add(Paragraph(say(_ASKING_BACK[route.kind], words=route.words)))
-            listed = route.choices if route.kind == "runbook" else []
-            if route.choices and not listed:
-                is_reason = route.kind == "no-data"
-                composer.add(
-                    Paragraph(
-                        route.choices[0] if is_reason else say("Perhaps: {choices}", choices=say.join(route.choices))
-                    )
-                )
-            context = replace(context, doubt=route)
-        composer.add(*(Paragraph(f"{name}: {described[name]}".removesuffix(": ")) for name in listed))
         return context
 
     async def _explore(self, question: OpenQuestion, asked: Message, images: Sequence[str]) -> list[Message] | None:
@@ -232,7 +235,9 @@ class Conversation:
                 budget = AssistantSettings.load().history_tokens
                 summary, earlier = await recall(model, self._threads, self._thread, self._turns, budget)
             past = Past(summary, [*earlier, asked], self._turns[-1].question if self._turns else "")
-            return await question.answer_by_model(model, self._effects, past)
+            runbooks = [each.compiled for each in question.subjects]
+            runs = RunTools(self._store, self._runs, runbooks, self._now, model.masker, question.composer, self._actor)
+            return await question.answer_by_model(model, self._effects, runs, past)
 
     def _keep(self, question: str, composer: Composer, context: Context, messages: list[Message]) -> Composer:
         if self._thread:

@@ -3,14 +3,18 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
+from whyset.assistant.follow_ups import tell_onset, tell_the_difference, tell_what_to_do, tell_whether_it_lasts
 from whyset.assistant.intent import Condition, Reading, Scenario, WhyNot
 from whyset.assistant.offline.tally_columns import measured_by, metrics_in
+from whyset.assistant.periods import Latest, window_for
 from whyset.assistant.reply import Composer, Event, ToolUse
 from whyset.common.settings import LinkSettings
 from whyset.common.times import Window
 from whyset.executor.source import TagSource
 from whyset.executor.sql_text import names_used
+from whyset.i18n import phrase
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelStop
 from whyset.mcp_servers.clickhouse.errors import QueryError
@@ -26,21 +30,74 @@ from whyset.runbooks.model import Tag
 from whyset.runs.history import StoredRun
 from whyset.runs.requests import request_for
 from whyset.runs.service import RunService
+from whyset.store.store import Store
 
 _JUST_NOW = timedelta(minutes=2)
 
 
-async def run_reading(
-    runs: RunService, compiled: CompiledRunbook, reading: Reading, composer: Composer, actor: str
-) -> Result:
-    composer.reply.kind, composer.reply.intent = "diagnosis", reading.intent
-    composer.read_as(composer.say("runbook {runbook}", runbook=reading.runbook), reading)
-    request = request_for(compiled.runbook, reading.start, reading.end, reading.where, reading.exclude)
-    request = replace(request, is_latest=abs(datetime.now(UTC) - reading.end) < _JUST_NOW)
-    with composer.stage("diagnose"):
-        result = await runs.diagnose_async(compiled, request, "question", actor, composer.emit)
-    composer.emit(_as_tool_use(reading, result))
-    return result
+class Diagnoser:
+    """For one question."""
+
+    def __init__(
+        self, store: Store, runs: RunService, data: TagSource, asker: Asker, composer: Composer, actor: str
+    ) -> None:
+        self._store, self._runs, self._data = store, runs, data
+        self._asker, self._composer, self._actor = asker, composer, actor
+        self._written: dict[tuple[str, tuple[str, ...]], Tag] = {}
+
+    async def answer(self, compiled: CompiledRunbook, reading: Reading, now: datetime) -> Result:
+        """Returns the part of the run that fits the question: for “is it still going on”, of the latest run."""
+        composer, runbook, period = self._composer, compiled.runbook, Window(reading.start, reading.end)
+        composer.read_as(composer.say("runbook {runbook}", runbook=reading.runbook), reading)
+        result = await self._fitting(compiled, reading, period)
+        if reading.against:
+            other = await self._fitting(compiled, reading, reading.against)
+            titles = [f"{each.start:%m-%d %H:%M} – {each.end:%m-%d %H:%M}" for each in (period, reading.against)]
+            tell_the_difference(result, other, titles, composer)
+            link(str(other.run), composer)
+        elif reading.asks == "ongoing":
+            latest = window_for(Latest(kind="latest"), runbook, now, None)
+            before, result = result, result if latest == period else await self._fitting(compiled, reading, latest)
+            tell_whether_it_lasts(before, result, composer)
+        elif reading.asks == "since":
+            with composer.stage("diagnose"):
+                await tell_onset(result, period, runbook, partial(self._main_tag, compiled), composer)
+        elif reading.asks == "advice":
+            tell_what_to_do(result, composer)
+        if not _is_checked(result):
+            text = phrase("The run failed or the checker did not confirm it, so I name no cause. {why}")
+            composer.add(Paragraph(composer.say(text, why=result.message), "bad"))
+        elif reading.asks in ("why", "ongoing") or not (result.ok and result.verdicts):
+            # The reading has given the scope, and the intermediate sets are in the run.
+            shown = replace(result, language=composer.say.language, start=None, where={}, exclude={}, sets={})
+            composer.add(*diagnosis_report(shown, full=False)[1:])
+        link(str(result.run), composer)
+        reply = composer.reply
+        reply.results.append(result)
+        reply.result, reply.checked = reply.results[0], all(map(_is_checked, reply.results))
+        return result
+
+    async def _fitting(self, compiled: CompiledRunbook, reading: Reading, window: Window) -> Result:
+        composer = self._composer
+        request = request_for(compiled.runbook, window.start, window.end, reading.where, reading.exclude)
+        request = replace(request, is_latest=abs(datetime.now(UTC) - window.end) < _JUST_NOW)
+        with composer.stage("diagnose"):
+            whole = await self._runs.diagnose_async(compiled, request, "question", self._actor, composer.emit)
+        composer.emit(_as_tool_use(replace(reading, start=window.start, end=window.end), whole))
+        if not _is_checked(whole):
+            return replace(with_keys(whole, frozenset()), message="" if whole.verdicts else whole.message)
+        facts = self._store.runs.facts(str(whole.run))
+        return await _Narrowing(
+            self._data, compiled, reading, whole, facts, self._asker, composer, self._written
+        ).result()
+
+    async def _main_tag(self, compiled: CompiledRunbook, window: Window) -> Fact:
+        fetcher = Fetcher(compiled.runbook, window, self._data, masker=self._asker.masker, plan=compiled.plan)
+        return await fetcher.tag(compiled.runbook.tag(compiled.plan.main), None)
+
+
+def _is_checked(result: Result) -> bool:
+    return result.status != "failed" and result.check.ok
 
 
 def explain_verdict(stored: StoredRun, asked: WhyNot, composer: Composer) -> None:
@@ -57,14 +114,7 @@ def explain_verdict(stored: StoredRun, asked: WhyNot, composer: Composer) -> Non
                 "bad",
             )
         )
-    if asked.unused:
-        composer.limit(
-            composer.say(
-                "Not applied: {words}. The answer is not narrowed by these words.",
-                words=composer.say.join([f"“{each}”" for each in asked.unused]),
-            )
-        )
-    _link(stored.run.id, composer)
+    link(stored.run.id, composer)
 
 
 def _as_tool_use(reading: Reading, result: Result) -> Event:
@@ -75,13 +125,13 @@ def _as_tool_use(reading: Reading, result: Result) -> Event:
     )
 
 
-def _link(run: str, composer: Composer) -> None:
+def link(run: str, composer: Composer) -> None:
     base = LinkSettings.load().public_url
     link = f"{base.rstrip('/')}/runs/{run}" if base else f"whyset show {run} · /api/v1/runs/{run}"
     composer.add(Paragraph(composer.say("Run {run}: {link}", run=run, link=link), "quiet"))
 
 
-class RunbookAnswer:
+class _Narrowing:
     """A key is left out only if it is known not to fit. The stored run stays whole, as the checker saw it."""
 
     def __init__(
@@ -93,7 +143,10 @@ class RunbookAnswer:
         facts: Facts,
         asker: Asker,
         composer: Composer,
+        written: dict[tuple[str, tuple[str, ...]], Tag],
     ) -> None:
+        """`written` holds the tags of the question's conditions, so that each of its runs gets the same SQL."""
+        self._written = written
         self._runbook, self._reading, self._result, self._facts = compiled.runbook, reading, result, facts
         self._asker, self._composer = asker, composer
         window = Window(result.start or reading.start, result.end or reading.end)
@@ -103,31 +156,7 @@ class RunbookAnswer:
         self._writer = TagWriter(compiled.runbook, self._fetcher, asker)
         self._all = frozenset(result.verdicts)
 
-    async def compose(self) -> Result:
-        """Returns the part of the result that the answer shows."""
-        whole, composer, reply, say = self._result, self._composer, self._composer.reply, self._composer.say
-        reply.checked = whole.status != "failed" and whole.check.ok
-        if reply.checked:
-            result = await self._narrowed()
-            # The reading has given the scope, and the intermediate sets are in the run.
-            shown = replace(result, language=say.language, start=None, where={}, exclude={}, sets={})
-            composer.add(*diagnosis_report(shown, full=False)[1:])
-        else:
-            result = with_keys(whole, frozenset())
-            composer.add(
-                Paragraph(
-                    say(
-                        "The run failed or the checker did not confirm it, so I name no cause. {why}",
-                        why="" if whole.verdicts else whole.message,
-                    ),
-                    "bad",
-                )
-            )
-        _link(str(whole.run), composer)
-        reply.result = result
-        return result
-
-    async def _narrowed(self) -> Result:
+    async def result(self) -> Result:
         whole, composer, say = self._result, self._composer, self._composer.say
         if whole.verdicts and (self._reading.scenarios or self._reading.conditions):
             with composer.stage("narrow"):
@@ -205,6 +234,8 @@ class RunbookAnswer:
         say = self._composer.say
         if not self._asker.configured:
             return Fact.unknown(say("A condition in words needs a model: set LLM_BASE_URL and LLM_MODEL."))
+        if known := self._written.get(about := (condition.text, self._runbook.key_columns)):
+            return await self._fetcher.tag(known, self._all)
         words, columns = self._asker.masker.text(condition.text), set[str]()
         with suppress(QueryError):  # The writer meets the same error, and reports it.
             sources = await self._writer.explorer.sources("Condition")
@@ -215,6 +246,7 @@ class RunbookAnswer:
             return Fact.unknown(say("I found no answer: {why}.", why=stop))
         if columns and columns.isdisjoint(names_used(str(tag.sql))):
             return Fact.unknown(say("The model's SQL did not test {columns}.", columns=say.join(sorted(columns))))
+        self._written[about] = tag
         self._composer.reply.sql.append(str(tag.sql))
         self._composer.add(
             Paragraph(

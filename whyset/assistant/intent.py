@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from whyset.common.times import Window
+
 Filters = dict[str, list[str]]
+Asks = Literal["why", "since", "ongoing", "compare", "advice"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Intent:
     exclude: Filters = field(default_factory=dict)
     scenarios: list[str] = field(default_factory=list)
     conditions: list[str] = field(default_factory=list)
+    asks: Asks = "why"
+    also: list[str] = field(default_factory=list)
+    """Further runbooks."""
+    against: tuple[datetime, datetime] | None = None
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,33 @@ class Reading:
     """The asker's own terms for a `where` or an `exclude` that only a list of keys can express."""
     settled: dict[str, str] = field(default_factory=dict)
     """Words that a model read, and as what."""
+    asks: Asks = "why"
+    against: Window | None = None
+    also: list["Reading"] = field(default_factory=list)
+    """The same question, of further runbooks."""
+    places: list[Filters] = field(default_factory=list)
+    left_out: list[Filters] = field(default_factory=list)
+    """What stands behind `where` and `exclude`, if those are lists of keys."""
+
+    @property
+    def all(self) -> list["Reading"]:
+        return [self, *self.also]
 
     @property
     def intent(self) -> Intent:
-        scenarios, conditions = [*map(str, self.scenarios)], [*map(str, self.conditions)]
-        return Intent(self.runbook, self.start, self.end, self.where, self.exclude, scenarios, conditions)
+        scenarios = list(dict.fromkeys(str(each) for reading in self.all for each in reading.scenarios))
+        return Intent(
+            self.runbook,
+            self.start,
+            self.end,
+            self.where,
+            self.exclude,
+            scenarios,
+            [*map(str, self.conditions)],
+            self.asks,
+            [each.runbook for each in self.also],
+            (self.against.start, self.against.end) if self.against else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -92,6 +121,9 @@ DoubtKind = Literal[
     "nothing",
     "no-data",
     "key",
+    "uncovered",
+    "unread",
+    "unclear",
     "time-unclear",
     "time-half",
     "time-future",
@@ -115,7 +147,6 @@ class WhyNot:
 
     key: str
     causes: list[str]
-    unused: list[str]
 
 
 @dataclass(frozen=True)
@@ -141,3 +172,5 @@ class Context:
     is_open: bool = False
     """The last answer came from queries that no runbook holds."""
     tally: Tally | None = None
+    said: list[str] = field(default_factory=list)
+    """The last few questions, and what was asked back."""

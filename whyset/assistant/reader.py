@@ -1,84 +1,116 @@
-"""The model's part in reading a question. It is asked small things, and code checks each answer against the data."""
+"""Reads a question: with a model where there is one, and otherwise by the words that code knows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
+from typing import Any
 
 from whyset.assistant.intent import Context, Doubt, Reading, Route, Uncovered
+from whyset.assistant.meaning import Grounder, Meaning
 from whyset.assistant.offline.parsing import Parse
-from whyset.assistant.offline.pieces import HAN, everyday_pieces, lower, tidy
-from whyset.assistant.offline.router import route
+from whyset.assistant.offline.pieces import tidy
+from whyset.assistant.offline.router import completed, route
 from whyset.assistant.offline.subjects import Subject
-from whyset.assistant.offline.wording import DIRECTIONS
 from whyset.llm.asker import Asker
-from whyset.llm.records import ModelStop
+from whyset.llm.masking import MASK, Masker, cut, uses_masked_column
+from whyset.llm.tools import fields_of
 
-_MOST_NAMES = 3
-_NONE = "none of these"
-_SHORT_TEXT = {"type": "string", "maxLength": 60}
-
-
-async def settle(text: str, subjects: Sequence[Subject], now: datetime, context: Context, asker: Asker) -> Route:
-    """The router's own outcome, unless the model's help leads to a complete reading."""
-    first = outcome = route(text, subjects, now, context)
-    if not asker.configured:
-        return first
-    settled: dict[str, str] = {}
-    try:
-        if outcome == Uncovered() and (picked := await _runbook(text, subjects, asker)):
-            subject, words = picked
-            settled[words], subjects = subject.runbook.name, [subject]
-            text = f"why {text.replace(words, ' ')}"
-            outcome = route(text, subjects, now)
-        for _ in range(_MOST_NAMES):
-            if not (isinstance(outcome, Doubt) and outcome.kind == "name" and outcome.around):
-                break
-            if not (name := await _translated(outcome.words, subjects, asker)):
-                break
-            settled[outcome.words] = name
-            text = f" {name} ".join(outcome.around)
-            outcome = route(text, subjects, now, context)
-    except ModelStop:
-        return first
-    return replace(outcome, settled=settled) if isinstance(outcome, Reading) else first
+MAX_VALUES_SHOWN = 100
+_KEYS_SHOWN = 8
+_TURNS_SHOWN = 6
 
 
-async def _translated(words: str, subjects: Sequence[Subject], asker: Asker) -> str | None:
-    """The model never sees the values: offered a list, a weak one finds Atlantis in it."""
-    if re.search(r"\d", words) or asker.masker.text(words) != words:
-        return None
-    language = "English" if HAN.search(words) else "Chinese"
-    text = f"Ask what “{words}” is in {language}."
-    answer = await asker.ask(
-        "planner", "router", text, "router-name", {"name": _SHORT_TEXT}, words=words, language=language
-    )
-    name = tidy(answer.value["name"])
-    pieces = (subject.piece(name, lower(name), 0, len(name)) for subject in subjects if name)
-    return name if any(each and each.role in ("value", "scenario") for each in pieces) else None
+def read_offline(text: str, subjects: Sequence[Subject], now: datetime, context: Context) -> Route:
+    whole = completed(text, context)
+    outcome = route(whole, subjects, now, context)
+    # Whatever is asked back, a short reply must not take the place of the question.
+    return replace(outcome, around=outcome.around or (f"{whole} ,", "")) if isinstance(outcome, Doubt) else outcome
 
 
-async def _runbook(text: str, subjects: Sequence[Subject], asker: Asker) -> tuple[Subject, str] | None:
-    """Only for a symptom in words that the router has never met. One that it knows, and no runbook has, stays open."""
-    pieces = everyday_pieces(text)
-    if not subjects or all(each.role != "why" for each in pieces) or any(each.terms - DIRECTIONS for each in pieces):
-        return None
-    by_name = {each.runbook.name: each for each in subjects}
-    fields = {"symptom": _SHORT_TEXT, "runbook": {"type": "string", "enum": [*by_name, _NONE]}}
-    listed = {name: each.runbook.description for name, each in by_name.items()}
-    answer = await asker.ask(
-        "planner",
-        "router",
-        "Ask which runbook fits.",
-        "router-runbook",
-        fields,
-        question=asker.masker.text(text),
-        runbooks=listed,
-        none=_NONE,
-    )
-    subject, words = by_name.get(answer.value["runbook"]), answer.value["symptom"].strip()
-    if not subject or not words or words not in text:
-        return None
-    # The symptom is taken out of the question, and must not take a filter or a time with it.
-    parse = Parse(words, subject)
-    return None if parse.is_contrary or parse.has("value", "when", "not", "in", "condition") else (subject, words)
+async def read_by_model(text: str, subjects: Sequence[Subject], now: datetime, context: Context, asker: Asker) -> Route:
+    """One call, and a second if the answer doesn't square with the question. Raises ModelStop."""
+    if not subjects:
+        return Uncovered()
+    masker, grounder = asker.masker, Grounder(text, subjects, now, context)
+    shown = _shown(text, subjects, now, context, masker)
+    if MASK in masker.text(text) or MASK in shown["last"]:
+        # A name that the model may not see can't be in its reading.
+        return read_offline(text, subjects, now, context)
+    schema, answer, faults = _schema(subjects), "", list[str]()
+    for _ in range(2):
+        step = "Ask for a corrected reading." if faults else "Ask what the question means."
+        reply = await asker.ask("planner", "question", step, "question", schema, **shown, answer=answer, faults=faults)
+        meaning = Meaning.model_validate(reply.value)
+        answer, faults = meaning.model_dump_json(), [*map(masker.text, grounder.faults(meaning))]
+        if not faults:
+            break
+    return grounder.route(meaning)
+
+
+def after(context: Context, text: str, outcome: Route) -> Context:
+    """With this turn added, as the next question's reader will see it."""
+    said = [*context.said, f"Asker: {cut(text, 400)}"]
+    if isinstance(outcome, Doubt):
+        said.append(f"You asked back about: {cut(outcome.words or outcome.kind, 200)}")
+    reading = outcome if isinstance(outcome, Reading) else context.reading
+    doubt = outcome if isinstance(outcome, Doubt) else None
+    return replace(context, reading=reading, doubt=doubt, said=said[-_TURNS_SHOWN:])
+
+
+def _schema(subjects: Sequence[Subject]) -> dict[str, Any]:
+    schema = fields_of(Meaning)
+    scenarios = list(dict.fromkeys(name for each in subjects for _, name in each.scenarios))
+    names = {"runbooks": [each.runbook.name for each in subjects], "scenarios": scenarios, "not_scenarios": scenarios}
+    for field, allowed in names.items():
+        schema[field] |= {"items": {"type": "string", "enum": allowed}} if allowed else {"maxItems": 0}
+    return schema
+
+
+def _shown(text: str, subjects: Sequence[Subject], now: datetime, context: Context, masker: Masker) -> dict[str, Any]:
+    runbooks = [
+        {
+            "name": each.runbook.name,
+            "description": each.runbook.description,
+            "causes": each.compiled.plan.causes,
+            "tags": {
+                tag.name: cut(tag.description, 80) for tag in each.runbook.tags if ("tag", tag.name) in each.scenarios
+            },
+        }
+        for each in subjects
+    ]
+    values: dict[str, dict[str, None]] = {}
+    for name, own in (each for subject in subjects for each in subject.values.items()):
+        if not uses_masked_column(masker, name):
+            values.setdefault(name, {}).update(dict.fromkeys(own))
+    keys = {each.runbook.key for each in subjects}
+    most = {name: 3 if name in keys else MAX_VALUES_SHOWN for name in values}
+    last, zone = context.reading, context.reading.start.tzinfo if context.reading else subjects[0].runbook.zone
+    hides = any(uses_masked_column(masker, name) for name in (*last.where, *last.exclude)) if last else False
+    return {
+        "runbooks": runbooks,
+        "values": {
+            name: [cut(masker.text(each), 60) for each in islice(own, most[name])] for name, own in values.items()
+        },
+        "cut": [name for name, own in values.items() if len(own) > most[name]],
+        "aliases": masker.value({name: own for each in subjects for name, own in each.runbook.value_aliases.items()}),
+        "now": f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} in {zone}",
+        "said": [*map(masker.text, context.said)],
+        "last": (MASK if hides else masker.text(Meaning.of(last).model_dump_json())) if last else "",
+        "last_period": f"{last.start:%Y-%m-%d %H:%M} to {last.end:%Y-%m-%d %H:%M}" if last else "",
+        "keys": []
+        if any(uses_masked_column(masker, key) for key in keys)
+        else masker.value(context.keys[:_KEYS_SHOWN]),
+        "spelt": {
+            words: masker.text(name)
+            for words, name in _spelt(text, subjects).items()
+            if name.partition("=")[0] in values
+        },
+        "question": text,
+    }
+
+
+def _spelt(text: str, subjects: Sequence[Subject]) -> dict[str, str]:
+    """The values that the question spells out, which a list that is cut may not show."""
+    pieces = (piece for subject in subjects for piece in Parse(tidy(text), subject).pieces)
+    return {each.text: "=".join(each.names[0]) for each in pieces if each.role == "value" and len(each.names) == 1}

@@ -30,6 +30,8 @@ class Reply:
     """Markdown."""
     intent: Intent | None = None
     result: Result | None = None
+    results: list[Result] = field(default_factory=list)
+    """One for each runbook that was asked for. `result` is the first."""
     kind: Kind = "question"
     checked: bool = False
     """The answer comes from a runbook's run, and the checker confirmed that."""

@@ -38,6 +38,7 @@ for command in (
     runs.explain,
     versions.versions,
     versions.review,
+    versions.revise,
     versions.approve,
     versions.reject,
     versions.rollback,

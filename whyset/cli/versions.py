@@ -1,4 +1,4 @@
-"""Commands on runbook versions: versions, review, approve, reject, rollback and retire."""
+"""Commands on runbook versions: versions, review, revise, approve, reject, rollback and retire."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import getpass
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whyset.cli.options import JsonOption
+from whyset.cli.options import JsonOption, RulesOption, given_rules
 
 if TYPE_CHECKING:
     from whyset.bootstrap import Services
@@ -66,6 +67,30 @@ def review(version: ProposalArgument, as_json: JsonOption = False) -> None:
     else:
         print_blocks(review_report(reviewed))
         print_problems(reviewed.warnings, reviewed.runbook)
+
+
+def revise(
+    runbook: Annotated[str, typer.Argument(help="A runbook's path or name, or a version's hash.")],
+    say: Annotated[str, typer.Option(metavar="WORDS", help="What is wrong, or which reading you mean.")] = "",
+    notation: Annotated[Path | None, typer.Option(metavar="FILE", help="The right reading, as notation.")] = None,
+    rules: RulesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Correct how a prompt was read. That gives a new draft."""
+    from whyset.cli.output import print_blocks, print_json, print_problems
+    from whyset.reports.plan import plan_report
+    from whyset.runbooks.compiler import PlanReport
+    from whyset.runbooks.files import read_text
+
+    with _synced() as services:
+        prompt = services.resolver.to_revise(runbook, **given_rules(rules))
+        edited = read_text(notation) if notation else ""
+        report = PlanReport.of(services.resolver.revised(prompt, getpass.getuser(), remark=say, notation=edited))
+    if as_json:
+        print_json(report)
+    else:
+        print_blocks(plan_report(report))
+        print_problems(report.problems, report.file)
 
 
 def approve(

@@ -1,23 +1,22 @@
 """Cases of the kind `question`: a question, and the intent that it should be read as."""
 
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from whyset.assistant.intent import Context, Filters, Intent, Reading, Route, Uncovered
-from whyset.assistant.offline.router import route
+from whyset.assistant.intent import Asks, Context, Doubt, Filters, Intent, Reading, Route, Uncovered
 from whyset.assistant.offline.subjects import Subject
-from whyset.assistant.reader import settle
+from whyset.assistant.reader import after, read_by_model, read_offline
 from whyset.common.errors import InputError, did_you_mean
+from whyset.common.numbers import numbers_in
 from whyset.common.serial import to_json
 from whyset.common.steps import Journal
 from whyset.evaluation.case import Case, Score
 from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
-from whyset.llm.records import ModelUnavailable
+from whyset.llm.records import InvalidReply
 from whyset.planner.dimensions import Dimensions
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
@@ -52,6 +51,9 @@ class Expected(BaseModel):
     exclude: Filters = {}
     scenarios: list[str] = []
     conditions: list[str] = []
+    asks: Asks = "why"
+    also: list[str] = []
+    against: tuple[AwareDatetime, AwareDatetime] | None = None
 
 
 class QuestionCase(Case):
@@ -59,8 +61,8 @@ class QuestionCase(Case):
     now: AwareDatetime
     network: Network | str
     """Or the name of one that ships with whyset."""
-    after: str | None = None
-    """The question before, for a follow-up."""
+    after: str | list[str] | None = None
+    """The questions before, for a follow-up."""
     expect: Expected | Literal["ask-back", "open"]
 
     @model_validator(mode="after")
@@ -72,15 +74,17 @@ class QuestionCase(Case):
         return self
 
     async def score(self, model: ModelClient | None) -> Score:
-        """With no model, the router alone is scored."""
-        subjects = self._subjects()
-        earlier = route(self.after, subjects, self.now) if self.after else None
-        context = Context(earlier) if isinstance(earlier, Reading) else Context()
-        if model is None:
-            return self._judge(route(self.text, subjects, self.now, context))
-        outcome = await settle(self.text, subjects, self.now, context, Asker(Journal(), client=model))
-        if failed := next((call.error for call in model.budget.calls if call.error), None):
-            raise ModelUnavailable(failed)
+        """With no model, the reader that needs none is scored."""
+        subjects, context = self._subjects(), Context()
+        for text in [*([self.after] if isinstance(self.after, str) else self.after or ()), self.text]:
+            try:
+                if model:
+                    outcome = await read_by_model(text, subjects, self.now, context, Asker(Journal(), client=model))
+                else:
+                    outcome = read_offline(text, subjects, self.now, context)
+            except InvalidReply as stop:
+                outcome = Doubt("unclear", str(stop))
+            context = after(context, text, outcome)
         return self._judge(outcome)
 
     def _judge(self, outcome: Route) -> Score:
@@ -107,12 +111,15 @@ def _shipped(name: str) -> list[Subject]:
 
 
 def _comparable(intent: Intent | Expected) -> dict[str, object]:
-    def plain(value: object) -> object:
-        if isinstance(value, dict):
-            return {name: sorted(values) for name, values in value.items()}
-        return sorted(value) if isinstance(value, list) else value
-
-    fields: dict[str, str | datetime | Filters | list[str]] = {
-        name: getattr(intent, name) for name in Expected.model_fields
+    """A condition's words may be cut in several ways, so only its numbers count."""
+    return {
+        "asks": intent.asks,
+        "runbooks": sorted([intent.runbook, *intent.also]),
+        "start": intent.start,
+        "end": intent.end,
+        "against": intent.against,
+        "where": {name: sorted(values) for name, values in intent.where.items()},
+        "exclude": {name: sorted(values) for name, values in intent.exclude.items()},
+        "scenarios": sorted(intent.scenarios),
+        "conditions": sorted((each.startswith("not "), numbers_in(each)) for each in intent.conditions),
     }
-    return {name: plain(value) for name, value in fields.items()}

@@ -1,10 +1,10 @@
 """What a tag's SQL must look like. Each fault is worded for the model that will correct it."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whyset.common.numbers import is_among, numbers_in
 from whyset.executor import sql_text
 from whyset.executor.schema import Source, sources_read
 from whyset.executor.source import Table
@@ -12,8 +12,6 @@ from whyset.executor.sql_text import identifier
 from whyset.llm.masking import Masker
 
 _NUMBER = r"\d+(?:\.\d+)?"
-# Between units of time and of data. Powers of ten are allowed besides.
-_FACTORS = (1, 60, 1 / 60, 3600, 86400, 8, 1 / 8, 1024, 1024**2, 1024**3)
 _CLOCKS = frozenset(("now", "now64", "today", "yesterday", "current_date", "current_timestamp"))
 
 
@@ -80,7 +78,7 @@ def _fault_in_thresholds(description: str, sql: str, read: Sequence[Source]) -> 
     """`loss_pct > 0.05` for “above 5%” has the right shape and holds for nearly every key. So may an invented test."""
     in_percent = {each.name.lower() for source in read for each in source.columns if each.is_percent}
     percentages = {float(each) for each in re.findall(rf"({_NUMBER}) ?(?:[%％]|percent)", description)}
-    stated = [float(each) for each in re.findall(rf"(?<![A-Za-z\d.])({_NUMBER})(?!\d*xx)", description)]
+    stated = numbers_in(description)
     words = sql_text.words(sql)
     plain = [word for word in words if word not in "()"]
     for column, operator, number in zip(plain, plain[1:], plain[2:], strict=False):
@@ -89,23 +87,15 @@ def _fault_in_thresholds(description: str, sql: str, read: Sequence[Source]) -> 
         value, meant = float(number), round(100 * float(number), 6)
         if column in in_percent and meant in percentages and value not in percentages:
             return f"{column} is in percent, from 0 to 100. Write {column} {operator} {meant:g}."
-        if stated and value not in (0, 1) and not any(_is_in_other_units(value, each) for each in stated):
+        if stated and value not in (0, 1) and not is_among(value, stated):
             return f"The condition says nothing of {number}. Leave out the test of {column}."
     if len(stated) == 1 and "or" in words and not re.search(r"(?i)\b(?:or|either|any)\b|[或、,，/]", description):
         return "The condition is one test, and has no “or”. Leave out all else."
     written = [float(word) for word in words if re.fullmatch(_NUMBER, word)]
     is_spelt = any(f"{each:g}" in sql for each in stated)
-    if stated and not is_spelt and not any(_is_in_other_units(value, each) for value in written for each in stated):
+    if stated and not is_spelt and not any(is_among(value, stated) for value in written):
         return "It must test the condition, with its number."
     return None
-
-
-def _is_in_other_units(value: float, stated: float) -> bool:
-    """Or its complement, as a fall by 30% leaves 0.7."""
-    factors = [unit * 10.0**power for unit in _FACTORS for power in range(-12, 13)]
-    return any(
-        math.isclose(value, each * factor) for each in (stated, 100 - stated, 100 + stated) for factor in factors
-    )
 
 
 def fault_in_columns(wanted: Wanted, columns: Sequence[str]) -> str | None:

@@ -1,7 +1,7 @@
 """The think step where the plan does not say what to do: a model writes or repairs a tag's SQL.
 
-Code leads, and asks small questions: which table, which column, then the SQL given a pattern. A weak model can
-answer those, where it gets lost in an open loop of tools.
+Code leads, and asks small questions: which table, which column, the SQL given sample rows, and whether its result is
+right. A weak model can answer those, where it gets lost in an open loop of tools.
 """
 
 import re
@@ -25,6 +25,7 @@ from whyset.mcp_servers.clickhouse.errors import QueryError
 MAX_DRAFTS = 3
 MAX_RENAMES = 4
 DRY_RUN_ROWS = 1_000
+SAMPLE_ROWS = 3
 NONE_FITS = "none of these"
 
 Execute = Callable[[Subtask], Awaitable[Table | Stuck]]
@@ -47,6 +48,8 @@ class SqlWriter:
         self._words = f"{wanted.name} {wanted.description} {wanted.broken_sql or ''}"
         self._sources: list[Source] = []
         self._model = ""
+        self._result = Table([], [])
+        """Of the last dry run."""
 
     async def write(self) -> Written:
         """Raises ModelStop, with the chain of causes."""
@@ -104,24 +107,62 @@ class SqlWriter:
             for each in likeliest(self._sources, self._words, wanted.first)
             if each not in read and each.has(wanted.first) and not each.times
         ]
+        shown = {
+            "tables": tables,
+            "rows": await self._sample_rows(tables[0]),
+            "lookups": lookups[:2],
+            "first": ", ".join(map(identifier, wanted.first)),
+            "window": sql_checks.window_test(read[0]),
+        }
+        prompt = "sql-repair" if wanted.broken_sql else "sql-write"
         for _ in range(MAX_DRAFTS):
-            reply = await self._ask(
-                "Ask for corrected SQL." if tries else "Ask for the SQL.",
-                "sql-repair" if wanted.broken_sql else "sql-write",
-                {"sql": {"type": "string"}},
-                tables=tables,
-                lookups=lookups[:2],
-                first=", ".join(map(identifier, wanted.first)),
-                window=sql_checks.window_test(read[0]),
-                tries=[{"sql": sql_text.with_short_placeholders(sql), "fault": _brief(why)} for sql, why in tries],
-            )
+            told = [{"sql": sql_text.with_short_placeholders(sql), "fault": _brief(why)} for sql, why in tries]
+            step = "Ask for corrected SQL." if tries else "Ask for the SQL."
+            reply = await self._ask(step, prompt, {"sql": {"type": "string"}}, **shown, tries=told, result=None)
             sql = sql_text.from_reply(reply)
             if again := next((why for tried, why in tries if tried.split() == sql.split()), None):
                 raise GoingInCircles(f"the model repeated SQL that had failed ({_brief(again)})")
-            if not (fault := await self._fault_in(sql)):
+            fault = await self._fault_in(sql)
+            # A repair is held to the SQL that a person wrote. New SQL has only its result to be judged by.
+            if not (fault or wanted.broken_sql):
+                fault = await self._second_thought(sql, {**shown, "tries": told})
+            if not fault:
                 return sql
             tries.append((sql, fault))
         raise InvalidReply(f"the model's SQL was wrong {MAX_DRAFTS} times (the last: {_brief(tries[-1][1])})")
+
+    async def _sample_rows(self, source: Source) -> str:
+        """From the window if they can be, since old rows may be in other units."""
+        columns = ", ".join(identifier(each.name) for each in source.columns)
+        window = sql_text.from_reply(sql_checks.window_test(source)) or "1"
+        sql = f"SELECT {columns} FROM {source.name} WHERE {window} LIMIT {SAMPLE_ROWS}"
+        with self._asker.budget.deadline():
+            table = await self._execute(Subtask(self._wanted.name, sql))
+        if isinstance(table, Stuck) or not table.rows:
+            return ""
+        return str(self._asker.masker.sample(table.columns, table.rows, sql=sql, max_cell=60))
+
+    async def _second_thought(self, sql: str, shown: Mapping[str, object]) -> str:
+        """What the model finds wrong once it has seen the result. Empty if nothing."""
+        wanted, table = self._wanted, self._result
+        result = {
+            "sql": sql_text.with_short_placeholders(sql),
+            "keys": len({tuple(map(str, row[: len(wanted.first)])) for row in table.rows}),
+            "of": len(wanted.known) if wanted.all_known else None,
+            "rows": str(self._asker.masker.sample(table.columns, table.rows, sql=sql, max_cell=60)),
+        }
+        fields = {"is_right": {"type": "boolean"}, "fault": {"type": "string"}}
+        answer = await self._asker.ask(
+            "executor",
+            wanted.name,
+            "Ask if the result is right.",
+            "sql-write",
+            fields,
+            tag=wanted,
+            result=result,
+            **shown,
+        )
+        return "" if answer.value["is_right"] else answer.value["fault"] or "Its result does not fit the condition."
 
     async def _fault_in(self, sql: str, *, is_authors: bool = False) -> str:
         """Empty if there is none. The number and names of columns that the tag's author chose are not questioned."""
@@ -143,9 +184,10 @@ class SqlWriter:
         table = await self._run(f"SELECT DISTINCT * FROM {as_subquery(sql)} LIMIT {DRY_RUN_ROWS}")
         if isinstance(table, str):
             return table
+        self._result = replace(table, columns=columns)
         if is_authors and not (table.rows and self._wanted.all_known):
             return None
-        return sql_checks.fault_in_keys(self._wanted, sql, replace(table, columns=columns), self._asker.masker)
+        return sql_checks.fault_in_keys(self._wanted, sql, self._result, self._asker.masker)
 
     async def _run(self, sql: str) -> Table | str:
         """The rows, or what is wrong with the SQL. A limit or an outage is no reason to ask for other SQL."""

@@ -49,6 +49,10 @@ class Masker:
         secrets = [re.escape(key) for key in keys if len(key) >= _SHORTEST_SECRET]
         return cls(settings.mask_columns, [*secrets, *settings.mask_patterns])
 
+    @property
+    def hides_columns(self) -> bool:
+        return bool(self._columns)
+
     def text(self, text: str) -> str:
         """Mask every match. All are found first, so that one pattern cannot spoil the match of another."""
         spans = sorted(found.span() for pattern in self._patterns for found in pattern.finditer(text) if found[0])

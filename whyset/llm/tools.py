@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from jsonschema import Draft202012Validator
+from pydantic import BaseModel
 
 from whyset.common.errors import did_you_mean
 from whyset.llm.masking import cut
@@ -44,6 +45,27 @@ def closed(*optional: str, **properties: object) -> dict[str, Any]:
     """The schema of an object with these properties and no others."""
     required = [name for name in properties if name not in optional]
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def fields_of(shape: type[BaseModel]) -> dict[str, Any]:
+    """Each field's schema, in the plain form that endpoints take: no references, titles or constants."""
+    whole = shape.model_json_schema()
+
+    def plain(schema: Any) -> Any:
+        if isinstance(schema, list):
+            return [*map(plain, schema)]
+        if not isinstance(schema, dict):
+            return schema
+        if "$ref" in schema:
+            return plain(whole["$defs"][schema["$ref"].rpartition("/")[2]])
+        kept = {name: value for name, value in schema.items() if name not in ("title", "description", "const")}
+        kept |= {"enum": [schema["const"]]} if "const" in schema else {}
+        return {name: fields(value) if name == "properties" else plain(value) for name, value in kept.items()}
+
+    def fields(properties: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: plain(schema) for name, schema in properties.items()}
+
+    return fields(whole["properties"])
 
 
 def validate(value: dict[str, Any], schema: Schema) -> dict[str, Any]:

@@ -8,7 +8,7 @@ check     the checker, which shares no code with the evaluator, confirms them
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -18,8 +18,7 @@ from whyset.common.steps import Journal
 from whyset.executor.agent import MANY_KEYS, Stuck
 from whyset.i18n import counted
 from whyset.llm.asker import Asker
-from whyset.llm.client import ModelClient
-from whyset.planner.dimensions import KeyFilter, names_keys, strange_values
+from whyset.planner.dimensions import FILTERED_OUT, KeyFilter, names_keys, strange_values
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import LeadFinder
 from whyset.planner.proposals import Proposer
@@ -71,11 +70,11 @@ class PlanningAgent:
         self._warnings: list[str] = []
 
     @staticmethod
-    async def compile(runbook: Runbook, journal: Journal | None = None) -> CompiledRunbook:
+    async def compile(runbook: Runbook, journal: Journal | None = None, remarks: Sequence[str] = ()) -> CompiledRunbook:
         """For a runbook with prose, which a model turns into notation first. Notation needs only `compile_runbook`."""
-        async with ModelClient() as model:
-            translated = await translate(runbook, model, journal)
-        return replace(compile_runbook(translated), model_calls=model.budget.model_calls)
+        async with Asker(journal or Journal()) as asker:
+            translated = await translate(runbook, asker, remarks)
+        return replace(compile_runbook(translated), model_calls=asker.budget.model_calls)
 
     async def run(self, known: Facts | None = None) -> Result:
         """`known` holds the facts that an interrupted attempt had found."""
@@ -135,7 +134,11 @@ class PlanningAgent:
         result = judge(self._compiled, self.facts, self._impacts)
         result.warnings += [*self._warnings, *self._fetcher.warnings]
         for name in dict.fromkeys(name for verdict in result.verdicts.values() for name in verdict.unknown):
-            if (fact := self.facts[name]).state == "fetched" and fact.reason and not fact.no_data:
+            if (
+                (fact := self.facts[name]).state == "fetched"
+                and fact.reason not in ("", FILTERED_OUT)
+                and not fact.no_data
+            ):
                 result.warnings.append(
                     self._fetcher.say("{tag} is unknown for some keys. {why}", tag=name, why=fact.reason)
                 )

@@ -1,10 +1,9 @@
 """From facts to a checked result in the runbook's terms, with a mark on what rests on a model's unapproved work."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import assert_never
+from functools import cache
 
 from whyset.common.errors import InputError
 from whyset.i18n import Words
@@ -14,16 +13,9 @@ from whyset.rules.facts import Fact, Facts
 from whyset.rules.grouping import group
 from whyset.rules.keys import split
 from whyset.rules.plan import (
-    Definition,
-    Exclusion,
     Fires,
-    InSet,
-    InTag,
     Plan,
     RowTest,
-    Rule,
-    Statement,
-    Stop,
     pairing,
     row_tags,
 )
@@ -40,7 +32,6 @@ _CHARACTERS_A_KEY = 100
 _AFFECT_MEANING = ("not-enforced", "implied")
 
 # No tag can have this name, so it is always unknown.
-_DOUBT = InTag("a model's reading")
 _NOT_NORMAL = (
     "SQL that a model wrote found no keys, and no person has approved it, so this can't be taken for all normal."
 )
@@ -136,8 +127,8 @@ def with_empty_main_in_doubt(compiled: CompiledRunbook, fact: Fact) -> Fact:
 def _mark_provisional(compiled: CompiledRunbook, facts: Facts, result: Result) -> None:
     """A verdict rests on a model's work if it could not be told without it.
 
-    So the plan is evaluated again with the model's tags and conditions unknown, and each key that this leaves in doubt
-    is provisional. A cause that a key did not get counts as much as one that it did.
+    A model's reading of a prompt bears on every key. For its SQL, the plan is evaluated again with those tags unknown,
+    and each key that this leaves in doubt is provisional. A cause that a key did not get counts as much as one it did.
     """
     translation = compiled.runbook.translation
     sentences = translation.sentences if translation else ()
@@ -152,7 +143,8 @@ def _mark_provisional(compiled: CompiledRunbook, facts: Facts, result: Result) -
         result.draft_lines = sorted({sentence.line for sentence in sentences})
     if result.draft and result.verdicts:
         used = {name for name in tags if facts[name].state == "fetched"}
-        for key in _in_doubt(compiled.plan, facts, result, used, sentences if compiled.draft else ()):
+        is_all_in_doubt = (compiled.draft and translation) or compiled.plan.main in used
+        for key in result.verdicts if is_all_in_doubt else _in_doubt(compiled.plan, facts, used):
             result.verdicts[key].provisional = True
 
 
@@ -161,28 +153,22 @@ def _is_unapproved(compiled: CompiledRunbook, name: str, fact: Fact) -> bool:
 
 
 def _quote_prose(sentences: tuple[Sentence, ...], result: Result) -> None:
-    prose: dict[int, dict[str, None]] = {}
-    for sentence in sentences:
-        prose.setdefault(sentence.line, {})[sentence.text] = None
-    for verdict in result.verdicts.values() if prose else ():
+    @cache
+    def behind(line: int, rule: str) -> str | None:
+        on_its_line = [each for each in sentences if each.line == line and each.notation]
+        stating = [each for each in sentences if on_its_line and rule in each.notation] or on_its_line
+        return " ".join(dict.fromkeys(each.text for each in stating)) or None
+
+    for verdict in result.verdicts.values() if sentences else ():
         for evidence in verdict.evidence:
-            if evidence.line in prose:
-                evidence.sentence = " ".join(prose[evidence.line])
+            evidence.sentence = behind(evidence.line, evidence.rule)
 
 
-def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentences: tuple[Sentence, ...]) -> set[str]:
-    lines = {sentence.line for sentence in sentences}
-    traceable = {each.place.line for each in plan.statements if isinstance(each, Definition | Rule | Stop)}
-    # A sentence that became no rule of its own, such as a priority or an exception, may bear on any other.
-    is_ranked = any(rule.step in plan.first_match and rule.place.line in lines for rule in plan.rules)
-    if plan.main in tags or lines - traceable or is_ranked:
-        return set(result.verdicts)
-    named = set(re.findall(r"\w+", " ".join(sentence.notation for sentence in sentences)))
-    statements = tuple(_doubted(plan, each, named) if each.place.line in lines else each for each in plan.statements)
-    without = Evaluation(replace(plan, statements=statements), {name: facts[name] for name in facts.keys() - tags})
+def _in_doubt(plan: Plan, facts: Facts, tags: set[str]) -> set[str]:
+    without = Evaluation(plan, {name: facts[name] for name in facts.keys() - tags})
     fires = [without.truth(Fires(index)) for index in range(len(plan.rules))]
     explained = set[str]().union(*(each.sure for index, each in enumerate(fires) if index not in plan.catch_alls))
-    found = {key for key, verdict in result.verdicts.items() if any(each.line in lines for each in verdict.evidence)}
+    found: set[str] = set()
     for index, rule in enumerate(plan.rules):
         # Where another rule gives the same cause for sure, this one can change nothing but `unexplained`.
         settled = set[str]().union(
@@ -190,21 +176,5 @@ def _in_doubt(plan: Plan, facts: Facts, result: Result, tags: set[str], sentence
         )
         if index not in plan.catch_alls:
             settled &= explained
-        found.update(*(fires[index].blame.get(name, NONE) - settled for name in (*tags, _DOUBT.tag)))
+        found.update(*(fires[index].blame.get(name, NONE) - settled for name in tags))
     return found
-
-
-def _doubted(plan: Plan, statement: Statement, named_by_model: set[str]) -> Statement:
-    match statement:
-        case Definition():
-            return replace(statement, of=_DOUBT)
-        case Stop():
-            return replace(statement, when=_DOUBT)
-        case Rule(scope=InSet(name)) if name not in named_by_model:
-            return replace(statement, when=_DOUBT)  # Its set is from the operator's own heading.
-        case Rule():
-            return replace(statement, scope=InTag(plan.main), when=_DOUBT)
-        case Exclusion():
-            return statement
-        case _:
-            assert_never(statement)

@@ -35,6 +35,6 @@ def examples_report(outcomes: Iterable[ExamplesOutcome]) -> Iterator[Block]:
             yield Paragraph(f"  ✓ {test.name}", "good") if test.ok else Paragraph(f"  ✗ {test.name}", "bad")
             yield from (Paragraph(f"      {problem}") for problem in test.problems)
             if test.unrecorded:
-                yield Paragraph(f"      Not proven: it has no rows of {', '.join(test.unrecorded)} to try.", "warning")
+                yield Paragraph(f"      Not proven: it lacks some rows of {', '.join(test.unrecorded)}.", "warning")
         if outcome.untested_causes:
             yield Paragraph(f"  No example expects: {', '.join(outcome.untested_causes)}", "quiet")

@@ -44,8 +44,11 @@ def review_report(review: Review) -> Iterator[Block]:
     if review.backtest:
         yield from backtest_report(review.backtest)
     if review.state == "draft":
+        revising = f' To correct it: `whyset revise {review.version} --say "…"`.'
         yield Paragraph(
-            f"\nDecide with `whyset approve {review.version}` or `whyset reject {review.version}`.", "quiet"
+            f"\nDecide with `whyset approve {review.version}` or `whyset reject {review.version}`."
+            + revising * any(each.by_model for each in review.lines),
+            "quiet",
         )
 
 

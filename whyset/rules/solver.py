@@ -215,6 +215,15 @@ def specimens(plan: Plan, rules: Iterable[int]) -> list[Specimen]:
     return list(dict.fromkeys(found))
 
 
+def overlaps(plan: Plan, most: int = 10) -> list[Specimen]:
+    """Keys that two neighbouring rules are both about, which show whether one gives way to the other."""
+    plan = _with_measures_as_tags(plan)
+    own = [index for index in range(len(plan.rules)) if index not in plan.catch_alls]
+    with solver_for(plan) as solver:
+        found = (solver.example(AllOf((Matches(one), Matches(other)))) for one, other in pairwise(own[: most + 1]))
+        return [_specimen(plan, example) for example in found if example]
+
+
 def _flipped(example: Mapping[Expr, bool], atom: Expr) -> Mapping[Expr, bool]:
     flipped = dict(example)
     if isinstance(atom, DimensionIn):

@@ -17,7 +17,7 @@ from whyset.rules.printer import print_plan
 from whyset.rules.problems import Problem, nearest_of, say, speaking
 from whyset.rules.terms import Kind, Param
 from whyset.runbooks.columns import columns_of
-from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag
+from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag, Translation
 from whyset.runbooks.params import Given, bound_in, checked_overrides, constants_of, param_faults
 from whyset.runbooks.queries import front_matter_queries, query_faults
 
@@ -49,7 +49,7 @@ class CompiledRunbook:
 
     def remark(self, problem: Problem) -> str:
         """A problem, as one of a run's warnings."""
-        place = Words(_language_of(self.runbook))("Line {line}", line=problem.line)
+        place = Words(language_of(self.runbook))("Line {line}", line=problem.line)
         return f"{place}: {problem.message} {problem.fix}"
 
     @property
@@ -64,8 +64,8 @@ class CompiledRunbook:
 
 def compile_runbook(runbook: Runbook, approved_causes: Iterable[str] = ()) -> CompiledRunbook:
     """Raises RunbookError, with all the problems, if any is an error. `approved_causes` count as declared."""
-    with speaking(_language_of(runbook)):
-        return _compile(runbook, approved_causes)
+    with speaking(language_of(runbook)):
+        return _compile(runbook.with_proposed_tags(), approved_causes)
 
 
 def require_kinds(compiled: CompiledRunbook, fields: Mapping[str, Mapping[str, Kind]]) -> None:
@@ -80,7 +80,13 @@ def _kind_faults(runbook: Runbook, plan: Plan, fields: Mapping[str, Mapping[str,
     return [replace(problem, file=runbook.rules_file) for problem in dict.fromkeys(found)]
 
 
-def _language_of(runbook: Runbook) -> Language:
+def told_kind_faults(runbook: Runbook, plan: Plan) -> list[Problem]:
+    """As far as the SQL tells the fields' kinds."""
+    kinds = {tag: {name: kind for name, kind in fields_of(runbook, tag) or () if kind} for tag in plan.fields}
+    return _kind_faults(runbook, plan, kinds)
+
+
+def language_of(runbook: Runbook) -> Language:
     """Before there is a plan. Chinese in quotes may be only data."""
     words = re.sub(r'"[^"]*"', "", " ".join(text for _, text in runbook.rules))
     return runbook.language or ("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
@@ -92,8 +98,7 @@ def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunboo
     vocabulary = replace(vocabulary_of(runbook), causes=frozenset([*runbook.causes, *approved_causes]))
     compiled = compile_rules(runbook.translation.lines if runbook.translation else runbook.rules, vocabulary)
     problems = [replace(problem, file=runbook.rules_file) for problem in compiled.problems]
-    # A translation holds only rules, so the text around them is found in what the operator wrote.
-    passages = lay_out(runbook.rules).passages if runbook.translation else compiled.not_enforced
+    passages = _unread(runbook, runbook.translation) if runbook.translation else compiled.not_enforced
     not_enforced = (*passages, *runbook.notes)
     problems += passage_warnings(not_enforced if runbook.translation else runbook.notes)
     problems += (
@@ -101,9 +106,8 @@ def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunboo
     )
     if (plan := compiled.plan) is None or any(problem.severity == "error" for problem in problems):
         raise RunbookError(runbook.file, problems)
-    told_kinds = {tag: {name: kind for name, kind in fields_of(runbook, tag) or () if kind} for tag in plan.fields}
     faults = [*query_faults(runbook, plan.tags), *param_faults(runbook, plan.tags), *_shape_faults(runbook, plan)]
-    if faults := [*faults, *_kind_faults(runbook, plan, told_kinds)]:
+    if faults := [*faults, *told_kind_faults(runbook, plan)]:
         raise RunbookError(runbook.file, [*problems, *faults])
     told = {problem.line for problem in problems if problem.code == "not-enforced"}
     notes = [each for each in not_enforced if each.section == "notes" and each.line not in told]
@@ -113,6 +117,13 @@ def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunboo
     aliases = {alias: name for alias, name in runbook.aliases.items() if any(tag.name == name for tag in tags)}
     pruned = runbook.model_copy(update={"tags": tags, "aliases": aliases})
     return CompiledRunbook(pruned, plan, tuple(problems), not_enforced, runbook.has_model_work)
+
+
+def _unread(runbook: Runbook, translation: Translation) -> list[Passage]:
+    """A translation holds only rules, so the text around them is found in what the operator wrote."""
+    read = {each.line for each in translation.sentences}
+    unused = [Passage("unused", each.line, each.text) for each in translation.sentences if not each.notation]
+    return [*(each for each in lay_out(runbook.rules).passages if each.line not in read), *unused]
 
 
 def vocabulary_of(runbook: Runbook) -> Vocabulary:
@@ -158,9 +169,10 @@ def _shape_faults(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
     for name, sql in runbook.relations.items():
         if (columns := columns_of(sql)) and not is_a_relation(runbook, [name for name, _ in columns]):
             message = say("The relation {name} has {count} columns.", name=name, count=len(columns))
-            yield Problem.error(
-                "format", runbook.place_of("relations"), message, say("Give the key, and then the related key.")
-            )
+            fix = say("Give the key, and then the related key.")
+            if runbook.parts:
+                fix += " " + say("For one part, name the first column after it: `AS {part}`.", part=runbook.parts[-1])
+            yield Problem.error("format", runbook.place_of("relations"), message, fix)
     listed = vocabulary_of(runbook.model_copy(update={"parts": ()})).dimensions if runbook.parts else None
     for node in plan.nodes if listed is not None and not listed.issuperset(runbook.parts) else ():
         if isinstance(node, Portion) and (node.measure, node.of) != ("count", InTag(plan.main)):

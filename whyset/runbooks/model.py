@@ -136,6 +136,10 @@ class Translation(_Strict):
     sentences: tuple[Sentence, ...]
     lines: tuple[tuple[int, str], ...]
     """All the rules as notation, each under the number of the line that it comes from. Numbers may repeat."""
+    tags: tuple[Tag, ...] = ()
+    """Proposed, for conditions that no tag of the runbook tells."""
+    remarks: tuple[str, ...] = ()
+    """What the operator has said of earlier readings."""
 
 
 class FrontMatter(_Strict):
@@ -157,6 +161,8 @@ class FrontMatter(_Strict):
     catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_CATALOGUES)] = ()
     aliases: dict[str, str] = {}
     keywords: dict[str, str] = {}
+    value_aliases: dict[str, Annotated[tuple[str, ...], BeforeValidator(_listed)]] = {}
+    """What people call one or several values of the dimensions."""
     alerts: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] = ()
     causes: dict[str, Cause] = {}
     impact: Annotated[Impact | None, BeforeValidator(lambda sql: {"sql": sql} if isinstance(sql, str) else sql)] = None
@@ -246,12 +252,28 @@ class Runbook(FrontMatter):
     def with_rules(self, text: str, file: str = "rules", variant: str = "one-off") -> Self:
         """The same tags under an operator's own prompt."""
         swapped = {"rules": written_lines(numbered(text)), "rules_file": file, "variant": variant, "text": text}
-        return self.model_copy(update={**swapped, "translation": None, "shares_rules": False})
+        return self.as_written().model_copy(update={**swapped, "shares_rules": False})
 
     def with_sql(self, name: str, sql: str, model: str) -> Self:
         """The same runbook with SQL that a model wrote for one tag."""
-        tags = tuple(tag.with_sql(sql, model) if tag.name == name else tag for tag in self.tags)
-        return self.model_copy(update={"tags": tags})
+
+        def changed(tags: tuple[Tag, ...]) -> dict[str, object]:
+            return {"tags": tuple(tag.with_sql(sql, model) if tag.name == name else tag for tag in tags)}
+
+        translation = self.translation and self.translation.model_copy(update=changed(self.translation.tags))
+        return self.model_copy(update={**changed(self.tags), "translation": translation})
+
+    def with_proposed_tags(self) -> Self:
+        """Where a person has since written a tag of that name, theirs stands."""
+        own = {tag.name for tag in self.tags}
+        proposed = [tag for tag in self.translation.tags if tag.name not in own] if self.translation else []
+        return self.model_copy(update={"tags": (*self.tags, *proposed)}) if proposed else self
+
+    def as_written(self) -> Self:
+        """Without its translation, and the tags that came with that."""
+        proposed = self.translation.tags if self.translation else ()
+        tags = tuple(tag for tag in self.tags if tag not in proposed)
+        return self.model_copy(update={"tags": tags, "translation": None})
 
 
 def written_lines(lines: list[tuple[int, str]]) -> tuple[tuple[int, str], ...]:

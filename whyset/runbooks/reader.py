@@ -17,7 +17,16 @@ from whyset.common.text import as_typed, fold
 from whyset.rules.layout import Passage, lay_out, numbered
 from whyset.rules.place import Place
 from whyset.runbooks.files import MAX_RUNBOOK_BYTES, YamlText, read_text, unwrapped
-from whyset.runbooks.model import FrontMatter, Runbook, RunbookError, Tag, TagOptions, written_lines
+from whyset.runbooks.model import (
+    FrontMatter,
+    Runbook,
+    RunbookError,
+    Sentence,
+    Tag,
+    TagOptions,
+    Translation,
+    written_lines,
+)
 from whyset.runbooks.params import checked_overrides
 
 MAX_TAGS = 500
@@ -251,6 +260,20 @@ def with_prompt(runbook: Runbook, text: str, file: str = "rules", variant: str =
         kept = {"rules": tuple(each for each in swapped.rules if each[0] > span.stop + 1)}
         return swapped.model_copy(update={**kept, "overrides": overrides})
     return runbook.model_copy(update={"variant": variant, "text": text, "overrides": overrides, "shares_rules": True})
+
+
+def with_notation(runbook: Runbook, notation: str, author: str) -> Runbook:
+    """The prompt stays as it is written, and a person's own notation becomes its reading."""
+    line, lines = runbook.rules[0][0] if runbook.rules else 1, [text for _, text in written_lines(numbered(notation))]
+    prompt = "\n".join(text for _, text in runbook.rules)
+    proposed = runbook.translation.tags if runbook.translation else ()
+    translation = Translation(
+        model=author,
+        sentences=(Sentence(line=line, text=prompt, notation="\n".join(lines), note=f"{author} wrote this reading."),),
+        lines=tuple((line, text) for text in lines),
+        tags=tuple(tag for tag in proposed if tag.name in notation),
+    )
+    return runbook.as_written().model_copy(update={"translation": translation})
 
 
 class _PromptHeader(BaseModel, extra="forbid"):

@@ -47,7 +47,8 @@ def carried_over(approved: CompiledRunbook, written: Runbook) -> CompiledRunbook
 def _moved(translation: Translation, moved: dict[int, int]) -> Translation:
     sentences = [each.model_copy(update={"line": moved.get(each.line, each.line)}) for each in translation.sentences]
     lines = [(moved.get(number, number), text) for number, text in translation.lines]
-    return translation.model_copy(update={"sentences": tuple(sentences), "lines": tuple(lines)})
+    tags = [each.model_copy(update={"line": moved.get(each.line, each.line)}) for each in translation.tags]
+    return translation.model_copy(update={"sentences": tuple(sentences), "lines": tuple(lines), "tags": tuple(tags)})
 
 
 def _without_places(runbook: Runbook) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +10,11 @@ from typing import Literal, assert_never
 
 from whyset.common.errors import ConflictError, InputError, NotFoundError, WhysetError
 from whyset.common.steps import Journal
-from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, needs_model
+from whyset.i18n import Language, Words
+from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, language_of, needs_model
 from whyset.runbooks.library import Library, is_path
 from whyset.runbooks.model import Runbook, RunbookError
-from whyset.runbooks.reader import with_prompt
+from whyset.runbooks.reader import with_notation, with_prompt
 from whyset.versions.format import keep_version
 from whyset.versions.releases import Releases
 
@@ -29,7 +30,7 @@ stored   A hash or the start of one. A name gives its newest draft.
 compare  As `edit`, or else as `stored`.
 """
 
-CompileProse = Callable[[Runbook, Journal | None], CompiledRunbook | None]
+CompileProse = Callable[[Runbook, Journal | None, Sequence[str]], CompiledRunbook | None]
 """Gives None if no model is set."""
 
 
@@ -84,13 +85,39 @@ class Resolver:
             if not needs_model(error.problems):
                 raise
             if not (translated := self._translated(written, ask_model, journal)):
-                raise _with_advice(error) from None
+                raise _with_advice(error, language_of(written)) from None
             compiled = translated
         if not as_approved:
             return compiled
         releases = self._releases
         released = releases.approved_reading(written) or releases.released_as(written, compiled.runbook.version)
         return _as_written(released, written) if released and released.runbook.has_model_work else compiled
+
+    def revised(self, runbook: Runbook, actor: str, *, remark: str = "", notation: str = "") -> CompiledRunbook:
+        """A new draft of a prompt's reading: by a model that is told what is wrong, or as a person's own notation."""
+        if bool(remark.strip()) == bool(notation.strip()):
+            raise InputError("Either say what is wrong in words, or give the corrected notation.")
+        act = self._releases.lineage(runbook.full_name).latest_of(runbook.version)
+        if not (runbook.translation or _has_prose(runbook)):
+            raise InputError(f"The rules of {runbook.full_name} are notation, which no model has read. Edit them.")
+        whole = self._library.with_whole_catalogue(runbook)
+        if notation.strip():
+            new = compile_runbook(with_notation(whole, notation, actor)).runbook
+        elif translated := self._compile_prose(whole, None, [remark]):
+            new = translated.runbook
+        else:
+            raise InputError("That needs a model. Set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, or give notation.")
+        based_on = act.based_on if act and act.kind == "draft" and act.based_on else runbook.version
+        return _as_written(self._releases.load(self._releases.offer(new, based_on)), runbook)
+
+    def to_revise(self, reference: str, rules: str | None = None, rules_file: str = "rules") -> Runbook:
+        """A prompt with its latest reading, or as it is written if it has none, such as after a question back."""
+        chosen = self._chosen(reference, "compare")
+        written = chosen.runbook if isinstance(chosen, CompiledRunbook) else chosen
+        if rules is not None:
+            written = with_prompt(self._library.with_whole_catalogue(written), rules, rules_file)
+        known = None if written.translation else self._translated(written, ask_model=False, journal=None)
+        return known.runbook if known else written
 
     def all_live(self) -> dict[str, CompiledRunbook]:
         """Of each runbook and variant that has a live version. They are stored, and compiled only when they change."""
@@ -208,10 +235,20 @@ class Resolver:
             return _as_written(released, written)
         if drafts := [act for act in releases.lineage(written.full_name).drafts if act.based_on == written.version]:
             return _as_written(releases.load(drafts[-1].version), written)
-        if ask_model and (new := self._compile_prose(written, journal)):
+        if ask_model and (new := self._compile_prose(written, journal, ())):
             kept = releases.load(releases.offer(new.runbook, based_on=written.version))
             return replace(_as_written(kept, written), model_calls=new.model_calls)
         return None
+
+
+def _has_prose(written: Runbook) -> bool:
+    try:
+        compile_runbook(written)
+    except RunbookError as error:
+        if not needs_model(error.problems):
+            raise
+        return True
+    return False
 
 
 def _as_written(stored: CompiledRunbook, written: Runbook) -> CompiledRunbook:
@@ -220,7 +257,10 @@ def _as_written(stored: CompiledRunbook, written: Runbook) -> CompiledRunbook:
     return replace(stored, runbook=stored.runbook.model_copy(update=files))
 
 
-def _with_advice(error: RunbookError) -> RunbookError:
-    advice = " For prose, set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, and run `whyset plan` to have it translated."
+def _with_advice(error: RunbookError, language: Language) -> RunbookError:
+    say = Words(language)
+    advice = " " + say(
+        "For prose, set LLM_BASE_URL, LLM_MODEL and LLM_API_KEY, and run `whyset plan` to have it translated."
+    )
     problems = [replace(each, fix=each.fix + advice) if needs_model([each]) else each for each in error.problems]
     return RunbookError(error.file, problems)

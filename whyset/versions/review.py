@@ -11,7 +11,7 @@ from whyset.rules.plan import Rule
 from whyset.rules.printer import print_rule
 from whyset.rules.problems import Problem
 from whyset.rules.readback import ReadBack
-from whyset.rules.solver import specimens
+from whyset.rules.solver import overlaps, specimens
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import FrontMatter
 from whyset.versions.lineage import VersionState
@@ -92,23 +92,23 @@ def review(releases: Releases, reference: str, source: TagSource | None = None) 
 
 
 def reviewed_lines(compiled: CompiledRunbook) -> list[ReviewedLine]:
-    """Each line of the rules beside what it compiled to."""
+    """Each sentence, or line of notation, beside what it compiled to."""
     runbook, plan = compiled.runbook, compiled.plan
-    written = dict(runbook.rules)
+    written, readback = dict(runbook.rules), ReadBack(plan, Words(compiled.language))
     sentences = runbook.translation.sentences if runbook.translation else ()
-    lines = {each.line: ReviewedLine(each.line, written.get(each.line, each.text).strip(), True) for each in sentences}
-    readback = ReadBack(plan, Words(compiled.language))
+    read = [ReviewedLine(each.line, each.text, True, notes=[each.note] * bool(each.note)) for each in sentences]
+    notation: dict[int, ReviewedLine] = {}
     for statement in plan.statements:
         number = statement.place.line
-        line = lines.setdefault(number, ReviewedLine(number, written.get(number, "").strip(), False))
+        near = [(line, each) for line, each in zip(read, sentences, strict=True) if each.line == number]
+        stating = [line for line, each in near if statement.place.text in each.notation] or [line for line, _ in near]
+        own = ReviewedLine(number, written.get(number, "").strip(), False)
+        line = stating[0] if stating else notation.setdefault(number, own)
         line.rules.append(print_rule(statement, plan.key) if isinstance(statement, Rule) else statement.place.text)
         line.readback.append(readback.statement(statement))
-    for sentence in sentences:
-        line = lines[sentence.line]
-        line.notes.extend(filter(None, [sentence.note]))
-        if not line.readback:
-            line.rules.append(sentence.notation)
-    return [lines[number] for number in sorted(lines)]
+    for line, sentence in zip(read, sentences, strict=True):
+        line.rules.extend(() if line.rules else sentence.notation.splitlines())
+    return sorted([*read, *notation.values()], key=lambda each: each.line)
 
 
 def diff(old: CompiledRunbook, new: CompiledRunbook) -> str:
@@ -133,7 +133,7 @@ def _outline(compiled: CompiledRunbook) -> list[str]:
 def _examples(compiled: CompiledRunbook, live: CompiledRunbook | None) -> list[ExampleKey]:
     """Keys whose verdict changes come first, including those of rules that were removed."""
     plan = compiled.plan
-    found = specimens(plan, range(len(plan.rules)))
+    found = [*overlaps(plan), *specimens(plan, range(len(plan.rules)))]
     if live:
         found += specimens(live.plan, (index for index, rule in enumerate(live.plan.rules) if rule not in plan.rules))
     examples = [

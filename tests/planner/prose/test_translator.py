@@ -1,333 +1,214 @@
-"""The model's answers are scripted here. How well a real one answers is what `whyset eval` measures."""
+"""What code makes of a model's statements, and which answers it sends back. The model is scripted."""
 
-import re
-import subprocess
-import sys
-
+import anyio
 import pytest
 
-from tests.support.scripted_model import Fault, ScriptedModel
+from tests.support.scripted_model import Fault, Say, ScriptedModel, statements
 from whyset.common.steps import Journal
-from whyset.evaluation.rule_cases import difference
+from whyset.evaluation.worlds import difference
+from whyset.llm.asker import Asker
 from whyset.llm.client import ModelClient
-from whyset.llm.records import ModelUnavailable
-from whyset.planner.prose.translator import translate
-from whyset.runbooks.compiler import compile_runbook, needs_model
-from whyset.runbooks.model import Runbook, RunbookError, Tag
+from whyset.llm.records import ModelStop
+from whyset.llm.tools import is_strict
+from whyset.planner.prose.translator import MAX_REPAIRS, MAX_SENTENCES, translate
+from whyset.runbooks.compiler import compile_runbook
+from whyset.runbooks.model import RunbookError
+from whyset.runbooks.reader import parse_runbook
 
-pytestmark = pytest.mark.anyio
-
-TAGS = {
-    "Alerting": "Traffic fell.",
-    "HighCpu": "CPU usage is above 90%.",
-    "Loss": "Probes drop packets.",
-    "Maint": "A change ticket is open.",
-    "丢包": "",
-    "维护中": "",
-}
-BLOCK = "A: open = Alerting - Maint\n  in open:\n  - ∩ Loss → Carrier\n"
-TWO_RULES = "∩ HighCpu → Overload\n∩ Loss → Carrier\n"
-
-
-def runbook(rules):
-    tags = tuple(Tag(name=name, description=text) for name, text in TAGS.items())
-    return Runbook(name="test", key="pop", dimensions="SELECT pop, isp FROM pops", tags=tags).with_rules(rules)
-
-
-def options_in(request):
-    ((field, schema),) = request["response_format"]["json_schema"]["schema"]["properties"].items()
-    return field, schema["enum"]
-
-
-def answering(*answers):
-    """Gives the first of these answers that is on offer."""
-
-    def reply(request):
-        field, options = options_in(request)
-        if {"A", "not A"} <= set(answers) & set(options):
-            return {field: "not A" if re.search("not|不", request["messages"][-1]["content"]) else "A"}
-        return {field: next((each for each in answers if each in options), options[-1])}
-
-    return reply
+RUNBOOK = parse_runbook("""---
+name: drop
+key: pop
+dimensions: SELECT pop, isp FROM pops
+relations: {parent: "SELECT pop, up FROM pops"}
+value_aliases: {China Mobile: 移动}
+causes: {Declared: {owner: NOC}}
+---
+## Tags
+### Main
+### Maint
+### Cpu
+CPU is above 90%.
+### Loss
+```sql
+SELECT pop, avg(loss) AS pct, toDateTime(ts) AS at FROM t
+```
+## Rules
+""")
+FIELDS = {"Loss": {"pct": "number", "at": "time"}}
+RULES = [("Loss", "Carrier")], [("Cpu", "Busy")], [("Maint", "Work")]
+TEXT = "Loss is Carrier. Heat is Busy. Tickets are Work. One more sentence: Rest, Fine, China Mobile, fj-1."
 
 
-async def translated(rules, *replies, journal=None):
-    with ScriptedModel(*replies) as server:
+def said(kind, **fields):
+    return {"kind": kind, **fields}
+
+
+def translated(text, *replies, remarks=(), runbook=None):
+    async def work():
         async with ModelClient(server.settings(retries=0)) as model:
-            return await translate(runbook(rules), model, journal), server.requests
+            return await translate(runbook or RUNBOOK.with_rules(text), Asker(Journal(), client=model), remarks)
+
+    with ScriptedModel(*replies) as server:
+        return compile_runbook(anyio.run(work)), server.requests
 
 
-async def errors(rules, *answers):
-    with pytest.raises(RunbookError) as raised:
-        await translated(rules, answering(*answers))
-    return [problem for problem in raised.value.problems if problem.severity == "error"]
+def last_words(request):
+    return request["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize(
-    ("prose", "answers", "notation"),
+    ("more", "notation"),
     [
+        ([], "Loss → Carrier; Cpu → Busy; Maint → Work"),
         (
-            "POPs in Loss but not Maint are Carrier fault.",
-            ["Carrier fault", "A and not B"],
-            "Loss - Maint → Carrier fault",
+            [([{"tag": "Cpu"}, {"not_tag": "Maint"}, {"test": 'Loss or {"fj-1"}'}], "Rest")],
+            'Loss → Carrier; Cpu → Busy; Maint → Work; (Cpu - Maint) ∩ (Loss ∪ {"fj-1"}) → Rest',
         ),
-        ("丢包但不在维护中的节点判为运营商丢包。", ["运营商丢包", "A and not B"], "丢包 - 维护中 → 运营商丢包"),
-        ("除非在维护中，否则丢包的节点是链路中断", ["链路中断", "not A and B"], "丢包 - 维护中 → 链路中断"),
-        ("除了维护中的节点以外，丢包的都是链路中断", ["链路中断", "not A and B"], "丢包 - 维护中 → 链路中断"),
-        ("high CPU or loss means “Busy; or lossy”", ["Busy; or lossy", "A or B"], "HighCpu ∪ Loss → “Busy; or lossy”"),
-        ("Loss is Carrier, except a-01 and b-02", ["Carrier", "A and not B"], 'Loss - {"a-01", "b-02"} → Carrier'),
-        ("If a change ticket is open, it is Planned", ["Planned", "Maint", "A"], "Maint → Planned"),
-        ("POPs whose isp is not Unicom are Foreign", ["Foreign", "not A"], 'isp != "Unicom" → Foreign'),
-        ('If Loss mentions "v6", report Tunnel', ["Tunnel", "A"], 'Loss contains "v6" → Tunnel'),
-        ("Loss means Carrier, and HighCpu means Busy", ["Carrier", "Busy", "A"], "Loss → Carrier; HighCpu → Busy"),
+        ([said("first_match")], "A (first match):\nLoss → Carrier; Cpu → Busy; Maint → Work"),
+        ([said("otherwise", when="", cause="Rest")], "Loss → Carrier; Cpu → Busy; Maint → Work; otherwise → Rest"),
         (
-            "Loss is Carrier, otherwise Unknown",
-            ["Carrier", "Unknown", "A", "the rest"],
-            "Loss → Carrier; else → Unknown",
+            [said("exception", when='Maint or {"fj-1"}', causes=["busy"])],
+            'Loss → Carrier; Cpu - Maint - {"fj-1"} → Busy; Maint → Work',
         ),
         (
-            "Maint means Planned. Otherwise, if in Loss, it is Carrier.",
-            ["Planned", "Carrier", "A", "the rest"],
-            "Maint → Planned; Loss - Maint → Carrier",
+            [said("otherwise", when="", cause="Rest"), said("exception", when='isp = "移动"', causes=[])],
+            'A: in (Main - (isp = "移动")):\n  - Loss → Carrier; Cpu → Busy; Maint → Work\nB: otherwise → Rest',
+        ),
+        ([said("priority", causes=["Work"])], "Loss - Maint → Carrier; Cpu - Maint → Busy; Maint → Work"),
+        ([said("priority", causes=["Busy", "Carrier"])], "Loss - Cpu → Carrier; Cpu → Busy; Maint → Work"),
+        (
+            [said("priority", causes=["Work", "Busy"]), said("priority", causes=["Busy", "Carrier"])],
+            "A (first match):\nMaint → Work; Cpu → Busy; Loss → Carrier",
         ),
         (
-            TWO_RULES + "Carrier takes priority over Overload.\nCarrier does not apply to POPs in Maint.",
-            ["one cause wins", "X > Y", "does not apply", "A"],
-            "Loss - Maint → Carrier; HighCpu - (Loss - Maint) → Overload",
+            [said("first_match"), said("priority", causes=["Work"])],
+            "A (first match):\nMaint → Work; Loss → Carrier; Cpu → Busy",
         ),
         (
-            TWO_RULES + "a-01 is exempt from all rules.",
-            ["does not apply", "A"],
-            'Loss - {"a-01"} → Carrier; HighCpu - {"a-01"} → Overload',
+            [said("stop", when=[], message="Fine")],
+            'if Main is empty, report "Fine" and stop\nLoss → Carrier; Cpu → Busy; Maint → Work',
         ),
         (
-            "∩ HighCpu → Overload\na-01 is exempt from all rules.\n∩ Loss → Carrier",
-            ["does not apply", "A"],
-            'Loss - {"a-01"} → Carrier; HighCpu - {"a-01"} → Overload',
-        ),
-        (
-            TWO_RULES + "Overload only applies to POPs in Maint.",
-            ["only there", "A"],
-            "HighCpu ∩ Maint → Overload; Loss → Carrier",
-        ),
-        (TWO_RULES + "Use the first rule that matches.", ["first rule wins"], "A (first match):\n" + TWO_RULES),
-        (
-            'If Alerting is empty, say "Fine" and then stop.\n' + TWO_RULES,
-            ["Fine", "stop if empty"],
-            'if Alerting is empty, report "Fine" and stop\n' + TWO_RULES,
-        ),
-        (BLOCK + "  - POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "  - ∩ HighCpu → Busy"),
-        (BLOCK + "POPs with HighCpu are Busy", ["Busy", "A"], BLOCK + "B: ∩ HighCpu → Busy"),
-        (BLOCK + "  - The others are Odd", ["Odd", "the rest"], BLOCK + "  - otherwise → Odd"),
-        (BLOCK + "The others are Odd", ["Odd", "the rest"], BLOCK + "B: otherwise → Odd"),
-        (
-            "For POPs not in Maint:\n- Loss means Carrier\nHighCpu means Busy",
-            ["Carrier", "Busy", "A", "not A"],
-            "Loss - Maint → Carrier; HighCpu → Busy",
-        ),
-        (
-            "不在维护中的节点：\n- 丢包说明链路中断\n维护中的节点是割接",
-            ["链路中断", "割接", "A", "not A"],
-            "丢包 - 维护中 → 链路中断; 维护中 → 割接",
-        ),
-        (
-            "A: POPs in Loss are Carrier\nB: every POP in (Alerting - assigned_A) → Review",
-            ["Carrier", "A"],
-            "Loss → Carrier; otherwise → Review",
+            [said("set", name="hot", when="Cpu and not Loss"), ("parent ∈ hot", "Declared")],
+            "Loss → Carrier; Cpu → Busy; Maint → Work; if parent ∈ (Cpu - Loss) → Declared",
         ),
     ],
 )
-async def test_prose_compiles_to_what_it_means(prose, answers, notation):
-    result, _ = await translated(prose, answering(*answers))
-
-    compiled = compile_runbook(result)
-    assert difference(compile_runbook(runbook(notation)).plan, compiled.plan) is None, compiled.notation
+def test_a_later_sentence_bears_on_the_rules_before_it(more, notation):
+    compiled, [request] = translated(TEXT, statements(*RULES, more))
+    assert difference(compile_runbook(RUNBOOK.with_rules(notation)).plan, compiled.plan, FIELDS) is None
     assert compiled.draft
+    assert is_strict(request["response_format"]["json_schema"]["schema"])
 
 
-async def test_notation_stays_as_written_and_every_other_line_is_marked():
-    rules = BLOCK + "  - ∩HighCpu → Busy；∩丢包 → 链路\nBusy does not apply to a-01.\nPOPs in Maint are Planned."
+def test_the_model_sees_the_whole_text_and_all_that_it_may_name():
+    text = "背景：昨晚很吵。Loss over 2.5% is Carrier.\n1. Heat is Busy\n| a. B | c |\n|---|---|"
+    _, [request] = translated(text, statements([], [("Loss.pct > 2.5", "Carrier")], [("Cpu", "Busy")], []))
+    assert last_words(request).endswith(
+        "[1] 背景：昨晚很吵。\n[2] Loss over 2.5% is Carrier.\n[3] 1. Heat is Busy\n[4] | a. B | c |"
+    )
+    for words in ("CPU is above 90%.", "pct (number), at (time)", "Dimensions: isp", "Relations: parent", "Declared"):
+        assert words in last_words(request)
 
-    result, _ = await translated(rules, answering("Planned", "does not apply", "A"))
 
-    written, lines = dict(result.rules), result.translation.lines
-    assert {number for number, text in lines if text != written[number]} == {4, 6}
-    assert [(each.line, each.note) for each in result.translation.sentences] == [
-        (4, "Changed by line 5."),
-        (5, "Changes line 4."),
-        (6, ""),
+def test_each_sentence_is_shown_with_its_rule_or_as_unused():
+    text = "Bad night. Loss is Carrier. Not within half an hour of a loss, though."
+    spared = said("exception", when="Loss.at - min(Loss.at) > 30m", causes=["Carrier"])
+    compiled, _ = translated(
+        text, statements([], RULES[0], [spared, said("number", words="half an hour", value="30m")])
+    )
+    rule = 'if Loss and not (Loss.at - min(Loss.at) > 30m) → "Carrier"'
+    assert [(each.notation, each.note) for each in compiled.runbook.translation.sentences] == [
+        ("", "Not used."),
+        (rule, ""),
+        (rule, "“half an hour” is read as 30m."),
     ]
-    assert dict(lines)[4].endswith("∩丢包 → 链路")
-
-
-async def test_rules_with_no_prose_cost_no_call():
-    result, requests = await translated(TWO_RULES)
-
-    assert (result.translation, requests) == (None, [])
-
-
-async def test_the_model_is_offered_only_what_the_sentence_holds():
-    sentence = "POPs in Loss or HighCpu are Carrier fault"
-
-    _, requests = await translated(sentence, answering("Carrier fault", "A or B"))
-
-    (_, causes), (_, conditions) = map(options_in, requests)
-    assert all(cause in sentence for cause in causes[:-1])
-    assert not any("C" in condition for condition in conditions)
-
-
-async def test_each_call_is_journalled_with_its_prompt_version():
-    steps = []
-
-    result, requests = await translated(
-        "Loss means Carrier", answering("Carrier", "A"), journal=Journal([steps.append])
-    )
-
-    calls = [step.data["model_call"] for step in steps]
-    assert len(calls) == len(requests)
-    assert {call["prompt"]: call["prompt_version"] for call in calls} == result.translation.prompts
-    assert result.translation.model == "scripted"
-
-
-async def test_a_dropped_negation_goes_back_to_the_model_as_a_smaller_question():
-    replies = [{"cause": "Carrier"}, {"when": "A and B"}, {"when": "not A"}]
-
-    result, requests = await translated("POPs in Loss but not in Maint are Carrier", *replies)
-
-    assert requests[-1]["messages"][-1]["content"] == "Rule: not in A"
-    assert "∉ Maint" in result.translation.sentences[0].notation
+    assert [each.text for each in compiled.not_enforced] == ["Bad night."]
 
 
 @pytest.mark.parametrize(
-    ("prose", "answers", "left_out"),
+    ("wrong", "fault"),
     [
-        ("POPs in Loss for 10 minutes are Carrier", ["Carrier", "filler", "A"], "10 minutes"),
-        ("POPs in Loss in Fujian are Carrier", ["Carrier", "filler", "A"], "Fujian"),
-        ("POPs in Loss at night are Carrier", ["Carrier", "time", "A"], "at night"),
-        ("凌晨丢包的节点是割接", ["割接", "time", "A"], "凌晨"),
-        ("POPs with CPU usage above 50% are Busy", ["Busy", "HighCpu", "filler", "A"], "CPU usage above 50%"),
-        ("POPs with wet cables are Flooded", ["Flooded", "condition", "Loss", "Maint", "A"], "wet cables"),
+        ([("Los", "Carrier")], "Los is not a tag"),
+        ([("Loss.pct > 5", "Network trouble")], "“Network trouble” is not in the text"),
+        ([("Loss.pct > 7", "Carrier")], "says nothing of 7"),
+        ([('Loss.pct > 5 and isp = "电信"', "Carrier")], "“电信” is not in the text"),
+        ([("Loss.at > 5", "Carrier")], "is a time"),
+        ([("Loss and not Loss", "Carrier")], "can never fire"),
+        ([('Cpu → "Carrier"; Loss.pct > 5', "Carrier")], "must be one test"),
+        ([("", "Carrier")], "needs a `when`"),
+        ([("Loss.pct > 5", "Carrier"), said("priority", causes=["Other"])], "No rule gives the cause “Other”"),
+        ([said("new_tag", name="Loss", meaning="x"), ("Loss.pct > 5", "Carrier")], "that no tag has"),
+        ([said("new_tag", name="Idle", meaning="x"), ("Loss.pct > 5", "Carrier")], "No rule tests the new tag"),
+        ([("Cpu", "Carrier")], "4 is not used"),
     ],
 )
-async def test_a_part_that_no_tag_covers_is_reported_not_dropped(prose, answers, left_out):
-    (problem,) = await errors("∩ Maint → Planned\n  " + prose, *answers)
+def test_a_fault_goes_back_to_the_model(wrong, fault):
+    text = f"Loss above {4 if fault[0] == '4' else 5} is Carrier."
+    right = [(f"Loss.pct > {text[11]}", "Carrier")]
+    compiled, requests = translated(text, statements(wrong), statements(right))
+    assert fault in last_words(requests[1])
+    assert right[0][0] in compiled.notation
 
-    assert (problem.code, problem.line, problem.column) == ("not-understood", 2, prose.index(left_out) + 3)
-    assert f"says “{left_out}”" in problem.message
+
+def test_repairs_are_bounded_and_the_error_has_the_sentences_place():
+    wrong = [statements([], [(f"Nope{number}", "Carrier")]) for number in range(MAX_REPAIRS + 1)]
+    with pytest.raises(
+        RunbookError, match=r"rules:1:8: error: The model's reading of “Loss is Carrier.” can't be used"
+    ):
+        translated("Hello. Loss is Carrier.", *wrong)
 
 
-async def test_a_description_in_other_words_counts_if_the_model_can_also_say_none():
-    result, _ = await translated(
-        "POPs with melting processors are Busy", answering("Busy", "condition", "HighCpu", "A")
-    )
+def test_a_number_that_stays_unused_is_shown_to_the_reviewer():
+    compiled, _ = translated("As in 2024, heat is Busy.", *[statements(RULES[1])] * 2)
+    assert compiled.runbook.translation.sentences[0].note == "2024 is not used."
 
-    assert result.translation.sentences[0].note == "“melting processors” is read as HighCpu."
+
+def test_a_condition_with_no_tag_is_a_proposed_tag_that_keeps_its_sql():
+    new = said("new_tag", name="Warm", meaning="CPU is above 80%.")
+    compiled, _ = translated("CPU over 80% is Busy.", statements([new, ("Warm", "Busy")]))
+    assert (compiled.runbook.tag("Warm").description, compiled.runbook.tag("Warm").sql) == ("CPU is above 80%.", None)
+    written = compiled.runbook.with_sql("Warm", "SELECT 'a'", "m")
+    assert written.translation.tags[0].sql == "SELECT 'a'"
+    assert written.as_written().tags == compiled.runbook.as_written().tags == RUNBOOK.tags
+
+
+def test_a_question_lists_its_readings_and_a_remark_settles_it():
+    text = "丢包且过热或维护是故障。"
+    with pytest.raises(RunbookError, match=r"你指的是哪一种？ \(1\) 甲 \(2\) 乙") as asked:
+        translated(text, statements([said("question", readings=["甲", "乙"])]))
+    assert asked.value.problems[0].code == "ambiguous"
+    compiled, [request] = translated(text, statements([("(Loss and Cpu) or Maint", "故障")], []), remarks=["甲"])
+    assert "overrules the above:\n[2] 甲" in last_words(request)
+    _, [request] = translated("", statements([("Maint", "故障")], [], []), remarks=["不对"], runbook=compiled.runbook)
+    assert "[2] 甲\n[3] 不对" in last_words(request)
+    assert "(Loss and Cpu) or Maint" in last_words(request)
 
 
 @pytest.mark.parametrize(
-    ("prose", "answers", "reading"),
+    ("text", "replies", "words"),
     [
-        ("POPs in Loss and HighCpu or Maint are Bad", ["Bad", "A and (B or C)"], "(pop ∈ Loss and pop ∈ HighCpu) or"),
-        (TWO_RULES + "a-01 is exempt.", ["does not apply", "A"], "all rules"),
-        ("Loss means Carrier. Among these, HighCpu means Busy.", ["Carrier", "Busy", "A"], "all its conditions"),
-        ("in Maint:\n∩ Loss → Carrier\nHighCpu means Busy", ["Busy", "A"], "indent it"),
-        (TWO_RULES + "Carrier overrides Overload. Overload overrides Carrier.", ["one cause wins", "X > Y"], "order"),
+        ("---", [], "No sentence gives"),
+        ("What is for lunch?", [statements([])], "No sentence gives"),
+        ("Loss is X. " * (MAX_SENTENCES + 1), [], "can have 100 sentences"),
+        ("Loss is X.", ["no idea"] * 2, "invalid JSON"),
+        ("Loss is X. Heat is Y.", [statements([("Loss", "X")])] * 2, "too short"),
+        ("Loss is X.", [Say('{"sentences": [', finish_reason="length")] * 2, "could not read the prompt"),
     ],
+    ids=["empty", "off topic", "huge", "nonsense", "stops early", "cut short"],
 )
-async def test_an_ambiguous_sentence_becomes_a_question(prose, answers, reading):
-    (problem,) = await errors(prose, *answers)
-
-    assert problem.code == "ambiguous"
-    assert problem.message.endswith("?")
-    assert reading in problem.fix
+def test_what_cannot_be_read_is_a_clear_error(text, replies, words):
+    with pytest.raises(RunbookError, match=words):
+        translated(text, *replies)
 
 
-async def test_every_sentence_that_fails_is_named():
-    problems = await errors("Ask the night shift.\n∩ Loss → Carrier\nLoss is measured hourly. Thanks a lot!")
-
-    assert [(problem.line, problem.column) for problem in problems] == [(1, 1), (3, 1), (3, 26)]
-
-
-async def test_a_rule_that_could_never_fire_is_refused():
-    (problem,) = await errors(BLOCK + "  - POPs in Maint are Planned", "Planned", "A")
-
-    assert "can never fire" in problem.message
+def test_an_endpoint_that_is_down_is_not_the_operators_fault():
+    with pytest.raises(ModelStop, match="not translated"):
+        translated("Loss is X.", Fault(500))
 
 
-@pytest.mark.parametrize(
-    ("rules", "code"),
-    [("∩ Los → Carrier\nHighCpu means Busy", "undefined-name"), ("Loss means " + "very " * 100 + "bad", "limit")],
-)
-async def test_a_slip_or_an_overlong_sentence_is_refused_before_any_call(rules, code):
-    with pytest.raises(RunbookError) as raised:
-        await translated(rules)
-
-    assert [(problem.code, problem.line) for problem in raised.value.problems] == [(code, 1)]
-
-
-async def test_an_unusable_reply_fails_its_sentence():
-    with pytest.raises(RunbookError, match="could not be read by the model"):
-        await translated("Loss means Carrier", lambda _: {"cause": "Something else"})
-
-
-async def test_an_unreachable_model_is_not_blamed_on_the_sentence():
-    with pytest.raises(ModelUnavailable, match="so line 1 is not translated"):
-        await translated("Loss means Carrier", Fault(500))
-
-
-@pytest.mark.parametrize(
-    ("rules", "is_prose"),
-    [
-        ("POPs in Loss are Carrier.", True),
-        ("丢包的节点都是运营商问题", True),
-        ("丢包的节点都是运营商问题。", True),
-        ("有丢包的节点 → 运营商问题", True),
-        ("∩ Loss → Carrier unless in Maint", True),
-        ("∩ Los → Carrier", False),
-        ("∩ 丢包率 → 运营商问题", False),
-        ("Loss ∩ Maint ∪ HighCpu → Bad", False),
-        ("a = b - Loss\nb = a - Maint\n∩ a → Bad", False),
-        ("∩ Loss →", False),
-        ("a = (Loss - Maint", False),
-        ("", False),
-    ],
-)
-def test_only_prose_needs_a_model(rules, is_prose):
-    with pytest.raises(RunbookError) as raised:
-        compile_runbook(runbook(rules))
-
-    assert needs_model(raised.value.problems) is is_prose
-
-
-def test_asking_whether_a_model_is_needed_loads_no_client():
-    code = "import sys, whyset.planner.prose; sys.exit(bool({'openai', 'mcp'} & set(sys.modules)))"
-
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-async def test_a_model_that_insists_against_the_wording_gets_the_sentence_refused():
-    (problem,) = await errors("POPs in Loss but not in Maint are Carrier", "Carrier", "A and B", "A")
-
-    assert "could not settle" in problem.message
-
-
-async def test_the_lints_finding_goes_back_to_the_model():
-    rules = BLOCK + "  - POPs spared Maint are Surprise"
-    replies = [{"cause": "Surprise"}, {"sort": "filler"}, {"when": "A"}, {"when": "not A"}]
-
-    result, requests = await translated(rules, *replies)
-
-    assert "can never fire" in requests[-1]["messages"][-1]["content"]
-    assert "∉ Maint" in result.translation.sentences[0].notation
-
-
-async def test_words_cut_off_the_front_of_a_cause_are_not_filler():
-    (problem,) = await errors("丢包的节点，机房掉电", "掉电", "filler", "A")
-
-    assert "says “机房”" in problem.message
-
-
-async def test_filler_in_one_clause_does_not_excuse_a_negation_in_another():
-    (problem,) = await errors("POPs in Loss, frankly, are Carrier", "Carrier", "filler", "not A")
-
-    assert "could not settle" in problem.message
+def test_the_tests_of_one_rule_are_about_one_row():
+    when = [{"test": "Loss.pct > 2"}, {"tag": "Cpu"}, {"test": "Loss.pct < 9"}]
+    compiled, _ = translated("Hot, with loss from 2 to 9, is X.", statements([(when, "X")]))
+    same = compile_runbook(RUNBOOK.with_rules("if Loss.pct > 2 and Cpu and Loss.pct < 9 → X"))
+    assert difference(same.plan, compiled.plan, FIELDS) is None

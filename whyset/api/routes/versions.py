@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from whyset.api import views
 from whyset.api.access import Caller
-from whyset.api.bodies import Body, Cursor, Limit, Note, Page, Time, position
+from whyset.api.bodies import Body, Cursor, Limit, Note, Page, Rules, Time, position
 from whyset.api.dependencies import (
     Operator,
     ReleasesDep,
@@ -66,6 +66,11 @@ class Approval(Decision):
     force: bool = Field(default=False, description="Even though the runbook has changed since this version.")
 
 
+class Revision(Body):
+    say: Note = Field(default="", description="What is wrong with the reading, in words.")
+    notation: Rules | None = Field(default=None, description="The right reading. It needs no model.")
+
+
 class RollBack(Decision):
     to: Hash | None = Field(default=None, description="Default: the version that was live before.")
     expected_version: Hash | None = Field(
@@ -96,6 +101,18 @@ def review_version(version: Version, caller: Viewer, releases: ReleasesDep, sour
     reviewed = review(releases, version, source if caller.has("operator") else None)
     text = releases.load(reviewed.version).runbook.text
     return VersionDetail(version=reviewed.version, text=text, review=reviewed)
+
+
+@router.post("/versions/{version}/revise")
+def revise_version(
+    version: Version, revision: Revision, caller: Operator, releases: ReleasesDep, resolver: ResolverDep
+) -> VersionDetail:
+    """Correct how a prompt was read. That gives a new draft."""
+    act = releases.find(version)
+    _require_ownership(act.runbook, caller)
+    prompt = releases.load(act.version).runbook
+    new = resolver.revised(prompt, caller.name, remark=revision.say, notation=revision.notation or "").runbook
+    return VersionDetail(version=new.version, text=new.text, review=review(releases, new.version))
 
 
 @router.post("/versions/{version}/approve")

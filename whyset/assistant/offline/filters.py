@@ -1,7 +1,7 @@
 """From the values that a question names to `where` and `exclude`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from whyset.assistant.intent import Doubt, Filters
 from whyset.assistant.offline.pieces import Piece
@@ -13,6 +13,8 @@ class Selection:
     where: Filters
     exclude: Filters
     spelled: dict[str, str]
+    places: list[Filters] = field(default_factory=list)
+    left_out: list[Filters] = field(default_factory=list)
 
 
 def keys_of(dimensions: Dimensions, filters: Filters) -> frozenset[str]:
@@ -22,7 +24,6 @@ def keys_of(dimensions: Dimensions, filters: Filters) -> frozenset[str]:
 def select(
     text: str, pieces: Sequence[Piece], negated: Mapping[Piece, Piece], dimensions: Dimensions, key: str
 ) -> Selection | Doubt:
-    """“福建移动和广东电信” is two pairs and not four, which only a list of keys can say."""
     groups: dict[bool, list[Filters]] = {True: [], False: []}
     last: dict[bool, tuple[int, str]] = {}
     for index, piece in enumerate(pieces):
@@ -40,23 +41,27 @@ def select(
             side.append({})
         side[-1][name] = list(dict.fromkeys([*side[-1].get(name, ()), *values]))
         last[wanted] = index, name
+    return selection(groups[True], groups[False], dimensions, key)
 
+
+def selection(places: list[Filters], left_out: list[Filters], dimensions: Dimensions, key: str) -> Selection | Doubt:
+    """“福建移动和广东电信” is two pairs and not four, which only a list of keys can say."""
     key = key if key in dimensions.names else dimensions.names[0]
     spelled = {}
-    for group in (*groups[True], *groups[False]):
+    for group in (*places, *left_out):
         if not keys_of(dimensions, group):
             return Doubt("nothing", _said([group]))
-    where = groups[True][0] if groups[True] else {}
-    if len(groups[True]) > 1:
-        where = {key: sorted(frozenset().union(*(keys_of(dimensions, group) for group in groups[True])))}
-        spelled["where"] = _said(groups[True])
+    where = places[0] if places else {}
+    if len(places) > 1:
+        where = {key: sorted(frozenset().union(*(keys_of(dimensions, group) for group in places)))}
+        spelled["where"] = _said(places)
     exclude: Filters = {}
-    for group in groups[False]:
+    for group in left_out:
         if len(group) > 1:
-            group, spelled["exclude"] = {key: sorted(keys_of(dimensions, group))}, _said(groups[False])
+            group, spelled["exclude"] = {key: sorted(keys_of(dimensions, group))}, _said(left_out)
         for name, values in group.items():
             exclude[name] = list(dict.fromkeys([*exclude.get(name, ()), *values]))
-    return Selection(where, exclude, spelled)
+    return Selection(where, exclude, spelled, places * ("where" in spelled), left_out * ("exclude" in spelled))
 
 
 def is_empty(dimensions: Dimensions, where: Filters, exclude: Filters) -> bool:

@@ -122,12 +122,18 @@ class Parse:
                 return self.name_doubt(self._whole_name(piece))
         if self.idle_negations:
             return Doubt("negation", self.idle_negations[0].text)
+        for before, piece, after in zip(self.pieces, self.pieces[1:], self.pieces[2:], strict=False):
+            # “Instead of Japan” turns a name down, and “except a.com at fj-1” may leave out either one or the pair.
+            is_turned_down = before.role == "again" and lower(piece.text) == "of"
+            is_paired = before in self.negated and before.role == after.role == "value" and after not in self.negated
+            if is_turned_down or (is_paired and piece.role == "in"):
+                return Doubt("negation", self.text[before.start : after.end])
         return None
 
     def name_doubt(self, piece: Piece) -> Doubt:
         if self.subject.fault:
             return Doubt("no-data", piece.text, [self.subject.fault])
-        return Doubt("name", piece.text, self._like(piece.text), (self.text[: piece.start], self.text[piece.end :]))
+        return Doubt("name", piece.text, self.like(piece.text), (self.text[: piece.start], self.text[piece.end :]))
 
     def is_unknown_place(self, piece: Piece) -> bool:
         """As in “5xx in Atlantis”. A question for figures has other unknown words too: those for what to measure."""
@@ -178,7 +184,7 @@ class Parse:
         is_alone = before in ("", "comma", "stop", "when") and after in ("", "comma", "stop", "when")
         # A terse question puts its names on either side of the topic: “dns timeouts verizon”.
         is_beside_topic = after == "topic" or (before == "topic" and after in ("", "comma", "stop", "when"))
-        return is_alone or (is_beside_topic and not word.endswith("ly")) or bool(self._like(word))
+        return is_alone or (is_beside_topic and not word.endswith("ly")) or bool(self.like(word))
 
     def _may_be_a_chinese_name(self, index: int) -> bool:
         """A name stands before what it qualifies, alone, or where a place would. Other words only tell a story."""
@@ -189,7 +195,7 @@ class Parse:
         last = min((each.start for each in breaks if each.start >= name.end), default=len(self.text))
         earlier = [each for each in self.pieces if first <= each.start and each.end <= name.start]
         later = [each for each in self.pieces if name.end <= each.start and each.end <= last]
-        if (before[-1:] in _GAPS and after[:1] in _GAPS) or self._like(name.text):
+        if (before[-1:] in _GAPS and after[:1] in _GAPS) or self.like(name.text):
             return True
         if any(each.role in ("value", "thing") or each.terms - DIRECTIONS for each in later):
             # One character, well after the place, is part of a verb.
@@ -211,7 +217,7 @@ class Parse:
                 end += len(piece.text) == 1 or self.text[end + 1 : end + 2] in _GAPS
         return Piece("unknown", start, end, self.text[start:end])
 
-    def _like(self, word: str) -> list[str]:
+    def like(self, word: str) -> list[str]:
         subject, wanted = self.subject, lower(word)
         known = {spelling: names[0][1] for spelling, names in subject.spellings.items()}
         holding = [each for each in known if wanted in each and (len(wanted) > 3 or HAN.search(wanted))]

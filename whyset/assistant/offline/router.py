@@ -1,4 +1,4 @@
-"""Reads a question with no model and no I/O. Every word is grounded, asked about, or reported as unused."""
+"""Reads a question with no model and no I/O. Every word is grounded, or asked about."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from whyset.assistant.offline.parsing import Parse
 from whyset.assistant.offline.pieces import everyday_pieces, lower, tidy
 from whyset.assistant.offline.scope import in_context, scope_of
 from whyset.assistant.offline.subjects import Subject
+from whyset.assistant.offline.time_phrases import find_phrases
 
 # Less than this between the two best runbooks is no reason to prefer one.
 _CLEAR_LEAD = 0.35
@@ -36,11 +37,16 @@ def completed(question: str, context: Context) -> str:
     if not (context.doubt and context.doubt.around):
         return text
     roles = {each.role for each in everyday_pieces(text)}
-    is_new = roles & {"why", "rank", "again"} or ("topic" in roles and context.doubt.kind != "runbook")
+    # “Why traffic fell” can be the answer to which runbook is meant.
+    is_new = bool(roles & {"why", "rank"} and (context.doubt.kind != "runbook" or find_phrases(lower(text))))
+    if context.doubt.kind == "uncovered":
+        is_new = text not in context.doubt.choices
     if is_new and not any(lower(text) in lower(choice) for choice in context.doubt.choices):
         return text
     before, after = context.doubt.around
     reply = re.sub(r"(?i)^(?:i meant?|我说的是|我是说|是)", "", text).strip(" .。!?")
+    if context.doubt.kind == "time-half" and all(each.kind == "part" for each in find_phrases(lower(reply))):
+        reply = f"{reply} {context.doubt.words}"
     return tidy(f"{before} {reply} {after}")
 
 
@@ -133,6 +139,8 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
     """The question as one for this runbook. It keeps from `earlier` whatever it does not change."""
     if doubt := parse.doubt():
         return doubt
+    if parse.unused:
+        return Doubt("unread", ", ".join(dict.fromkeys(parse.unused)))
     if isinstance(scope := scope_of(parse, now, earlier), Doubt):
         return scope
     scenarios = [
@@ -141,8 +149,20 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
         if each.role == "scenario"
     ]
     conditions = [Condition(each.text, each not in parse.negated) for each in parse.pieces if each.role == "condition"]
-    reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions, unused=parse.unused)
-    return in_context(reading, earlier, parse)
+    reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions)
+    return _unclear_addition(reading, earlier, parse) or in_context(reading, earlier, parse)
+
+
+def _unclear_addition(new: Reading, earlier: Reading | None, parse: Parse) -> Doubt | None:
+    """“Japan too” may add to the earlier place, and a scenario that was left out may be wanted back or alone."""
+    if not earlier or parse.has("also", "only"):
+        return None
+    may_add = new.where.keys() & earlier.where.keys() and any(
+        lower(each.text) in _AS_BEFORE[:3] for each in parse.pieces
+    )
+    is_back = any(each.wanted and replace(each, wanted=False) in earlier.scenarios for each in new.scenarios)
+    named = ", ".join(each.text for each in parse.pieces if each.role in ("value", "scenario"))
+    return Doubt("addition", named) if may_add or is_back else None
 
 
 def _why_not(parse: Parse, context: Context) -> WhyNot | Doubt | None:
@@ -163,4 +183,4 @@ def _why_not(parse: Parse, context: Context) -> WhyNot | Doubt | None:
     spoken = [each.text for each in parse.pieces if each.role == "scenario" or each in leftovers]
     causes = [name for words in spoken for kind, name in subject.scenarios_like(words) if kind == "cause"]
     causes += [each.names[0][1] for each in parse.pieces if each.role == "scenario" and each.names[0][0] == "cause"]
-    return WhyNot(keys[0], list(dict.fromkeys(causes)), [] if causes else spoken)
+    return Doubt("unread", ", ".join(spoken)) if spoken and not causes else WhyNot(keys[0], [*dict.fromkeys(causes)])

@@ -3,12 +3,15 @@
 from dataclasses import replace
 from datetime import datetime
 
-from whyset.assistant.intent import Doubt, Reading
-from whyset.assistant.offline.filters import Selection, is_empty, select
+from whyset.assistant.intent import Doubt, Filters, Reading
+from whyset.assistant.offline.filters import Selection, is_empty, keys_of, select
 from whyset.assistant.offline.parsing import Parse
+from whyset.assistant.offline.pieces import Piece, lower
 from whyset.assistant.offline.subjects import Subject
 from whyset.assistant.offline.windows import UnclearTime, window_of
+from whyset.assistant.offline.wording import WHOLE
 from whyset.common.times import Window
+from whyset.planner.dimensions import Dimensions
 
 
 def scope_of(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading | Doubt:
@@ -38,11 +41,19 @@ def in_context(reading: Reading, earlier: Reading | None, parse: Parse) -> Readi
         where = {name: [*dict.fromkeys([*earlier.where[name], *values])] for name, values in reading.where.items()}
         reading = replace(reading, where=where, spelled={})
     if earlier:
-        reading = _following(earlier, reading, subject)
+        own, reading = reading, _following(earlier, reading, subject)
+        widening = [each.text for each in parse.pieces if _may_widen(each, own)]
+        if widening and (reading.where, reading.exclude) != (own.where, own.exclude):
+            return Doubt("addition", ", ".join(widening))
     if subject.dimensions and is_empty(subject.dimensions, reading.where, reading.exclude):
         values = (value for each in (reading.where, reading.exclude) for values in each.values() for value in values)
         return Doubt("nothing", ", ".join(dict.fromkeys(values)))
     return reading
+
+
+def _may_widen(piece: Piece, own: Reading) -> bool:
+    is_bare_dimension = piece.role == "dimension" and not (own.where or own.exclude)
+    return is_bare_dimension or lower(piece.text) in WHOLE
 
 
 def _window(parse: Parse, now: datetime, earlier: Reading | None) -> Window:
@@ -64,6 +75,11 @@ def _window(parse: Parse, now: datetime, earlier: Reading | None) -> Window:
     return Window(start + shift, end + shift)
 
 
+def _lies_within(dimensions: Dimensions, old: Filters, new: Filters) -> bool:
+    """As a province does in its region: “and the region?” asks about more."""
+    return any(keys_of(dimensions, old) < keys_of(dimensions, {name: values}) for name, values in new.items())
+
+
 def _following(earlier: Reading, new: Reading, subject: Subject) -> Reading:
     """An earlier filter gives way where it would leave nothing: “and Japan?” after a question on Europe."""
     where, exclude, spelled = dict(new.where), dict(new.exclude), dict(new.spelled)
@@ -72,6 +88,8 @@ def _following(earlier: Reading, new: Reading, subject: Subject) -> Reading:
         for name, values in old.items():
             if not (subject.dimensions and set(values) <= set(subject.values.get(name, ()))):
                 unused.append(f"{name} = {'/'.join(values)}")
+            elif side == "where" and _lies_within(subject.dimensions, {name: values}, new.where):
+                continue
             elif side == "exclude" or name not in kept:
                 trial = kept | {name: list(dict.fromkeys([*values, *kept.get(name, ())]))}
                 if not is_empty(subject.dimensions, *((trial, exclude) if side == "where" else (where, trial))):

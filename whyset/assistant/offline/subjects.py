@@ -69,7 +69,12 @@ class Subject:
                         variants[f"{value}号{called}"].append((dimension, value))
                 foreign[translated(_bare(written))].append((dimension, value))
         sure = {word: names for word, names in foreign.items() if word and len({value for _, value in names}) == 1}
-        return sure | variants | exact
+        declared = {
+            lower(tidy(alias)): names
+            for alias, meant in self.runbook.value_aliases.items()
+            if (names := [name for value in meant for name in exact.get(lower(tidy(value)), ())])
+        }
+        return sure | variants | declared | exact
 
     @cached_property
     def scenarios(self) -> dict[Name, list[str]]:

@@ -63,7 +63,8 @@ _KINDS = {
     rf"|{_ZH} ?[日号](?!机|线|节点)|{_MONTH}\.? {_NTH}(?![:\d]|{_MERIDIEM})(?:,? \d{{4}})?"
     rf"|{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?|\d{{1,2}}(?:st|nd|rd|th)"
     # 3/1 has two readings, and 9/16 one.
-    r"|(?<![/.])(?:(?:1[0-2]|0?[1-9])/(?:1[3-9]|2\d|3[01])|(?:1[3-9]|2\d|3[01])/(?:1[0-2]|0?[1-9]))(?![/.]\d)",
+    r"|(?<![/.])(?:(?:1[0-2]|0?[1-9])/(?:1[3-9]|2\d|3[01])|(?:1[3-9]|2\d|3[01])/(?:1[0-2]|0?[1-9]))(?![/.]\d)"
+    r"|(?<![-.:])(?:1[0-2]|0?[1-9])-(?:1[3-9]|2\d|3[01])(?= \d\d?:\d\d)",
     "weekday": rf"(?:last |this )?(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thur?s?|fri|(?:sat|sun)(?= \d))"
     r"|(?:上|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]",
     "period": r"(?:last|this) week|this hour|[上本这]个?(?:周|星期)|上一?个小时|这个小时",
@@ -176,6 +177,8 @@ def number(written: str) -> float:
         return ENGLISH_NUMBERS[written]
     if written.isascii():
         return float(written)
+    if re.search("[一二两三四五六七八九]{2}", written) and not re.fullmatch("二[〇零]..", written):
+        raise ValueError(f"{written} is “one or two”, not twelve")
     import cn2an  # type: ignore[import-untyped]  # Most questions have no Chinese numeral.
 
     return float(cn2an.cn2an(written.translate(str.maketrans("〇俩仨", "零两三")), "smart"))

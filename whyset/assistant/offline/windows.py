@@ -228,7 +228,7 @@ class _Calendar:
             found = parser.parse(text, default=datetime.combine(self._today, time())).date()
         if found <= self._today or re.search(r"\d{4}", text):
             return found
-        return found - (relativedelta(years=1) if re.search("[a-z]{3}|[月/]", text) else relativedelta(months=1))
+        return found - (relativedelta(years=1) if re.search("[a-z]{3}|[月/-]", text) else relativedelta(months=1))
 
 
 def _duration(text: str) -> timedelta:

@@ -76,9 +76,9 @@ ROLES = {
         like help let get got go went gone come came make made take took run ran keep kept start begin began
         seem appear occur experience notice observe report say understand wonder curious idea any anything some
         something all each every everyone everybody anywhere anyone come_up came_up show_up showed_up end_up dig
-        dig_into page paged trigger lead led responsible source explanation happening rather pretty kind_of
+        dig_into page paged trigger lead led responsible source explanation happening pretty kind_of
         sort_of a_lot hmm everywhere everything both either whole entire overall so such very too much many
-        really quite also still even yet already but to into by about as between during out off through sudden
+        really quite also even yet already but to into by about as between during out off through sudden
         suddenly sharp sharply big huge massive major significant significantly badly dramatically unexpected
         unexpectedly exactly actually quick quickly roughly approximately hard lot bit far earlier level rate
         ratio volume number amount metric figure data status state situation result detail summary window period
@@ -92,7 +92,7 @@ ROLES = {
         能不能 可以 可能 到底 究竟 具体 突然 忽然 一下子 一直 持续 明显 大幅 大量 严重 厉害 很 太 特别 十分 一点
         有些 有所 为止 一段 这段 那段 这种 那种 这么大 原来 方便 辛苦 给出 给我 进行 调查 搞 弄 清楚 整 不了 较
         更加 总是 老是 连续 频繁 急剧 剧烈 显著 幅度 非常 多 这么多 不少 好像 似乎 有点 出现 发生 出 存在 产生
-        变 来 起来 下来 开始 情况 状况 状态 现象 结果 数据 指标 率 量 数 比例 占比 期间 之间 间 时候 时段 时间段
+        变 来 起来 下来 开始 情况 状况 状态 现象 结果 数据 指标 率 量 数 比例 占比 期间 之间 间 时段 时间段
         这段时间 那段时间 时 左右 前后 大概 大约 地区 区 区域 一带 范围 省 市 各 所有 全部 全网 全国 整体 整个 全天
         其他 其它 其余 别的 剩下 两 两个 分别 线路 网络 业务 服务 正常 用户 客户 反馈 投诉 收到 处于 正在 受
         受到 为 所 向 per 按 每个"""
@@ -100,6 +100,11 @@ ROLES = {
 }
 
 OTHERS = _words("other rest 其他 其它 其余 别的 剩下")
+# Plain in a first question. In a follow-up, they may mean to drop a filter.
+WHOLE = [
+    *OTHERS,
+    *_words("all each every everyone everywhere everything whole entire overall 各 所有 全部 全网 全国 整体 整个"),
+]
 SELECTIVE = [
     *OTHERS,
     *_words("big huge major main heavy specific particular customer user normal healthy good 大 客户 用户 业务 正常"),

@@ -1,171 +1,234 @@
-"""Translates the prose among a runbook's rules, a sentence and a small question at a time."""
+"""Has a model read an operator's whole prompt, and turns its answer into notation that code has checked."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import replace
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from whyset.common.steps import Journal
-from whyset.llm.client import ModelClient
-from whyset.llm.records import InvalidReply, ModelStop
-from whyset.planner.prose import wording
-from whyset.planner.prose.amending import Amendments
-from whyset.planner.prose.asking import Asker
-from whyset.planner.prose.assembling import Written, assemble
-from whyset.planner.prose.conditions import find_condition
-from whyset.planner.prose.leftovers import account_for_leftovers
-from whyset.planner.prose.marking import marked_sentences
-from whyset.planner.prose.pieces import Source, split
-from whyset.planner.prose.reading import Reading
-from whyset.planner.prose.roles import find_role
-from whyset.planner.prose.tokens import Lexicon
-from whyset.rules.compiler import compile_rules, stray_rules
+from whyset.common.errors import InputError
+from whyset.llm.asker import Asker
+from whyset.llm.records import InvalidReply, ModelCall, ModelStop
+from whyset.llm.tools import fields_of
+from whyset.planner.prose.assembly import Line, Said, assemble
+from whyset.planner.prose.grounding import Grounds
+from whyset.planner.prose.statements import Answer, Fault, Gives, NewTag, Number, Question
+from whyset.rules.compiler import compile_rules
 from whyset.rules.layout import lay_out
-from whyset.rules.names import Names
-from whyset.rules.plan import Plan
-from whyset.rules.problems import NotationError, Problem
-from whyset.rules.statements import Statements
-from whyset.runbooks.compiler import compile_runbook, vocabulary_of
-from whyset.runbooks.model import Runbook, RunbookError, Translation
+from whyset.rules.place import Place
+from whyset.rules.problems import Problem, say, speaking
+from whyset.runbooks import compiler
+from whyset.runbooks.columns import columns_of
+from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag, Translation
 
 MAX_SENTENCES = 100
-MAX_SENTENCE_CHARACTERS = 400
-LINT_REPAIRS = 1
+MAX_CHARACTERS = 20_000
+MAX_REPAIRS = 2
 
-Stage = Callable[[Reading], Awaitable[None]]
+_USE_THE_NAMES = "Use the names listed. A tag alone tests what it describes, and `new_tag` adds one."
+# A full stop after a list's number ends no sentence.
+_SENTENCE = re.compile(r"(?:\W*\d+\.\s)?.*?(?:[。！？]+[”」）)]*|[.!?][\"”)]*(?=\s+[^\sa-z])|$)")
 
 
-async def translate(runbook: Runbook, model: ModelClient, journal: Journal | None = None) -> Runbook:
-    """The runbook with its `translation`, ready to compile. One with no prose comes back without.
+@dataclass(frozen=True)
+class _Written:
+    place: Place
+    is_remark: bool = False
 
-    Raises RunbookError for sentences that are not understood or are ambiguous, and for slips in the notation.
-    Raises ModelStop if the model can't be reached or the budget is spent.
+    @property
+    def text(self) -> str:
+        return self.place.text
+
+
+async def translate(runbook: Runbook, asker: Asker, remarks: Sequence[str] = ()) -> Runbook:
+    """The runbook with its `translation`. `remarks` answer a question, or correct the translation that it has.
+
+    Raises RunbookError for a prompt that is ambiguous or could not be read, and ModelStop if no model answers.
     """
-    runbook = runbook.model_copy(update={"translation": None})
-    vocabulary = vocabulary_of(runbook)
-    layout = lay_out(runbook.rules, vocabulary.tag_names)
-    _refuse(runbook, [layout.too_large] if layout.too_large else list(stray_rules(layout, vocabulary)))
-    lines = layout.rules
-    names = Names(vocabulary, lines)
-    lexicon, written = Lexicon(runbook, names), dict(runbook.rules)
-    sources = [split(line, written[line.place.line], names, lexicon) for line in lines]
-    readings = [reading for source in sources for reading in source.readings]
-    if not readings:
-        compile_runbook(runbook)
-        return runbook
-    notation = _read_notation(sources, names)
-    _refuse(runbook, [*_too_large(readings), *(each for each in notation.problems if each.code != "not-understood")])
+    with speaking(compiler.language_of(runbook)):
+        return await _Translator(runbook, asker, remarks).translated()
 
-    asker = Asker(model, journal)
-    _refuse(runbook, await _in_stages(readings, _stages(notation.plan(), lexicon, asker)))
-    for repairs_left in range(LINT_REPAIRS, -1, -1):
-        result = runbook.model_copy(update={"translation": _translation(runbook, sources, names, asker)})
-        faults = dict(_never_firing(compile_runbook(result).warnings, readings))
-        if not faults:
-            break
-        for reading, fault in faults.items():
-            reading.objection = fault.message
-        again: list[Stage] = [lambda reading: find_condition(reading, lexicon, asker)]
-        if not repairs_left or await _in_stages(list(faults), again):
-            why = "as it was read: {}".format
-            _refuse(
-                runbook, [each.not_understood(why(fault.message), fault.fix).problem for each, fault in faults.items()]
+
+class _Translator:
+    def __init__(self, runbook: Runbook, asker: Asker, remarks: Sequence[str]) -> None:
+        earlier = runbook.translation
+        self._earlier = "\n".join(text for _, text in earlier.lines) if earlier and remarks else ""
+        self._remarks = (*(earlier.remarks if earlier else ()), *remarks)
+        self._runbook, self._asker = runbook.as_written(), asker
+        self._sentences = [*map(_Written, _sentences(runbook.rules))]
+        last = runbook.rules[-1][0] if runbook.rules else 1
+        self._sentences += [_Written(Place(last, 1, " ".join(each.split())), True) for each in self._remarks]
+
+    async def translated(self) -> Runbook:
+        self._require_modest()
+        answer, faults = "", list[Fault]()
+        for repairs in range(MAX_REPAIRS + 1):
+            reply, call = await self._ask(answer, faults)
+            meanings = Answer.model_validate(reply).sentences
+            said = [(index, each) for index, meaning in enumerate(meanings) for each in meaning.statements]
+            self._refuse_what_is_unclear(said)
+            is_repeated = answer == (answer := json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
+            lines, faults, doubts = self._checked(said)
+            if not faults and (repairs or not doubts):
+                return self._runbook.model_copy(update={"translation": self._translation(said, lines, doubts, call)})
+            if is_repeated:
+                break
+            faults = faults or [
+                Fault(index, f"{number:g} is not used. If it is a threshold, test a field or add a new tag.")
+                for index, number in doubts
+            ]
+        raise self._error(*map(self._unusable, {each.sentence: each for each in reversed(faults)}.values()))
+
+    def _unusable(self, fault: Fault) -> Problem:
+        place = self._sentences[fault.sentence].place
+        message = say("The model's reading of “{words}” can't be used. {why}", words=place.text.strip(), why=fault.text)
+        return Problem.error("not-understood", place, message, say("Reword it, or write it as notation."))
+
+    def _require_modest(self) -> None:
+        if too_large := lay_out(self._runbook.rules).too_large:
+            raise self._error(too_large)
+        if not self._sentences or self._sentences[0].is_remark:
+            raise self._error(self._no_rule())
+        if len(self._sentences) > MAX_SENTENCES or sum(len(each.text) for each in self._sentences) > MAX_CHARACTERS:
+            message = say(
+                "A prompt in prose can have {sentences} sentences and {characters:,} characters.",
+                sentences=MAX_SENTENCES,
+                characters=MAX_CHARACTERS,
             )
-    return result
+            raise self._error(Problem.error("limit", self._sentences[0].place, message, say("Split the runbook.")))
+
+    async def _ask(self, answer: str, faults: Sequence[Fault]) -> tuple[dict[str, Any], ModelCall]:
+        runbook, schema = self._runbook, _schema(self._runbook, len(self._sentences))
+        fields = {
+            tag.name: [f"{name} ({kind})" if kind else name for name, kind in told if name]
+            for tag in runbook.tags
+            for told in [compiler.fields_of(runbook, tag.name) or ()]
+        }
+        dimensions = [name for name, _ in columns_of(runbook.dimensions or "") or () if name != runbook.key]
+        try:
+            reply = await self._asker.ask(
+                "planner",
+                "rules",
+                "Ask for a corrected reading." if faults else "Ask what the prompt means.",
+                "translate",
+                schema,
+                runbook=runbook,
+                fields=fields,
+                dimensions=list(dict.fromkeys([*runbook.parts, *dimensions])),
+                sentences=self._sentences,
+                earlier=self._earlier,
+                answer=answer,
+                faults=list(dict.fromkeys(map(str, faults)))[:10],
+            )
+        except InvalidReply as stop:
+            message = say("The model could not read the prompt: {why}.", why=stop)
+            fix = say("Try again or use a larger model, or write it as notation.")
+            raise self._error(Problem.error("not-understood", self._sentences[0].place, message, fix)) from None
+        except ModelStop as stop:
+            if isinstance(stop.__cause__, InputError):
+                raise stop.__cause__ from None
+            raise stop.so("the prompt is not translated") from stop
+        return reply.value, reply.calls[-1]
+
+    def _refuse_what_is_unclear(self, said: Said) -> None:
+        questions = [_asking(self._sentences[index].place, each) for index, each in said if isinstance(each, Question)]
+        if questions or not any(isinstance(each, Gives) for _, each in said):
+            raise self._error(*questions or [self._no_rule()])
+
+    def _no_rule(self) -> Problem:
+        place = self._sentences[0].place if self._sentences else Place(1)
+        fix = say("Say which keys get which cause, as in: POPs with packet loss are a carrier fault.")
+        return Problem.error("not-understood", place, say("No sentence gives a key a cause."), fix)
+
+    def _checked(self, said: Said) -> tuple[list[Line], list[Fault], list[tuple[int, float]]]:
+        """The notation, what is wrong with it, and the numbers of the text that it leaves out."""
+        grounds = Grounds(self._runbook, [each.text for each in self._sentences], said)
+        faults = list(grounds.made_up_words())
+        try:
+            lines = assemble(said, self._runbook.main_tag)
+        except Fault as fault:
+            return [], [*faults, fault], []
+        numbered = tuple(enumerate(line.text for line in lines))
+        draft = Translation(model="", sentences=(), lines=numbered, tags=tuple(self._new_tags(said)))
+        runbook = self._runbook.model_copy(update={"translation": draft}).with_proposed_tags()
+        with speaking("en"):
+            compiled = compile_rules(numbered, compiler.vocabulary_of(runbook))
+            # From an operator, a rule that can never fire is a warning. From a model it is a misreading.
+            problems = [each for each in compiled.problems if each.severity == "error" or each.code == "never-fires"]
+            problems += compiler.told_kind_faults(runbook, compiled.plan) if compiled.plan else ()
+        for problem in problems:
+            line = lines[min(problem.line, len(lines) - 1)]
+            # The usual fixes for a name are to edit the runbook, which the model can't.
+            fix = _USE_THE_NAMES if problem.code == "undefined-name" else problem.fix
+            faults.append(Fault(line.sentences[0], f"In `{line.text}`: {problem.message} {fix}"))
+        if (plan := compiled.plan) is None:
+            return lines, faults, []
+        for index, each in said:
+            if isinstance(each, NewTag) and each.name not in plan.tags:
+                faults.append(Fault(index, f"No rule tests the new tag {each.name}."))
+        places = [each.place.line for each in plan.statements]
+        for place, line in enumerate(lines):
+            if places.count(place) != (not line.is_label):
+                faults.append(Fault(line.sentences[0], f"In `{line.text}`: `when` must be one test, and nothing else."))
+        return lines, [*faults, *grounds.made_up_values(plan, lines)], list(grounds.lost_numbers(plan))
+
+    def _new_tags(self, said: Said) -> Iterator[Tag]:
+        for index, each in said:
+            if isinstance(each, NewTag):
+                yield Tag(name=each.name, description=each.meaning, line=self._sentences[index].place.line)
+
+    def _translation(
+        self, said: Said, lines: Sequence[Line], lost: Sequence[tuple[int, float]], call: ModelCall
+    ) -> Translation:
+        notes = [(index, say("{number} is not used.", number=f"{number:g}")) for index, number in lost]
+        for index, each in said:
+            if isinstance(each, Number):
+                notes.append((index, say("“{words}” is read as {value}.", words=each.words, value=each.value)))
+            elif isinstance(each, NewTag):
+                text = say("No tag tells this, so {name} is proposed: {meaning}", name=each.name, meaning=each.meaning)
+                notes.append((index, text))
+        sentences = []
+        for index, written in enumerate(self._sentences):
+            own = [line for line in lines if index in line.sentences and (not line.is_label or "(" in line.text)]
+            note = " ".join(text for place, text in notes if place == index) or ("" if own else say("Not used."))
+            notation = "\n".join(line.text.removeprefix("- ") for line in own)
+            sentences.append(Sentence(line=written.place.line, text=written.text.strip(), notation=notation, note=note))
+        return Translation(
+            model=call.model,
+            prompts={call.prompt: call.prompt_version},
+            sentences=tuple(sentences),
+            lines=tuple((self._sentences[line.sentences[0]].place.line, line.text) for line in lines),
+            tags=tuple(self._new_tags(said)),
+            remarks=self._remarks,
+        )
+
+    def _error(self, *problems: Problem) -> RunbookError:
+        ordered = sorted(problems, key=lambda problem: (problem.line, problem.column))
+        return RunbookError(self._runbook.file, [replace(each, file=self._runbook.rules_file) for each in ordered])
 
 
-def _translation(runbook: Runbook, sources: Sequence[Source], names: Names, asker: Asker) -> Translation:
-    readings = [reading for source in sources for reading in source.readings]
-    try:
-        lines = assemble(sources, names)
-        amendments = Amendments(_compiled(runbook, lines), lines)
-        amendments.apply(readings)
-    except NotationError as error:
-        raise _error(runbook, [error.problem]) from None
-    amendments.rewrite()
-    return Translation(
-        model=", ".join(dict.fromkeys(call.model for call in asker.calls if not call.error)),
-        prompts={call.prompt: call.prompt_version for call in asker.calls},
-        sentences=marked_sentences(readings, lines, amendments, dict(runbook.rules)),
-        lines=tuple((line.number, line.text) for line in lines),
-    )
+def _schema(runbook: Runbook, sentences: int) -> dict[str, Any]:
+    """With a slot for each sentence and the real names, since a small model stops early and makes names up."""
+    schema = fields_of(Answer)
+    schema["sentences"] |= {"minItems": sentences, "maxItems": sentences}
+    for statement in schema["sentences"]["items"]["properties"]["statements"]["items"]["anyOf"]:
+        fields = statement["properties"] = {"kind": statement["properties"]["kind"], **statement["properties"]}
+        for test in fields["when"]["items"]["anyOf"] if "when" in fields else ():
+            for name in test["properties"].keys() & {"tag", "not_tag"}:
+                test["properties"][name]["enum"] = [tag.name for tag in runbook.tags]
+    return schema
 
 
-def _read_notation(sources: Sequence[Source], names: Names) -> Statements:
-    """The operator's own notation alone: its slips cost no model call, and prose may name its causes."""
-    statements = Statements(names)
-    for source in sources:
-        for piece in source.pieces:
-            if not isinstance(piece, Reading):
-                statements.read(replace(source.line, place=piece))
-    # With the prose left out, a scope can look nested or empty. The whole is compiled later.
-    statements.problems = [each for each in statements.problems if each.kind != "layout"]
-    return statements
+def _sentences(lines: Sequence[tuple[int, str]]) -> Iterator[Place]:
+    """A line's first sentence keeps its indentation. A table's row stays whole."""
+    for number, line in lines:
+        for found in re.finditer(r".+" if line.lstrip().startswith("|") else _SENTENCE, line):
+            if re.search(r"\w", text := found[0].strip() if found.start() else found[0]):
+                yield Place(number, found.end() - len(found[0].lstrip()) + 1, text)
 
 
-def _too_large(readings: Sequence[Reading]) -> Iterator[Problem]:
-    if len(readings) > MAX_SENTENCES:
-        message = f"There are more than {MAX_SENTENCES} sentences of prose."
-        yield Problem.error("limit", readings[MAX_SENTENCES].place, message, "Split the runbook, or use notation.")
-    for reading in readings:
-        if len(reading.text) > MAX_SENTENCE_CHARACTERS:
-            message = f"This sentence has more than {MAX_SENTENCE_CHARACTERS} characters."
-            yield Problem.error("limit", reading.place, message, "Split it into one sentence a rule.")
-
-
-def _stages(notation: Plan, lexicon: Lexicon, asker: Asker) -> list[Stage]:
-    causes = list(notation.causes)
-
-    async def role(reading: Reading) -> None:
-        await find_role(reading, causes, asker)
-        if reading.role in ("rule", "otherwise"):
-            causes.append(reading.cause)
-
-    return [
-        role,
-        lambda reading: account_for_leftovers(reading, lexicon, asker),
-        lambda reading: find_condition(reading, lexicon, asker),
-    ]
-
-
-async def _in_stages(readings: Sequence[Reading], stages: Sequence[Stage]) -> list[Problem]:
-    """Questions of one kind go together, since a server can reuse its work on the start of the last prompt."""
-    problems: dict[Reading, Problem] = {}
-    for stage in stages:
-        # A priority may stand above the rules that it ranks.
-        for reading in sorted(readings, key=lambda each: not each.mentions and each.has(wording.RANKING)):
-            try:
-                if reading not in problems:
-                    await stage(reading)
-            except NotationError as error:
-                problems[reading] = error.problem
-            except InvalidReply as stop:
-                why = f"could not be read by the model: {stop}."
-                problems[reading] = reading.not_understood(why, "Reword it, or write it as notation.").problem
-            except ModelStop as stop:
-                raise stop.so(f"line {reading.place.line} is not translated") from stop
-    return list(problems.values())
-
-
-def _compiled(runbook: Runbook, lines: Sequence[Written]) -> Plan:
-    compiled = compile_rules(enumerate(line.text for line in lines), vocabulary_of(runbook))
-    if compiled.plan is None:
-        numbers = dict(enumerate(line.number for line in lines))
-        raise _error(runbook, [replace(each, line=numbers.get(each.line, 1)) for each in compiled.problems])
-    return compiled.plan
-
-
-def _never_firing(warnings: Sequence[Problem], readings: Sequence[Reading]) -> Iterator[tuple[Reading, Problem]]:
-    """From an operator that is a warning. From a model it is more likely a misreading."""
-    for warning in warnings:
-        given = (each for each in readings if each.place.line == warning.line and f"“{each.cause}”" in warning.message)
-        if warning.code == "never-fires" and (reading := next(given, None)):
-            yield reading, warning
-
-
-def _refuse(runbook: Runbook, problems: Sequence[Problem]) -> None:
-    if errors := [problem for problem in problems if problem.severity == "error"]:
-        raise _error(runbook, errors)
-
-
-def _error(runbook: Runbook, problems: Sequence[Problem]) -> RunbookError:
-    ordered = sorted(problems, key=lambda problem: (problem.line, problem.column))
-    return RunbookError(runbook.file, [replace(problem, file=runbook.rules_file) for problem in ordered])
+def _asking(place: Place, question: Question) -> Problem:
+    message = say("“{words}” can be read in several ways. Which do you mean?", words=place.text.strip())
+    readings = "".join(f" ({number}) {each}" for number, each in enumerate(question.readings[:5], 1))
+    fix = say('Reword it, or give the right reading to `whyset revise RUNBOOK --say "…"`.')
+    return Problem.error("ambiguous", place, message + readings, fix)
