@@ -58,7 +58,9 @@ def test_a_period_that_cannot_be_is_asked_about(period):
 
 
 def test_one_call_reads_a_whole_question_for_two_runbooks(ask, model, runbooks, database):
-    (runbooks / "twin.md").write_text((runbooks / "drop.md").read_text().replace("name: drop", "name: twin"))
+    (runbooks / "twin.md").write_text(
+        (runbooks / "drop.md").read_text().replace("name: drop", "name: twin\ntimezone: Asia/Tokyo")
+    )
     asked = meaning(
         runbooks=["drop", "twin"],
         period=clock("08:00", "08:15", "today"),
@@ -122,6 +124,29 @@ def test_a_name_that_is_passed_over_or_made_up_goes_back(ask, model, slip, fault
     assert fault in server.read[1]["messages"][-1]["content"]
 
 
+def test_a_slip_that_the_model_repeats_never_passes_in_silence(ask, model):
+    model(meanings=[meaning(only={"北京": "province=北京"})] * 2 + [meaning(only={"福建移动": "isp=移动"})] * 2)
+    assert ask("why did traffic drop?").kind == "question"
+    assert "“福建”" in ask("福建移动的带宽为什么掉了").limits[0]
+
+
+def test_another_key_is_not_explained_in_place_of_an_unknown_one(ask, model):
+    model(meanings=[meaning(only={"fj-1": "pop=fj-1"}), meaning("explain", only={"xx-9": ""})])
+    ask("why fj-1?")
+    assert ask("why not overload for xx-9?").kind == "question"
+
+
+def test_a_masked_value_is_in_no_hint_alias_or_error(ask, model, monkeypatch, runbooks):
+    monkeypatch.setenv("LLM_MASK_COLUMNS", "province")
+    (runbooks / "drop.md").write_text(
+        runbook_text(front="description: Why traffic fell.\nvalue_aliases: {coast: 福建}")
+    )
+    server = model(calls(("diagnose", {"runbook": "drop", "where": ["province=福"]})), "No idea.")
+    ask("how is it?")
+    assert "福建" not in json.dumps([server.read, server.requests], ensure_ascii=False)
+    assert (ask("why did traffic drop in Fujian?").intent.where, len(server.read)) == ({"province": ["福建"]}, 1)
+
+
 def test_a_masked_dimension_is_not_shown(ask, model, monkeypatch):
     monkeypatch.setenv("LLM_MASK_COLUMNS", "province")
     server = model(meanings=[meaning()])
@@ -160,6 +185,13 @@ def test_a_follow_up_goes_on_from_the_diagnosis(ask, model, phases, asked, words
     model(meanings=[meaning(period=clock("07:45", "08:00")), asked])
     ask("why?")
     assert words in " ".join(ask("and?").answer.split()).replace("\\", "")
+
+
+def test_a_key_whose_cause_has_changed_is_still_alerting(ask, model, runbooks):
+    early = "SELECT 'a' WHERE {end:DateTime('UTC')} < '2026-03-01 08:10:00'"
+    (runbooks / "drop.md").write_text(runbook_text("∩ Cpu → Hot", "freshness: none", Alerting="SELECT 'a'", Cpu=early))
+    model(meanings=[meaning("ongoing", period=clock("07:45", "08:00"), scenarios=["Hot"])])
+    assert "Yes: 1 of 1" in ask("still?").answer
 
 
 def test_missing_data_is_neither_an_end_nor_a_beginning(ask, model, runbooks):

@@ -79,3 +79,15 @@ def test_a_question_is_answered_and_a_proposed_tag_gets_its_sql(whyset, model, d
     assert whyset("approve", "drop").code == 0
     result = whyset(*DIAGNOSE).json
     assert (result["status"], result["draft"], result["usage"]["model_calls"]) == ("diagnosed", False, 0)
+
+
+def test_corrections_add_up_and_outlast_an_edit_of_the_sql(whyset, model, runbook):
+    model.replies += [statements([("Loss", "packet loss")], *[[]] * remarks) for remarks in range(3)]
+    whyset("plan", "drop")
+    whyset("approve", "drop")
+    whyset("revise", "drop", "--say", "First.")
+    whyset("revise", "drop", "--say", "Second.")
+    assert whyset("approve", "drop").code == 0
+    Path("runbooks/drop.md").write_text(runbook.replace("loss > 5", "loss > 6"))
+    plan = whyset("plan", "drop", "--json").json
+    assert (plan["draft"], [each["text"] for each in plan["sentences"]]) == (True, [PROSE, "First.", "Second."])

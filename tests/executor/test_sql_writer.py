@@ -248,6 +248,7 @@ def test_the_model_sees_rows_and_may_turn_its_own_result_down(write):
     asked, judged = (
         [each["messages"][-1]["content"] for each in own] for own in (write.server.requests, write.server.judged)
     )
+    assert '"none of these"' in write.server.requests[0]["messages"][0]["content"]
     assert "Some rows:" in asked[1]
     assert "It tests loss, not CPU." in asked[2]
     assert ("it lists 0 of all 5" in judged[0], "fj-2" in judged[1], list(fact.rows)) == (True, True, ["fj-2"])

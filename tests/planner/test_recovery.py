@@ -77,7 +77,7 @@ def test_only_the_verdicts_that_need_repaired_sql_are_provisional(services, mode
     (call,) = [step.data["model_call"] for step in services.store.runs.steps(result.run) if "model_call" in step.data]
     assert (call["prompt"], call["prompt_version"], call["model"], call["input_tokens"]) == (
         "sql-column",
-        "1",
+        "2",
         "scripted",
         10,
     )

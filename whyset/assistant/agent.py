@@ -221,6 +221,8 @@ class OpenQuestion:
 
 def _made_up(outcome: Outcome, prompt: Prompt, objection: Sequence[Message] = ()) -> list[str]:
     """Numbers may come from a tool's result or its call, from the asker, or from the prompt's times."""
+    if any(isinstance(each.get("content"), list) for each in outcome.history):
+        return []  # A screenshot's numbers can't be checked.
     said = [each for each in outcome.history if each not in objection]
     sources = [
         str(each.get("tool_calls") or "") if each["role"] == "assistant" else str(each["content"]) for each in said

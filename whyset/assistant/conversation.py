@@ -53,6 +53,9 @@ _ASKING_BACK: dict[DoubtKind, str] = {
         "anything more I need a model (LLM_BASE_URL, LLM_MODEL). Did you mean one of these runbooks?"
     ),
     "unread": phrase("I don't understand “{words}”, and it may change the answer. Can you ask without it?"),
+    "made-up": phrase(
+        "The model read “{words}” into your question, which you did not say. Can you put it another way?"
+    ),
     "unclear": phrase("I am not sure what you mean. {words}"),
     "key": phrase("Which of the keys that alerted do you mean?"),
     "time-unclear": phrase(

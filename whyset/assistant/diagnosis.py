@@ -57,7 +57,12 @@ class Diagnoser:
             link(str(other.run), composer)
         elif reading.asks == "ongoing":
             latest = window_for(Latest(kind="latest"), runbook, now, None)
-            before, result = result, result if latest == period else await self._fitting(compiled, reading, latest)
+            # A key whose cause has changed has not recovered.
+            whatever_the_cause = replace(reading, scenarios=[], conditions=[])
+            before = result
+            if latest != period:
+                result = await self._fitting(compiled, whatever_the_cause, latest)
+                result = with_keys(result, frozenset(before.verdicts)) if reading != whatever_the_cause else result
             tell_whether_it_lasts(before, result, composer)
         elif reading.asks == "since":
             with composer.stage("diagnose"):
@@ -67,7 +72,7 @@ class Diagnoser:
         if not _is_checked(result):
             text = phrase("The run failed or the checker did not confirm it, so I name no cause. {why}")
             composer.add(Paragraph(composer.say(text, why=result.message), "bad"))
-        elif reading.asks in ("why", "ongoing") or not (result.ok and result.verdicts):
+        elif reading.asks in ("why", "ongoing") or result.draft or not (result.ok and result.verdicts):
             # The reading has given the scope, and the intermediate sets are in the run.
             shown = replace(result, language=composer.say.language, start=None, where={}, exclude={}, sets={})
             composer.add(*diagnosis_report(shown, full=False)[1:])

@@ -29,9 +29,9 @@ async def tell_onset(result: Result, period: Window, runbook: Runbook, main_tag:
         fact = await main_tag(Window(end - length, end))
         first |= dict.fromkeys(lasting.intersection(fact.rows), end)
         blind = {key for key in lasting if key not in fact.rows and (fact.incomplete or not fact.covers(key))}
+        unsure = (unsure - (lasting & fact.rows.keys())) | blind
         # Inside the period, a key may yet turn up in an earlier window.
         if end <= period.start:
-            unsure |= blind
             lasting.intersection_update(fact.rows)
         end -= length
     unsure |= lasting | (result.verdicts.keys() - first.keys())
@@ -58,8 +58,10 @@ async def _first_seen(keys: list[str], window: Window, main_tag: MainTag) -> dat
     length, early, late = window.end - window.start, window.start, window.end
     while late - early >= 2 * _MINUTE:
         middle = early + (late - early) // (2 * _MINUTE) * _MINUTE
-        rows = (await main_tag(Window(middle - length, middle))).rows
-        early, late = (early, middle) if any(key in rows for key in keys) else (middle, late)
+        fact = await main_tag(Window(middle - length, middle))
+        if fact.state != "fetched":
+            break
+        early, late = (early, middle) if any(key in fact.rows for key in keys) else (middle, late)
     return late
 
 
@@ -79,7 +81,11 @@ def tell_whether_it_lasts(before: Result, now: Result, composer: Composer) -> No
         composer.add(Paragraph(say("I can't tell: the latest window could not be judged in full."), "warning"))
     elif before.verdicts:
         composer.add(Paragraph(say("No: none of the {total} alerts any more.", total=len(before.verdicts)), "good"))
-    if new:
+    if not before.ok and before is not now:
+        composer.add(
+            Paragraph(say("The earlier period could not be judged in full. {why}", why=before.message), "warning")
+        )
+    elif new:
         composer.add(Paragraph(say("Alerting now, and not then: {keys}.", keys=some(new)), "warning"))
 
 

@@ -124,6 +124,7 @@ DoubtKind = Literal[
     "uncovered",
     "unread",
     "unclear",
+    "made-up",
     "time-unclear",
     "time-half",
     "time-future",

@@ -70,47 +70,52 @@ class Grounder:
         self._text, self._now, self._context = text, now, context
         self._subjects = {each.runbook.name: each for each in subjects}
         self._before = Meaning.of(context.reading) if context.reading else None
+        kept = (*self._before.only, *self._before.without) if self._before else ()
+        self._old_values = {value for place in kept for value in place.values}
 
     def route(self, meaning: Meaning) -> Route:
         if meaning.asks == "other":
             return Uncovered(wants_figures=True)
         if meaning.asks == "unclear":
             return Doubt("unclear", meaning.question_back[:300])
+        if made_up := self.made_up(meaning):
+            return Doubt("made-up", ", ".join(made_up)[:200])
         if meaning.asks == "explain" and self._context.run:
             return self._why_not(meaning)
         if not (names := list(dict.fromkeys(meaning.runbooks))):
             return Doubt("runbook", choices=list(self._subjects))
-        readings = []
+        # “At 8” is one moment, whichever zones the runbooks are in.
+        readings, zone = [], self._subjects[names[0]].runbook.timezone
         for name in names:
-            if isinstance(reading := self._reading(meaning, self._subjects[name]), Doubt):
+            if isinstance(reading := self._reading(meaning, self._subjects[name], zone), Doubt):
                 return reading
             readings.append(reading)
         return replace(readings[0], also=readings[1:])
 
-    def faults(self, meaning: Meaning) -> Iterator[str]:
-        """What the model seems to have made up or passed over, worded for it."""
-        if meaning.asks in ("other", "unclear"):
-            return
-        said, places = lower(tidy(" ".join([*self._context.said, self._text]))), (*meaning.only, *meaning.without)
-        kept = (*self._before.only, *self._before.without) if self._before else ()
-        old = {value for place in kept for value in place.values}
-        for place in places:
-            if not (place.values and old.issuperset(place.values)) and not _is_said(place.words, said):
-                yield f"The asker did not say “{place.words}”. Copy their words, or leave it out."
-        for words in meaning.conditions:
-            if not _is_said(words, said) and not (self._before and words in self._before.conditions):
-                yield f"The asker did not say “{words}”. Copy their words, or leave it out."
-        named = {value.partition("=")[0] for place in places for value in place.values} | {
-            value.partition("=")[0] for value in old
-        }
-        for name in meaning.runbooks[:1]:
-            for piece in Parse(tidy(self._text), self._subjects[name]).pieces:
-                is_placed = any(piece.text in place.words for place in places)
-                if piece.role == "value" and not is_placed and named.isdisjoint(dict(piece.names)):
-                    yield f"“{piece.text}” is {'='.join(piece.names[0])}. If it limits the question, add it."
+    def made_up(self, meaning: Meaning) -> list[str]:
+        """Its words that the asker did not say."""
+        said = lower(tidy(" ".join([*self._context.said, self._text])))
+        words = [place.words for place in self._new_places(meaning)]
+        words += [each for each in meaning.conditions if not (self._before and each in self._before.conditions)]
+        return [each for each in words if not _is_said(each, said) and meaning.asks not in ("other", "unclear")]
 
-    def _reading(self, meaning: Meaning, subject: Subject) -> Reading | Doubt:
-        runbook, earlier = subject.runbook, self._context.reading
+    def passed_over(self, meaning: Meaning) -> dict[str, str]:
+        """Values in the question, of dimensions that the reading has nothing of."""
+        places = (*meaning.only, *meaning.without)
+        if meaning.asks in ("other", "unclear") or not meaning.runbooks or not all(each.values for each in places):
+            return {}
+        subject = self._subjects[meaning.runbooks[0]]
+        named = {name for place in places for value in place.values for name, _ in _values(value, subject)}
+        pieces = [each for each in Parse(tidy(self._text), subject).pieces if each.role == "value"]
+        found = {each.text: "=".join(each.names[0]) for each in pieces if named.isdisjoint(dict(each.names))}
+        return {words: value for words, value in found.items() if value not in self._old_values}
+
+    def _new_places(self, meaning: Meaning) -> list[Place]:
+        places = (*meaning.only, *meaning.without)
+        return [place for place in places if not (place.values and self._old_values.issuperset(place.values))]
+
+    def _reading(self, meaning: Meaning, subject: Subject, zone: str) -> Reading | Doubt:
+        runbook, earlier = subject.runbook.model_copy(update={"timezone": zone}), self._context.reading
         if earlier and meaning.asks == "ongoing" and isinstance(meaning.period, Latest):
             # “Is it still going on now?” is about the keys that alerted then.
             meaning = meaning.model_copy(update={"period": Same(kind="same", days_back=0)})
@@ -126,7 +131,7 @@ class Grounder:
             return Doubt("time-unclear", self._text)
         if isinstance(chosen := self._selection(meaning, subject), Doubt):
             return chosen
-        scenarios, unused = [], list[str]()
+        scenarios, unused = [], list(self.passed_over(meaning))
         for names, wanted in ((meaning.scenarios, True), (meaning.not_scenarios, False)):
             kinds = {name: kind for kind, name in sorted(subject.scenarios, reverse=True) if name in names}
             scenarios += [Scenario(kinds[name], name, wanted) for name in names if name in kinds]  # type: ignore[arg-type]
@@ -195,9 +200,10 @@ class Grounder:
         named = [each.rpartition("=")[2] for place in meaning.only for each in (place.words, *place.values)]
         subject = self._subjects.get(self._context.reading.runbook if self._context.reading else "")
         others = subject.dimensions.keys if subject and subject.dimensions else frozenset()
-        keys = list(dict.fromkeys(each for each in named if each in known or each in others)) or known
+        keys = list(dict.fromkeys(each for each in named if each in known or each in others))
+        keys = keys or ([] if self._new_places(meaning) else known)
         if len(keys) != 1:
-            return Doubt("key", choices=keys[:8])
+            return Doubt("key", choices=(keys or known)[:8])
         causes = subject.compiled.plan.causes if subject else ()
         return WhyNot(keys[0], [each for each in (*meaning.scenarios, *meaning.not_scenarios) if each in causes])
 

@@ -34,7 +34,8 @@ async def read_by_model(text: str, subjects: Sequence[Subject], now: datetime, c
         return Uncovered()
     masker, grounder = asker.masker, Grounder(text, subjects, now, context)
     shown = _shown(text, subjects, now, context, masker)
-    if MASK in masker.text(text) or MASK in shown["last"]:
+    names_a_secret = any(uses_masked_column(masker, each.partition("=")[0]) for each in _spelt(text, subjects).values())
+    if names_a_secret or MASK in masker.text(text) or MASK in shown["last"]:
         # A name that the model may not see can't be in its reading.
         return read_offline(text, subjects, now, context)
     schema, answer, faults = _schema(subjects), "", list[str]()
@@ -42,7 +43,14 @@ async def read_by_model(text: str, subjects: Sequence[Subject], now: datetime, c
         step = "Ask for a corrected reading." if faults else "Ask what the question means."
         reply = await asker.ask("planner", "question", step, "question", schema, **shown, answer=answer, faults=faults)
         meaning = Meaning.model_validate(reply.value)
-        answer, faults = meaning.model_dump_json(), [*map(masker.text, grounder.faults(meaning))]
+        answer = meaning.model_dump_json()
+        faults = [
+            f"The asker did not say “{each}”. Copy their words, or leave it out." for each in grounder.made_up(meaning)
+        ]
+        faults += [
+            f"“{words}” is {masker.text(value)}. If it limits the question, add it."
+            for words, value in grounder.passed_over(meaning).items()
+        ]
         if not faults:
             break
     return grounder.route(meaning)
@@ -84,6 +92,8 @@ def _shown(text: str, subjects: Sequence[Subject], now: datetime, context: Conte
         if not uses_masked_column(masker, name):
             values.setdefault(name, {}).update(dict.fromkeys(own))
     keys = {each.runbook.key for each in subjects}
+    visible = {value for own in values.values() for value in own}
+    aliases = [alias for each in subjects for alias in each.runbook.value_aliases.items()]
     most = {name: 3 if name in keys else MAX_VALUES_SHOWN for name in values}
     last, zone = context.reading, context.reading.start.tzinfo if context.reading else subjects[0].runbook.zone
     hides = any(uses_masked_column(masker, name) for name in (*last.where, *last.exclude)) if last else False
@@ -93,7 +103,7 @@ def _shown(text: str, subjects: Sequence[Subject], now: datetime, context: Conte
             name: [cut(masker.text(each), 60) for each in islice(own, most[name])] for name, own in values.items()
         },
         "cut": [name for name, own in values.items() if len(own) > most[name]],
-        "aliases": masker.value({name: own for each in subjects for name, own in each.runbook.value_aliases.items()}),
+        "aliases": masker.value({name: own for name, own in aliases if visible.issuperset(own)}),
         "now": f"{now.astimezone(zone):%A %Y-%m-%d %H:%M} in {zone}",
         "said": [*map(masker.text, context.said)],
         "last": (MASK if hides else masker.text(Meaning.of(last).model_dump_json())) if last else "",
@@ -101,11 +111,7 @@ def _shown(text: str, subjects: Sequence[Subject], now: datetime, context: Conte
         "keys": []
         if any(uses_masked_column(masker, key) for key in keys)
         else masker.value(context.keys[:_KEYS_SHOWN]),
-        "spelt": {
-            words: masker.text(name)
-            for words, name in _spelt(text, subjects).items()
-            if name.partition("=")[0] in values
-        },
+        "spelt": {words: masker.text(name) for words, name in _spelt(text, subjects).items()},
         "question": text,
     }
 
@@ -113,4 +119,4 @@ def _shown(text: str, subjects: Sequence[Subject], now: datetime, context: Conte
 def _spelt(text: str, subjects: Sequence[Subject]) -> dict[str, str]:
     """The values that the question spells out, which a list that is cut may not show."""
     pieces = (piece for subject in subjects for piece in Parse(tidy(text), subject).pieces)
-    return {each.text: "=".join(each.names[0]) for each in pieces if each.role == "value" and len(each.names) == 1}
+    return {each.text: "=".join(each.names[0]) for each in pieces if each.role == "value"}

@@ -1,7 +1,9 @@
 """whyset's own tools, for a model that answers an open question: runs, and why they came out as they did."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -50,14 +52,19 @@ class RunTools:
             return []
         runbook = {"type": "string", "enum": [*self._runbooks]}
         scope = {"start": _TIME, "end": _TIME, "where": _FILTER, "exclude": _FILTER}
-        return [
+        tools = [
             Tool(
                 "diagnose",
                 "Run a runbook: which keys alert, and their checked causes. With no times, its latest window.",
                 closed(*scope, runbook=runbook, **scope),
                 self._diagnose,
             ),
-            Tool("list_runs", "The latest stored runs.", closed("runbook", runbook=runbook), self._list_runs),
+            Tool(
+                "list_runs",
+                f"The latest {_RUNS_SHOWN} stored runs.",
+                closed("runbook", runbook=runbook),
+                self._list_runs,
+            ),
             Tool("get_run", "A stored run's causes and keys.", closed(run=_RUN), self._get_run),
             Tool(
                 "explain",
@@ -66,6 +73,9 @@ class RunTools:
                 self._explain,
             ),
         ]
+        return (
+            [replace(each, run=partial(_discreetly, each)) for each in tools] if self._masker.hides_columns else tools
+        )
 
     async def _diagnose(self, arguments: Arguments) -> object:
         runbook = (compiled := self._runbooks[arguments["runbook"]]).runbook
@@ -132,8 +142,16 @@ class RunTools:
             }
             for cause, each in result.causes.items()
         }
-        told = {"message": names.hide(result.message), "impact_unit": result.impact_unit}
+        told = {"message": "" if self._masker.hides_columns else result.message, "impact_unit": result.impact_unit}
         return {**self._heading(result), **told, "causes": causes if result.check.ok else "not confirmed"}
+
+
+async def _discreetly(tool: Tool, arguments: Arguments) -> object:
+    """An error suggests the nearest real values, which may be masked ones."""
+    try:
+        return await tool.run(arguments)
+    except InputError:
+        raise InputError("No such run, key, time or filter is known.") from None
 
 
 def _filters(written: Sequence[str]) -> dict[str, list[str]]:

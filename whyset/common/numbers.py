@@ -10,6 +10,7 @@ _FACTORS = [
     for unit in (1, 60, 1 / 60, 3600, 86400, 8, 1 / 8, 1024, 1024**2, 1024**3)
     for power in range(-12, 13)
 ]
+_SCALES = (1, 0.01, 60, 3600, 86400, 604800, 1e-3, 1e3, 1e4, 1e6, 1e8, 1e9, 1024, 1024**2, 1024**3)
 _NUMBER = re.compile(r"(?<![A-Za-z\d.])(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(\.\d+)?(?!\d*xx)")
 
 
@@ -25,6 +26,15 @@ def is_among(value: float, stated: Iterable[float]) -> bool:
         for number in stated
         for each in (number, 100 - number, 100 + number)
         for factor in _FACTORS
+    )
+
+
+def is_restated(value: float, stated: Iterable[float]) -> bool:
+    """Stricter, for where no column's unit is in play: a percentage, a duration, thousands, or a complement."""
+    return any(
+        math.isclose(value, each)
+        for number in stated
+        for each in (100 - number, 1 - number / 100, 1 + number / 100, *(number * scale for scale in _SCALES))
     )
 
 

@@ -202,7 +202,7 @@ class SqlWriter:
     async def _ask(self, text: str, prompt: str, field: Mapping[str, object], **values: object) -> str:
         wanted = self._wanted
         answer = await self._asker.ask(
-            "executor", wanted.name, text, prompt, field, tag=wanted, none=NONE_FITS, **values
+            "executor", wanted.name, text, prompt, field, tag=wanted, none_fits=NONE_FITS, **values
         )
         self._model = answer.calls[-1].model
         return str(answer.value[next(iter(field))])

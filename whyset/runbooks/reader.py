@@ -272,6 +272,7 @@ def with_notation(runbook: Runbook, notation: str, author: str) -> Runbook:
         sentences=(Sentence(line=line, text=prompt, notation="\n".join(lines), note=f"{author} wrote this reading."),),
         lines=tuple((line, text) for text in lines),
         tags=tuple(tag for tag in proposed if tag.name in notation),
+        remarks=(f"The right reading is: {'; '.join(lines)}",),
     )
     return runbook.as_written().model_copy(update={"translation": translation})
 

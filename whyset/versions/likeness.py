@@ -12,6 +12,7 @@ def rebased(variant: CompiledRunbook, base: Runbook) -> CompiledRunbook:
     names = ["variant", "text", "overrides", "shares_rules"]
     names += [] if variant.runbook.shares_rules else ["rules", "translation"]
     own = {name: getattr(variant.runbook, name) for name in names}
+    base = base if variant.runbook.shares_rules else base.as_written()
     runbook = base.model_copy(update=own | {"rules_file": variant.runbook.full_name})
     return replace(compile_runbook(runbook, variant.plan.causes), draft=False)
 
@@ -42,6 +43,20 @@ def carried_over(approved: CompiledRunbook, written: Runbook) -> CompiledRunbook
     except RunbookError:
         return None
     return replace(compiled, draft=False) if is_same(compiled, approved) else None
+
+
+def with_corrected_reading(approved: Runbook, written: Runbook) -> Runbook | None:
+    """`written` with a reading that has corrections or new tags, if the prompt is the same and that still compiles."""
+    reading = approved.translation
+    if not reading or not (reading.remarks or reading.tags):
+        return None
+    if [text for _, text in approved.rules] != [text for _, text in written.rules]:
+        return None
+    moved = {old: new for (old, _), (new, _) in zip(approved.rules, written.rules, strict=True)}
+    try:
+        return compile_runbook(written.model_copy(update={"translation": _moved(reading, moved)})).runbook
+    except RunbookError:
+        return None
 
 
 def _moved(translation: Translation, moved: dict[int, int]) -> Translation:

@@ -16,6 +16,7 @@ from whyset.runbooks.library import Library, is_path
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import with_notation, with_prompt
 from whyset.versions.format import keep_version
+from whyset.versions.likeness import with_corrected_reading
 from whyset.versions.releases import Releases
 
 logger = logging.getLogger(__name__)
@@ -117,6 +118,9 @@ class Resolver:
         if rules is not None:
             written = with_prompt(self._library.with_whole_catalogue(written), rules, rules_file)
         known = None if written.translation else self._translated(written, ask_model=False, journal=None)
+        drafts = self._releases.lineage(written.full_name).drafts
+        later = [act for act in drafts if known and act.based_on == known.runbook.version]
+        known = _as_written(self._releases.load(later[-1].version), written) if later else known
         return known.runbook if known else written
 
     def all_live(self) -> dict[str, CompiledRunbook]:
@@ -235,6 +239,10 @@ class Resolver:
             return _as_written(released, written)
         if drafts := [act for act in releases.lineage(written.full_name).drafts if act.based_on == written.version]:
             return _as_written(releases.load(drafts[-1].version), written)
+        live = releases.lineage(written.full_name).live
+        if live and (corrected := with_corrected_reading(releases.load(live.version).runbook, written)):
+            with suppress(ConflictError):
+                return _as_written(releases.load(releases.offer(corrected, based_on=written.version)), written)
         if ask_model and (new := self._compile_prose(written, journal, ())):
             kept = releases.load(releases.offer(new.runbook, based_on=written.version))
             return replace(_as_written(kept, written), model_calls=new.model_calls)

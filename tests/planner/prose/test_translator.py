@@ -14,6 +14,7 @@ from whyset.planner.prose.translator import MAX_REPAIRS, MAX_SENTENCES, translat
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.model import RunbookError
 from whyset.runbooks.reader import parse_runbook
+from whyset.versions.likeness import rebased
 
 RUNBOOK = parse_runbook("""---
 name: drop
@@ -74,6 +75,10 @@ def last_words(request):
             [said("otherwise", when="", cause="Rest"), said("exception", when='isp = "移动"', causes=[])],
             'A: in (Main - (isp = "移动")):\n  - Loss → Carrier; Cpu → Busy; Maint → Work\nB: otherwise → Rest',
         ),
+        (
+            [said("otherwise", when="", cause="Work"), said("priority", causes=["Work", "Carrier"])],
+            "Loss - Maint → Carrier; Cpu → Busy; Maint → Work; otherwise → Work",
+        ),
         ([said("priority", causes=["Work"])], "Loss - Maint → Carrier; Cpu - Maint → Busy; Maint → Work"),
         ([said("priority", causes=["Busy", "Carrier"])], "Loss - Cpu → Carrier; Cpu → Busy; Maint → Work"),
         (
@@ -131,6 +136,7 @@ def test_each_sentence_is_shown_with_its_rule_or_as_unused():
     [
         ([("Los", "Carrier")], "Los is not a tag"),
         ([("Loss.pct > 5", "Network trouble")], "“Network trouble” is not in the text"),
+        ([("Loss.pct > 30", "Carrier")], "says nothing of 30"),
         ([("Loss.pct > 7", "Carrier")], "says nothing of 7"),
         ([('Loss.pct > 5 and isp = "电信"', "Carrier")], "“电信” is not in the text"),
         ([("Loss.at > 5", "Carrier")], "is a time"),
@@ -171,6 +177,11 @@ def test_a_condition_with_no_tag_is_a_proposed_tag_that_keeps_its_sql():
     written = compiled.runbook.with_sql("Warm", "SELECT 'a'", "m")
     assert written.translation.tags[0].sql == "SELECT 'a'"
     assert written.as_written().tags == compiled.runbook.as_written().tags == RUNBOOK.tags
+    again, _ = translated("", statements([new, ("Warm", "Busy")], []), remarks=["Fine."], runbook=written)
+    assert again.runbook.tag("Warm").sql == "SELECT 'a'"
+    other = statements([said("new_tag", name="Warm", meaning="The room is warm."), ("Warm", "Busy")])
+    variant, _ = translated("", other, runbook=written.with_rules("A warm room is Busy.", variant="li"))
+    assert rebased(variant, written).runbook.tag("Warm").sql is None
 
 
 def test_a_question_lists_its_readings_and_a_remark_settles_it():

@@ -70,7 +70,7 @@ def _rank(rules: Sequence[_Rule], said: Said) -> None:
             for rule in (*winners, *losers):
                 rule.sentences.append(index)
             for rule in (loser for loser in losers if not loser.said.is_catch_all):
-                rule.yields_to += winners
+                rule.yields_to += [each for each in winners if not each.said.is_catch_all]
     # A key that loses a middle cause to the first one must not get the last.
     for rule in rules:
         reached = list(dict.fromkeys(rule.yields_to))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from whyset.common.numbers import is_among, numbers_in
+from whyset.common.numbers import is_restated, numbers_in
 from whyset.common.text import fold
 from whyset.common.times import parse_duration
 from whyset.planner.prose.assembly import Line, Said
@@ -33,7 +33,7 @@ class Grounds:
         self._sentences = [fold(each) for each in sentences]
         self._text = _plain(" ".join(sentences))
         spelt = [each.value for _, each in said if isinstance(each, Number)]
-        self._numbers = [0, 1, *numbers_in(" ; ".join([*self._sentences, *spelt, *runbook.params.values()]))]
+        self._numbers = numbers_in(" ; ".join([*self._sentences, *spelt, *runbook.params.values()]))
         for value in spelt:
             with suppress(ValueError):
                 self._numbers.append(parse_duration(value).total_seconds())
@@ -49,7 +49,7 @@ class Grounds:
                     if name in taken or not re.fullmatch(r"[^\W\d]\w{0,59}", name) or not meaning:
                         yield Fault(index, "A new tag needs a meaning, and a name of one word that no tag has.")
                     taken.add(name)
-                    for number in (each for each in numbers_in(fold(meaning)) if not is_among(each, self._numbers)):
+                    for number in (each for each in numbers_in(fold(meaning)) if not is_restated(each, self._numbers)):
                         yield Fault(index, f"The text says nothing of {number:g}.")
 
     def made_up_values(self, plan: Plan, lines: Sequence[Line]) -> Iterator[Fault]:
@@ -64,7 +64,9 @@ class Grounds:
                     if isinstance(value.value, str):
                         if _plain(value.value) not in f"{self._text} {_plain(about)}":
                             yield Fault(index, f"“{value.value}” is not in the text. Copy the operator's own words.")
-                    elif not is_among(abs(value.value), [*self._numbers, *numbers_in(about)]):
+                    elif value.value not in (0, 1) and not is_restated(
+                        abs(value.value), [*self._numbers, *numbers_in(about)]
+                    ):
                         fix = "If it is spelt in words, add a `number` statement."
                         yield Fault(index, f"The text says nothing of {print_term(value)}. {fix}")
 
@@ -78,7 +80,7 @@ class Grounds:
         used += numbers_in(fold(" ; ".join(texts)))
         for index in dict.fromkeys(index for index, each in self._said if isinstance(each, Conditional)):
             for number in dict.fromkeys(numbers_in(_BULLET.sub("", self._sentences[index]))):
-                if number not in (0, 1) and not any(is_among(each, [number]) for each in used):
+                if number not in (0, 1) and not any(is_restated(each, [number]) for each in used):
                     yield index, number
 
     def _told_of(self, name: str) -> str:

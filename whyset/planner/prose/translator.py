@@ -52,7 +52,9 @@ async def translate(runbook: Runbook, asker: Asker, remarks: Sequence[str] = ())
 class _Translator:
     def __init__(self, runbook: Runbook, asker: Asker, remarks: Sequence[str]) -> None:
         earlier = runbook.translation
-        self._earlier = "\n".join(text for _, text in earlier.lines) if earlier and remarks else ""
+        self._proposed = {(tag.name, tag.description): tag for tag in earlier.tags} if earlier else {}
+        told = [f"new_tag {name}: {meaning}" for name, meaning in self._proposed]
+        self._earlier = "\n".join([*told, *(text for _, text in earlier.lines)]) if earlier and remarks else ""
         self._remarks = (*(earlier.remarks if earlier else ()), *remarks)
         self._runbook, self._asker = runbook.as_written(), asker
         self._sentences = [*map(_Written, _sentences(runbook.rules))]
@@ -175,7 +177,8 @@ class _Translator:
     def _new_tags(self, said: Said) -> Iterator[Tag]:
         for index, each in said:
             if isinstance(each, NewTag):
-                yield Tag(name=each.name, description=each.meaning, line=self._sentences[index].place.line)
+                new = Tag(name=each.name, description=each.meaning, line=self._sentences[index].place.line)
+                yield self._proposed.get((each.name, each.meaning), new)
 
     def _translation(
         self, said: Said, lines: Sequence[Line], lost: Sequence[tuple[int, float]], call: ModelCall
