@@ -40,3 +40,21 @@ def test_the_runbooks_lint_clean_and_pass_their_examples(name):
     compiled = demo_runbook(name)
     assert compiled.warnings == ()
     assert run_examples(compiled).ok
+
+
+@pytest.mark.parametrize(
+    ("name", "culprit", "count"),
+    [
+        ("domain-errors", {"origin": "app.example.com"}, 22),
+        ("pop-error-spike", {"parent": "ln-ct-m1"}, 7),
+        ("pop-error-spike", {"Release.what": "waf 3.4.0-rc1"}, 3),
+        ("pop-bandwidth-drop", {"isp": "移动", "province": "福建"}, 4),
+    ],
+)
+def test_one_fault_is_one_incident_with_its_culprit(loaded, chdb_path, name, culprit, count):
+    compiled = demo_runbook(name)
+    with services_on(chdb_path, None) as services:
+        result = run_request(services, compiled, request_for(compiled.runbook, end=END))
+    assert [len(each.keys) for each in result.incidents if each.culprit == culprit] == [count]
+    leads = [each.lead for each in result.incidents if each.unexplained]
+    assert leads == [{} if name == "domain-errors" else {"hardware": "EC-700"}]

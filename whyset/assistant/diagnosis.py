@@ -24,6 +24,7 @@ from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import Code, Paragraph
 from whyset.reports.runs import explanation_report
 from whyset.rules.facts import SKIPPED, Fact, Facts
+from whyset.rules.incidents import incidents_of
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Tag
@@ -272,7 +273,7 @@ def with_keys(result: Result, keys: frozenset[str]) -> Result:
         if only(group.keys) or only(group.possible):
             total = round(sum(impacts), 6) if impacts else None
             causes[cause] = replace(group, keys=only(group.keys), possible=only(group.possible), impact=total)
-    return replace(
+    narrowed = replace(
         result,
         verdicts={key: verdict for key, verdict in result.verdicts.items() if key in keys},
         causes=causes,
@@ -280,3 +281,4 @@ def with_keys(result: Result, keys: frozenset[str]) -> Result:
         sets={name: only(listed) for name, listed in result.sets.items()},
         undecided={name: only(listed) for name, listed in result.undecided.items()},
     )
+    return replace(narrowed, incidents=incidents_of(narrowed))

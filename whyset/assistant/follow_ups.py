@@ -7,6 +7,7 @@ from whyset.assistant.reply import Composer
 from whyset.common.errors import some
 from whyset.common.times import Window
 from whyset.reports.document import Grid, Paragraph
+from whyset.reports.slices import where_text
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result
 from whyset.runbooks.model import Runbook
@@ -105,9 +106,10 @@ def tell_the_difference(one: Result, other: Result, titles: list[str], composer:
 
 
 def tell_what_to_do(result: Result, composer: Composer) -> None:
-    """The runbook's own words, worst cause first."""
+    """The runbook's own words, worst incident first."""
     say = composer.say
-    for number, (cause, group) in enumerate((each for each in result.causes.items() if each[1].keys), 1):
-        action = group.action or say("The runbook names no action.")
-        owner = f" ({group.owner})" if group.owner else ""
-        composer.add(Paragraph(f"{number}. {cause}: {action}{owner} · {some(group.keys)}"))
+    for number, incident in enumerate(result.incidents, 1):
+        action = incident.action or say("The runbook names no action.")
+        owner, culprit = (f" ({each})" if each else "" for each in (incident.owner, where_text(incident.culprit)))
+        what = incident.cause or say("no cause")
+        composer.add(Paragraph(f"{number}. {what}{culprit}: {action}{owner} · {some(incident.keys)}"))

@@ -31,6 +31,8 @@ from whyset.rules.checker import check_result
 from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import SKIPPED, Fact, Facts
 from whyset.rules.grouping import group
+from whyset.rules.incidents import incidents_of
+from whyset.rules.plan import Fires
 from whyset.rules.problems import Problem
 from whyset.rules.reach import Reach
 from whyset.rules.result import Result, Usage
@@ -84,6 +86,7 @@ class PlanningAgent:
             if self._faults and not self._request.unattended:
                 raise RunbookError(self._compiled.runbook.file, self._faults)
             await self._recover()
+            await self._fetch_culprits()
             result = self._judge()
             self._check(result)
             await self._advise(result)
@@ -127,6 +130,22 @@ class PlanningAgent:
                     hinging = frozenset(key for key, verdict in verdicts.items() if name in verdict.unknown)
                     tasks.start_soon(self._recover_one, name, hinging)
 
+    async def _fetch_culprits(self) -> None:
+        """What no verdict needed, but the causes that were given name as their culprits."""
+        plan = self._plan
+        if not (self._keys and plan.culprits):
+            return
+        evaluation = Evaluation(plan, self.facts)
+        given = [rule.cause for index, rule in enumerate(plan.rules) if evaluation.truth(Fires(index)).sure]
+        tags = [name.partition(".")[0] for cause in given for name in plan.culprits.get(cause, ()) if "." in name]
+        for name in dict.fromkeys([*plan.culprit_maps(given), *tags]):
+            if name not in self.facts:
+                await self._fetch_one(name)
+            if (fact := self.facts[name]).state == "unknown":
+                self._warnings.append(
+                    self._fetcher.say("No culprit is named by {name}. {why}", name=name, why=fact.reason)
+                )
+
     def _judge(self) -> Result:
         for name in (*self._plan.tags, *self._plan.dimensions):
             if name not in self.facts:
@@ -165,6 +184,7 @@ class PlanningAgent:
         if runbook.metric and any(verdict.unexplained for verdict in result.verdicts.values()):
             finder = LeadFinder(runbook, self._fetcher, self._journal, self.facts[self._plan.main], result)
             await finder.add_leads(runbook.metric)
+            result.incidents = incidents_of(result)
 
     async def _filtered_main_fact(self) -> Fact:
         runbook, request = self._compiled.runbook, self._request
@@ -191,7 +211,7 @@ class PlanningAgent:
             runbook, keys = self._compiled.runbook, self._reach.keys_for(name, self._keys, self.facts)
             if name in runbook.relations:
                 fact = await self._fetcher.relation(name)
-            elif name in self._plan.dimensions:
+            elif name not in self._plan.tags:
                 fact = await self._fetcher.dimension(name, None if name in self._plan.maps else keys)
             else:
                 fact = await self._fetcher.tag(runbook.tag(name), self._keys_for(name), keys)

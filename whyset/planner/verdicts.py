@@ -11,6 +11,7 @@ from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import Fact, Facts
 from whyset.rules.grouping import group
+from whyset.rules.incidents import incidents_of
 from whyset.rules.keys import split
 from whyset.rules.plan import (
     Fires,
@@ -64,6 +65,7 @@ def judge(compiled: CompiledRunbook, facts: Facts, impacts: Mapping[str, float] 
     result.warnings += [compiled.remark(each) for each in compiled.warnings if each.code in _AFFECT_MEANING]
     result.language = compiled.language
     result.impact_unit = runbook.impact.unit if runbook.impact else ""
+    result.incidents = incidents_of(result)
     return result
 
 

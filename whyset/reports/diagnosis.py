@@ -1,4 +1,4 @@
-"""Lays out a result: what to worry about first, then causes, keys, sets and the SQL behind them."""
+"""Lays out a result: its incidents first, then its keys, sets and the SQL behind them."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 from whyset.i18n import Words, phrase
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
 from whyset.reports.slices import figure, where_text
-from whyset.rules.result import Evidence, Lead, Result, Verdict
+from whyset.rules.result import Evidence, Incident, Lead, Result, Verdict
 
 _TONES: dict[str, Tone] = {
     phrase("normal"): "good",
@@ -85,6 +85,7 @@ class _Report:
         if notice := draft_notice(result, say):
             yield Paragraph(notice, "warning")
         yield from self._summary()
+        yield from self._incidents()
         if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
             yield Heading(say("Unknown tags"))
             yield Grid([say("Tag"), say("Why")], unknown, ["warning"] * len(unknown))
@@ -95,7 +96,7 @@ class _Report:
             yield Heading(say("Differences"))
             yield from self._grid([result.key, say("Why")], differences)
         if result.verdicts:
-            yield from self._by_cause()
+            yield from self._possible_causes()
             yield from self._by_key()
             yield from lead_blocks(result, full=self._full)
             yield from self._sets()
@@ -137,31 +138,43 @@ class _Report:
             yield Paragraph(say(text, keys=self._members(list(result.no_data), [], _BRIEF_MEMBERS)), "warning")
         yield from (Paragraph(warning, "warning") for warning in result.warnings)
 
-    def _by_cause(self) -> Iterator[Block]:
+    def _incidents(self) -> Iterator[Block]:
         result, say = self._result, self._say
-        groups = result.causes.values()
+        incidents = result.incidents if self._full else result.incidents[:_BRIEF_ROWS]
         columns = {
-            say("Cause"): [self._cause(cause) for cause in result.causes],
-            say("Count"): [
-                f"{len(each.keys)}" + (f" +{len(each.possible)}?" if each.possible else "") for each in groups
-            ],
-            self._impact_header: [_number(each.impact) for each in groups],
-            result.key: [self._members(each.keys, each.possible, 6) for each in groups],
-            say("Owner"): [each.owner or "" for each in groups],
-            say("Next action"): [each.action or "" for each in groups],
+            say("Cause"): [self._cause(each.cause, each.keys) for each in incidents],
+            say("Culprit"): [self._culprit(each) for each in incidents],
+            say("Count"): [str(len(each.keys)) for each in incidents],
+            self._impact_header: [_number(each.impact) for each in incidents],
+            result.key: [self._members(each.keys, [], 6) for each in incidents],
+            say("Owner"): [each.owner or "" for each in incidents],
+            say("Next action"): [each.action or "" for each in incidents],
         }
-        shown = {header: cells for header, cells in columns.items() if any(cells)}
-        if shown:
-            yield Heading(say("By cause"))
-            tones: list[Tone] = ["warning" if each.catch_all or not each.keys else "plain" for each in groups]
+        if shown := {header: cells for header, cells in columns.items() if any(cells)}:
+            yield Heading(say("Incidents"))
+            tones: list[Tone] = ["warning" if each.unexplained else "plain" for each in incidents]
             yield Grid(list(shown), [list(row) for row in zip(*shown.values(), strict=True)], tones)
+            yield from self._more(len(result.incidents) - len(incidents))
 
-    def _cause(self, cause: str) -> str:
-        keys = self._result.causes[cause].keys
-        count = sum(self._result.verdicts[key].provisional for key in keys)
+    def _culprit(self, incident: Incident) -> str:
+        return f"{self._say('Lead')}: {where_text(incident.lead)}" if incident.lead else where_text(incident.culprit)
+
+    def _possible_causes(self) -> Iterator[Block]:
+        result, say = self._result, self._say
+        rows = [
+            [cause, self._members([], each.possible, 6), each.owner or ""]
+            for cause, each in result.causes.items()
+            if each.possible
+        ]
+        if rows:
+            yield Heading(say("Possible causes"))
+            yield Grid([say("Cause"), result.key, say("Owner")], rows, ["warning"] * len(rows))
+
+    def _cause(self, cause: str | None, keys: list[str]) -> str:
+        name, count = cause or self._say("no cause"), sum(self._result.verdicts[key].provisional for key in keys)
         if 0 < count < len(keys):
-            return f"{cause} [{self._say('{count} provisional', count=count)}]"
-        return marked(cause, count > 0, self._say)
+            return f"{name} [{self._say('{count} provisional', count=count)}]"
+        return marked(name, count > 0, self._say)
 
     def _by_key(self) -> Iterator[Block]:
         result, say = self._result, self._say

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from whyset.common.text import printable
 from whyset.i18n import Words
 from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
+from whyset.reports.slices import where_text
 from whyset.rules.keys import split
 from whyset.rules.result import Result
 
@@ -28,6 +29,7 @@ _COLUMNS = (
     "leads",
     "status",
     "message",
+    "culprits",
 )
 # Where the separator is a semicolon or a tab, a cell starts after each of those too, quoted or not.
 _FORMULA = re.compile(r"""(\A|[;\t\n])(?=[\s"]*[-=+@＝＋－＠])""")
@@ -58,6 +60,7 @@ def to_csv(result: Result) -> str:
             "\n".join(leads_of_key(result, key)),
             result.status,
             result.no_data.get(key, ""),
+            "\n".join(dict.fromkeys(where_text(each.culprit) for each in verdict.evidence if each.culprit)),
             *(verdict.parts or {}).values(),
         )
         writer.writerow(map(_inert, cells))

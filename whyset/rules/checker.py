@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from whyset.rules.facts import SKIPPED, Facts
+from whyset.rules.incident_check import incident_faults
 from whyset.rules.plan import AllOf, AnyOf, Assigned, Fires, Plan
 from whyset.rules.questions import UNKNOWN, YES, Questions
 from whyset.rules.result import Check, Difference, Result, Verdict
@@ -18,7 +19,7 @@ def check_grouping(plan: Plan, facts: Facts, grouping: Grouping) -> Check:
 
 
 def check_result(plan: Plan, facts: Facts, result: Result) -> Check:
-    """As for a grouping, and also the order of causes, what is possible or unexplained, and every set."""
+    """As for a grouping, and also the order of causes, what is possible or unexplained, every set and incident."""
     return _check(plan, facts, {key: verdict.causes for key, verdict in result.verdicts.items()}, result)
 
 
@@ -50,6 +51,9 @@ def _check(plan: Plan, facts: Facts, grouping: Grouping, result: Result | None) 
                 found.append(Difference("invariant", key, None, message))
     if result:
         found += _compare_sets(plan, questions, result)
+        # Only a result that is a runbook's has incidents.
+        if result.runbook:
+            found += () if found else incident_faults(plan, facts, _keys_by_cause(plan, questions), result.incidents)
         has_trouble = bool(main.rows or main.incomplete or main.no_data or result.not_reproduced)
         if result.status == ("normal" if has_trouble else "diagnosed"):
             found.append(Difference("state", None, None, f"The status can't be {result.status}."))
@@ -64,6 +68,14 @@ def _causes_by_key(plan: Plan, questions: Questions, answer: int) -> dict[str, t
             if cause not in found[key]:
                 found[key] += (cause,)
     return found
+
+
+def _keys_by_cause(plan: Plan, questions: Questions) -> dict[str | None, set[str]]:
+    found: dict[str | None, set[str]] = {}
+    for index, rule in enumerate(plan.rules):
+        found.setdefault(rule.cause, set()).update(questions.those(Fires(index), YES))
+    any_rule = AnyOf(tuple(map(Fires, range(len(plan.rules)))))
+    return found | {None: set(questions.keys).difference(questions.those(any_rule, YES))}
 
 
 def _lines(plan: Plan, questions: Questions, place: int) -> dict[str, int]:

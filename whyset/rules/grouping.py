@@ -1,6 +1,7 @@
 """From an evaluation to a result: each key's causes, with their evidence."""
 
 from whyset.i18n import Words
+from whyset.rules.culprits import Culprits
 from whyset.rules.evaluator import Evaluation
 from whyset.rules.facts import SKIPPED, Facts
 from whyset.rules.figures import Figures
@@ -83,6 +84,7 @@ def _verdicts(evaluation: Evaluation, say: Words) -> dict[str, Verdict]:
             for key in filter(fact.covers, keys - holding):
                 evidence[key].absent.append(name)
         measures = figures.among(nodes)
+        culprits = Culprits(evaluation, plan.culprits[cause], nodes) if cause in plan.culprits else None
         for key, each in evidence.items():
             verdict = verdicts[key]
             if cause not in verdict.causes:
@@ -91,6 +93,8 @@ def _verdicts(evaluation: Evaluation, say: Words) -> dict[str, Verdict]:
                 verdict.unexplained = False
             if measures:
                 each.figures = tuple(figure.text for test in measures for figure in figures.of(test, key))
+            if culprits:
+                each.culprit = culprits.of(key)
             verdict.evidence.append(each)
     for index, rule in enumerate(plan.rules):
         for name, keys in sorted(evaluation.truth(Fires(index)).blame.items()):

@@ -33,6 +33,7 @@ class Links:
         for key, others in self.onward.items():
             for other in others:
                 self._backward[other].append(key)
+        self._ends: dict[str, str] = {}
         self.witnesses: dict[str, str] = {}
         """For a key, a related one that settles the test: one in the set, or under `every` one outside it."""
 
@@ -46,6 +47,17 @@ class Links:
         unsure = (self._keys & unseen.union(*blame.values())) - settled
         sure = frozenset(key for key in self._keys - settled - unsure if self.onward[key]) if test.every else settled
         return combined(sure, unsure, [blame, {test.relation: unseen}])
+
+    def furthest(self, key: str) -> str:
+        """The witness of its witness, and so on. Of a cycle, its first key, so that all its keys name one."""
+        path: dict[str, None] = {}
+        while key in self.witnesses and key not in path and key not in self._ends:
+            path[key] = None
+            key = self.witnesses[key]
+        walked = list(path)
+        end = self._ends.get(key) or (min(walked[walked.index(key) :]) if key in path else key)
+        self._ends |= dict.fromkeys(walked, end)
+        return end
 
     def _leading_to(self, targets: Iterable[str]) -> dict[str, str]:
         """Each key that reaches a target other than itself, with the nearest.

@@ -7,7 +7,7 @@ Places are left out of comparisons: two wordings of the same rules give equal pl
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -217,6 +217,8 @@ class Plan:
     statements: tuple[Statement, ...]
     first_match: frozenset[str] = frozenset()
     params: Mapping[str, Constant] = field(default_factory=dict, hash=False)
+    culprits: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """For a cause, what names the thing to blame: the key, dimensions, relations, or fields as `Tag.field`."""
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -245,8 +247,10 @@ class Plan:
 
     @cached_property
     def fields(self) -> dict[str, tuple[Field, ...]]:
-        """For each tag whose rows the rules read, the fields that they name."""
+        """For each tag whose rows the rules read, the fields that they or the culprits name."""
         read = [term for node in self.nodes for term in terms_in(node) if isinstance(term, Field | RowCount)]
+        blamed = (name.partition(".") for cause in self.causes for name in self.culprits.get(cause, ()))
+        read += [Field(tag, name) for tag, _, name in blamed if name]
         found: dict[str, dict[Field, None]] = {term.tag: {} for term in read}
         for term in read:
             if isinstance(term, Field):
@@ -257,6 +261,11 @@ class Plan:
     def dimensions(self) -> tuple[str, ...]:
         """The dimensions and relations that the rules use. Each gives a key some values."""
         return tuple(dict.fromkeys(name for node in self.nodes for name in dimensions_read(node)))
+
+    def culprit_maps(self, causes: Iterable[str]) -> list[str]:
+        """The dimensions and relations that name these causes' culprits. No rule need use them."""
+        names = (name for cause in causes for name in self.culprits.get(cause, ()))
+        return list(dict.fromkeys(name for name in names if "." not in name and name != self.key))
 
     @cached_property
     def maps(self) -> frozenset[str]:

@@ -32,6 +32,8 @@ class Reach:
         self._paths: defaultdict[str, set[Path]] = defaultdict(set)
         self.is_too_far = False
         pending: list[tuple[Expr, Path]] = [(expr, ()) for each in plan.statements for expr in expressions(each)]
+        for name in (name for names in plan.culprits.values() for name in names):
+            self._paths[name.partition(".")[0]].add(())
         followed: set[tuple[Reference, Path]] = set()
         while pending and not self.is_too_far:
             expr, path = pending.pop()

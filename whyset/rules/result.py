@@ -25,6 +25,8 @@ class Evidence:
     """The operator's prose, where a model wrote the rule from it."""
     figures: tuple[str, ...] = ()
     """The numbers that the rule compared, such as `Loss.pct 7.2 > 5`."""
+    culprit: dict[str, str] | None = None
+    """What the cause declares as its culprit, as far as the facts tell."""
 
 
 @dataclass(slots=True)
@@ -72,7 +74,7 @@ class TagSummary:
 class Difference:
     """One way in which a grouping departs from what the rules give."""
 
-    kind: Literal["missing", "extra", "misplaced", "unproven", "key", "order", "state", "set", "invariant"]
+    kind: Literal["missing", "extra", "misplaced", "unproven", "key", "order", "state", "set", "invariant", "incident"]
     key: str | None
     cause: str | None
     message: str
@@ -124,6 +126,25 @@ class Lead:
 
 
 @dataclass
+class Incident:
+    """What a person would put on one ticket: one cause and one culprit."""
+
+    cause: str | None
+    """None for keys that got no cause."""
+    culprit: dict[str, str]
+    keys: list[str]
+    """Worst first."""
+    start: datetime | None = None
+    end: datetime | None = None
+    impact: float | None = None
+    owner: str | None = None
+    action: str | None = None
+    unexplained: bool = False
+    lead: dict[str, str] = field(default_factory=dict)
+    """What its unexplained keys have in common. It is a hint, and no culprit."""
+
+
+@dataclass
 class Result:
     status: Status
     message: str = ""
@@ -170,6 +191,8 @@ class Result:
     """The value that each of the runbook's parameters had."""
     key_parts: list[str] = field(default_factory=list)
     """For a key of several columns, their names."""
+    incidents: list[Incident] = field(default_factory=list)
+    """Worst first. Each cause of each key is in just one."""
 
     @property
     def ok(self) -> bool:

@@ -106,6 +106,9 @@ def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunboo
     )
     if (plan := compiled.plan) is None or any(problem.severity == "error" for problem in problems):
         raise RunbookError(runbook.file, problems)
+    if faults := list(_culprit_faults(runbook, plan, vocabulary)):
+        raise RunbookError(runbook.file, [*problems, *faults])
+    plan = replace(plan, culprits=runbook.culprits)
     faults = [*query_faults(runbook, plan.tags), *param_faults(runbook, plan.tags), *_shape_faults(runbook, plan)]
     if faults := [*faults, *told_kind_faults(runbook, plan)]:
         raise RunbookError(runbook.file, [*problems, *faults])
@@ -179,6 +182,24 @@ def _shape_faults(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
             message = say("This needs a list of all keys, and `dimensions` doesn't give one.")
             fix = say("Have it give {names}, with a row for each key.", names=", ".join(runbook.parts))
             yield replace(Problem.error("undefined-name", node.place, message, fix), file=runbook.rules_file)
+
+
+def _culprit_faults(runbook: Runbook, plan: Plan, vocabulary: Vocabulary) -> Iterator[Problem]:
+    columns = columns_of(runbook.dimensions) if runbook.dimensions else ()
+    maps = [runbook.key, *runbook.parts, *runbook.relations, *(name for name, _ in columns or ())]
+    for cause, name in ((each, name) for each in plan.causes for name in runbook.culprits.get(each, ())):
+        tag, dot, field = name.partition(".")
+        if dot and tag in plan.tags:
+            known = [f"{tag}.{each}" for each in vocabulary.fields.get(tag, [field]) if each]
+        else:
+            known = [name] if columns is None and not dot else maps
+        if name not in known:
+            message = say(
+                "The culprit of “{cause}”, {name}, is no dimension, relation, or field of a tag that the rules use.",
+                cause=cause,
+                name=name,
+            )
+            yield Problem.error("undefined-name", runbook.place_of("causes"), message, nearest_of(name, known))
 
 
 def is_a_relation(runbook: Runbook, columns: Sequence[str]) -> bool:

@@ -40,12 +40,12 @@ def to_facts(given: object, runbook: Runbook, plan: Plan, source: str = "facts")
         hint = f" Names that no rule uses: {', '.join(sorted(map(str, spare))[:8])}." if spare else ""
         listed = ", ".join(missing[:20]) + (f" and {len(missing) - 20} more" if len(missing) > 20 else "")
         raise InputError(f"{source}: no facts for {listed}. Give {{}} if empty, or null if unknown.{hint}")
-    facts = {}
-    for name in needed:
+    facts, for_culprits = {}, [name for name in plan.culprit_maps(plan.causes) if name in by_name]
+    for name in dict.fromkeys([*needed, *for_culprits]):
         where = f"{source}: {name}"
         if by_name[name] is None:
             facts[name] = Fact.unknown("given as unknown")
-        elif name in plan.dimensions:
+        elif name not in plan.tags:
             facts[name] = _map(_entries(by_name[name], where), name in runbook.relations, name in plan.maps, where)
         else:
             facts[name] = _Tag(runbook, plan, name, where).fact(_entries(by_name[name], where))
@@ -79,7 +79,7 @@ def _for_whole_keys(facts: dict[str, Fact], runbook: Runbook, plan: Plan) -> dic
     for name in facts.keys() & plan.maps:
         keys.update(facts[name].rows)
         keys.update(key for each in facts[name].rows.values() for key in each.split("\n") if name in runbook.relations)
-    for name in set(plan.dimensions) - facts.keys():
+    for name in {*plan.dimensions, *plan.culprit_maps(plan.causes)}.intersection(runbook.parts) - facts.keys():
         rows = {key: projected(key, runbook.parts, [name]) for key in keys}
         facts[name] = Fact("fetched", rows, frozenset(rows), is_whole=True)
     for tag in filter(runbook.is_about_a_part, map(runbook.tag, plan.tags)):

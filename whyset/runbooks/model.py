@@ -94,6 +94,7 @@ class Tag(TagOptions):
 class Cause(_Strict):
     owner: str | None = None
     action: str | None = None
+    culprit: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=10)] = ()
 
 
 class Impact(_Strict):
@@ -221,6 +222,16 @@ class Runbook(FrontMatter):
     @property
     def main_tag(self) -> str:
         return self.aliases.get(self.main, self.main) if self.main else self.tags[0].name
+
+    @property
+    def culprits(self) -> dict[str, tuple[str, ...]]:
+        """By cause, with tags under their own names."""
+
+        def resolved(name: str) -> str:
+            tag, dot, field = name.strip().partition(".")
+            return f"{self.aliases.get(tag, tag)}.{field}" if dot else tag
+
+        return {cause: tuple(map(resolved, each.culprit)) for cause, each in self.causes.items() if each.culprit}
 
     @property
     def version(self) -> str:

@@ -235,4 +235,6 @@ class Attempt:
         result.variant = self.claim.run.variant
         result.run, result.where, result.exclude = self.claim.run.id, request.where, request.exclude
         result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
+        for incident in result.incidents:
+            incident.start, incident.end = result.start, result.end
         return result

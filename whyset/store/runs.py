@@ -32,6 +32,7 @@ from whyset.common.serial import from_json, to_json
 from whyset.common.steps import Step
 from whyset.common.times import Window
 from whyset.rules.facts import Fact
+from whyset.rules.incidents import incidents_of
 from whyset.rules.result import Result, Status
 from whyset.store.schema import Moment, metadata
 
@@ -234,7 +235,12 @@ class Runs:
     def result(self, run_id: str) -> Result | None:
         with self._engine.connect() as connection:
             body = connection.scalar(select(results.c.body).where(results.c.run_id == run_id))
-        return from_json(Result, body) if body else None
+        if not body:
+            return None
+        result = from_json(Result, body)
+        # 0.1.0 stored none.
+        result.incidents = result.incidents or incidents_of(result)
+        return result
 
     def _read(self, query: Executable) -> list[Run]:
         """Nothing resumes a run whose caller held it, so whoever finds that the caller has died cancels it."""

@@ -50,7 +50,7 @@ def unpacked(version: str, text: str) -> CompiledRunbook:
         raise WhysetError(f"Version {version} was stored by a newer whyset. Upgrade whyset.")
     runbook = Runbook.model_validate(content["runbook"], extra="ignore").stored_under(version)
     statements, first_match = _typed(content["statements"]), frozenset(content["first_match"])
-    plan = Plan(content["main"], runbook.key, statements, first_match, constants_of(runbook))
+    plan = Plan(content["main"], runbook.key, statements, first_match, constants_of(runbook), runbook.culprits)
     warnings, not_enforced = _typed(content["warnings"]), _typed(content["not_enforced"])
     return CompiledRunbook(runbook, plan, warnings, not_enforced, runbook.has_model_work)
 

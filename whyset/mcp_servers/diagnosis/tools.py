@@ -235,6 +235,7 @@ def _bounded(result: Result, max_keys: int) -> BoundedResult:
             cause: replace(group, keys=group.keys[:max_keys], possible=group.possible[:max_keys])
             for cause, group in result.causes.items()
         },
+        incidents=[replace(each, keys=each.keys[:max_keys]) for each in result.incidents[:max_keys]],
         not_reproduced=result.not_reproduced[:max_keys],
         no_data=dict(islice(result.no_data.items(), max_keys)),
         leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],
