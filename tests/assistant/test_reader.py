@@ -16,6 +16,11 @@ from whyset.runbooks.model import Runbook
 SAME = {"kind": "same", "days_back": 0}
 
 
+@pytest.fixture(autouse=True)
+def only_its_own_tables(monkeypatch, database):
+    monkeypatch.setenv("CLICKHOUSE_MCP_ALLOWED_DATABASES", database)
+
+
 def clock(start, end, day="", end_day="", zone=""):
     return {"kind": "clock", "day": day, "start": start, "end": end, "end_day": end_day, "zone": zone}
 

@@ -15,6 +15,7 @@ DIAGNOSE = ("diagnose", "drop", "--start", START, "--end", END, "--json")
 def runbook(monkeypatch, chdb_path, database):
     monkeypatch.setenv("CHDB_DATA_PATH", chdb_path)
     monkeypatch.setenv("CLICKHOUSE_DATABASE", database)
+    monkeypatch.setenv("CLICKHOUSE_MCP_ALLOWED_DATABASES", database)
     Path("runbooks").mkdir()
     Path("runbooks/drop.md").write_text(text := runbook_text(PROSE))
     return text

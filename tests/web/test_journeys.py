@@ -10,7 +10,7 @@ from tests.support.scripted_model import calls, statements
 from tests.support.telemetry import END, START, TAGS, runbook_text
 from whyset.store.jobs import Order
 
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x onerror=alert()>"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 
 

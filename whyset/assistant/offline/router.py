@@ -139,8 +139,10 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
     """The question as one for this runbook. It keeps from `earlier` whatever it does not change."""
     if doubt := parse.doubt():
         return doubt
-    if parse.unused:
-        return Doubt("unread", ", ".join(dict.fromkeys(parse.unused)))
+    # A runbook that doesn't say what it is about can't be told from a symptom's name.
+    symptoms = [each.text for each in parse.pieces if each.role == "topic" and not parse.subject.has_topic]
+    if unread := [each for each in parse.unused if each not in symptoms]:
+        return Doubt("unread", ", ".join(dict.fromkeys(unread)))
     if isinstance(scope := scope_of(parse, now, earlier), Doubt):
         return scope
     scenarios = [
@@ -149,7 +151,7 @@ def read(parse: Parse, now: datetime, earlier: Reading | None = None) -> Reading
         if each.role == "scenario"
     ]
     conditions = [Condition(each.text, each not in parse.negated) for each in parse.pieces if each.role == "condition"]
-    reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions)
+    reading = replace(scope, scenarios=list(dict.fromkeys(scenarios)), conditions=conditions, unused=parse.unused)
     return _unclear_addition(reading, earlier, parse) or in_context(reading, earlier, parse)
 
 
