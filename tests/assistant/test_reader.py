@@ -135,6 +135,21 @@ def test_a_slip_that_the_model_repeats_never_passes_in_silence(ask, model):
     assert "“福建”" in ask("福建移动的带宽为什么掉了").limits[0]
 
 
+@pytest.mark.parametrize(
+    ("question", "slip", "words"),
+    [
+        ("why did traffic drop in the last 10 minutes", {}, "last 10 minutes"),
+        ("why did traffic drop, not 广东", {"only": {"广东": "province=广东"}}, "广东"),
+        ("why did traffic drop, leaving out maintenance", {}, "maintenance"),
+        ("why did traffic drop, only where cpu is above 50%", {}, "cpu is above 50%"),
+    ],
+)
+def test_a_reading_that_code_disputes_twice_is_asked_about(ask, model, question, slip, words):
+    server = model(meanings=[meaning(**slip)] * 2)
+    assert f"{words}” differently" in ask(question).answer
+    assert f"{words}”: " in server.read[1]["messages"][-1]["content"]
+
+
 def test_another_key_is_not_explained_in_place_of_an_unknown_one(ask, model):
     model(meanings=[meaning(only={"fj-1": "pop=fj-1"}), meaning("explain", only={"xx-9": ""})])
     ask("why fj-1?")

@@ -56,6 +56,7 @@ _ASKING_BACK: dict[DoubtKind, str] = {
     "made-up": phrase(
         "The model read “{words}” into your question, which you did not say. Can you put it another way?"
     ),
+    "disputed": phrase("The model and I read “{words}” differently. Can you put that another way?"),
     "unclear": phrase("I am not sure what you mean. {words}"),
     "key": phrase("Which of the keys that alerted do you mean?"),
     "time-unclear": phrase(

@@ -125,6 +125,7 @@ DoubtKind = Literal[
     "unread",
     "unclear",
     "made-up",
+    "disputed",
     "time-unclear",
     "time-half",
     "time-future",

@@ -95,7 +95,16 @@ class Grounder:
     def made_up(self, meaning: Meaning) -> list[str]:
         """Its words that the asker did not say."""
         said = lower(tidy(" ".join([*self._context.said, self._text])))
-        words = [place.words for place in self._new_places(meaning)]
+        # A place is the asker's if its words are, or if the question spells all its values.
+        spelt = {
+            "=".join(name)
+            for each in self._subjects.values()
+            for piece in Parse(tidy(self._text), each).pieces
+            for name in piece.names
+        }
+        words = [
+            each.words for each in self._new_places(meaning) if not (each.values and spelt.issuperset(each.values))
+        ]
         words += [each for each in meaning.conditions if not (self._before and each in self._before.conditions)]
         return [each for each in words if not _is_said(each, said) and meaning.asks not in ("other", "unclear")]
 

@@ -12,6 +12,7 @@ from whyset.assistant.offline.parsing import Parse
 from whyset.assistant.offline.pieces import tidy
 from whyset.assistant.offline.router import completed, route
 from whyset.assistant.offline.subjects import Subject
+from whyset.assistant.second_opinion import objections
 from whyset.llm.asker import Asker
 from whyset.llm.masking import MASK, Masker, cut, uses_masked_column
 from whyset.llm.tools import fields_of
@@ -51,9 +52,12 @@ async def read_by_model(text: str, subjects: Sequence[Subject], now: datetime, c
             f"“{words}” is {masker.text(value)}. If it limits the question, add it."
             for words, value in grounder.passed_over(meaning).items()
         ]
+        outcome = grounder.route(meaning)
+        doubts = objections(text, outcome, subjects, now, context.reading) if isinstance(outcome, Reading) else []
+        faults += [masker.text(f"“{each.words}”: {each.why}") for each in doubts]
         if not faults:
             break
-    return grounder.route(meaning)
+    return Doubt("disputed", ", ".join(each.words for each in doubts)) if doubts else outcome
 
 
 def after(context: Context, text: str, outcome: Route) -> Context:
