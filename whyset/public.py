@@ -6,6 +6,7 @@ Like a command, it loads the store and the data's client only for the methods th
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -64,13 +65,14 @@ class Whyset:
         exclude: GivenFilters = None,
         rules: str | None = None,
         params: Mapping[str, float | str] | None = None,
+        window: str | timedelta | None = None,
         on_step: StepListener | None = None,
     ) -> Result:
-        """Run a diagnosis and record it."""
+        """Run a diagnosis and record it. A period longer than `window`, by default the runbook's, is searched."""
         from whyset.runs.requests import request_for
 
         compiled = self._services.resolver.resolve(runbook, "run", rules=rules)
-        request = request_for(compiled.runbook, start, end, where, exclude, params)
+        request = request_for(compiled.runbook, start, end, where, exclude, params, window)
         return self._services.runs.diagnose(compiled, request, "python", on_step=on_step)
 
     def result(self, run: str) -> Result:

@@ -79,7 +79,7 @@ class Bench:
         runs = RunService(
             self.store, services.releases, services.source, RunSettings().model_copy(update=settings), None
         )
-        return Worker(self.store, runs, self.scheduler.broker, timedelta(0))
+        return Worker(self.store, runs, self.scheduler.broker, timedelta(0), self.scheduler.chores)
 
     def result(self, run_id):
         return wait_for(lambda: self.store.runs.result(run_id))

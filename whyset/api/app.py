@@ -19,6 +19,7 @@ from whyset.api.routes import (
     alerts,
     console,
     destinations,
+    incidents,
     localize,
     notifications,
     questions,
@@ -86,14 +87,14 @@ def create_app(services: Services, settings: ServiceSettings | None = None) -> F
     app.add_middleware(Door, state.access, settings)
     app.add_middleware(Observer, state.registry)
 
-    diagnosing = (runs, verdicts, runbooks, versions, localize)
+    diagnosing = (runs, verdicts, incidents, runbooks, versions, localize)
     for module in (*diagnosing, schedules, destinations, notifications, threads, tokens, status):
         app.include_router(module.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(alerts.router, prefix=PREFIX, dependencies=[Depends(screen_address), Depends(mend_body)])
     for module in (questions, agui, console):
         app.include_router(module.router, dependencies=[Depends(screen_address), Depends(screen_body)])
     app.include_router(status.root_router)
-    Console(state.access.sign_ins).add_to(app)
+    Console(state.access.sign_ins, services.store).add_to(app)
     return app
 
 

@@ -23,7 +23,8 @@ from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 from whyset.mcp_servers.transport import CALLER_KEY
 
 # Any other tool needs the operator role, so one that is added later starts closed.
-_VIEWER_TOOLS = SCHEMA_TOOLS | {"list_runbooks", "read_runbook", "get_run", "explain_key", "check_grouping"}
+_RECORD_TOOLS = {"list_incidents", "get_incident", "list_runs", "list_alerts", "get_run", "explain_key"}
+_VIEWER_TOOLS = SCHEMA_TOOLS | _RECORD_TOOLS | {"list_runbooks", "read_runbook", "check_grouping"}
 
 
 class ServiceTools(MCPServer[Any]):

@@ -35,6 +35,9 @@ def serve(services: Services, listener: socket.socket, *, guest: str | None = No
     with ExitStack() as started:
         started.enter_context(_holding_chdb(services, f"{url}/mcp", app.state.access.local_secret))
         _make_first_token(services)
+        services.store.addresses.note(
+            "listener", f"http://{socket.gethostname()}:{port}" if bound in _ANY_ADDRESS else url
+        )
         started.enter_context(_watching(services))
         if not scheduler.is_distributed:
             started.enter_context(scheduler.embedded())

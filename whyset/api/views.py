@@ -1,6 +1,6 @@
 """The store's rows as REST and `--json` show them. A field here is public for ever; one in a row is not."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -30,6 +30,7 @@ class RunRequest(View):
     exclude: dict[str, list[str]]
     grouping: Literal["code", "model"]
     summary: bool
+    search: timedelta | None = Field(description="The length of its windows, if the period is searched.")
 
 
 class Run(View):
@@ -88,7 +89,7 @@ class Episode(View):
     times_seen: int
     resolved_at: datetime | None
     status: AlertStatus
-    runs: dict[str, str] = Field(description="The run that it started, for each runbook.")
+    runs: dict[str, str] = Field(description="Its latest run, for each runbook.")
     problem: str | None = Field(description="Why it could not be read, and so started nothing.")
 
 
@@ -97,6 +98,7 @@ class Delivery(View):
     destination: str
     destination_name: str
     run: str | None
+    incident: str | None
     runbook: str
     event: str
     state: DeliveryState

@@ -1,4 +1,4 @@
-"""Answers that go on from a diagnosis: since when, whether it still lasts, how it compares, and what to do."""
+"""Answers that go on from a diagnosis: since when, whether it lasts, how it compares, what to do, and earlier cases."""
 
 from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
@@ -6,13 +6,16 @@ from datetime import datetime, timedelta
 from whyset.assistant.reply import Composer
 from whyset.common.errors import some
 from whyset.common.times import Window
-from whyset.reports.document import Grid, Paragraph
+from whyset.incidents.overview import Overview, Summary
+from whyset.reports.document import Grid, Heading, Paragraph
+from whyset.reports.incidents import incident_grid
 from whyset.reports.slices import where_text
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result
 from whyset.runbooks.model import Runbook
 
 MAX_WINDOWS_BACK = 100
+_INCIDENTS_LOOKED_UP = 5
 
 MainTag = Callable[[Window], Awaitable[Fact]]
 
@@ -103,6 +106,20 @@ def tell_the_difference(one: Result, other: Result, titles: list[str], composer:
     composer.add(Grid([say("Cause"), *titles], rows))
     if both := [key for key in one.verdicts if key in other.verdicts]:
         composer.add(Paragraph(say("Alerting in both: {keys}.", keys=some(both))))
+
+
+def tell_of_earlier(result: Result, overview: Overview, composer: Composer, *, was_asked: bool) -> None:
+    """Unasked, only those that somebody has written on."""
+    say, found = composer.say, dict[str | None, Summary]()
+    for incident in result.incidents[:_INCIDENTS_LOOKED_UP]:
+        earlier = overview.before(incident, incident.start) if incident.start else []
+        found |= {each.id: each for each in earlier if was_asked or each.notes}
+    if found:
+        composer.add(Heading(say("Earlier incidents like it")), incident_grid(list(found.values()), say, notes=True))
+    elif was_asked and result.incidents:
+        composer.add(
+            Paragraph(say("No stored incident had this culprit or cause. Only schedules and alerts store them."))
+        )
 
 
 def tell_what_to_do(result: Result, composer: Composer) -> None:

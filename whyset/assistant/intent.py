@@ -7,7 +7,7 @@ from typing import Literal
 from whyset.common.times import Window
 
 Filters = dict[str, list[str]]
-Asks = Literal["why", "since", "ongoing", "compare", "advice"]
+Asks = Literal["why", "since", "ongoing", "compare", "advice", "before"]
 
 
 @dataclass(frozen=True)

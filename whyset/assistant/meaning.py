@@ -29,7 +29,7 @@ class Place(BaseModel):
 class Meaning(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    asks: Literal["why", "since", "ongoing", "compare", "advice", "explain", "other", "unclear"]
+    asks: Literal["why", "since", "ongoing", "compare", "advice", "before", "explain", "other", "unclear"]
     runbooks: tuple[str, ...]
     period: Period
     against: Period | None
@@ -125,7 +125,7 @@ class Grounder:
 
     def _reading(self, meaning: Meaning, subject: Subject, zone: str) -> Reading | Doubt:
         runbook, earlier = subject.runbook.model_copy(update={"timezone": zone}), self._context.reading
-        if earlier and meaning.asks == "ongoing" and isinstance(meaning.period, Latest):
+        if earlier and meaning.asks in ("ongoing", "before") and isinstance(meaning.period, Latest):
             # “Is it still going on now?” is about the keys that alerted then.
             meaning = meaning.model_copy(update={"period": Same(kind="same", days_back=0)})
         try:

@@ -10,15 +10,17 @@ from typing import Any
 from whyset.assistant.reply import Composer
 from whyset.common.errors import InputError
 from whyset.common.times import parse_time
+from whyset.incidents.overview import Overview, Summary
 from whyset.llm.masking import Masker, StandIns
 from whyset.llm.tools import Tool, closed
 from whyset.reports.document import to_markdown
 from whyset.reports.runs import explanation_report
-from whyset.rules.result import Result
+from whyset.rules.result import Incident, Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.history import load_run
 from whyset.runs.requests import request_for
 from whyset.runs.service import RunService
+from whyset.store.incidents import Wanted
 from whyset.store.store import Store
 
 _TEXT = {"type": "string"}
@@ -65,6 +67,12 @@ class RunTools:
                 closed("runbook", runbook=runbook),
                 self._list_runs,
             ),
+            Tool(
+                "list_incidents",
+                "Stored incidents with people's notes, latest first. A culprit is a value, such as a parent's name.",
+                closed("cause", "culprit", "key", "since", cause=_TEXT, culprit=_TEXT, key=_TEXT, since=_TIME),
+                self._list_incidents,
+            ),
             Tool("get_run", "A stored run's causes and keys.", closed(run=_RUN), self._get_run),
             Tool(
                 "explain",
@@ -84,9 +92,8 @@ class RunTools:
             for name in ("start", "end")
         )
         end = end or (self._now - runbook.delay).replace(second=0, microsecond=0)
-        request = request_for(
-            runbook, start, end, *(_filters(arguments.get(each, ())) for each in ("where", "exclude"))
-        )
+        where, exclude = (_filters(arguments.get(each, ())) for each in ("where", "exclude"))
+        request = request_for(runbook, start, end, where, exclude)
         return self._gist(
             await self._runs.diagnose_async(compiled, request, "question", self._actor, self._composer.emit)
         )
@@ -105,6 +112,31 @@ class RunTools:
             for run, result in found
             if result
         ]
+
+    async def _list_incidents(self, arguments: Arguments) -> object:
+        zone = next(iter(self._runbooks.values())).runbook.zone
+        since = parse_time(arguments["since"], zone, "since", self._now) if arguments.get("since") else None
+        wanted = Wanted(
+            cause=arguments.get("cause"), culprit=arguments.get("culprit"), key=arguments.get("key"), since=since
+        )
+        return [
+            {
+                **self._incident(each),
+                "runbook": each.runbook,
+                "state": each.state,
+                "notes": [] if self._masker.hides_columns else [note.note for note in each.notes],
+                "corrected_to": [cause for said in each.corrections for cause in said.causes],
+                "count": each.key_count,
+            }
+            for each in Overview(self._store).page(wanted, _RUNS_SHOWN)[0]
+        ]
+
+    def _incident(self, incident: Incident | Summary) -> dict[str, object]:
+        """A culprit may come from any column."""
+        times = [f"{each:%Y-%m-%d %H:%M %z}" for each in (incident.start, incident.end) if each]
+        culprit = {} if self._masker.hides_columns else incident.culprit
+        about = {"cause": incident.cause, "culprit": culprit, "count": len(incident.keys), "impact": incident.impact}
+        return {**about, "from_to": times}
 
     async def _get_run(self, arguments: Arguments) -> object:
         return self._gist(load_run(self._store, arguments["run"]).rechecked())
@@ -143,7 +175,10 @@ class RunTools:
             for cause, each in result.causes.items()
         }
         told = {"message": "" if self._masker.hides_columns else result.message, "impact_unit": result.impact_unit}
-        return {**self._heading(result), **told, "causes": causes if result.check.ok else "not confirmed"}
+        if not result.check.ok:
+            return {**self._heading(result), **told, "causes": "not confirmed"}
+        incidents = [*map(self._incident, result.incidents[:_KEYS_SHOWN])]
+        return {**self._heading(result), **told, "causes": causes, "incidents": incidents}
 
 
 async def _discreetly(tool: Tool, arguments: Arguments) -> object:

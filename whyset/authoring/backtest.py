@@ -9,10 +9,12 @@ from whyset.authoring.replay import PastWindow, Replay, stored_windows, tiled_wi
 from whyset.common.errors import InputError, some
 from whyset.executor.source import TagSource
 from whyset.i18n import Words
+from whyset.rules.facts import Facts
 from whyset.rules.result import Result, Verdict
 from whyset.rules.terms import Value
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.params import Given, bound_in, recorded
+from whyset.store.runs import Run
 from whyset.store.store import Store
 
 MAX_CHANGES = 1_000
@@ -172,7 +174,7 @@ class Backtester:
         replayed: dict[_Tally, list[tuple[PastWindow, Result]]] = {tally: [] for tally in tallies}
         for window in parts:
             request, run = window.request, window.run
-            stored = (self._load(run.version).runbook, self._store.runs.facts(run.id)) if run else None
+            stored = (self._load(run.version).runbook, self._facts(run, request.start)) if run else None
             replays = {request.end - request.start: Replay(request, self._source, stored)}
             results = []
             for tally in tallies:
@@ -197,6 +199,10 @@ class Backtester:
             settled = {key: verdict for key, verdict in found if not verdict.possible}
             tally.add(dict(found) | settled, {key: judged[key] for window, _ in done for key in window.judged})
         return list(changes.values())
+
+    def _facts(self, run: Run, start: datetime) -> Facts:
+        runs = self._store.runs
+        return runs.window(run.id, start).facts if run.request.search else runs.facts(run.id)
 
 
 class _Tally:

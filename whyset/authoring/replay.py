@@ -1,6 +1,9 @@
 """Past windows, and what a version makes of one, from stored facts where those answer what the version asks."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, timedelta
+from itertools import islice
 
 import anyio
 
@@ -15,11 +18,13 @@ from whyset.planner.fetcher import Fetcher
 from whyset.planner.verdicts import conclude
 from whyset.rules.evaluator import Evaluation, next_wave
 from whyset.rules.facts import Fact, Facts
+from whyset.rules.periods import judged_by_window
 from whyset.rules.reach import Reach
 from whyset.rules.result import Result
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
 from whyset.runbooks.params import bound_in
+from whyset.store.feedback import Judgement
 from whyset.store.runs import Request, Run
 from whyset.store.store import Store
 
@@ -47,15 +52,32 @@ def stored_windows(store: Store, runbook: str, limit: int) -> list[PastWindow]:
     windows: dict[str, PastWindow] = {}
     # A run of every key holds those of any filtered run of its window, which would otherwise count twice.
     whole = [run for run in runs if not (run.request.where or run.request.exclude)]
-    periods = {(run.request.start, run.request.end) for run in whole}
+    periods = {(run.request.start, run.request.end) for run in whole if not run.request.search}
     for run in (*whole, *runs):
         asked = run.request
+        if asked.search:
+            for each in _searched(store, run, asked.search, standing.get(run.id, {}), limit):
+                windows.setdefault(to_json(each.request), each)
+            continue
         request = Request(asked.start, asked.end, unattended=True)
         if (asked.start, asked.end) not in periods:
             request = replace(request, where=asked.where, exclude=asked.exclude)
         window = windows.setdefault(to_json(request), PastWindow(request, run))
         window.judged.update({key: each.causes for key, each in standing.get(run.id, {}).items()})
     return sorted(windows.values(), key=lambda window: window.request.start)
+
+
+def _searched(
+    store: Store, run: Run, length: timedelta, said: Mapping[str, Judgement], limit: int
+) -> Iterator[PastWindow]:
+    """The windows that its verdicts come from. As one window, its period would average them away."""
+    if result := store.runs.result(run.id):
+        judged = judged_by_window(result, {key: each.causes for key, each in said.items()})
+        starts = dict.fromkeys([*judged, *(start for each in result.verdicts.values() for start in each.windows)])
+        for start in islice(starts, limit):
+            first = start.astimezone(UTC)
+            request = Request(first, first + length, run.request.where, run.request.exclude, unattended=True)
+            yield PastWindow(request, run, judged.get(start, {}))
 
 
 def tiled_windows(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whyset.cli import localize, project, questions, runbooks, runs, servers, tokens, versions
+from whyset.cli import incidents, localize, project, questions, runbooks, runs, servers, tokens, versions
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.text import printable
 
@@ -33,6 +33,7 @@ for command in (
     runbooks.check,
     runbooks.test,
     localize.localize,
+    incidents.report,
     runs.runs,
     runs.show,
     runs.explain,
@@ -54,6 +55,7 @@ for command in (
 ):
     app.command()(command)
 app.command("eval")(questions.evaluate)
+app.add_typer(incidents.app, name="incidents")
 app.add_typer(tokens.app, name="token")
 
 

@@ -87,6 +87,11 @@ def live_progress(opening: str = "Starting") -> Iterator[StepListener]:
         def show(step: Step) -> None:
             if step.agent == "planner" and step.phase == "think":
                 errors.print(plain(f"▸ {step.text}", "quiet"), soft_wrap=True)
+            elif step.subtask == "search" and step.state == "running":
+                spinner.update(plain(step.text))
+                if not errors.is_terminal:
+                    errors.print(plain(f"  {step.text}", "quiet"))
+                return
             elif step.state == "running":
                 running[step.subtask] = running.get(step.subtask, 0) + step.seconds
             else:

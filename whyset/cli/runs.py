@@ -34,6 +34,10 @@ def diagnose(
     runbook: RunbookArgument,
     start: StartOption = None,
     end: EndOption = None,
+    window: Annotated[
+        str | None,
+        typer.Option(metavar="LENGTH", help="A longer period is searched in such windows. Default: the runbook's."),
+    ] = None,
     where: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Only these keys. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(metavar=_FILTER, help="Not these keys. Repeatable.")] = None,
     rules: RulesOption = None,
@@ -62,7 +66,7 @@ def diagnose(
     with Services() as services:
         with live_progress("Compiling") as on_step:
             compiled = services.resolver.resolve(runbook, "run", **given_rules(rules), journal=Journal([on_step]))
-        request = request_for(compiled.runbook, start, end, *filters, parse_params(params))
+        request = request_for(compiled.runbook, start, end, *filters, parse_params(params), window)
         request = replace(request, grouping=grouping, summary=summary)
         with live_progress() as on_step:
             result = services.runs.diagnose(compiled, request, "cli", on_step=on_step)
@@ -177,7 +181,7 @@ def confirm(
     from whyset.api import views
     from whyset.bootstrap import Services
     from whyset.cli.output import print_json
-    from whyset.runs.feedback import judge
+    from whyset.incidents.actions import judge_verdict
     from whyset.runs.history import load_run
 
     if cause and not (keys and all(map(str.strip, cause))):
@@ -187,7 +191,7 @@ def confirm(
         stored = load_run(store, run)
         judged = {each.key for each in store.feedback.of_run(stored.run.id)}
         settled = [key for key, verdict in stored.result.verdicts.items() if not verdict.possible and key not in judged]
-        made = [judge(store, stored, key, cause or None, getpass.getuser(), note) for key in keys or settled]
+        made = [judge_verdict(store, stored, key, cause or None, getpass.getuser(), note) for key in keys or settled]
     if as_json:
         print_json({"items": [views.Judgement.of(each) for each in made]})
     else:
@@ -203,12 +207,13 @@ def keep(
     from whyset.authoring.examples import add_example
     from whyset.bootstrap import Services
     from whyset.runbooks.examples import examples_path
-    from whyset.runs.feedback import example_of
+    from whyset.runs.feedback import examples_of
     from whyset.runs.history import load_run
 
     with Services() as services:
         stored = load_run(services.store, run)
-        example = example_of(services.store, stored)
+        examples = examples_of(services.store, stored)
         path = examples_path(services.library.find(runbook or stored.run.runbook))
-    add_example(path, example)
-    print(f"Added “{example.name}”, with {counted(len(example.verdicts), 'key')}, to {path}.")
+    for example in examples:
+        add_example(path, example)
+        print(f"Added “{example.name}”, with {counted(len(example.verdicts), 'key')}, to {path}.")

@@ -187,6 +187,7 @@ class NotificationSettings(LinkSettings):
     notify_flap_changes: Annotated[int, Field(ge=2)] = 4
     notify_flap_within: Pause = timedelta(hours=1)
     notify_settle_after: Pause = timedelta(minutes=15)
+    notify_gather: Pause = timedelta(minutes=5)
     notify_failure_every: Pause = timedelta(hours=1)
     notify_give_up_after: Pause = timedelta(hours=6)
     notify_timeout: Annotated[Length, Field(gt=timedelta(0), le=timedelta(minutes=2))] = timedelta(seconds=10)

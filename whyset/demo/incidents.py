@@ -138,6 +138,7 @@ STORM = (
         ("hl-ct-01", "hl-ct-02", "jl-ct-01", "jl-ct-02", "ln-ct-01", "ln-ct-02", "ln-ct-03"),
         Change(origin_error_pct=30, miss_pct=12, error_pct=3.6),
         minutes_ago=12,
+        minutes=44,
     ),
     Incident("shop-database-locks", _EUROPE, Change(error_pct=40), domains=("shop.example.com", "pay.example.com")),
     Incident(
@@ -208,7 +209,7 @@ EARLIER = (
     ),
     Incident(
         "live-final",
-        ("gd-cm-03", "gd-cm-04"),
+        ("gd-cm-03",),
         Change(out_drop=0.46, cpu_pct=97, error_pct=5),
         minutes_ago=43 * 60 + 15,
         minutes=35,

@@ -114,5 +114,6 @@ def _refuse_real_schedules(services: Services) -> None:
     """They would fire on the demo's data, and their failures would go to real chat groups."""
     own = {path.stem for path in services.library.folder.glob("*.md")}
     for schedule in services.store.schedules.all():
-        if schedule.next_slot and (name := json.loads(schedule.definition)["runbook"]).partition("@")[0] not in own:
+        name = json.loads(schedule.definition)["runbook"] or f"a {schedule.kind}"
+        if schedule.next_slot and name.partition("@")[0] not in own:
             raise InputError(f"This WHYSET_HOME has a schedule for {name}. Give the demo a WHYSET_HOME of its own.")

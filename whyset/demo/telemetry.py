@@ -10,7 +10,7 @@ from string import Template
 from clickhouse_connect.driver import Client
 
 from whyset.common.errors import InputError
-from whyset.demo.incidents import INCIDENTS
+from whyset.demo.incidents import INCIDENTS, Incident
 
 HISTORY = timedelta(days=5)
 
@@ -20,12 +20,12 @@ _TICKET_MARGIN = timedelta(minutes=10)
 _SETTINGS_SPREAD = timedelta(minutes=3)
 
 
-def load(client: Client, end: datetime) -> None:
+def load(client: Client, end: datetime, incidents: Sequence[Incident] = INCIDENTS) -> None:
     """Replace the database `cdn` with telemetry that runs up to and including the minute of `end`."""
     if end.utcoffset() is None:
         raise InputError(f"The end of the demo's data, {end.isoformat()}, needs a time zone.")
     end = end.astimezone(UTC).replace(second=0, microsecond=0)
-    parameters = {"first": _epoch(end - HISTORY), "last": _epoch(end), "changes": _changes(end)}
+    parameters = {"first": _epoch(end - HISTORY), "last": _epoch(end), "changes": _changes(end, incidents)}
 
     client.command("DROP DATABASE IF EXISTS cdn SYNC")
     client.command("CREATE DATABASE cdn")
@@ -34,12 +34,12 @@ def load(client: Client, end: datetime) -> None:
         for statement in statements.removesuffix(";\n").split(";\n"):
             # Given parameters and no {placeholder}, the driver would read SQL's % as Python's.
             client.command(statement, parameters=parameters if "{" in statement else None)
-    _insert_events(client, end)
+    _insert_events(client, end, incidents)
 
 
 def run_on(client: Client, end: datetime, ahead: timedelta) -> None:
     """Metrics for the time to come, in which the storm plays out. Without them "now" is stale in two minutes."""
-    parameters = {"first": _epoch(end) + 60, "last": _epoch(end + ahead), "changes": _changes(end)}
+    parameters = {"first": _epoch(end) + 60, "last": _epoch(end + ahead), "changes": _changes(end, INCIDENTS)}
     minutes = "\n" + _read("minutes")
     for script in _SCRIPTS:
         for statement in _read(script).removesuffix(";\n").split(";\n"):
@@ -55,10 +55,10 @@ def _epoch(time: datetime) -> int:
     return int(time.timestamp())
 
 
-def _changes(end: datetime) -> str:
+def _changes(end: datetime, incidents: Sequence[Incident]) -> str:
     """What the incidents do to the metrics. It travels as a query parameter, so that no table ever holds it."""
     changes = []
-    for incident in INCIDENTS:
+    for incident in incidents:
         start, stop = incident.period(end)
         change = {name: value for name, value in asdict(incident.change).items() if value}
         if incident.domains:
@@ -67,12 +67,12 @@ def _changes(end: datetime) -> str:
     return json.dumps(changes)
 
 
-def _insert_events(client: Client, end: datetime) -> None:
+def _insert_events(client: Client, end: datetime, incidents: Sequence[Incident]) -> None:
     tickets: list[Sequence[object]] = []
     releases: list[Sequence[object]] = []
     weights: list[Sequence[object]] = []
     settings: list[Sequence[object]] = []
-    for incident in INCIDENTS:
+    for incident in incidents:
         start, stop = incident.period(end)
         if incident.new_setting:
             settings += [(domain, start - _SETTINGS_SPREAD, incident.new_setting) for domain in incident.domains]

@@ -43,6 +43,8 @@ class Subtask:
     """How many first columns make up a key."""
     every_row: bool = False
     """All columns are needed, and equal rows each time."""
+    recurs: Literal["", "as it is", "small", "mostly empty"] = ""
+    """A search will ask the same of each window, and may look ahead unless it is to run as it is."""
 
 
 @dataclass(frozen=True)

@@ -115,18 +115,27 @@ class Arrivals:
         masks = {_joined(enumerate(words)): [key_text(_parts(key)) for key in keys] for words, keys in rows}
         return {mask: keys for mask, keys in masks.items() if mask}
 
-    async def minutes(self, stretches: Sequence[range], only: Collection[str] | None = None) -> dict[str, Minutes]:
+    async def minutes(self, stretch: range, only: Collection[str] | None = None) -> dict[str, Minutes]:
+        found: dict[str, Minutes] = {}
+        for mask, keys in (await self._patterns(stretch, only)).items():
+            found |= dict.fromkeys(keys, unpacked(mask, stretch.start))
+        return found
+
+    async def _patterns(self, stretch: range, only: Collection[str] | None) -> dict[int, list[str]]:
+        """Keys by their mask, which has a bit for each minute of the stretch."""
         minute = f"intDiv({self._series.seconds}, 60)"
         bits = f"groupBitOr(bitShiftLeft(toUInt64(1), {minute} % {WORD})) AS whyset_bits"
-        inner = self._select(f"intDiv({minute}, {WORD}) AS whyset_word, {bits}", stretches, only, ["whyset_word"])
+        inner = self._select(f"intDiv({minute}, {WORD}) AS whyset_word, {bits}", [stretch], only, ["whyset_word"])
         keys = f"tuple({', '.join(self._names)})" if self._names else "[]"
         grouped = f"SELECT {keys} AS whyset_key, arraySort(groupArray((whyset_word, whyset_bits))) AS whyset_words"
         alike = f"SELECT whyset_words, groupArray(whyset_key) FROM ({grouped} FROM ({inner}) GROUP BY whyset_key)"
-        found: dict[str, Minutes] = {}
-        for words, keys in await self._rows(f"{alike} GROUP BY whyset_words", only):
-            minutes = tuple(each for word, bits in map(_parts, words) for each in unpacked(int(bits), word * WORD))
-            found |= dict.fromkeys((key_text(_parts(key)) for key in keys), minutes)
-        return found
+        first, spare = divmod(stretch.start, WORD)
+        return {
+            _joined((word - first, bits) for word, bits in map(_parts, words)) >> spare: [
+                key_text(_parts(key)) for key in keys
+            ]
+            for words, keys in await self._rows(f"{alike} GROUP BY whyset_words", only)
+        }
 
     async def keys(self, stretches: Sequence[range], only: Collection[str] | None) -> set[str]:
         inner = self._select("count()", stretches, only, [])
@@ -175,6 +184,8 @@ class Arrivals:
 
 
 def unpacked(mask: int, first: int = 0) -> Minutes:
+    if not mask & (mask + 1):
+        return tuple(range(first, first + mask.bit_length()))
     return tuple(first + place for place, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
 
 

@@ -5,7 +5,7 @@ the days before, since that may read much of a large table.
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from itertools import pairwise
@@ -14,7 +14,7 @@ from typing import Literal, get_args
 
 import anyio
 
-from whyset.executor.arrivals import WORD, Arrivals, Execute, Minutes, Series, UnreadableError, unpacked
+from whyset.executor.arrivals import WORD, Arrivals, Minutes, Series, UnreadableError, unpacked
 from whyset.executor.rhythm import DAY, FEWEST_BEATS, HOUR, LONG_RUN, Gap, Need, Rhythm, gap_in, is_behind, rhythm_of
 
 SHORTEST_HISTORY = 45
@@ -66,11 +66,16 @@ class Coverage:
     """Of one table for one stretch, in one run. Its methods raise UnreadableError."""
 
     def __init__(
-        self, series: Series, need: Need, now: int, execute: Execute, shortest: int = SHORTEST_HISTORY
+        self,
+        series: Series,
+        need: Need,
+        now: int,
+        arrivals: Callable[[Series], Arrivals],
+        shortest: int = SHORTEST_HISTORY,
     ) -> None:
         self._series, self._need, self._now, self._shortest = series, need, now, shortest
-        self._by_key, self._whole = Arrivals(series, execute), Arrivals(series.whole, execute)
-        self._execute, wanted = execute, need.minutes
+        self._by_key, self._whole = arrivals(series), arrivals(series.whole)
+        self._arrivals, wanted = arrivals, need.minutes
         self._glanced = range(wanted.start - _GLANCE_BEFORE, wanted.stop + _GLANCE_AFTER)
         self._size = 1 if len(wanted) <= _LONGEST_BY_MINUTE else -(-len(wanted) // WORD)
         self._masks: dict[frozenset[str] | None, dict[int, list[str]] | None] = {}
@@ -111,7 +116,7 @@ class Coverage:
                     raise
                 if self._series.joined:
                     self._series = self._series.through_its_join
-                    self._by_key = Arrivals(self._series, self._execute)
+                    self._by_key = self._arrivals(self._series)
                     return await self._glance(keys)
                 self._masks[None] = self._masks[keys] = None
         return self._masks[keys]
@@ -124,13 +129,13 @@ class Coverage:
             found = self._at_a_glance(unpacked(reduce(or_, masks), self._glanced.start))
         else:
             fullest = masks[max(masks, key=int.bit_count)][0]
-            found = self._at_a_glance((await self._by_key.minutes([self._glanced], [fullest])).get(fullest, ()))
+            found = self._at_a_glance((await self._by_key.minutes(self._glanced, [fullest])).get(fullest, ()))
         return found if found and found.rhythm == Rhythm(1, 1) and not found.is_behind else None
 
     async def _by_all_keys(self) -> Standing | None:
         if self._size == 1 and self._masks.get(None) is not None:
             return self._at_a_glance(unpacked(reduce(or_, self._masks[None] or (), 0), self._glanced.start))
-        return self._at_a_glance((await self._whole.minutes([self._glanced])).get("", ()))
+        return self._at_a_glance((await self._whole.minutes(self._glanced)).get("", ()))
 
     def _at_a_glance(self, minutes: Minutes) -> Standing | None:
         """None if it takes more history to tell."""
@@ -143,7 +148,7 @@ class Coverage:
     async def _by_history(self) -> Standing:
         wanted = self._need.minutes
         read = range(wanted.start - TABLE_HISTORY, wanted.stop + DAY)
-        minutes = (await self._whole.minutes([read])).get("", ())
+        minutes = (await self._whole.minutes(read)).get("", ())
         before = minutes[: bisect_left(minutes, wanted.start)]
         # Its regular days may lie further back, or ahead.
         if not before or (len(before) < 2 * HOUR and before[0] < read.start + DAY and before[-1] < wanted.start - DAY):
@@ -152,7 +157,7 @@ class Coverage:
                 return Standing(is_empty=await self._whole.is_empty())
             nearest = range(last - TABLE_HISTORY, last + 1) if last else range(following, following + TABLE_HISTORY)
             if first < read.start or not (last or minutes[FEWEST_BEATS:]):
-                minutes = tuple(sorted({*minutes, *(await self._whole.minutes([nearest])).get("", ())}))
+                minutes = tuple(sorted({*minutes, *(await self._whole.minutes(nearest)).get("", ())}))
         if (rhythm := rhythm_of(minutes, wanted, self._shortest)) is None:
             return Standing(minutes)
         return Standing(
@@ -228,7 +233,7 @@ class Coverage:
         # One day clears most suspects. It takes a week to know a key's habits, or one that stopped days ago.
         for back in (DAY + slow, KEY_HISTORY + slow):
             if keys:
-                found = await self._by_key.minutes([range(wanted.start - back, wanted.stop + DAY)], keys)
+                found = await self._by_key.minutes(range(wanted.start - back, wanted.stop + DAY), keys)
                 began = min([table.minutes[0], *(minutes[0] for minutes in found.values())])
                 judged.cache_clear()
                 gaps = {key: gap for key in keys & found.keys() if (gap := judged(found[key]))}

@@ -4,7 +4,7 @@ Each table that the tag reads by time is judged by its own history, unless a wri
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
@@ -12,7 +12,7 @@ import anyio
 
 from whyset.common.times import Window
 from whyset.executor.agent import Stuck, Subtask
-from whyset.executor.arrivals import Execute, Series, UnreadableError
+from whyset.executor.arrivals import Arrivals, Execute, Series, UnreadableError
 from whyset.executor.coverage import SHORTEST_HISTORY, Attendance, Coverage, Standing, Watch
 from whyset.executor.pushdown import as_subquery
 from whyset.executor.reads import Read, is_same_table, reads_of, tables_in
@@ -49,6 +49,8 @@ class Finding:
     """Why the tag is unknown for every key."""
     is_broken: bool = False
     """It is the written freshness query that is at fault."""
+    is_unreadable: bool = False
+    """A look at a table failed."""
     flaw: str = ""
     """A gap that is small beside the window."""
     behind: list[Reach] = field(default_factory=list)
@@ -79,11 +81,18 @@ class _Inquiry:
 class Freshness:
     """For one run. What several tags need is asked once."""
 
-    def __init__(self, runbook: Runbook, window: Window, execute: Execute, say: Words) -> None:
+    def __init__(
+        self,
+        runbook: Runbook,
+        window: Window,
+        execute: Execute,
+        say: Words,
+        arrivals: Callable[[Series, Execute], Arrivals] = Arrivals,
+    ) -> None:
         self.reaches: dict[str, Reach] = {}
         """Of the regular tables whose newest rows were seen."""
         self._runbook, self._window, self._execute, self._say = runbook, window, execute, say
-        self._now = datetime.now(UTC)
+        self._arrivals, self._now = arrivals, datetime.now(UTC)
         self._coverages: dict[tuple[Series, Stretch], Coverage] = {}
         self._done: dict[str, Table | Stuck] = {}
         self._locks: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
@@ -156,6 +165,7 @@ class Freshness:
         except UnreadableError as error:
             # The name of a column may belong to another table of a join. If not, the tag's own query will tell.
             if not error.stuck.needs_sql:
+                finding.is_unreadable = True
                 text = phrase("Whether {table} has its data can't be told. {why}")
                 finding.stale = finding.stale or self._say(text, table=series.table, why=error.stuck.reason)
             return
@@ -208,7 +218,9 @@ class Freshness:
             # A table that began after its baseline has only a short history to show that it is regular.
             shortest = 0 if stretch.is_baseline else SHORTEST_HISTORY
             now = int(max(self._now, self._window.start).timestamp() // 60)
-            self._coverages[series, stretch] = Coverage(series, stretch.need, now, self._execute, shortest)
+            self._coverages[series, stretch] = Coverage(
+                series, stretch.need, now, lambda each: self._arrivals(each, self._execute), shortest
+            )
         return self._coverages[series, stretch]
 
     def _gap_text(self, series: Series, stretch: Stretch, gap: Gap) -> str:
@@ -224,7 +236,7 @@ class Freshness:
     async def _once(self, name: str, sql: str) -> Table | Stuck:
         async with self._locks[sql]:
             if sql not in self._done:
-                self._done[sql] = await self._execute(Subtask(name, sql))
+                self._done[sql] = await self._execute(Subtask(name, sql, recurs="small"))
         return self._done[sql]
 
 

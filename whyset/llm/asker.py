@@ -21,7 +21,7 @@ MAX_CALLS_IN_FLIGHT = 3
 
 
 class Asker:
-    """Use it with `async with`. Until the first question it opens no client."""
+    """Use it with `async with`. It opens a client only when there is a question."""
 
     def __init__(self, journal: Journal, *, client: ModelClient | None = None, spent: Sequence[ModelCall] = ()) -> None:
         """`client` is one that the caller owns. `spent` holds the calls of an interrupted attempt at this run."""
@@ -47,7 +47,8 @@ class Asker:
 
     async def __aexit__(self, *_: object) -> None:
         if self._client and self._owns_client:
-            await self._client.__aexit__()
+            client, self._client = self._client, None
+            await client.__aexit__()
 
     @property
     def configured(self) -> bool:

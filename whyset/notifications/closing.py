@@ -2,30 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 
 from sqlalchemy import Connection, select
 
-from whyset.common.serial import from_json, to_json
+from whyset.common.serial import from_json
+from whyset.common.settings import NotificationSettings
+from whyset.incidents.tracking import Tracker
+from whyset.notifications.announcing import Announcer
 from whyset.notifications.message import Notice
-from whyset.notifications.routing import Briefing, routes_for
 from whyset.notifications.state import resolve
 from whyset.rules.result import Result
-from whyset.store.alerts import Episode, ended_episodes, ended_since, firing_episodes, key_named
-from whyset.store.destinations import read_destinations
+from whyset.store.alerts import Episode, ended_episodes, ended_since, firing_episodes, key_named, keys_found
+from whyset.store.incidents import Ending, read_followed
 from whyset.store.key_states import (
     KeyState,
     lock_runbook,
     read_keys,
     write_keys,
 )
-from whyset.store.outbox import add_delivery, new_delivery_id
-from whyset.store.runs import Run, results, run_from, runs
-from whyset.store.silences import read_silences
-
-# Alertmanager never resolves an alert that is silenced there. It only stops repeating it.
-_FORGOTTEN_AFTER = timedelta(days=1)
+from whyset.store.runs import Run, read_runs, results
 
 Filters = dict[str, list[str]]
 
@@ -42,8 +39,9 @@ def enqueue_resolved(connection: Connection, runbook: str, just_ended: Sequence[
         return
     alerts = _AlertedKeys(connection, runbook, states, now)
     # Those that ended earlier count too: another alert may have held their keys until now.
-    over = alerts.keys_of([*just_ended, *ended_episodes(connection, runbook, {state.seen.run for state in states})])
-    alerts.close([state for state in states if state.key in over and state.key not in alerts.firing], [])
+    ended = [*just_ended, *ended_episodes(connection, runbook, {state.seen.run for state in states})]
+    over, at = alerts.keys_of(ended), min(now, max((each.resolved_at or now for each in ended), default=now))
+    alerts.close([state for state in states if state.key in over and state.key not in alerts.firing], [], at)
 
 
 def enqueue_unwatched(
@@ -68,15 +66,14 @@ def enqueue_unwatched(
     write_keys(connection, handed_over)
     states = [state for state in states if state.key not in alerts.firing]
     alerts.close(
-        [state for state in states if state.key in ended], [state for state in states if state.key not in ended]
+        [state for state in states if state.key in ended], [state for state in states if state.key not in ended], now
     )
 
 
 def _open_keys(connection: Connection, runbook: str, now: datetime) -> tuple[list[KeyState], dict[str, Run]]:
     """With the runs that saw them last."""
     states = [state for state in read_keys(connection, runbook, now).values() if state.wrong or state.told]
-    rows = connection.execute(select(runs).where(runs.c.id.in_({state.seen.run for state in states})))
-    return states, {row.id: run_from(row) for row in rows}
+    return states, {run.id: run for run in read_runs(connection, {state.seen.run for state in states})}
 
 
 class _AlertedKeys:
@@ -86,43 +83,44 @@ class _AlertedKeys:
         self._connection, self._runbook, self._now = connection, runbook, now
         self._result_of = cache(self._read_result)
         self._latest = self._result_of(max(state.seen for state in states).run) or Result("failed")
-        episodes = firing_episodes(connection, runbook, now - _FORGOTTEN_AFTER)
+        episodes = firing_episodes(connection, runbook, now)
         self.firing = {key: each.runs[runbook] for each in episodes for key in self.keys_of([each])}
         """With the run that each one's alert started."""
 
     def keys_of(self, episodes: Sequence[Episode]) -> set[str]:
-        """An alert stands for the key that it names, or else for all that its run found."""
+        """An alert stands for the key that it names, or else for all that its runs found."""
         named = [
             (key_named(each.labels, self._latest.key_parts or [self._latest.key]), each.runs[self._runbook])
             for each in episodes
         ]
-        found = filter(None, map(self._result_of, {run for key, run in named if not key}))
-        return {key for key, _ in named if key}.union(*([*each.verdicts, *each.not_reproduced] for each in found))
+        return {key for key, _ in named if key}.union(
+            *map(partial(keys_found, self._connection), {run for key, run in named if not key})
+        )
 
-    def close(self, resolved: list[KeyState], unwatched: list[KeyState]) -> None:
+    def close(self, resolved: list[KeyState], unwatched: list[KeyState], at: datetime) -> None:
         connection, runbook, now = self._connection, self._runbook, self._now
         if not (states := [*resolved, *unwatched]):
             return
-        latest = self._result_of(max(state.seen for state in states).run) or self._latest
-        silences, dropped = read_silences(connection, now), {state.key for state in unwatched}
+        latest, settings = (
+            self._result_of(max(state.seen for state in states).run) or self._latest,
+            NotificationSettings.load(),
+        )
+        endings: dict[str, Ending] = {state.key: "resolved" for state in resolved}
+        endings |= {state.key: "unwatched" for state in unwatched}
+        # A sender resolves an alert whose series has gone, too.
         silent = {state.key: state.no_data for state in resolved if state.no_data}
         for state in states:
             resolve(state, now)
-        for route in routes_for(runbook, read_destinations(connection)):
+        tracker = Tracker(runbook, read_followed(connection, runbook), settings)
+        tracker.end(endings, at)
+        announcer = Announcer(connection, runbook, tracker, states, settings, now)
+        for route in announcer.routes:
             notice = Notice("recovered", runbook, latest.run, language=latest.language, key=latest.key)
-            briefing = Briefing(route, notice, delivery_id := new_delivery_id(), silences, set())
-            for state in states:
-                briefing.consider(state)
-            told, notice.recovered = set(notice.recovered), []
-            notice.resolved, notice.unwatched = sorted(told - dropped), sorted(told & dropped)
-            # A sender resolves an alert whose series has gone, too.
-            notice.no_data = {key: gap for key, gap in silent.items() if key in told}
-            if notice.unwatched or notice.no_data:
-                notice.event = "changed"
-            if told:
-                about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
-                add_delivery(connection, delivery_id, route.destination, run=None, **about, now=now)
-        write_keys(connection, states)
+            briefing = announcer.brief(route, notice, states if route.destination.every_run else None)
+            briefing.finish(latest)
+            notice.no_data = {key: silent[key] for key in notice.recovered if key in silent} | notice.no_data
+            announcer.send(briefing, None, at, by_alert=bool(resolved), endings=endings)
+        announcer.finish()
 
     def _read_result(self, run: str) -> Result | None:
         body = self._connection.scalar(select(results.c.body).where(results.c.run_id == run))

@@ -91,10 +91,10 @@ class Courier:
         return True
 
     def _send(self, claim: DeliveryClaim, destination: Destination) -> Refusal | None:
-        delivery, base = claim.delivery, self._settings.public_url
+        delivery, base = claim.delivery, self._settings.public_url or self._store.addresses.best()
         try:
             notice = from_json(Notice, claim.body)
-            link = f"{base.rstrip('/')}/runs/{notice.run}" if base and notice.run else None
+            link = f"{base.rstrip('/')}{notice.path}" if base and notice.path else None
             letter = Letter(delivery.id, destination, notice, link, self._clock())
             return send(letter, self._settings.notify_timeout.total_seconds())
         except Exception as error:  # noqa: BLE001 - A worker's top level; the error's text may hold the URL.

@@ -7,10 +7,15 @@ from datetime import datetime
 from typing import Literal
 
 from whyset.i18n import Words, phrase
+from whyset.incidents.overview import Corrected, Other
+from whyset.incidents.periods import PeriodReport
+from whyset.reports.incidents import correction_text, impact_text, span_text
+from whyset.reports.periods import period_gist, period_title
 from whyset.reports.slices import where_text
 from whyset.rules.result import Status
 
-Event = Literal["changed", "recovered", "failed", "report", "test"]
+Event = Literal["changed", "recovered", "failed", "report", "period", "test"]
+Change = Literal["opened", "grew", "changed", "updated", "reopened", "closed"]
 
 # The four services share no way to escape, so markup becomes its full-width twin, which reads the same.
 _TWINS = {ord(mark): ord(mark) + 0xFEE0 for mark in "<>[]*`~@\\"}
@@ -38,6 +43,35 @@ class LeadNews:
 
     where: dict[str, str]
     keys: list[str]
+
+
+@dataclass
+class IncidentNews:
+    id: str
+    change: Change
+    """Since this destination last heard of it."""
+    cause: str | None
+    culprit: dict[str, str]
+    keys: list[str]
+    """Those that alert, worst first, less any that are silenced."""
+    key_count: int
+    start: datetime
+    end: datetime | None = None
+    impact: float | None = None
+    impact_unit: str = ""
+    figures: list[str] = field(default_factory=list)
+    owner: str | None = None
+    action: str | None = None
+    taken_by: str | None = None
+    corrections: list[Corrected] = field(default_factory=list)
+    together: list[Other] = field(default_factory=list)
+
+
+@dataclass
+class PeriodNews:
+    id: str
+    title: str
+    lines: list[str]
 
 
 @dataclass
@@ -80,6 +114,18 @@ class Notice:
     """Keys that still alerted when the last schedule that watched them was deleted, paused or changed."""
     widened: list[str] = field(default_factory=list)
     """Why the run looked at more keys than its alerts were about."""
+    incident: str | None = None
+    """The one that the message is about."""
+    incidents: list[IncidentNews] = field(default_factory=list)
+    """Also those that share its culprit. A report of every run has all that are open."""
+    period: PeriodNews | None = None
+
+    @property
+    def path(self) -> str | None:
+        """Of its page in the console."""
+        if self.period:
+            return f"/reports/{self.period.id}"
+        return f"/incidents/{self.incident}" if self.incident else self.run and f"/runs/{self.run}"
 
     @property
     def has_endings(self) -> bool:
@@ -99,6 +145,10 @@ class Style:
     link: str = "{label}: {url}"
     newline: str = "\n"
     escape: Callable[[str], str] = str
+
+
+def period_news(report: PeriodReport) -> PeriodNews:
+    return PeriodNews(report.id, period_title(report), period_gist(report))
 
 
 def inert(text: str) -> str:
@@ -140,9 +190,12 @@ class _Message:
 
     def title(self) -> str:
         notice = self._notice
+        if notice.period:
+            return f"whyset · {self._text(notice.period.title)}"
         listed = set().union(*(group.keys for group in notice.causes), *notice.possible.values())
+        first = notice.incidents[0] if notice.incident else None
         counts = {
-            phrase("{count} alerting"): len(listed),
+            phrase("{count} alerting"): first.key_count if first and listed and not first.end else len(listed),
             phrase("{count} with other causes now"): len(
                 {key for keys in notice.no_longer.values() for key in keys} - listed
             ),
@@ -161,13 +214,20 @@ class _Message:
         }
         parts = [self.say(words, count=count) for words, count in (counts | flags).items() if count]
         quiet = self.say("all normal") if notice.status == "normal" else self.say("nothing new")
-        return " · ".join(filter(None, ["whyset", self._text(notice.runbook), self.say.join(parts) or quiet]))
+        subject = [where_text(first.culprit), first.cause or self.say("no cause")] if first else [notice.runbook]
+        return " · ".join(
+            filter(None, ["whyset", *(self._text(each, 120) for each in subject), self.say.join(parts) or quiet])
+        )
 
     def lines(self) -> Iterator[str]:
         notice, say = self._notice, self.say
         yield self._style.bold.format(self.title())
         if notice.event == "test":
             yield say("This destination works.")
+        if notice.period:
+            yield from (f"· {self._text(line)}" for line in notice.period.lines)
+        if notice.incident:
+            yield from self._incident(notice.incidents[0])
         yield from self._scope()
         if notice.event == "failed":
             yield say("Why: {reason}", reason=self._text(notice.failure or ""))
@@ -200,16 +260,48 @@ class _Message:
         for lead in notice.leads[:_MOST_LEADS]:
             where = self._text(where_text(lead.where), 120)
             yield say("Lead, not a verdict: {where} for {keys}", where=where, keys=self._list(lead.keys))
-        if notice.unchanged:
+        if notice.unchanged and not notice.incident:
             yield say("{count} more still alerting, as told before.", count=notice.unchanged)
 
     def ending(self, link: str | None) -> list[str]:
+        notice, say = self._notice, self.say
         if link:
-            return [self._style.link.format(label=self.say("Open the report"), url=link)]
-        return [self.say("Report: whyset show {run}", run=self._notice.run)] if self._notice.run else []
+            label = say("Open the incident") if notice.incident else say("Open the report")
+            return [self._style.link.format(label=label, url=link)]
+        if notice.period:
+            return [say("Report: {command}", command=f"whyset report --id {notice.period.id}")]
+        command = f"whyset incidents show {notice.incident}" if notice.incident else f"whyset show {notice.run}"
+        return [say("Report: {command}", command=command)] if notice.run else []
+
+    def _incident(self, news: IncidentNews) -> Iterator[str]:
+        say, text, key = self.say, self._text, self._text(self._notice.key)
+        if news.keys:
+            yield say("Reach: {count} {key}: {keys}", count=news.key_count, key=key, keys=self._list(news.keys))
+        if news.impact is not None:
+            yield say("Impact: {impact}", impact=text(impact_text(news.impact, news.impact_unit)))
+        if news.figures and not news.end:
+            yield say("Evidence: {figures}", figures=say.join_clauses(text(each, 160) for each in news.figures))
+        for each in news.corrections[:_MOST_LEADS]:
+            yield say("Correction: {text}", text=text(correction_text(each, news.key_count, say)))
+        if news.owner:
+            yield say("Owner: {owner}", owner=text(news.owner))
+        if news.action and not news.end:
+            yield say("Next action: {action}", action=text(news.action))
+        if news.taken_by and not news.end:
+            yield say("Taken by: {name}", name=text(news.taken_by))
+        yield say(
+            "When: {span} · {runbook}", span=span_text(news.start, news.end, say), runbook=text(self._notice.runbook)
+        )
+        here = {each.id for each in self._notice.incidents}
+        if others := [
+            f"{each.cause or say('no cause')} ({each.runbook})" for each in news.together if each.id not in here
+        ]:
+            yield say("Same culprit: {others}", others=self._list(others))
 
     def _scope(self) -> Iterator[str]:
         notice = self._notice
+        if notice.incident:
+            return
         if notice.start and notice.end:
             end = f"{notice.end:%H:%M}" if notice.end.date() == notice.start.date() else f"{notice.end:%m-%d %H:%M}"
             yield self.say("Window: {window}", window=f"{notice.start:%m-%d %H:%M} → {end} {notice.end:%z}")
@@ -227,7 +319,12 @@ class _Message:
 
     def _causes(self) -> Iterator[str]:
         notice, say = self._notice, self.say
-        for group in notice.causes:
+        for news in notice.incidents[bool(notice.incident) :]:
+            subject = " · ".join(filter(None, [where_text(news.culprit), news.cause or say("no cause")]))
+            yield self._style.bold.format(say("Incident: {subject}", subject=self._text(subject, 240)))
+            yield from self._incident(news)
+        shown = {(news.cause, key) for news in notice.incidents for key in news.keys}
+        for group in (each for each in notice.causes if any((each.cause, key) not in shown for key in each.keys)):
             heading = phrase("Cause: {cause} ({count})") if group.cause else phrase("No cause found ({count})")
             yield self._style.bold.format(say(heading, cause=self._text(group.cause or ""), count=len(group.keys)))
             yield say("Affected {key}: {keys}", key=self._text(notice.key), keys=self._list(group.keys))

@@ -1,30 +1,37 @@
 """From what happened to waiting messages, in the transaction that records it.
 
-For a run: look at what it proves and track each key (`state`), find who hears what and leave out what is silenced or
-known (`routing`), and put a notice in the outbox for each destination (`message`). `delivery` takes it from there.
+For a run: look at what it proves and track each key (`state`), follow the keys' incidents (`incidents.tracking`), find
+who hears what and leave out what is silenced or known (`routing`), and put a message for each incident in the outbox
+(`announcing`). `delivery` takes it from there.
 """
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Literal
 
 from sqlalchemy import Connection, Engine, select
 
 from whyset.common.serial import from_json, to_json
 from whyset.common.settings import NotificationSettings
-from whyset.notifications.message import Notice
+from whyset.common.times import Window
+from whyset.incidents.periods import PeriodReport
+from whyset.incidents.tracking import Glimpse, Tracker
+from whyset.notifications.announcing import Announcer
+from whyset.notifications.message import Notice, period_news
 from whyset.notifications.routing import Briefing, routes_for
 from whyset.notifications.state import Findings, Look, is_complete, look_of, track_failure, track_keys
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination, read_destinations
+from whyset.store.incidents import read_followed
 from whyset.store.key_states import (
     KeyState,
     lock_runbook,
     read_keys,
     tracked_as,
-    write_keys,
     write_runbook,
 )
-from whyset.store.outbox import add_delivery, failed_among, has_deliveries, new_delivery_id
+from whyset.store.outbox import add_delivery, has_deliveries, new_delivery_id
 from whyset.store.runs import Run, results, runs
 from whyset.store.silences import read_silences
 
@@ -41,38 +48,56 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: 
     states = read_keys(connection, tracked, look.sighting.at - settings.notify_flap_within)
     findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
 
-    silences = read_silences(connection, now)
-    audible = not any(silence.covers(run.runbook) for silence in silences)
+    at = look.sighting.at
+    near = Window(min(look.start, at - settings.notify_settle_after), at)
+    tracker = Tracker(tracked, read_followed(connection, tracked, near), settings)
+    zone = timezone((result.start or at).utcoffset() or timedelta(0))
+    glimpse = Glimpse(run.id, Window(look.start.astimezone(zone), at.astimezone(zone)), result, run.trigger == "alert")
+    tracker.follow(findings.current, glimpse)
+    tracker.add_late(findings.late, glimpse)
+
+    announcer = Announcer(connection, tracked, tracker, [*findings.current, *findings.not_reproduced], settings, now)
+    audible = not any(silence.covers(run.runbook) for silence in announcer.silences)
     source = f"{run.trigger} {run.schedule_id or ''}".strip()
     health = track_failure(book.failures, source, look, audible, settings)
-
-    destinations = read_destinations(connection)
-    _forget_removed(findings.current, destinations)
-    lost = failed_among(connection, {told.delivery for state in findings.current for told in state.told.values()})
-    for route in routes_for(run.runbook, destinations):
-        notice, delivery_id, every_run = _heading(run, result), new_delivery_id(), route.destination.every_run
-        _brief(Briefing(route, notice, delivery_id, silences, lost), notice, findings, states, look, every_run)
+    for route in announcer.routes:
+        notice, every_run = _heading(run, result), route.destination.every_run
+        briefing = announcer.brief(route, notice, findings.current if every_run else None)
+        _add_the_rest(briefing, findings, states, look)
         if result.status == "failed":
-            if not (audible and (every_run or ("failed" in health and route.takes(None)))):
-                continue
             failure = book.failures.get(source)
             notice.event, notice.failure = "failed", result.message
-            notice.failing_since = failure.since if failure and failure.since < look.sighting.at else None
+            notice.failing_since = failure.since if failure and failure.since < at else None
         else:
             notice.working_again = "working" in health and route.takes(None)
             notice.incomplete = look.incomplete or None
-            if notice.has_trouble or ("incomplete" in health and route.takes(None)):
-                notice.event = "report" if every_run else "changed"
-            elif notice.recovered or notice.working_again:
-                notice.event = "recovered"
-            elif not (every_run and audible):
-                continue
-        about = {"run": run.id, "runbook": run.runbook, "event": notice.event, "body": to_json(notice)}
-        add_delivery(connection, delivery_id, route.destination, **about, now=now)
-
-    touched = {state.key: state for state in (*findings.current, *findings.not_reproduced)}
-    write_keys(connection, touched.values())
+        is_urgent = bool(health) and route.takes(None)
+        if not every_run:
+            announcer.send(briefing, run.id, at, by_alert=glimpse.by_alert, is_urgent=is_urgent)
+        elif audible or notice.has_trouble or notice.recovered:
+            is_good_news = (notice.recovered or notice.working_again) and not notice.has_trouble
+            notice.event = "recovered" if is_good_news and "incomplete" not in health else notice.event
+            announcer.send_whole(briefing, run.id)
+    announcer.finish()
     write_runbook(connection, tracked, book)
+
+
+def release_held(engine: Engine, runbook: str, settings: NotificationSettings, now: datetime) -> None:
+    """Tells what was held back while alerts gathered, or until an incident stopped flapping."""
+    with engine.begin() as connection:
+        lock_runbook(connection, runbook)
+        tracker = Tracker(runbook, read_followed(connection, runbook), settings)
+        if not (due := [each for each in tracker.incidents if each.due_at and each.due_at <= now]):
+            return
+        for incident in due:
+            incident.due_at, incident.flapped_at, tracker.touched[incident] = None, None, None
+        announcer, latest = Announcer(connection, runbook, tracker, (), settings, now), due[-1]
+        for route in (each for each in announcer.routes if not each.destination.every_run):
+            notice = Notice("changed", runbook, latest.run, language=latest.language, key=latest.key)
+            briefing = announcer.brief(route, notice)
+            briefing.finish(Result("diagnosed"))
+            announcer.send(briefing, None, now)
+        announcer.finish()
 
 
 def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
@@ -81,10 +106,25 @@ def enqueue_stoppage(connection: Connection, runbook: str, reason: str) -> None:
     if any(silence.covers(runbook) for silence in read_silences(connection, now)):
         return
     notice = Notice("failed", runbook, status="failed", language=_last_language(connection, runbook), failure=reason)
-    for route in routes_for(runbook, read_destinations(connection)):
+    destinations = read_destinations(connection)
+    # A poll with no runbook of its own feeds them all.
+    for route in routes_for(
+        runbook, destinations if runbook else [replace(each, runbooks=[]) for each in destinations]
+    ):
         if route.takes(None) or route.destination.every_run:
             about = {"runbook": runbook, "event": notice.event, "body": to_json(notice)}
             add_delivery(connection, new_delivery_id(), route.destination, run=None, **about, now=now)
+
+
+def enqueue_period(connection: Connection, report: PeriodReport, names: Sequence[str]) -> None:
+    """To these destinations, or with none to those that get the failures of any of its runbooks."""
+    notice = Notice("period", language=report.language, period=period_news(report))
+    destinations = read_destinations(connection)
+    routes = (route for runbook in report.runbooks or [""] for route in routes_for(runbook, destinations))
+    chosen = set(names) or {route.destination.name for route in routes if route.takes(None)}
+    for destination in (each for each in destinations if each.enabled and each.name in chosen):
+        about = {"runbook": "", "event": notice.event, "body": to_json(notice)}
+        add_delivery(connection, new_delivery_id(), destination, run=None, **about, now=datetime.now(UTC))
 
 
 def enqueue_test(engine: Engine, destination: Destination, notice: Notice) -> str:
@@ -96,18 +136,15 @@ def enqueue_test(engine: Engine, destination: Destination, notice: Notice) -> st
     return delivery_id
 
 
-def _brief(
-    briefing: Briefing, notice: Notice, findings: Findings, states: dict[str, KeyState], look: Look, every_run: bool
-) -> None:
-    for state in findings.current:
-        briefing.consider(state)
+def _add_the_rest(briefing: Briefing, findings: Findings, states: dict[str, KeyState], look: Look) -> None:
+    notice, every_run = briefing.notice, briefing.route.destination.every_run
     for state in findings.late:
         cleared = not (state.key in states and states[state.key].alerting)
         # Somebody was paged for an alert, and wants its cause even if it is over.
         if (every_run or (look.alerts_for(state.key) and cleared)) and briefing.mention(state) and cleared:
             notice.since_cleared.append(state.key)
     for key in look.result.not_reproduced if every_run else [state.key for state in findings.not_reproduced]:
-        briefing.not_reproduced(states[key])
+        briefing.not_reproduced(look.runbook, key)
     briefing.finish(look.result)
     # Those that it lists with causes rest on incomplete rows, and a report of every run names all.
     listed = {key for group in notice.causes for key in group.keys}
@@ -118,12 +155,6 @@ def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
     latest = select(results.c.body).join(runs).where(runs.c.runbook == runbook.partition("@")[0])
     body = connection.scalar(latest.order_by(runs.c.number.desc()).limit(1))
     return from_json(Result, body).language if body else "en"
-
-
-def _forget_removed(states: list[KeyState], destinations: list[Destination]) -> None:
-    existing = {each.id for each in destinations}
-    for state in states:
-        state.told = {destination: told for destination, told in state.told.items() if destination in existing}
 
 
 def _heading(run: Run, result: Result) -> Notice:

@@ -16,7 +16,7 @@ def requeue(store: Store, delivery_id: str, now: datetime) -> Delivery:
     """Raises ConflictError if it has not failed, or is out of date as a whole."""
     delivery = store.outbox.find(delivery_id)
     notice = from_json(Notice, store.outbox.body_of(delivery_id))
-    if delivery.state == "failed" and notice.event != "test":
+    if delivery.state == "failed" and notice.event not in ("test", "period"):
         current = _as_it_stands(notice, {state.key: state for state in store.key_states.wrong_now(notice.runbook)})
         is_failing = any(name == notice.runbook for name, _ in store.key_states.failures())
         if notice.event == "failed" and notice.run and not is_failing:
@@ -43,6 +43,7 @@ def _as_it_stands(notice: Notice, wrong: dict[str, KeyState]) -> Notice:
     return replace(
         notice,
         causes=[replace(group, keys=keys) for group in notice.causes if (keys := having(group.cause, group.keys))],
+        incidents=[replace(each, keys=having(each.cause, each.keys)) for each in notice.incidents],
         possible=by_cause(notice.possible, lambda cause, state: cause in state.possible),
         no_longer=by_cause(notice.no_longer, lambda cause, state: state.alerting and cause not in state.causes),
         flapping=still(notice.flapping, lambda state: state.flapping),

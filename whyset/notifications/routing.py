@@ -1,6 +1,7 @@
 """Who hears what: each destination's share of a run's findings, less what it knows already."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from whyset.notifications.message import CauseNews, LeadNews, Notice
 from whyset.rules.result import Result
@@ -9,6 +10,7 @@ from whyset.store.key_states import Advice, KeyState, Told
 from whyset.store.silences import Silence
 
 NO_CAUSE = ""
+_UNSENT = ""
 
 
 @dataclass(frozen=True)
@@ -39,18 +41,18 @@ def routes_for(runbook: str, destinations: list[Destination]) -> list[Route]:
 class Briefing:
     """Fills in one destination's notice, and notes in each key's state what it was told."""
 
-    def __init__(self, route: Route, notice: Notice, delivery_id: str, silences: list[Silence], lost: set[str]) -> None:
+    def __init__(self, route: Route, notice: Notice, silences: list[Silence], lost: set[str]) -> None:
         """`lost` holds the deliveries that were given up, and so told nobody anything."""
-        self._route = route
+        self.route, self.notice = route, notice
         self._destination = route.destination
-        self._notice = notice
-        self._delivery_id = delivery_id
         self._silences = silences
         self._lost = lost
         self._groups: dict[str, CauseNews] = {}
+        self._before: dict[str, tuple[KeyState, Told | None]] = {}
 
     def consider(self, state: KeyState) -> None:
         told = state.told.get(self._destination.id)
+        self._before[state.key] = state, told
         heard = told.causes if told else []
         if state.no_data:
             self._consider_silent(state, told)
@@ -67,17 +69,17 @@ class Briefing:
         if state.flapping:
             self._consider_flapping(state, heard, gained, announced=bool(told and told.flapping and not stale))
         elif not state.alerting:
-            self._notice.recovered.append(state.key)
+            self.notice.recovered.append(state.key)
             del state.told[self._destination.id]
         elif state.acknowledged and not gained:
-            self._notice.unchanged += 1
+            self.notice.unchanged += 1
         elif gained or gone or stale or self._destination.every_run or (told and (told.flapping or told.no_data)):
             self._list(state, wanted)
             for cause in filter(None, gone):
-                self._notice.no_longer.setdefault(cause, []).append(state.key)
+                self.notice.no_longer.setdefault(cause, []).append(state.key)
             self._note(state, [cause for cause in dict.fromkeys([*heard, *wanted]) if cause not in gone])
         else:
-            self._notice.unchanged += 1
+            self.notice.unchanged += 1
 
     def mention(self, state: KeyState) -> bool:
         """Lists a key without noting it as told. Returns whether it was this destination's to hear."""
@@ -85,46 +87,58 @@ class Briefing:
         self._list(state, causes)
         return bool(causes)
 
-    def not_reproduced(self, state: KeyState) -> None:
-        if self._route.takes(None) and not self._silenced(state, NO_CAUSE):
-            self._notice.not_reproduced.append(state.key)
+    def not_reproduced(self, runbook: str, key: str) -> None:
+        if self.route.takes(None) and not any(each.covers(runbook, key, NO_CAUSE) for each in self._silences):
+            self.notice.not_reproduced.append(key)
+
+    def heard_before(self, key: str) -> list[str]:
+        return told.causes if key in self._before and (told := self._before[key][1]) else []
+
+    def settle(self, deliveries: Mapping[str, str], held: Iterable[str]) -> None:
+        """The news of each key went in one of several messages, or is held back and so has not been told."""
+        to = self._destination.id
+        for state, told in (self._before[key] for key in held if key in self._before and key not in deliveries):
+            state.told = {name: each for name, each in (state.told | {to: told}).items() if each}
+        for key in deliveries.keys() & self._before.keys():
+            if (told := (state := self._before[key][0]).told.get(to)) and told.delivery == _UNSENT:
+                state.told[to] = replace(told, delivery=deliveries[key])
 
     def finish(self, result: Result) -> None:
         """Puts the causes in the result's order, worst first, and adds the leads for the keys that are listed."""
         rank = {cause: place for place, cause in enumerate(result.causes)}
-        self._notice.causes = [
+        self.notice.causes = [
             self._groups[cause] for cause in sorted(self._groups, key=lambda c: rank.get(c, len(rank)))
         ]
         listed = {key for group in self._groups.values() for key in group.keys}
         for lead in result.leads:
             news = LeadNews(lead.where, [key for key in lead.keys if key in listed])
-            if news.keys and news not in self._notice.leads:
-                self._notice.leads.append(news)
+            if news.keys and news not in self.notice.leads:
+                self.notice.leads.append(news)
 
     def _consider_silent(self, state: KeyState, told: Told | None) -> None:
         """Said once, to those who know of its trouble; or if nobody was told of any, to those who get failures."""
-        causes = told.causes if told else [NO_CAUSE] * (not state.alerting and self._route.takes(None))
+        causes = told.causes if told else [NO_CAUSE] * (not state.alerting and self.route.takes(None))
         if all(self._silenced(state, cause) for cause in causes):
             return
         if not (told and told.no_data and told.delivery not in self._lost) or self._destination.every_run:
-            self._notice.no_data[state.key] = state.no_data
-            state.told[self._destination.id] = Told(causes, self._delivery_id, no_data=True)
+            self.notice.no_data[state.key] = state.no_data
+            state.told[self._destination.id] = Told(causes, _UNSENT, no_data=True)
 
     def _consider_flapping(self, state: KeyState, heard: list[str], gained: list[str], announced: bool) -> None:
         """Said once. After that, only a cause that is new since then gets through."""
         if state.acknowledged and heard:
             self._note(state, heard, flapping=True)
-            self._notice.unchanged += state.alerting
+            self.notice.unchanged += state.alerting
         elif gained or not announced:
             self._list(state, gained)
-            self._notice.flapping.append(state.key)
+            self.notice.flapping.append(state.key)
             self._note(state, [*heard, *gained], flapping=True)
         else:
-            self._notice.unchanged += state.alerting
+            self.notice.unchanged += state.alerting
 
     def _share(self, state: KeyState) -> list[str]:
         causes = state.causes or ({NO_CAUSE: Advice()} if state.alerting else {})
-        return [cause for cause, advice in causes.items() if self._route.takes(advice.owner)]
+        return [cause for cause, advice in causes.items() if self.route.takes(advice.owner)]
 
     def _silenced(self, state: KeyState, cause: str) -> bool:
         return any(silence.covers(state.runbook, state.key, cause) for silence in self._silences)
@@ -134,11 +148,11 @@ class Briefing:
             advice = state.causes.get(cause, Advice())
             self._groups.setdefault(cause, CauseNews(cause or None, advice.owner, advice.action)).keys.append(state.key)
         for cause in state.possible if causes else []:
-            self._notice.possible.setdefault(cause, []).append(state.key)
+            self.notice.possible.setdefault(cause, []).append(state.key)
 
     def _note(self, state: KeyState, causes: list[str], flapping: bool = False) -> None:
         if causes:
-            state.told[self._destination.id] = Told(causes, self._delivery_id, flapping)
+            state.told[self._destination.id] = Told(causes, _UNSENT, flapping)
         else:
             state.told.pop(self._destination.id, None)
 

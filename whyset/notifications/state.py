@@ -13,7 +13,7 @@ from whyset.common.settings import NotificationSettings
 from whyset.rules.facts import SKIPPED, Fact
 from whyset.rules.result import Result, Verdict
 from whyset.store.key_states import Advice, Failure, KeyState, RunbookState, Sighting, tracked_as
-from whyset.store.runs import Run, facts
+from whyset.store.runs import Alerted, Run, facts
 
 _ALL_KEYS = ""
 _MAX_LOOKS = 100
@@ -37,6 +37,10 @@ class Look:
     """Whether a complete run of a later window has looked at the key."""
     incomplete: str
     """Why something may alert that has no verdict."""
+    is_again: bool
+    """Its alerts have had a run before."""
+    was_answered: bool
+    """Such a run found their keys, or said that it could not."""
 
     def alerts_for(self, key: str) -> bool:
         return self.alerted is not None and (not self.alerted or key in self.alerted)
@@ -71,7 +75,9 @@ def look_of(connection: Connection, run: Run, result: Result, book: RunbookState
 
     alerted = frozenset(run.request.alerted.keys if run.request.alerted else ()) if run.trigger == "alert" else None
     name = tracked_as(run.runbook, run.request.params)
-    return Look(name, sighting, run.request.start, alerted, result, clears, overruled, stored.incomplete)
+    about = run.request.alerted or Alerted()
+    again = about.is_again, bool(about.earlier)
+    return Look(name, sighting, run.request.start, alerted, result, clears, overruled, stored.incomplete, *again)
 
 
 def is_complete(result: Result) -> bool:
@@ -121,9 +127,9 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
             _take_verdict(late, verdict, look)
             continue
         state = states.setdefault(key, _fresh(key, look))
-        if look.alerts_for(key) and state.seen.at < look.start:
+        if look.alerts_for(key) and state.seen.at < look.start and not look.is_again:
             # Nothing watched the key in between, so this alert is a new episode, whatever its causes.
-            state.alerting, state.told, state.acknowledged = False, {}, None
+            state.alerting, state.told, state.acknowledged, state.correction = False, {}, None, None
         _damp(state, _take_verdict(state, verdict, look), look.sighting, settings)
         findings.current.append(state)
     for key, state in states.items():
@@ -139,7 +145,7 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
             if state.seen <= look.sighting:
                 state.no_data, state.seen = gap, look.sighting
                 findings.current.append(state)
-    for key in look.result.not_reproduced:
+    for key in () if look.was_answered else look.result.not_reproduced:
         state = states.setdefault(key, _fresh(key, look))
         if state.not_reproduced_at is None or state.not_reproduced_at < look.start:
             state.not_reproduced_at = look.sighting.at
@@ -218,6 +224,7 @@ def _clear(state: KeyState, at: datetime) -> bool:
         state.since = at
     state.alerting, state.unexplained, state.not_reproduced_at, state.impact = False, False, None, None
     state.causes, state.possible, state.unknown, state.no_data = {}, [], [], ""
+    state.correction = None
     return was_alerting
 
 

@@ -106,6 +106,11 @@ class PlanningAgent:
             return
         if len(self._keys) > MANY_KEYS:
             self._limiter = anyio.Semaphore(SIDE_BY_SIDE_IN_A_STORM)
+        alike = set(filter(self._reach.is_about_the_key, self._plan.tags)) - {
+            *self.facts,
+            *self._plan.tags_tested_whole,
+        }
+        self._fetcher.expect(self._compiled.runbook.tag(name) for name in self._plan.tags if name in alike)
         async with anyio.create_task_group() as beside:
             beside.start_soon(self._fetch_impacts)
             while wave := next_wave(Evaluation(self._plan, self.facts)):

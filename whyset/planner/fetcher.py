@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import anyio
 
 from whyset.common.steps import Journal
 from whyset.common.times import Window
 from whyset.executor.agent import ExecutorAgent, Stuck, Subtask
-from whyset.executor.arrivals import key_text
+from whyset.executor.arrivals import Arrivals, key_text
 from whyset.executor.coverage import Watch
 from whyset.executor.freshness import Finding, Freshness, Reach
+from whyset.executor.lookahead import Lookahead
 from whyset.executor.source import Table, TagSource, text_of
 from whyset.i18n import Language, Words, phrase
 from whyset.llm.masking import Masker
@@ -20,6 +22,7 @@ from whyset.planner.dimensions import Dimensions
 from whyset.planner.doubts import Doubts, dimension_fact, fact_of, without
 from whyset.planner.records import keyed, with_records
 from whyset.planner.relations import relation_fact
+from whyset.planner.scans import SharedScans
 from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
 from whyset.rules.keys import projected
@@ -56,6 +59,7 @@ class Fetcher:
         share: Share | None = None,
         language: Language | None = None,
         plan: Plan | None = None,
+        lookahead: Lookahead | None = None,
     ) -> None:
         """`plan` has the parameters' values, and says which tags are needed row by row."""
         self.source = source
@@ -64,6 +68,8 @@ class Fetcher:
         self.too_big: set[str] = set()
         """Tags that met a limit, and might not for fewer keys."""
         self.met_outage = False
+        self.is_main_stuck = False
+        """A query failed for the main tag, and it is not just that data is missing."""
         self.alerting: frozenset[str] | None = None
         """Once they are known."""
         self.watch = Watch()
@@ -71,7 +77,10 @@ class Fetcher:
         self.awaited: list[Reach] = []
         self.warnings: list[str] = []
         self.say = Words(language or runbook.language or "en")
-        self.freshness = Freshness(runbook, window, self._reported, self.say)
+        self.freshness = Freshness(
+            runbook, window, self._reported, self.say, lookahead.arrivals if lookahead else Arrivals
+        )
+        self._lookahead, self._scans = lookahead, SharedScans()
         self._runbook = runbook
         self._window = window
         self._journal = journal or Journal()
@@ -103,6 +112,10 @@ class Fetcher:
             fact = fact if keys is None else fact.only(keys)
         return replace(fact, params=bound_in(tag.sql, self._params))
 
+    def expect(self, tags: Iterable[Tag]) -> None:
+        """These may be wanted for the keys that alert, and so can share their scans."""
+        self._scans = SharedScans((self._subtask(tag), (tag.by, repr(self.freshness.terms_for(tag)))) for tag in tags)
+
     def know(self, keys: Iterable[str]) -> None:
         if not self._known.issuperset(more := set(keys)):
             self._known = self._known.union(more)
@@ -116,9 +129,11 @@ class Fetcher:
             self.awaited += awaited
             return Fact.unknown(self.say("The rows of {table} have not all arrived.", table=awaited[0].table), tag.sql)
         if data.stale:
+            self.is_main_stuck |= is_main and (data.is_broken or data.is_unreadable)
             return Fact.unknown(data.stale, tag.sql)
         table = await self.rows_of(tag, keys, has_the_keys=_has_rows_for(keys, data))
         if isinstance(table, Stuck):
+            self.is_main_stuck |= is_main
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
             return replace(Fact.unknown(table.reason, tag.sql), needs_sql=table.needs_sql)
@@ -149,10 +164,9 @@ class Fetcher:
     async def rows_of(
         self, tag: Tag, keys: frozenset[str] | None, *, has_the_keys: bool | None = None
     ) -> Table | Stuck:
-        source = self._share(repr(self.freshness.terms_for(tag)))
-        keys, width = None if self._is_coarse(tag) else keys, len(self._runbook.first_columns(tag))
-        subtask = Subtask(tag.name, tag.sql, keys, has_the_keys, width=width, every_row=tag.name in self._measured)
-        table = await self.execute(subtask, source)
+        execute = partial(self.execute, source=self._share(repr(self.freshness.terms_for(tag))))
+        subtask = replace(self._subtask(tag), keys=None if self._is_coarse(tag) else keys, has_the_keys=has_the_keys)
+        table = await self._scans.rows_of(subtask, execute) or await execute(subtask)
         self.queries += bool(tag.sql) and not (isinstance(table, Table) and table.is_borrowed)
         return table
 
@@ -186,7 +200,7 @@ class Fetcher:
 
     async def relation(self, name: str) -> Fact:
         sql = self._runbook.relations[name]
-        if isinstance(table := await self.execute(Subtask(name, sql), self._share(None)), Stuck):
+        if isinstance(table := await self.execute(Subtask(name, sql, recurs="as it is"), self._share(None)), Stuck):
             return Fact.unknown(table.reason, sql)
         fact = relation_fact(self._runbook, name, table, self._known, self.say)
         if self._runbook.parts:
@@ -233,6 +247,11 @@ class Fetcher:
         return impacts
 
     async def execute(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
+        if self._lookahead and subtask.recurs and subtask.keys is None:
+            return await self._lookahead.answer(subtask, partial(self._execute, source=source))
+        return await self._execute(subtask, source)
+
+    async def _execute(self, subtask: Subtask, source: TagSource | None) -> Table | Stuck:
         # Each further call would hold the worker for a whole deadline more.
         if self._silence:
             return self._silence
@@ -243,6 +262,11 @@ class Fetcher:
         if isinstance(table, Stuck) and table.is_silent:
             self._silence = table
         return table
+
+    def _subtask(self, tag: Tag) -> Subtask:
+        width, is_main = len(self._runbook.first_columns(tag)), tag.name == self._runbook.main_tag
+        subtask = Subtask(tag.name, tag.sql, width=width, every_row=tag.name in self._measured)
+        return replace(subtask, recurs="mostly empty") if is_main else subtask
 
     def _is_coarse(self, tag: Tag) -> bool:
         return bool(tag.by) and not self._runbook.is_about_a_part(tag)
@@ -265,7 +289,8 @@ class Fetcher:
         parts = self._runbook.parts
         if not self._runbook.dimensions:
             return Table([], []) if parts else Stuck("The runbook has no dimensions query.")
-        table = await self._reported(Subtask("dimensions", self._runbook.dimensions), self._share(None))
+        sql = self._runbook.dimensions
+        table = await self._reported(Subtask("dimensions", sql, recurs="as it is"), self._share(None))
         if isinstance(table, Stuck):
             return Stuck(f"The dimensions query failed. {table.reason}")
         if not table.rows:

@@ -1,6 +1,7 @@
 """Lays out a result: its incidents first, then its keys, sets and the SQL behind them."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 
 from whyset.i18n import Words, phrase
@@ -36,6 +37,13 @@ def status_text(result: Result, say: Words) -> str:
 
 def marked(text: str, provisional: bool, say: Words) -> str:
     return f"{text} [{say('provisional')}]" if provisional else text
+
+
+def corrected(verdict: Verdict, say: Words) -> str:
+    """Empty if nobody has corrected it."""
+    if not (said := verdict.correction):
+        return ""
+    return say("{causes}, says {actor}", causes=say.join(said.causes) or say("no cause"), actor=said.actor)
 
 
 def draft_notice(result: Result, say: Words) -> str:
@@ -86,10 +94,17 @@ class _Report:
             yield Paragraph(notice, "warning")
         yield from self._summary()
         yield from self._incidents()
+        if result.search and result.search.gaps:
+            rows = [
+                [_span(each.start, each.end), self._members(each.keys, [], 6) or say("all"), each.reason]
+                for each in result.search.gaps
+            ]
+            yield Heading(say("Unknown stretches"))
+            yield from self._grid([say("When"), result.key, say("Why")], rows)
         if unknown := [[name, tag.reason] for name, tag in result.tags.items() if tag.state == "unknown"]:
             yield Heading(say("Unknown tags"))
             yield Grid([say("Tag"), say("Why")], unknown, ["warning"] * len(unknown))
-        if result.no_data:
+        if result.no_data and not result.search:
             yield Heading(say("No data"))
             yield from self._grid([result.key, say("Why")], [list(each) for each in result.no_data.items()])
         if differences := [[each.key, each.message] for each in result.check.problems if each.key is not None]:
@@ -116,6 +131,11 @@ class _Report:
         scope += [f"{name}={value}" for name, value in result.params.items()]
         if result.start and result.end:
             scope.insert(0, f"{result.start:%Y-%m-%d %H:%M:%S} → {result.end:%Y-%m-%d %H:%M:%S %z}")
+        if search := result.search:
+            text = phrase("{windows:,} windows of {minutes:g} min searched, {alerting:,} alerting")
+            scope.append(
+                say(text, windows=search.windows, minutes=search.window_seconds / 60, alerting=search.alerting)
+            )
         if scope:
             yield Paragraph(" · ".join(scope), "quiet")
         if result.message or result.status == "normal":
@@ -141,17 +161,20 @@ class _Report:
     def _incidents(self) -> Iterator[Block]:
         result, say = self._result, self._say
         incidents = result.incidents if self._full else result.incidents[:_BRIEF_ROWS]
+        if result.search:
+            incidents = sorted(incidents, key=lambda each: each.start.timestamp() if each.start else 0)
         columns = {
+            say("When"): [_span(each.start, each.end) for each in incidents if result.search],
             say("Cause"): [self._cause(each.cause, each.keys) for each in incidents],
             say("Culprit"): [self._culprit(each) for each in incidents],
             say("Count"): [str(len(each.keys)) for each in incidents],
-            self._impact_header: [_number(each.impact) for each in incidents],
+            self._impact_header: [number_text(each.impact) for each in incidents],
             result.key: [self._members(each.keys, [], 6) for each in incidents],
             say("Owner"): [each.owner or "" for each in incidents],
             say("Next action"): [each.action or "" for each in incidents],
         }
         if shown := {header: cells for header, cells in columns.items() if any(cells)}:
-            yield Heading(say("Incidents"))
+            yield Heading(say("Timeline") if result.search else say("Incidents"))
             tones: list[Tone] = ["warning" if each.unexplained else "plain" for each in incidents]
             yield Grid(list(shown), [list(row) for row in zip(*shown.values(), strict=True)], tones)
             yield from self._more(len(result.incidents) - len(incidents))
@@ -171,17 +194,21 @@ class _Report:
             yield Grid([say("Cause"), result.key, say("Owner")], rows, ["warning"] * len(rows))
 
     def _cause(self, cause: str | None, keys: list[str]) -> str:
-        name, count = cause or self._say("no cause"), sum(self._result.verdicts[key].provisional for key in keys)
-        if 0 < count < len(keys):
-            return f"{name} [{self._say('{count} provisional', count=count)}]"
-        return marked(name, count > 0, self._say)
+        verdicts, say = [self._result.verdicts[key] for key in keys], self._say
+        name, count = cause or say("no cause"), sum(each.provisional for each in verdicts)
+        name = (
+            f"{name} [{say('{count} provisional', count=count)}]"
+            if 0 < count < len(keys)
+            else marked(name, count > 0, say)
+        )
+        return "\n".join([name, *dict.fromkeys(f"→ {corrected(each, say)}" for each in verdicts if each.correction)])
 
     def _by_key(self) -> Iterator[Block]:
         result, say = self._result, self._say
         verdicts = list(islice(result.verdicts.items(), None if self._full else _BRIEF_ROWS))
         impact = [self._impact_header] if self._has_impact else []
         rows = [
-            [key, self._causes(verdict), *[_number(verdict.impact)] * len(impact), self._evidence(verdict)]
+            [key, self._causes(verdict), *[number_text(verdict.impact)] * len(impact), self._evidence(verdict)]
             for key, verdict in verdicts
         ]
         tones: list[Tone] = [
@@ -199,7 +226,8 @@ class _Report:
             lines.append(say("possibly {causes} (unknown: {tags})", **about))
         if self._result.main in verdict.unknown and not verdict.possible:
             lines.append(say("on incomplete data"))
-        return marked("\n".join(lines) or say("no cause"), verdict.provisional, say)
+        computed = marked("\n".join(lines) or say("no cause"), verdict.provisional, say)
+        return f"{computed}\n→ {corrected(verdict, say)}" if verdict.correction else computed
 
     def _evidence(self, verdict: Verdict) -> str:
         main = self._result.main
@@ -294,7 +322,13 @@ def _filter(name: str, values: list[str]) -> str:
     return f"{name}={'|'.join(values[:8])}" + (f"|… ({len(values):,})" if values[8:] else "")
 
 
-def _number(value: float | None) -> str:
+def _span(start: datetime | None, end: datetime | None) -> str:
+    if not (start and end):
+        return ""
+    return f"{start:%m-%d %H:%M} → {end:{'%H:%M' if end.date() == start.date() else '%m-%d %H:%M'}}"
+
+
+def number_text(value: float | None) -> str:
     return "" if value is None else f"{value:,.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.3g}"
 
 

@@ -6,7 +6,7 @@ from whyset.common.steps import Step
 from whyset.i18n import Language, Words, phrase
 from whyset.reports.diagnosis import marked
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
-from whyset.rules.explain import Explanation, Reason
+from whyset.rules.explain import Explanation, Reason, RuleOutcome
 from whyset.store.runs import Run
 
 _TONES: dict[str | None, Tone] = {"partial": "warning", "failed": "bad", "unknown": "warning", "skipped": "quiet"}
@@ -77,7 +77,7 @@ def explanation_report(explanation: Explanation, language: Language, *, full: bo
         blocks.append(Paragraph(say(text, main=explanation.main, key=explanation.key), "bad"))
     for outcome, title in _SECTIONS.items():
         rows = [
-            [rule.cause, str(rule.line), rule.rule, "\n".join(reason_text(reason, say) for reason in rule.reasons)]
+            [rule.cause, str(rule.line), rule.rule, _reasons(rule, say)]
             for rule in explanation.rules
             if rule.outcome == outcome
         ]
@@ -89,6 +89,11 @@ def explanation_report(explanation: Explanation, language: Language, *, full: bo
     if queries := [Code(name, sql) for name, sql in explanation.sql.items() if full or name in relevant]:
         blocks += [Heading("SQL"), *queries]
     return blocks
+
+
+def _reasons(rule: RuleOutcome, say: Words) -> str:
+    window = [say("In the window from {time}:", time=f"{rule.window:%m-%d %H:%M:%S}")] if rule.window else []
+    return "\n".join([*window, *(reason_text(reason, say) for reason in rule.reasons)])
 
 
 def reason_text(reason: Reason, say: Words) -> str:

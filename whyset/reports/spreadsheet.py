@@ -3,11 +3,13 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 
 from whyset.common.text import printable
 from whyset.i18n import Words
-from whyset.reports.diagnosis import evidence_text, leads_of_key, rule_text, sql_title
+from whyset.reports.diagnosis import corrected, evidence_text, leads_of_key, rule_text, sql_title
 from whyset.reports.slices import where_text
 from whyset.rules.keys import split
 from whyset.rules.result import Result
@@ -30,6 +32,9 @@ _COLUMNS = (
     "status",
     "message",
     "culprits",
+    "correction",
+    "start",
+    "end",
 )
 # Where the separator is a semicolon or a tab, a cell starts after each of those too, quoted or not.
 _FORMULA = re.compile(r"""(\A|[;\t\n])(?=[\s"]*[-=+@＝＋－＠])""")
@@ -40,7 +45,12 @@ def to_csv(result: Result) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow([*_COLUMNS, *result.key_parts])
+    spans: defaultdict[str, dict[tuple[datetime, datetime], None]] = defaultdict(dict)
+    for incident in result.incidents:
+        for key in incident.keys:
+            spans[key] |= {(incident.start, incident.end): None} if incident.start and incident.end else {}
     for key, verdict in result.verdicts.items():
+        times = [[each[side].isoformat() for each in sorted(spans[key])] for side in (0, 1)]
         groups = [result.causes[cause] for cause in verdict.causes]
         tags = dict.fromkeys(tag for evidence in verdict.evidence for tag in evidence.rows)
         cells = (
@@ -61,6 +71,8 @@ def to_csv(result: Result) -> str:
             result.status,
             result.no_data.get(key, ""),
             "\n".join(dict.fromkeys(where_text(each.culprit) for each in verdict.evidence if each.culprit)),
+            corrected(verdict, say),
+            *map("\n".join, times),
             *(verdict.parts or {}).values(),
         )
         writer.writerow(map(_inert, cells))
@@ -77,6 +89,8 @@ def _doubts(result: Result, say: Words) -> Iterator[tuple[str, str]]:
         (key, say("No data: {gap}", gap=gap)) for key, gap in result.no_data.items() if key not in result.verdicts
     )
     yield from ((key, say("Alerted, but not found in the data")) for key in result.not_reproduced)
+    gaps = result.search.gaps if result.search else ()
+    yield from (("", f"{gap.start.isoformat()} → {gap.end.isoformat()}: {gap.reason}") for gap in gaps if not gap.keys)
     if result.status == "failed" or (result.status == "partial" and result.message and not result.not_reproduced):
         yield "", result.message
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, assert_never
 
@@ -68,6 +69,8 @@ class RuleOutcome:
     line: int
     rule: str
     reasons: list[Reason]
+    window: datetime | None = None
+    """In a search, the start of the window that this is about."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """From a result's verdicts to its incidents."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from whyset.rules.result import CauseGroup, Incident, Result
 
@@ -15,14 +15,18 @@ def incidents_of(result: Result) -> list[Incident]:
     found = [each for cause, group in groups.items() for each in _of_cause(result, cause, group, left)]
     has_impact = any(verdict.impact is not None for verdict in result.verdicts.values())
     for incident in found:
-        impacts = [result.verdicts[key].impact for key in incident.keys] if has_impact else []
-        known = [each for each in impacts if each is not None]
-        incident.start, incident.end, incident.impact = (
-            result.start,
-            result.end,
-            round(sum(known), 6) if known else None,
-        )
-    return sorted(found, key=lambda each: (each.impact is None, -(each.impact or 0), -len(each.keys)))
+        incident.start, incident.end = result.start, result.end
+        incident.impact = total(result.verdicts[key].impact for key in incident.keys) if has_impact else None
+    return worst_first(found)
+
+
+def worst_first(incidents: Iterable[Incident]) -> list[Incident]:
+    return sorted(incidents, key=lambda each: (each.impact is None, -(each.impact or 0), -len(each.keys)))
+
+
+def total(impacts: Iterable[float | None]) -> float | None:
+    known = [each for each in impacts if each is not None]
+    return round(sum(known), 6) if known else None
 
 
 def _of_cause(result: Result, cause: str | None, group: CauseGroup, left: set[str]) -> Iterator[Incident]:

@@ -53,6 +53,10 @@ class Reach:
         """The relations and dimensions that `keys_for` needs."""
         return sorted({each for path in self._paths[name] for hop in path for each in dimensions_read(hop)})
 
+    def is_about_the_key(self, name: str) -> bool:
+        """No rule asks it of related keys or of groups."""
+        return self._paths[name] <= {()}
+
     def keys_for(self, name: str, alerting: Keys, facts: Facts) -> Keys:
         def along(path: Path) -> Keys:
             keys = alerting
@@ -61,8 +65,7 @@ class Reach:
                 keys = (Links(hop, maps[0], keys) if isinstance(hop, Related) else Groups(hop, maps, keys)).others
             return keys
 
-        paths = self._paths[name]
-        return alerting if paths <= {()} else NONE.union(*map(along, paths))
+        return alerting if self.is_about_the_key(name) else NONE.union(*map(along, self._paths[name]))
 
 
 def _way_of(hop: Hop) -> Hop:

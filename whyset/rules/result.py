@@ -29,6 +29,16 @@ class Evidence:
     """What the cause declares as its culprit, as far as the facts tell."""
 
 
+@dataclass(frozen=True)
+class Correction:
+    """A person's word, which stands beside a computed verdict and never replaces it."""
+
+    causes: list[str]
+    actor: str
+    at: datetime
+    note: str = ""
+
+
 @dataclass(slots=True)
 class Verdict:
     causes: list[str] = field(default_factory=list)
@@ -45,6 +55,9 @@ class Verdict:
     """It rests on a rule or SQL that a model wrote and no person has approved."""
     parts: dict[str, str] | None = None
     """For a key of several columns, the value of each."""
+    windows: tuple[datetime, ...] = ()
+    """In a search, the starts of the windows that its evidence comes from. The worst is first."""
+    correction: Correction | None = None
 
 
 @dataclass
@@ -145,6 +158,27 @@ class Incident:
 
 
 @dataclass
+class Gap:
+    """A stretch of a searched period in which something may have alerted unseen."""
+
+    start: datetime
+    end: datetime
+    reason: str
+    keys: list[str] = field(default_factory=list)
+    """Empty if it holds for every key."""
+
+
+@dataclass
+class Search:
+    window_seconds: float
+    windows: int = 0
+    alerting: int = 0
+    unknown: int = 0
+    """How many windows lie in `gaps`."""
+    gaps: list[Gap] = field(default_factory=list)
+
+
+@dataclass
 class Result:
     status: Status
     message: str = ""
@@ -192,7 +226,9 @@ class Result:
     key_parts: list[str] = field(default_factory=list)
     """For a key of several columns, their names."""
     incidents: list[Incident] = field(default_factory=list)
-    """Worst first. Each cause of each key is in just one."""
+    """Worst first. At any one time, each cause of each key is in just one."""
+    search: Search | None = None
+    """For a period that is longer than one window."""
 
     @property
     def ok(self) -> bool:

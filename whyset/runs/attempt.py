@@ -13,9 +13,11 @@ import anyio
 from whyset.common.errors import WhysetError
 from whyset.common.serial import from_json
 from whyset.common.steps import Journal, StepListener
+from whyset.common.times import Window
 from whyset.common.tracing import span
 from whyset.executor.agent import Stuck
 from whyset.executor.coverage import Watch
+from whyset.executor.lookahead import Lookahead
 from whyset.executor.source import TagSource
 from whyset.i18n import Words, phrase
 from whyset.llm.asker import Asker
@@ -25,10 +27,12 @@ from whyset.planner.fetcher import Fetcher
 from whyset.rules.facts import Fact
 from whyset.rules.result import Result, Usage
 from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runs.history import add_corrections
 from whyset.runs.patience import LONGEST_LAG, Patience
 from whyset.runs.query_cache import SharedSource
 from whyset.runs.recorder import Recorder
 from whyset.runs.requests import answer_alerts, local_time, with_fitting_filters
+from whyset.runs.search import Searcher, only_model_calls
 from whyset.store.jobs import Claim
 from whyset.store.key_states import tracked_as
 from whyset.store.store import Store
@@ -102,39 +106,59 @@ class Attempt:
         claim, runbook, journal, began = self.claim, compiled.runbook, self.journal, datetime.now(UTC)
         if claim.last_step:
             journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
-        asker, drafts = Asker(journal, spent=self._earlier_model_calls()), Drafts(self._releases, runbook)
-        fetcher = self._new_fetcher(compiled, asker)
+        length, drafts = self._request.search, Drafts(self._releases, runbook)
+        asker = Asker(only_model_calls(journal) if length else journal, spent=self._earlier_model_calls())
+        new_fetcher = partial(self._new_fetcher, compiled, asker)
+        end = self._request.end
+        fetcher = new_fetcher(Window(end - length, end) if length else self._request.window, journal)
         moved = await self._move_to_the_data(compiled, fetcher)
-        fetcher = self._new_fetcher(compiled, asker) if moved else fetcher
-        await self._filter_by_labels(compiled, fetcher)
-        agent = PlanningAgent(
-            compiled, self._request, fetcher, asker, on_fact=partial(self._keep, fetcher), drafts=drafts
-        )
-        result = await agent.run(claim.known)
+        if length:
+            searcher = Searcher(compiled, claim, self._store, journal, asker, drafts)
+            result = await searcher.run(self._request, length, new_fetcher)
+        else:
+            fetcher = new_fetcher(self._request.window, journal) if moved else fetcher
+            result = await self._one_window(compiled, fetcher, asker, drafts)
         result.warnings += filter(None, [moved, self._outdated(compiled, fetcher.say)])
-        self._patience.learn(fetcher.freshness.reaches.values())
-        if version := drafts.offer(agent.facts):
-            result.draft_version, text = version, f"The model's SQL is kept as draft {version}."
-            journal.note("planner", "act", "draft", text, state="done", data={"version": version})
         result.usage = self._with_earlier(result.usage)
         result = self._with_doubt_of_the_future(result, compiled, began)
         if alerted := self._request.alerted:
             answer_alerts(result, alerted, Words(compiled.language))
+        add_corrections(self._store, replace(claim.run, request=self._request), result)
         return self._with_request(result, runbook.zone)
 
-    def _new_fetcher(self, compiled: CompiledRunbook, asker: Asker) -> Fetcher:
+    async def _one_window(self, compiled: CompiledRunbook, fetcher: Fetcher, asker: Asker, drafts: Drafts) -> Result:
+        await self._filter_by_labels(compiled, fetcher)
+        agent = PlanningAgent(
+            compiled, self._request, fetcher, asker, on_fact=partial(self._keep, fetcher), drafts=drafts
+        )
+        result = await agent.run(self.claim.known)
+        self._patience.learn(fetcher.freshness.reaches.values())
+        if version := drafts.offer(agent.facts):
+            result.draft_version, text = version, f"The model's SQL is kept as draft {version}."
+            self.journal.note("planner", "act", "draft", text, state="done", data={"version": version})
+        return result
+
+    def _new_fetcher(
+        self,
+        compiled: CompiledRunbook,
+        asker: Asker,
+        window: Window,
+        journal: Journal,
+        lookahead: Lookahead | None = None,
+    ) -> Fetcher:
         claim, runbook, request = self.claim, compiled.runbook, self._request
         # A caller's own settings may name other data than the workers', so only workers share rows.
-        share = None if claim.run.is_attended else partial(SharedSource, self._source, self._store.answers, claim)
+        is_alone = claim.run.is_attended or lookahead
         fetcher = self._fetcher = Fetcher(
             runbook,
-            request.window,
+            window,
             self._source,
-            self.journal,
+            journal,
             masker=asker.masker,
-            share=share,
+            share=None if is_alone else partial(SharedSource, self._source, self._store.answers, claim),
             language=compiled.language,
             plan=compiled.plan,
+            lookahead=lookahead,
         )
         tracked = tracked_as(runbook.full_name, request.params)
         states = self._store.key_states.wrong_now(tracked) if request.unattended else []
@@ -235,6 +259,6 @@ class Attempt:
         result.variant = self.claim.run.variant
         result.run, result.where, result.exclude = self.claim.run.id, request.where, request.exclude
         result.start, result.end = request.start.astimezone(zone), request.end.astimezone(zone)
-        for incident in result.incidents:
+        for incident in () if result.search else result.incidents:
             incident.start, incident.end = result.start, result.end
         return result

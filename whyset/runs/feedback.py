@@ -7,6 +7,7 @@ from typing import Any
 from whyset.common.errors import ConflictError, NotFoundError, did_you_mean
 from whyset.planner.verdicts import conclude
 from whyset.rules.facts import SKIPPED, Fact, Record
+from whyset.rules.periods import judged_by_window
 from whyset.rules.reach import Reach
 from whyset.rules.terms import Kind, Value
 from whyset.runbooks.examples import Example
@@ -32,12 +33,26 @@ def judge(store: Store, stored: StoredRun, key: str, causes: Sequence[str] | Non
     return store.feedback.add(stored.run.id, key, kind, right, actor, note)
 
 
-def example_of(store: Store, stored: StoredRun) -> Example:
-    """The judged keys with their facts. A tag that was not fetched for them is unknown in it, never empty."""
-    run, plan = stored.run, stored.compiled.plan
+def examples_of(store: Store, stored: StoredRun) -> list[Example]:
+    """One for the run; or for a search, one for each window that a judged verdict comes from."""
+    run = stored.run
     judged = {each.key: each.causes for each in store.feedback.of_run(run.id)}
     if not judged:
         raise ConflictError(f"No verdict of run {run.id} is confirmed yet. First run `whyset confirm {run.id}`.")
+    if not stored.result.search:
+        return [_example_of(stored, judged)]
+    windows = judged_by_window(stored.result, judged)
+    if not windows:
+        raise ConflictError(
+            f"{min(judged)} had different causes at different times, so its verdict fits no one window. "
+            "Diagnose one window with --start, and confirm it there."
+        )
+    return [_example_of(stored.window(start), own) for start, own in sorted(windows.items())]
+
+
+def _example_of(stored: StoredRun, judged: dict[str, list[str]]) -> Example:
+    """The judged keys with their facts. A tag that was not fetched for them is unknown in it, never empty."""
+    run, plan = stored.run, stored.compiled.plan
     main, reach = stored.facts[plan.main], Reach(plan)
     wanted = {name: reach.keys_for(name, frozenset(judged), stored.facts) for name in (*plan.tags, *plan.dimensions)}
     relevant = frozenset(judged).union(*wanted.values())
@@ -52,7 +67,7 @@ def example_of(store: Store, stored: StoredRun) -> Example:
     if any(alone[key].causes != stored.result.verdicts[key].causes for key in judged):
         raise ConflictError(f"These verdicts depend on the run's other keys. Confirm all: `whyset confirm {run.id}`.")
     example = Example(
-        name=f"{run.request.start.astimezone(runbook.zone):%Y-%m-%d %H:%M} (run {run.id})",
+        name=f"{(stored.result.start or run.request.start).astimezone(runbook.zone):%Y-%m-%d %H:%M} (run {run.id})",
         kept=True,
         facts=facts,
         verdicts=dict(judged),

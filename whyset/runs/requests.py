@@ -1,15 +1,17 @@
 """What a run is asked: its window and filters, as a person gives them or as the labels of alerts imply."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from whyset.common.errors import InputError, some
-from whyset.common.times import parse_time, window_between
+from whyset.common.times import parse_duration, parse_time, window_between
 from whyset.executor.agent import Stuck
 from whyset.i18n import Words, phrase
 from whyset.planner.dimensions import Dimensions
 from whyset.rules.keys import projected
+from whyset.rules.periods import count_windows
 from whyset.rules.result import Result
 from whyset.runbooks.model import MAX_WINDOW, Runbook
 from whyset.runbooks.params import Given, checked_overrides
@@ -19,6 +21,7 @@ Time = str | datetime | None
 GivenFilters = Mapping[str, str | int | Sequence[str | int]] | None
 
 MAX_FILTER_VALUES = 10_000
+MAX_SEARCHED_WINDOWS = 10_000
 
 Where = dict[str, list[str]]
 
@@ -30,24 +33,48 @@ def request_for(
     where: GivenFilters = None,
     exclude: GivenFilters = None,
     params: Given = None,
+    window: str | timedelta | None = None,
 ) -> Request:
-    window = window_between(
+    """A period that is longer than `window`, by default the runbook's, is searched."""
+    length = runbook.window if window is None else _length(window)
+    period = window_between(
         None if start is None else parse_time(start, runbook.zone, "start"),
         None if end is None else parse_time(end, runbook.zone, "end"),
-        runbook.window,
+        length,
         runbook.delay,
     )
-    if window.end - window.start > MAX_WINDOW:
-        bounds = f"from {local_time(window.start, runbook)} to {local_time(window.end, runbook)}"
+    if period.end - period.start > MAX_WINDOW:
+        bounds = f"from {local_time(period.start, runbook)} to {local_time(period.end, runbook)}"
         raise InputError(f"The window, {bounds}, is over the limit of {MAX_WINDOW.days} days. Check its start and end.")
     return Request(
-        window.start,
-        window.end,
+        period.start,
+        period.end,
         listed_filters(where),
         listed_filters(exclude),
         is_latest=start is None and end is None,
         params=checked_overrides(runbook, params),
+        # "15m ago" and "now" are read a moment apart.
+        search=length if period.end - period.start >= length + timedelta(seconds=1) else None,
     )
+
+
+def require_searchable(request: Request) -> None:
+    if request.search and (count := count_windows(request.window, request.search)) > MAX_SEARCHED_WINDOWS:
+        minutes = math.ceil(2 * (request.end - request.start) / timedelta(minutes=1) / MAX_SEARCHED_WINDOWS)
+        raise InputError(
+            f"A search of that period has {count:,} windows, over the limit of {MAX_SEARCHED_WINDOWS:,}. "
+            f"Shorten it, or give a longer `window`, such as --window {minutes}m."
+        )
+
+
+def _length(window: str | timedelta) -> timedelta:
+    try:
+        length = parse_duration(window) if isinstance(window, str) else window
+    except ValueError as error:
+        raise InputError(f"window: {error}") from None
+    if not timedelta(seconds=1) <= length <= MAX_WINDOW:
+        raise InputError(f"window: give a length from 1s to {MAX_WINDOW.days}d.")
+    return length
 
 
 def local_time(moment: datetime, runbook: Runbook) -> str:

@@ -27,6 +27,7 @@ from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.attempt import Attempt
 from whyset.runs.patience import pause_after
 from whyset.runs.repairs import draft_repairs
+from whyset.runs.requests import require_searchable
 from whyset.store.jobs import LeaseLostError, Order
 from whyset.store.runs import Request, Run, Trigger
 from whyset.store.store import DATABASE_DOWN, Store, surviving
@@ -173,6 +174,7 @@ class RunService:
     def _order(
         self, compiled: CompiledRunbook, request: Request, trigger: Trigger, actor: str, due_at: datetime | None
     ) -> Order:
+        require_searchable(request)
         keep_version(self._store, compiled)
         runbook = compiled.runbook
         order = Order(runbook.name, runbook.version, request, trigger, due_at, actor, variant=runbook.variant or None)

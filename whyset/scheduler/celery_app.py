@@ -17,7 +17,7 @@ from redis import RedisError
 
 from whyset.common.settings import SchedulerSettings
 
-Task = Literal["work", "deliver", "repair", "prune"]
+Task = Literal["work", "deliver", "repair", "prune", "poll", "report"]
 
 _REST_SECONDS = 3
 _STOP_SECONDS = 8

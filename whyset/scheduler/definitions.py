@@ -15,6 +15,7 @@ from whyset.common.times import parse_duration
 from whyset.runbooks.model import known_zone
 from whyset.runs.requests import MAX_FILTER_VALUES
 from whyset.store.key_states import tracked_as
+from whyset.store.schedules import Kind
 
 _MACROS = {
     "@hourly": "0 * * * *",
@@ -24,6 +25,11 @@ _MACROS = {
     "@monthly": "0 0 1 * *",
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
+}
+_ONLY_FOR = dict.fromkeys(("where", "exclude", "params", "delay"), "run") | {
+    "sql": "poll",
+    "language": "report",
+    "destinations": "report",
 }
 # A Monday, so that weeks start on one.
 _ORIGIN = datetime(2024, 1, 1, tzinfo=UTC)
@@ -78,13 +84,21 @@ Zone = Annotated[str, Field(max_length=60), AfterValidator(known_zone)]
 Values = Annotated[list[str], Field(min_length=1, max_length=MAX_FILTER_VALUES)]
 Filters = dict[str, Values | str]
 Params = Annotated[dict[str, int | float | str], Field(description="In place of the runbook's own values.")]
+Sql = Annotated[str, Field(min_length=1, max_length=100_000)]
+Names = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)]
 MissedRule = Literal["latest", "all", "skip"]
 
 
 class Definition(BaseModel):
     model_config = ConfigDict(extra="forbid", title="ScheduleDefinition")
 
-    runbook: str = Field(min_length=1, max_length=100, description="Its live version runs at each slot.")
+    kind: Kind = Field(default="run", description="At each slot: run a runbook, poll for alerts, or send a report.")
+    runbook: str = Field(
+        default="", max_length=100, description="Its live version runs at each slot. A poll or a report can do without."
+    )
+    sql: Sql | None = Field(default=None, description="For a poll: the alerts' id, start and end, and then labels.")
+    language: Literal["en", "zh"] | None = Field(default=None, description="For a report. Default: the runbooks'.")
+    destinations: Names = Field(default=[], description="For a report, by name. Default: those that get failures.")
     name: str = Field(default="", max_length=100)
     cron: Cron | None = Field(default=None, examples=["*/5 * * * *"], description="Give this or `every`.")
     every: Length | None = Field(default=None, examples=[None])
@@ -105,6 +119,18 @@ class Definition(BaseModel):
     def _has_one_timing(self) -> Self:
         if (self.cron is None) == (self.every is None):
             raise ValueError("Give either cron or every, and not both")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if misfit := next(
+            (name for name, kind in _ONLY_FOR.items() if getattr(self, name) and kind != self.kind), None
+        ):
+            raise ValueError(f"{misfit} is only for a schedule whose kind is {_ONLY_FOR[misfit]}")
+        if self.kind == "run" and not self.runbook:
+            raise ValueError("Give the runbook to run")
+        if self.kind == "poll" and not self.sql:
+            raise ValueError("Give the sql that lists the alerts")
         return self
 
     @property

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from whyset.common.errors import InputError
+from whyset.common.errors import InputError, did_you_mean
 from whyset.common.threads import run_apart
 from whyset.common.times import parse_duration
 from whyset.executor.agent import Stuck
@@ -22,6 +22,7 @@ from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runs.requests import listed_filters, request_for
 from whyset.scheduler.definitions import Definition, read_definition
 from whyset.scheduler.endings import release_unwatched
+from whyset.scheduler.polling import try_poll
 from whyset.store.jobs import Order
 from whyset.store.runs import Request, Run
 from whyset.store.schedules import Firing, Revision, StoredSchedule
@@ -32,7 +33,7 @@ Condition = Literal["new", "ok", "failing", "late", "paused"]
 
 _TIMES_SHOWN = 5
 
-_SCOPE = ("runbook", "where", "exclude", "enabled")
+_SCOPE = ("kind", "runbook", "sql", "destinations", "where", "exclude", "enabled")
 GRACE = timedelta(minutes=1)
 """A slot whose run should have started longer ago than this is missed."""
 _MOST_RUNS, _MOST_SLOTS = 100, 20_000
@@ -65,7 +66,7 @@ class Timetable:
     ) -> Schedule:
         """Its first slot is the first after now. Given an id, a second call makes no second schedule."""
         definition = self.completed(definition)
-        self._try_filters(definition)
+        self._try(definition)
         first = _first_slot(definition, now)
         return self._shown(self._store.schedules.add(definition.model_dump_json(), first, actor, schedule_id))
 
@@ -80,7 +81,7 @@ class Timetable:
             zone = self.completed(wanted).timezone
             changes = {**changes} if wanted.timezone else {**changes, "timezone": zone}
             if any(getattr(wanted, name) != getattr(before, name) for name in _SCOPE):
-                self._try_filters(wanted)
+                self._try(wanted)
 
         def revision(stored: StoredSchedule) -> Revision:
             old, fault = read_definition(stored.definition)
@@ -101,6 +102,8 @@ class Timetable:
 
     def completed(self, definition: Definition) -> Definition:
         """With its zone. Raises InputError for a runbook that has no live version, or a filter that it can't apply."""
+        if not definition.runbook:
+            return definition.model_copy(update={"timezone": definition.timezone or "UTC"})
         runbook = self._resolver.resolve(definition.runbook, "live").with_params(definition.params).runbook
         for field, filters in (("where", definition.where), ("exclude", definition.exclude)):
             if not runbook.has_dimensions and filters.keys() - {runbook.key}:
@@ -110,13 +113,18 @@ class Timetable:
     def fire(self, now: datetime | None = None) -> list[Run]:
         """Queue a run for each slot that has come. Any number of processes may do this at once."""
         schedules, now = self._store.schedules, now or datetime.now(UTC)
-        if not schedules.any_due(now):
+        if "run" not in schedules.kinds_due(now):
             return []
         live, faults = self._resolver.all_live(), self._resolver.unusable
-        return schedules.fire(now, now - GRACE, lambda each: firing_of(each, live, now, faults), _tell_of_stoppage)
+        return schedules.fire(now, now - GRACE, lambda each: firing_of(each, live, now, faults), tell_of_stoppage)
 
-    def _try_filters(self, definition: Definition) -> None:
-        """Raises InputError if no key can pass. If the data can't be reached, its runs will tell."""
+    def _try(self, definition: Definition) -> None:
+        """Raises InputError if it can't work, as when no key can pass. If the data is out of reach, time will tell."""
+        known = [each.name for each in self._store.destinations.all()] if definition.destinations else []
+        if missing := [name for name in definition.destinations if name not in known]:
+            raise InputError(f"destinations: none is called “{missing[0]}”. {did_you_mean(missing[0], known)}")
+        if definition.kind == "poll":
+            try_poll(self._source, definition)
         if not (definition.where or definition.exclude):
             return
         runbook = self._resolver.resolve(definition.runbook, "live").runbook
@@ -137,13 +145,13 @@ class Timetable:
     def _health(self, stored: StoredSchedule, definition: Definition, fault: str) -> ScheduleHealth:
         runs = self._store.runs
         last = next(iter(runs.page(1, schedule_id=stored.id, state="done")[0]), None)
-        state: Condition = "ok" if last else "new"
+        state: Condition = "ok" if last or stored.done_at else "new"
         reason = ""
         if not definition.enabled:
             state = "paused"
         elif fault:
             state, reason = "failing", fault
-        elif stored.next_slot and stored.next_slot < datetime.now(UTC) - GRACE:
+        elif stored.next_slot and (stored.leased_until or stored.next_slot) < datetime.now(UTC) - GRACE:
             state, reason = "late", "Its slots are not being run. Check that beat and a worker are up."
         elif stored.error:
             state, reason = "failing", stored.error
@@ -159,7 +167,7 @@ class Timetable:
             missed_slots=stored.missed,
             last_run=last.id if last else None,
             last_status=last.status if last else None,
-            last_slot=last.slot if last else None,
+            last_slot=last.slot if last else stored.done_at,
         )
 
 
@@ -168,12 +176,13 @@ def next_times(definition: Definition) -> list[datetime]:
 
 
 def _let_go(connection: Connection, before: StoredSchedule) -> None:
-    release_unwatched(connection, read_definition(before.definition)[0].tracked)
+    if before.kind == "run":
+        release_unwatched(connection, read_definition(before.definition)[0].tracked)
 
 
-def _tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
+def tell_of_stoppage(connection: Connection, stored: StoredSchedule, error: str) -> None:
     definition, fault = read_definition(stored.definition)
-    remedy = "Edit" if fault else "Restore the runbook, or pause"
+    remedy = "Edit" if fault or stored.kind != "run" else "Restore the runbook, or pause"
     advice = f"{remedy} or delete the schedule “{definition.name or stored.id}”."
     enqueue_stoppage(connection, definition.runbook, f"{error} {advice}")
 

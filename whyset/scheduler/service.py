@@ -13,6 +13,8 @@ from whyset.executor.source import TagSource
 from whyset.runs.service import RunService
 from whyset.scheduler.alerts import Intake
 from whyset.scheduler.celery_app import Broker
+from whyset.scheduler.chores import Chores
+from whyset.scheduler.polling import Poller
 from whyset.scheduler.schedules import Timetable
 from whyset.scheduler.worker import Worker
 from whyset.store.store import Store, surviving
@@ -58,6 +60,7 @@ class Scheduler:
         self.broker = Broker(settings)
         self.schedules = Timetable(store, resolver, source)
         self.alerts = Intake(store.alerts, resolver, self.broker)
+        self.chores = Chores(store, resolver, runs, Poller(source, store.alerts, self.alerts))
         self._store, self._releases, self._runs, self._settings = store, releases, runs, settings
         self._next_pruning = 0.0
 
@@ -84,7 +87,7 @@ class Scheduler:
         )
 
     def worker(self) -> Worker:
-        return Worker(self._store, self._runs, self.broker, self._settings.retention)
+        return Worker(self._store, self._runs, self.broker, self._settings.retention, self.chores)
 
     @contextmanager
     def beat(self) -> Iterator[None]:
@@ -92,7 +95,7 @@ class Scheduler:
         mark = partial(self._store.heartbeats.mark, secrets.token_hex(8), "beat")
 
         def tick() -> None:
-            for part in (mark, self._releases.sync_and_log, self.schedules.fire, self._nudge):
+            for part in (mark, self._releases.sync_and_log, self.schedules.fire, self.alerts.look_again, self._nudge):
                 with surviving("Part of beat's round"):
                     part()
 
@@ -114,6 +117,9 @@ class Scheduler:
         for _ in range(min(health.queued, _MOST_NUDGES)):
             self.broker.nudge("work")
         self.broker.nudge("deliver")
+        for kind in self._store.schedules.kinds_due(datetime.now(UTC)):
+            if kind != "run":
+                self.broker.nudge(kind)
         if time.monotonic() >= self._next_pruning:
             self._next_pruning = time.monotonic() + _PRUNE_SECONDS
             self.broker.nudge("prune")

@@ -36,7 +36,7 @@ def _meaningful(moment: datetime) -> datetime | None:
     return moment.astimezone(UTC) if moment.year > 1971 else None
 
 
-def _cut(text: str) -> str:
+def cut_label(text: str) -> str:
     """A sender can't correct a request, so a refusal would lose its alerts. The digest keeps cut ones apart."""
     if len(text) <= MAX_LABEL_CHARACTERS:
         return text
@@ -45,7 +45,7 @@ def _cut(text: str) -> str:
 
 
 Time = Annotated[AwareDatetime, AfterValidator(_meaningful)]
-Text = Annotated[str, AfterValidator(_cut)]
+Text = Annotated[str, AfterValidator(cut_label)]
 Labels = dict[Text, Text]
 
 

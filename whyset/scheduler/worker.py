@@ -1,4 +1,4 @@
-"""A worker: takes queued runs, sends notifications, prunes and repairs, when it is nudged and when it isn't."""
+"""A worker: takes queued runs, sends notifications and does the chores, when it is nudged and when it isn't."""
 
 import logging
 import secrets
@@ -6,13 +6,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from whyset.common.settings import NotificationSettings
 from whyset.notifications.delivery import deliver_due
+from whyset.notifications.pipeline import release_held
 from whyset.runs.service import RunService
 from whyset.scheduler.celery_app import Broker, Task, started
+from whyset.scheduler.chores import Chores
 from whyset.scheduler.endings import notify_of_run
 from whyset.store.retention import prune
 from whyset.store.store import Store, surviving
@@ -25,12 +27,12 @@ HEARTBEAT_SECONDS = 2
 SILENCE_SECONDS = 4
 REPAIR_REST_SECONDS = 3600
 
-# Sending, pruning and repairing take one each. The rest turn away what is not needed.
-_THREADS_FOR_CHORES = 6
+# Sending, polling, reporting, pruning and repairing take one each. The rest turn away what is not needed.
+_THREADS_FOR_CHORES = 8
 
 
 class Worker:
-    def __init__(self, store: Store, runs: RunService, broker: Broker, retention: timedelta) -> None:
+    def __init__(self, store: Store, runs: RunService, broker: Broker, retention: timedelta, chores: Chores) -> None:
         self._store, self._runs, self._broker = store, runs, broker
         # Read once, so that a wrong one stops the start and not a message.
         self._notifying = NotificationSettings.load()
@@ -43,7 +45,9 @@ class Worker:
         self._tasks: dict[Task, Callable[..., None]] = {
             # Those at work take what is left.
             "work": _at_most(runs.settings.concurrency, self.work),
-            "deliver": _at_most(1, lambda: deliver_due(store, self._notifying)),
+            "deliver": _at_most(1, self.deliver),
+            "poll": _at_most(1, partial(chores.do, "poll")),
+            "report": _at_most(1, partial(chores.do, "report")),
             "prune": _at_most(1, lambda: prune(store, retention)),
             # One that is turned away is asked for again by the next run that lacks the SQL.
             "repair": _at_most(1, self._repair),
@@ -74,6 +78,12 @@ class Worker:
             if run.request.unattended and any(tag.needs_sql for tag in result.tags.values()):
                 self._broker.nudge("repair", run.id)
 
+    def deliver(self) -> None:
+        for runbook in self._store.incidents.runbooks_with_news(now := datetime.now(UTC)):
+            with surviving("Releasing held news"):
+                release_held(self._store.engine, runbook, self._notifying, now)
+        deliver_due(self._store, self._notifying)
+
     def _keep_pulse(self) -> None:
         while not self._stopping.wait(PULSE_SECONDS):
             with surviving("The worker's pulse"):
@@ -87,7 +97,7 @@ class Worker:
         if now - self._nudged_at >= SILENCE_SECONDS:
             # The broker or beat is down. Diagnoses and notifications can't wait for them.
             self._unprompted = [thread for thread in self._unprompted if thread.is_alive()]
-            for task in ("work", "deliver"):
+            for task in ("work", "deliver", "poll", "report"):
                 self._unprompted.append(started(partial(self._perform, task), f"whyset-{task}"))
 
     def _repair(self, run_id: str) -> None:

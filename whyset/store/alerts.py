@@ -34,16 +34,18 @@ from whyset.common.serial import from_json
 from whyset.rules.keys import joined
 from whyset.rules.result import Result
 from whyset.store.jobs import Order, enqueue
-from whyset.store.runs import Run, results, runs
+from whyset.store.runs import Request, Run, results, runs
 from whyset.store.schema import Moment, metadata, taking_turns, upsert
 
-RUNBOOK_LABEL, KEY_LABEL = "whyset_runbook", "whyset_key"
+RUNBOOK_LABEL, KEY_LABEL, ID_LABEL = "whyset_runbook", "whyset_key", "whyset_id"
 
 AlertStatus = Literal["firing", "resolved"]
-Source = Literal["alertmanager", "grafana", "plain"]
+Source = Literal["alertmanager", "grafana", "plain", "poll"]
 
 UNDATED_EPISODE_GAP = timedelta(hours=1)
 """An alert that gives no start is a repeat, unless it was resolved or has been quiet for this long."""
+FORGOTTEN_AFTER = timedelta(days=1)
+"""Alertmanager never resolves an alert that is silenced there. It only stops repeating it."""
 _COPIES_WITHIN = timedelta(minutes=2)
 """A cluster's copy of a firing alert may trail its resolution by so much. Any later, the alert is firing again."""
 
@@ -60,6 +62,8 @@ alerts = Table(
     Column("times_seen", Integer, nullable=False),
     Column("resolved_at", Moment),
     Column("problem", Text),
+    # For a polled alert, the tables that it comes from.
+    Column("origin", String(32), index=True),
     UniqueConstraint("fingerprint", "starts_at"),
     sqlite_autoincrement=True,
 )
@@ -71,6 +75,7 @@ alert_runs = Table(
     Column("alert", ForeignKey("alerts.number", ondelete="CASCADE"), primary_key=True, autoincrement=False),
     Column("runbook", String(100), primary_key=True),
     Column("run_id", String(32), nullable=False, index=True),
+    Column("look_at", Moment, index=True),
 )
 
 # A sender has one episode of an alert at a time, so a newer one ends the last even if its resolution was lost.
@@ -93,11 +98,14 @@ class Alert:
     resolved_at: datetime | None = None
     problem: str | None = None
     """Why it can't be read. It then starts nothing, and `labels` holds what could be made out."""
+    origin: str | None = None
 
     @cached_property
     def fingerprint(self) -> str:
         """Of all the labels, and our own, so that every sender's alerts are told apart alike."""
-        text = json.dumps(self.labels, sort_keys=True) + (self.problem or "")
+        # A row keeps its id when its labels are edited.
+        labels = [self.origin, self.labels[ID_LABEL]] if self.origin and ID_LABEL in self.labels else self.labels
+        text = json.dumps(labels, sort_keys=True) + (self.problem or "")
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
@@ -116,8 +124,9 @@ class Episode:
     resolved_at: datetime | None
     status: AlertStatus
     problem: str | None = None
+    origin: str | None = None
     runs: dict[str, str] = field(default_factory=dict)
-    """The run that it started, for each runbook."""
+    """Its latest run, for each runbook."""
 
 
 class Alerts:
@@ -129,6 +138,17 @@ class Alerts:
         """One at a time in the whole cluster, so that two copies of a webhook can't both start a run."""
         with taking_turns(self._engine, "alerts") as connection:
             yield Receiving(connection)
+
+    def any_due(self, now: datetime) -> bool:
+        with self._engine.connect() as connection:
+            return bool(connection.scalar(select(exists().where(alert_runs.c.look_at <= now))))
+
+    def oldest_firing(self, origin: str, since: datetime) -> datetime | None:
+        """The earliest start among the polled alerts whose end has not been seen."""
+        query = select(func.min(alerts.c.starts_at)).where(alerts.c.origin == origin, alerts.c.problem.is_(None))
+        with self._engine.connect() as connection:
+            oldest: datetime | None = connection.scalar(query.where(~_IS_OVER, alerts.c.starts_at >= since))
+        return oldest
 
     def unheeded(self, since: datetime) -> tuple[int, int]:
         """How many firing alerts that were heard since then no runbook took, and how many could not be read."""
@@ -180,11 +200,12 @@ class Receiving:
                 if resolved_at and not alert.resolved_at and now - row.last_seen > _COPIES_WITHIN:
                     resolved_at = None
                     reopened.append(row.number)
-                repeated.append({"episode": row.number, "resolved_at": resolved_at})
+                labels = json.dumps(alert.labels, ensure_ascii=False)
+                repeated.append({"episode": row.number, "resolved_at": resolved_at, "labels": labels})
             else:
                 about = {"fingerprint": fingerprint, "starts_at": starts_at, "resolved_at": alert.resolved_at}
                 labels = json.dumps(alert.labels, ensure_ascii=False)
-                added.append({**about, **fresh, "labels": labels, "problem": alert.problem})
+                added.append({**about, **fresh, "labels": labels, "problem": alert.problem, "origin": alert.origin})
         if added:
             self.connection.execute(insert(alerts), added)
         if repeated:
@@ -202,11 +223,14 @@ class Receiving:
     def runs_to_repeat(self, episodes: Collection[Episode], now: datetime) -> set[str]:
         """Of those that the episodes started, the ones that lacked something which may be there by now."""
         started = {run for episode in episodes for run in episode.runs.values()}
-        query = select(runs.c.id, runs.c.finished_at, results.c.body).join(results)
+        query = select(runs.c.id, runs.c.finished_at, runs.c.request, results.c.body).join(results)
         found = set()
         for row in self.connection.execute(
             query.where(runs.c.id.in_(started), runs.c.status.in_(("failed", "partial")))
         ):
+            # Further looks at it are coming anyway.
+            if (alerted := from_json(Request, row.request).alerted) and alerted.is_again:
+                continue
             result = from_json(Result, row.body)
             unknowns = [*result.no_data, *(key for key, verdict in result.verdicts.items() if verdict.unknown)]
             unknowns += [name for name, tag in result.tags.items() if tag.state == "unknown"]
@@ -215,11 +239,22 @@ class Receiving:
                 found.add(row.id)
         return found
 
+    def take_due(self, now: datetime) -> dict[str, list[Episode]]:
+        """By runbook, those that are still firing and are due another look."""
+        is_due, connection = alert_runs.c.look_at <= now, self.connection
+        is_firing = ~_IS_OVER & (alerts.c.last_seen >= now - FORGOTTEN_AFTER)
+        names = connection.scalars(select(alert_runs.c.runbook).where(is_due).distinct()).all()
+        found = {name: _episodes(connection, _diagnosed_by(name).where(is_due, is_firing)) for name in names}
+        connection.execute(update(alert_runs).where(is_due).values(look_at=None))
+        return found
+
     def start(self, order: Order, runbook: str, episodes: Collection[Episode]) -> Run:
         run = enqueue(self.connection, order)
         links = [{"alert": episode.number, "runbook": runbook, "run_id": run.id} for episode in episodes]
         added = upsert(self.connection, alert_runs)
-        relinked = added.on_conflict_do_update(index_elements=["alert", "runbook"], set_={"run_id": run.id})
+        relinked = added.on_conflict_do_update(
+            index_elements=["alert", "runbook"], set_={"run_id": run.id, "look_at": None}
+        )
         self.connection.execute(relinked, links)
         return run
 
@@ -237,6 +272,25 @@ class Receiving:
         return dated
 
 
+def keys_found(connection: Connection, run: str) -> list[str]:
+    """Those that an alert's run, and the earlier looks at that alert, found or could not reproduce."""
+    row = connection.execute(select(runs.c.request, results.c.body).outerjoin(results).where(runs.c.id == run)).first()
+    alerted = from_json(Request, row.request).alerted if row else None
+    result = from_json(Result, row.body) if row and row.body else Result("failed")
+    return list(dict.fromkeys([*(alerted.earlier if alerted else ()), *result.verdicts, *result.not_reproduced]))
+
+
+def first_heard(connection: Connection, run: str) -> datetime | None:
+    """Of the alerts whose latest run this is."""
+    query = select(func.min(alerts.c.first_seen)).join(alert_runs).where(alert_runs.c.run_id == run)
+    first: datetime | None = connection.scalar(query)
+    return first
+
+
+def look_again_at(connection: Connection, run: str, when: datetime) -> None:
+    connection.execute(update(alert_runs).filter_by(run_id=run).values(look_at=when))
+
+
 def ended_episodes(connection: Connection, runbook: str, runs: Collection[str]) -> list[Episode]:
     """Of those that started these runs."""
     return _episodes(connection, _diagnosed_by(runbook).where(alert_runs.c.run_id.in_(runs), _IS_OVER))
@@ -246,8 +300,9 @@ def ended_since(connection: Connection, runbook: str, since: datetime) -> list[E
     return _episodes(connection, _diagnosed_by(runbook).where(alerts.c.resolved_at >= since))
 
 
-def firing_episodes(connection: Connection, runbook: str, heard_since: datetime) -> list[Episode]:
-    return _episodes(connection, _diagnosed_by(runbook).where(alerts.c.last_seen >= heard_since, ~_IS_OVER))
+def firing_episodes(connection: Connection, runbook: str, now: datetime) -> list[Episode]:
+    is_remembered = (alerts.c.last_seen >= now - FORGOTTEN_AFTER) | alerts.c.origin.is_not(None)
+    return _episodes(connection, _diagnosed_by(runbook).where(is_remembered, ~_IS_OVER))
 
 
 def _diagnosed_by(runbook: str) -> Select[Any]:
@@ -258,7 +313,7 @@ def _episodes(connection: Connection, query: Select[Any]) -> list[Episode]:
     rows = connection.execute(query).all()
     started: defaultdict[int, dict[str, str]] = defaultdict(dict)
     numbers = select(query.subquery().c.number)
-    for number, runbook, run_id in connection.execute(select(alert_runs).where(alert_runs.c.alert.in_(numbers))):
+    for number, runbook, run_id, _ in connection.execute(select(alert_runs).where(alert_runs.c.alert.in_(numbers))):
         started[number][runbook] = run_id
     return [
         Episode(

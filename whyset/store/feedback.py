@@ -1,12 +1,13 @@
 """What operators said of verdicts. Rows are only added; the latest for a key stands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import JSON, Column, Engine, ForeignKey, Index, Integer, String, Table, Text, insert, select
+from sqlalchemy import JSON, Column, Connection, Engine, ForeignKey, Index, Integer, String, Table, Text, insert, select
 
+from whyset.rules.result import Correction
 from whyset.store.runs import runs
 from whyset.store.schema import Moment, metadata
 
@@ -39,6 +40,14 @@ class Judgement:
     note: str
     actor: str
     at: datetime
+
+
+def add_judgements(connection: Connection, run_id: str, given: Mapping[str, list[str]], said: Correction) -> None:
+    """One word on several keys. `given` has their computed causes."""
+    about = {"run_id": run_id, "causes": said.causes, "actor": said.actor, "note": said.note, "at": said.at}
+    kinds = {key: "confirmed" if set(causes) == set(said.causes) else "corrected" for key, causes in given.items()}
+    if kinds:
+        connection.execute(insert(feedback), [{**about, "key": key, "kind": kind} for key, kind in kinds.items()])
 
 
 class Feedback:

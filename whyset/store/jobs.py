@@ -33,6 +33,7 @@ from whyset.rules.result import Result, Usage
 from whyset.store.runs import (
     Request,
     Run,
+    StoredWindow,
     Trigger,
     facts,
     insert_run,
@@ -42,6 +43,7 @@ from whyset.store.runs import (
     run_from,
     runs,
     steps,
+    windows,
 )
 from whyset.store.schema import END_IF_IDLE, Moment, metadata, upsert
 
@@ -185,6 +187,15 @@ class Jobs:
         with self._holding(claim, usage=to_json(usage)) as connection:
             _insert_steps(connection, claim, taken)
             connection.execute(insert(facts), {"run_id": claim.run.id, "name": name, "body": to_json(fact)})
+
+    def add_window(self, claim: Claim, window: StoredWindow) -> None:
+        row = {"run_id": claim.run.id, "start": window.result.start, "body": to_json(window)}
+        with self._holding(claim) as connection:
+            connection.execute(insert(windows), row)
+
+    def forget_windows(self, claim: Claim) -> None:
+        with self._holding(claim) as connection:
+            connection.execute(delete(windows).filter_by(run_id=claim.run.id))
 
     def amend(self, claim: Claim, request: Request) -> None:
         with self._holding(claim) as connection:

@@ -9,7 +9,10 @@ from sqlalchemy import Boolean, Column, Connection, Engine, String, Table, Text,
 
 from whyset.common.errors import ConflictError, NotFoundError
 from whyset.common.serial import from_json, to_json
+from whyset.rules.result import Correction
 from whyset.store.schema import Moment, metadata, upsert
+
+_BATCH = 1_000
 
 runbook_states = Table(
     "runbook_states", metadata, Column("runbook", String(100), primary_key=True), Column("body", Text, nullable=False)
@@ -78,6 +81,7 @@ class KeyState:
     flapping: bool = False
     acknowledged: Acknowledgement | None = None
     told: dict[str, Told] = field(default_factory=dict)
+    correction: Correction | None = None
     no_data: str = ""
     """The gap in its rows, while it has one. It stays as it was last seen until they are back."""
 
@@ -128,6 +132,14 @@ def read_keys(connection: Connection, runbook: str, seen_since: datetime) -> dic
         key_states.c.runbook == runbook, key_states.c.open | (key_states.c.seen_at >= seen_since)
     )
     return {state.key: state for state in (from_json(KeyState, body) for body in connection.scalars(query))}
+
+
+def read_these_keys(connection: Connection, runbook: str, keys: Iterable[str]) -> dict[str, KeyState]:
+    ids, found = [_id(runbook, key) for key in keys], dict[str, KeyState]()
+    for first in range(0, len(ids), _BATCH):
+        bodies = connection.scalars(select(key_states.c.body).where(key_states.c.id.in_(ids[first : first + _BATCH])))
+        found |= {state.key: state for state in (from_json(KeyState, body) for body in bodies)}
+    return found
 
 
 def write_keys(connection: Connection, states: Iterable[KeyState]) -> None:
@@ -210,8 +222,7 @@ class KeyStates:
     @staticmethod
     def _locked(connection: Connection, runbook: str, keys: list[str]) -> list[KeyState]:
         lock_runbook(connection, runbook)
-        query = select(key_states.c.body).where(key_states.c.id.in_([_id(runbook, key) for key in keys]))
-        states = {state.key: state for state in (from_json(KeyState, body) for body in connection.scalars(query))}
+        states = read_these_keys(connection, runbook, keys)
         if missing := [key for key in keys if key not in states]:
             raise NotFoundError(f"keys: no schedule or alert of {runbook} has found “{missing[0]}”.")
         return list(states.values())

@@ -15,7 +15,6 @@ from sqlalchemy import (
     String,
     Table,
     Text,
-    UniqueConstraint,
     delete,
     func,
     insert,
@@ -47,7 +46,8 @@ deliveries = Table(
     Column("due_at", Moment, nullable=False),
     Column("finished_at", Moment),
     Column("body", Text, nullable=False),
-    UniqueConstraint("run", "destination"),
+    Column("incident", String(32)),
+    Index(None, "run"),
     Index(None, "state", "number"),
     Index(None, "destination", "number"),
     sqlite_autoincrement=True,
@@ -78,6 +78,7 @@ class Delivery:
     created_at: datetime
     due_at: datetime
     finished_at: datetime | None
+    incident: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,9 @@ def add_delivery(
     event: str,
     body: str,
     now: datetime,
+    incident: str | None = None,
 ) -> None:
-    to = {"id": delivery_id, "destination": destination.id, "destination_name": destination.name}
+    to = {"incident": incident, "id": delivery_id, "destination": destination.id, "destination_name": destination.name}
     waiting = {"state": "pending", "attempts": 0, "created_at": now, "due_at": now}
     connection.execute(
         insert(deliveries), {**to, **waiting, "run": run, "runbook": runbook, "event": event, "body": body}

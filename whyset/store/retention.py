@@ -27,7 +27,7 @@ def prune(store: Store, retention: timedelta, now: datetime | None = None) -> No
     store.heartbeats.prune(now - _HEARTBEATS_LAST)
     if retention:
         before = now - retention
-        for subject in (store.outbox, store.silences, store.key_states):
+        for subject in (store.outbox, store.silences, store.key_states, store.incidents, store.reports):
             subject.prune(before)
         counts = [each(store.engine, before) for each in (prune_runs, prune_alerts, prune_threads)]
         if any(counts):

@@ -1,7 +1,7 @@
 """Runs: what each was asked, the steps it took, the facts it found and its result."""
 
-import re
 import secrets
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -21,9 +21,7 @@ from sqlalchemy import (
     Text,
     delete,
     insert,
-    literal,
     select,
-    tuple_,
     update,
 )
 
@@ -34,12 +32,10 @@ from whyset.common.times import Window
 from whyset.rules.facts import Fact
 from whyset.rules.incidents import incidents_of
 from whyset.rules.result import Result, Status
-from whyset.store.schema import Moment, metadata
+from whyset.store.schema import EPOCH, Moment, metadata, next_of, older_than
 
 RunState = Literal["queued", "running", "done", "cancelled"]
-Trigger = Literal["cli", "python", "api", "mcp", "question", "schedule", "alert"]
-
-_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+Trigger = Literal["cli", "python", "api", "mcp", "question", "schedule", "alert", "report"]
 
 
 runs = Table(
@@ -78,6 +74,7 @@ def _part_of_a_run(name: str, *key: Column[Any]) -> Table:
 steps = _part_of_a_run("steps", Column("number", Integer, primary_key=True, autoincrement=False))
 facts = _part_of_a_run("facts", Column("name", Text, primary_key=True))
 results = _part_of_a_run("results")
+windows = _part_of_a_run("windows", Column("start", Moment, primary_key=True))
 
 # A row for each unfinished run. `Jobs` works it.
 jobs = Table(
@@ -109,6 +106,10 @@ class Alerted:
     names: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """About labels that could not become filters."""
+    is_again: bool = False
+    """They have had a run before, and are still firing."""
+    earlier: list[str] = field(default_factory=list)
+    """The keys that those runs found, or could not reproduce."""
 
 
 @dataclass(frozen=True)
@@ -130,10 +131,20 @@ class Request:
     """No time was given, so the window may move back to where late data has come."""
     params: dict[str, str] = field(default_factory=dict)
     """In place of the runbook's own values."""
+    search: timedelta | None = None
+    """The length of the windows in which the period is searched. None if it is one window."""
 
     @property
     def window(self) -> Window:
         return Window(self.start, self.end)
+
+
+@dataclass(frozen=True)
+class StoredWindow:
+    """One of a search's, in which something alerted."""
+
+    result: Result
+    facts: dict[str, Fact]
 
 
 @dataclass(frozen=True)
@@ -210,17 +221,23 @@ class Runs:
             wanted["runbook"], _, wanted["variant"] = runbook.partition("@")
         query = select(runs).filter_by(**{name: value for name, value in wanted.items() if value is not None})
         if since:
-            query = query.where(runs.c.created_at >= max(since, _EPOCH))
+            query = query.where(runs.c.created_at >= max(since, EPOCH))
         if until:
-            query = query.where(runs.c.created_at < max(until, _EPOCH))
+            query = query.where(runs.c.created_at < max(until, EPOCH))
         if after is not None:
-            if not (cursor := re.fullmatch(r"([0-9]{1,17})-([0-9]{1,10})", after)) or int(cursor[2]) >= 2**31:
-                raise InputError("after: give the `next` of the page before, unchanged.")
-            last = tuple_(literal(_EPOCH + int(cursor[1]) * _TICK, Moment), literal(int(cursor[2])))
-            query = query.where(tuple_(runs.c.created_at, runs.c.number) < last)
+            query = query.where(older_than(after, runs.c.created_at, runs.c.number))
         found = self._read(query.order_by(runs.c.created_at.desc(), runs.c.number.desc()).limit(limit + 1))
         items = found[:limit]
-        return items, f"{(items[-1].created_at - _EPOCH) // _TICK}-{items[-1].number}" if found[limit:] else None
+        return items, next_of(items[-1].created_at, items[-1].number) if found[limit:] else None
+
+    def watched(self, runbook: str, period: Window) -> list[Window]:
+        """The windows in which a schedule has judged all of the runbook's keys, by its own thresholds."""
+        query = select(runs.c.request).filter_by(runbook=runbook, variant=None, trigger="schedule")
+        query = query.where(runs.c.created_at >= period.start, runs.c.slot > period.start, runs.c.slot <= period.end)
+        with self._engine.connect() as connection:
+            texts = connection.scalars(query.where(runs.c.status.in_(("normal", "diagnosed"))))
+            asked = [from_json(Request, text) for text in texts]
+        return [each.window for each in asked if not (each.where or each.exclude or each.params)]
 
     def steps(self, run_id: str, after: int = 0) -> list[Step]:
         query = select(steps.c.body).where(steps.c.run_id == run_id, steps.c.number > after).order_by(steps.c.number)
@@ -231,6 +248,17 @@ class Runs:
         with self._engine.connect() as connection:
             rows = connection.execute(select(facts.c.name, facts.c.body).where(facts.c.run_id == run_id))
             return {name: from_json(Fact, body) for name, body in rows}
+
+    def window(self, run_id: str, start: datetime) -> StoredWindow:
+        with self._engine.connect() as connection:
+            body = connection.execute(select(windows.c.body).filter_by(run_id=run_id, start=start)).scalar_one()
+        return from_json(StoredWindow, body)
+
+    def windows(self, run_id: str) -> Iterator[StoredWindow]:
+        """In order of time, and one at a time: there may be thousands."""
+        with self._engine.connect() as connection:
+            starts = connection.scalars(select(windows.c.start).filter_by(run_id=run_id).order_by("start")).all()
+        return (self.window(run_id, start) for start in starts)
 
     def result(self, run_id: str) -> Result | None:
         with self._engine.connect() as connection:
@@ -279,6 +307,10 @@ def record_cancellation(connection: Connection, run_id: str) -> None:
     connection.execute(delete(jobs).where(jobs.c.run_id == run_id))
     unfinished = update(runs).where(runs.c.id == run_id, runs.c.finished_at.is_(None))
     connection.execute(unfinished.values(state="cancelled", finished_at=datetime.now(UTC)))
+
+
+def read_runs(connection: Connection, ids: Collection[str]) -> list[Run]:
+    return [run_from(row) for row in connection.execute(select(runs).where(runs.c.id.in_(ids)))]
 
 
 def run_from(row: Row[Any]) -> Run:

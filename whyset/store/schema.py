@@ -1,15 +1,35 @@
 """What all tables share, and how processes take turns at them. A change to any table needs a migration."""
 
 import fcntl
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
-from sqlalchemy import Connection, DateTime, Dialect, Engine, MetaData, Table, TypeDecorator, func, select, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    DateTime,
+    Dialect,
+    Engine,
+    MetaData,
+    Table,
+    TypeDecorator,
+    func,
+    literal,
+    select,
+    text,
+    tuple_,
+)
 from sqlalchemy.dialects import postgresql, sqlite
+
+from whyset.common.errors import InputError
+
+EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 metadata = MetaData(
     naming_convention={
@@ -35,6 +55,17 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value.replace(tzinfo=UTC) if value else None
+
+
+def next_of(moment: datetime, number: int) -> str:
+    """The cursor of a list that is ordered by a time and then a number."""
+    return f"{(moment - EPOCH) // _TICK}-{number}"
+
+
+def older_than(after: str, moment: ColumnElement[Any], number: ColumnElement[Any]) -> ColumnElement[bool]:
+    if not (cursor := re.fullmatch(r"([0-9]{1,17})-([0-9]{1,10})", after)) or int(cursor[2]) >= 2**31:
+        raise InputError("after: give the `next` of the page before, unchanged.")
+    return tuple_(moment, number) < tuple_(literal(EPOCH + int(cursor[1]) * _TICK, Moment), literal(int(cursor[2])))
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -15,15 +15,18 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.settings import Settings
+from whyset.store.addresses import Addresses
 from whyset.store.alerts import Alerts
 from whyset.store.answers import Answers
 from whyset.store.changes import Changes
 from whyset.store.destinations import Destinations
 from whyset.store.feedback import Feedback
+from whyset.store.incidents import Incidents
 from whyset.store.jobs import Heartbeats, Jobs
 from whyset.store.key_states import KeyStates
 from whyset.store.lags import Lags
 from whyset.store.outbox import Outbox
+from whyset.store.reports import Reports
 from whyset.store.runs import Runs
 from whyset.store.schedules import Schedules
 from whyset.store.schema import take_turn
@@ -167,6 +170,9 @@ class Store:
         self.silences = Silences(self.engine)
         self.key_states = KeyStates(self.engine)
         self.changes = Changes(self.engine)
+        self.incidents = Incidents(self.engine)
+        self.reports = Reports(self.engine)
+        self.addresses = Addresses(self.engine)
         self.lags = Lags(self.engine)
         self.sessions = Sessions(self.engine)
 

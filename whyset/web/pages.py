@@ -14,7 +14,11 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from whyset import i18n
+from whyset.common.serial import from_json
 from whyset.i18n import Words
+from whyset.incidents.periods import PeriodReport
+from whyset.reports.periods import HTML_POLICY, period_html
+from whyset.store.store import Store
 from whyset.web.sessions import COOKIE, LIFETIME, SignIns, Visitor
 
 FOLDER = Path(__file__).parent / "static"
@@ -22,6 +26,8 @@ FOLDER = Path(__file__).parent / "static"
 # Address: the module in static/js/pages, and the entry of the menu that it belongs to.
 PAGES = {
     "/": ("overview", "/"),
+    "/incidents": ("incidents", "/incidents"),
+    "/incidents/{subject}": ("incident", "/incidents"),
     "/runs": ("runs", "/runs"),
     "/runs/{subject}": ("run", "/runs"),
     "/runbooks": ("runbooks", "/runbooks"),
@@ -59,14 +65,15 @@ class Assets(StaticFiles):
 
 
 class Console:
-    def __init__(self, sign_ins: SignIns) -> None:
-        self._sign_ins, self._assets = sign_ins, Assets()
+    def __init__(self, sign_ins: SignIns, store: Store) -> None:
+        self._sign_ins, self._store, self._assets = sign_ins, store, Assets()
         self._templates = Environment(loader=PackageLoader("whyset.web"), autoescape=True, undefined=StrictUndefined)
 
     def add_to(self, app: FastAPI) -> None:
         router = APIRouter(include_in_schema=False)
         for address, (module, section) in PAGES.items():
             router.add_api_route(address, self._page(module, section), name=f"page_{module}")
+        router.add_api_route("/reports/{subject}", self.page_report)
         router.add_api_route("/signin", self.page_signin)
         router.add_api_route("/signin", self.sign_in, methods=["POST"])
         router.add_api_route("/signout", self.sign_out, methods=["POST"])
@@ -76,11 +83,20 @@ class Console:
     def page_signin(self, request: Request) -> Response:
         return self._render(request, "signin.html", None, module="signin")
 
+    def page_report(self, request: Request, subject: str) -> Response:
+        if self._sign_ins.visitor(request) is None:
+            return _to_sign_in(request)
+        report = from_json(PeriodReport, self._store.reports.body_of(subject))
+        return HTMLResponse(period_html(report), headers=_HEADERS | {"Content-Security-Policy": HTML_POLICY})
+
     def sign_in(self, request: Request, token: Annotated[str, Body(embed=True, max_length=2_000)]) -> Response:
         """The body is JSON, which no other site can make a browser send."""
         if (secret := self._sign_ins.open(token.strip())) is None:
             raise HTTPException(401, "That token is wrong, expired or revoked.")
         self._sign_ins.close(request)
+        # Links in messages will lead there, so a viewer's word won't do.
+        if self._sign_ins.role_of(secret) != "viewer":
+            self._store.addresses.note("browser", request.headers.get("origin", ""))
         response = Response(status_code=204)
         # A proxy that ends TLS may not say so, but the browser does.
         secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
@@ -98,8 +114,7 @@ class Console:
     def _page(self, module: str, section: str) -> Callable[[Request], Response]:
         def page(request: Request) -> Response:
             if (visitor := self._sign_ins.visitor(request)) is None:
-                wanted = f"{quote(request.scope['path'])}?{request.url.query}".removesuffix("?")
-                return RedirectResponse(f"/signin?{urlencode({'next': wanted})}", 303)
+                return _to_sign_in(request)
             subject = request.path_params.get("subject", "")
             return self._render(request, "console.html", visitor, module=module, section=section, subject=subject)
 
@@ -117,3 +132,8 @@ class Console:
             **values,
         )
         return HTMLResponse(html, headers=_HEADERS)
+
+
+def _to_sign_in(request: Request) -> Response:
+    wanted = f"{quote(request.scope['path'])}?{request.url.query}".removesuffix("?")
+    return RedirectResponse(f"/signin?{urlencode({'next': wanted})}", 303)

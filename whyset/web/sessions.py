@@ -48,6 +48,9 @@ class SignIns:
         self._sessions.add(secret, credential, LIFETIME)
         return secret
 
+    def role_of(self, secret: str) -> Role | None:
+        return holder[1] if (holder := self._holder(secret)) else None
+
     def close(self, request: Request) -> None:
         self._sessions.remove(request.cookies.get(COOKIE, ""))
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
 import httpx2
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import AfterValidator, BaseModel, Field, StrictBool, StringConstraints
 
 from whyset.api import views
@@ -98,9 +98,12 @@ def list_destinations(_: Admin, store: StoreDep) -> DestinationList:
 
 
 @router.post("/destinations", status_code=201)
-def create_destination(caller: Admin, store: StoreDep, resolver: ResolverDep, body: NewDestination) -> ShownDestination:
+def create_destination(
+    caller: Admin, store: StoreDep, resolver: ResolverDep, body: NewDestination, request: Request
+) -> ShownDestination:
     _require_known(resolver, body.runbooks, body.owners)
     added = store.destinations.add(_checked(Destination(**body.model_dump())))
+    store.addresses.note("admin", request.headers.get("origin") or str(request.base_url))
     logger.info("%s added the destination %s (%s).", caller.name, added.name, added.id)
     return _shown(added)
 

@@ -19,6 +19,7 @@ from whyset.api.errors import wrong_field
 from whyset.common.errors import near_miss
 from whyset.common.times import parse_duration
 from whyset.notifications.retries import requeue
+from whyset.rules.result import Correction
 from whyset.scheduler.definitions import Length
 from whyset.store.key_states import KeyState
 from whyset.store.outbox import DeliveryState
@@ -55,6 +56,7 @@ class KeyNow(BaseModel):
     seen_at: datetime = Field(description="The end of the window in which a run last looked at the key.")
     run: str
     acknowledged: views.Acknowledgement | None
+    correction: Correction | None = Field(description="A person's word, beside the computed `causes`.")
     silenced: bool
 
 
@@ -219,6 +221,7 @@ def _key_now(state: KeyState, silences: list[Silence]) -> KeyNow:
         seen_at=state.seen.at,
         run=state.seen.run,
         acknowledged=views.Acknowledgement.of(state.acknowledged) if state.acknowledged else None,
+        correction=state.correction,
         silenced=all(
             any(silence.covers(state.runbook, state.key, cause) for silence in silences)
             for cause in state.causes or [""]

@@ -29,8 +29,9 @@ from whyset.llm.settings import ModelSettings
 from whyset.rules.result import Status
 from whyset.runbooks.compiler import vocabulary_of
 from whyset.runbooks.model import Runbook
+from whyset.runs.history import corrected_result
 from whyset.runs.requests import request_for
-from whyset.scheduler.definitions import Params
+from whyset.scheduler.definitions import Length, Params
 from whyset.store.runs import Run, RunState, Trigger
 from whyset.store.store import Store
 
@@ -46,6 +47,11 @@ class NewRun(Body):
     runbook: RunbookName
     start: Time | None = None
     end: Time | None = None
+    window: Length | None = Field(
+        default=None,
+        examples=["15m"],
+        description="A longer period is searched in such windows. Default: the runbook's.",
+    )
     where: Filters | None = Field(default=None, description="Only keys with one of the values, in each dimension.")
     exclude: Filters | None = Field(default=None, description="No keys with any of these values.")
     rules: Rules | None = None
@@ -86,7 +92,7 @@ def start_run(
         ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
     compiled = resolver.resolve(new.runbook, "remote", rules=new.rules).with_params(new.params)
     _require_dimensions(compiled.runbook, where=new.where, exclude=new.exclude)
-    request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude, new.params)
+    request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude, new.params, new.window)
     request = replace(request, grouping=new.grouping, summary=new.summary)
     return _accepted(runs.submit(compiled, request, caller.name), response)
 
@@ -171,7 +177,7 @@ async def follow_run(
 
 
 def _detail(run: Run, store: Store) -> views.RunDetail:
-    result = store.runs.result(run.id) if run.state == "done" else None
+    result = corrected_result(store, run) if run.state == "done" else None
     return views.RunDetail.of(run).model_copy(update={"result": result})
 
 

@@ -1,7 +1,7 @@
 """Schedules. A change takes effect at the next slot, with no restart."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path
 from fastapi.exceptions import RequestValidationError
@@ -13,7 +13,7 @@ from whyset.api.dependencies import (
     SchedulerDep,
     Viewer,
 )
-from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Params, Zone
+from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Names, Params, Sql, Zone
 from whyset.scheduler.schedules import Schedule, next_times
 
 router = APIRouter(prefix="/schedules", tags=["schedules"])
@@ -24,7 +24,10 @@ Id = Annotated[str, Path(max_length=100)]
 class ScheduleChanges(Body):
     """Fields that are left out stay. `cron` replaces `every`, and the other way round."""
 
-    runbook: str = Field(default="", min_length=1, max_length=100)
+    runbook: str = Field(default="", max_length=100)
+    sql: Sql | None = None
+    language: Literal["en", "zh"] | None = None
+    destinations: Names = Field(default=[])
     name: str = Field(default="", max_length=100)
     cron: Cron | None = None
     every: Length | None = None

@@ -17,16 +17,15 @@ from whyset.api.dependencies import (
 from whyset.api.routes.runs import FoundRun
 from whyset.common.errors import ConflictError
 from whyset.common.serial import to_json
+from whyset.incidents import actions
 from whyset.planner.verdicts import check_facts, require_modest
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
 from whyset.reports.spreadsheet import to_csv
-from whyset.rules.checker import check_grouping
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.examples import to_grouping
 from whyset.runbooks.given import to_facts
-from whyset.runs.feedback import judge
 from whyset.runs.history import StoredRun, load_run
 from whyset.scheduler.definitions import Params
 
@@ -100,7 +99,7 @@ def explain_key(stored: FinishedRun, key: Annotated[str, Query(description="Such
 @router.post("/runs/{id}/check")
 def check_answer(stored: FinishedRun, given: GivenAnswer) -> Check:
     """Validate a grouping against the facts that the run found. It names each missing, extra or misplaced cause."""
-    return check_grouping(stored.compiled.plan, stored.facts, to_grouping(given.answer))
+    return stored.check(to_grouping(given.answer))
 
 
 @router.post("/check")
@@ -116,7 +115,7 @@ def check_given_facts(given: GivenFacts, _: Viewer, resolver: ResolverDep) -> Re
 @router.post("/runs/{id}/judgements", status_code=201)
 def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, store: StoreDep) -> views.Judgement:
     """Confirm or correct a key's verdict. The result stays as it was; the latest word on a key stands beside it."""
-    return views.Judgement.of(judge(store, stored, new.key, new.causes, caller.name, new.note))
+    return views.Judgement.of(actions.judge_verdict(store, stored, new.key, new.causes, caller.name, new.note))
 
 
 @router.get("/runs/{id}/judgements")

@@ -62,8 +62,23 @@ def route(question: str, subjects: Sequence[Subject], now: datetime, context: Co
     if same and context.run and (about_verdict := _why_not(same, context)):
         return about_verdict
     if not isinstance(parse := _choose(parses, same, context), Parse):
-        return parse
+        return _of_every_runbook(parses, now) or parse if isinstance(parse, Doubt) else parse
     return read(parse, now, earlier if _continues(parse) else None)
+
+
+def _of_every_runbook(parses: list[Parse], now: datetime) -> Reading | None:
+    """“What happened yesterday?” names a period and nothing else, and so asks for its whole timeline."""
+    if any(
+        each.fit or each.leftovers or each.has("value", "scenario", "condition") or not each.times for each in parses
+    ):
+        return None
+    if (
+        not isinstance(first := read(parses[0], now), Reading)
+        or first.end - first.start <= parses[0].subject.runbook.window
+    ):
+        return None
+    # One period, whichever zones the runbooks are in.
+    return replace(first, also=[replace(first, runbook=each.subject.runbook.name) for each in parses[1:]])
 
 
 def _continues(parse: Parse) -> bool:

@@ -1,5 +1,6 @@
 """The diagnosis tools. `whyset mcp` enters here, and a client waits for the tool list, so the engine loads late."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial, wraps
@@ -16,8 +17,10 @@ from pydantic import Field
 
 from whyset.bootstrap import Services
 from whyset.common.errors import InputError, NotFoundError, WhysetError, did_you_mean
+from whyset.common.steps import Step
 from whyset.localize.measure import Localization, Measure
 from whyset.mcp_servers.clickhouse.server import READ_ONLY
+from whyset.mcp_servers.diagnosis.records import Records
 from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookSummary, RunbookText, offer_runbooks
 from whyset.mcp_servers.transport import caller_of
 from whyset.rules.explain import Explanation
@@ -62,7 +65,7 @@ class BoundedResult(Result):
 
 
 def add_diagnosis_tools(server: MCPServer[Any], services: Services) -> None:
-    tools = _Tools(services)
+    tools, records = _Tools(services), Records(services)
     reading = (
         tools.list_runbooks,
         tools.read_runbook,
@@ -71,8 +74,12 @@ def add_diagnosis_tools(server: MCPServer[Any], services: Services) -> None:
         tools.get_run,
         tools.explain_key,
         tools.localize,
+        records.list_incidents,
+        records.get_incident,
+        records.list_runs,
+        records.list_alerts,
     )
-    for tool in (tools.diagnose, *reading):
+    for tool in (tools.diagnose, records.ask, *reading):
         annotations = READ_ONLY if tool in reading else _RECORDS_A_RUN
         server.add_tool(_as_tool(tool), description=" ".join(str(tool.__doc__).split()), annotations=annotations)
     offer_runbooks(server, tools.list_runbooks, tools.read_runbook)
@@ -150,18 +157,25 @@ class _Tools:
             str | None, Field(max_length=200_000, description="Rules to use instead, for this run.")
         ] = None,
         params: Params = None,
+        window: Annotated[str | None, Field(description='Such as "4h". Default: the runbook\'s.')] = None,
         max_keys: MaxKeys = 100,
     ) -> BoundedResult:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
         `causes`; `possible` hinge on an unknown tag and are not findings, nor are `leads`, which are statistical
-        hints. Prefer this to crossing tags yourself."""
+        hints. A period longer than `window` is searched, and `incidents` is its timeline. Prefer this to crossing
+        tags yourself."""
+        loop = asyncio.get_running_loop()
+
+        def on_step(step: Step) -> None:
+            if isinstance(done := step.data.get("done"), int) and isinstance(total := step.data.get("total"), int):
+                asyncio.run_coroutine_threadsafe(ctx.report_progress(done, total, step.text), loop)
 
         def prepared() -> Callable[[], Awaitable[Result]]:
             from whyset.runs.requests import request_for
 
             compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
-            request = request_for(compiled.runbook, start, end, where, exclude, params)
-            return partial(self._services.runs.diagnose_async, compiled, request, "mcp", caller_of(ctx))
+            request = request_for(compiled.runbook, start, end, where, exclude, params, window)
+            return partial(self._services.runs.diagnose_async, compiled, request, "mcp", caller_of(ctx), on_step)
 
         diagnose = await anyio.to_thread.run_sync(prepared)
         return _bounded(await diagnose(), max_keys)
@@ -182,8 +196,7 @@ class _Tools:
         from whyset.runbooks.given import to_facts
 
         if run and not (runbook or params) and facts is None:
-            stored = self._stored(run)
-            return check_facts(stored.compiled, stored.facts, answer).check
+            return self._stored(run).check(answer)
         if runbook and facts is not None and not run:
             compiled = self._services.resolver.resolve(runbook, "live").with_params(params)
             require_modest(compiled, given := to_facts(facts, compiled.runbook, compiled.plan))
@@ -236,6 +249,10 @@ def _bounded(result: Result, max_keys: int) -> BoundedResult:
             for cause, group in result.causes.items()
         },
         incidents=[replace(each, keys=each.keys[:max_keys]) for each in result.incidents[:max_keys]],
+        search=result.search
+        and replace(
+            result.search, gaps=[replace(each, keys=each.keys[:max_keys]) for each in result.search.gaps[:max_keys]]
+        ),
         not_reproduced=result.not_reproduced[:max_keys],
         no_data=dict(islice(result.no_data.items(), max_keys)),
         leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],

@@ -41,4 +41,11 @@ export function ago(moment) {
   return stamp(moment, relative.format(Math.trunc(seconds / size), unit));
 }
 
+/** Of an incident, which may still be open. */
+export function lasted({ start, end }) {
+  const seconds = (new Date(end ?? Date.now()) - new Date(start)) / 1000;
+  const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? UNITS.at(-1);
+  return new Intl.NumberFormat(locale, { style: "unit", unit }).format(Math.round(seconds / size));
+}
+
 export const runbookOf = (run) => (run.variant ? `${run.runbook}@${run.variant}` : run.runbook);

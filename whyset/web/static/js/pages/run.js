@@ -5,6 +5,7 @@ import { fill, h, refill } from "../lib/dom.js";
 import { failure, notice } from "../lib/feedback.js";
 import { parameter, subject, t } from "../lib/page.js";
 import { card } from "../lib/parts.js";
+import { incidentsCard } from "./run/incidents.js";
 import { leadsCard } from "./run/leads.js";
 import { planGraph } from "./run/plan.js";
 import { figures, header, notices } from "./run/summary.js";
@@ -20,9 +21,12 @@ export default async function (main) {
   const history = trace(steps);
   fill(main, top, connection, h(".pictures", graph, flow), outcome, history.element);
 
-  const drawTop = () => refill(top, header(run, plan.live_version), notices(run), run.result && figures(run.result));
+  const drawTop = () => refill(top, header(run, plan.live_version), notices(run), run.result && [figures(run.result), incidentsCard(run.result)]);
   function drawSteps() {
-    refill(graph, card(t("Plan"), { note: t("Click a subtask for its SQL") }, h(".pad", planGraph(plan, steps, run))));
+    const progress = !run.finished_at && steps.findLast((step) => step.data.total)?.data;
+    // A search has a plan for each window.
+    if (run.request.search) refill(graph, progress && card(t("Search"), {}, h(".pad", h("progress", { value: progress.done, max: progress.total }))));
+    else refill(graph, card(t("Plan"), { note: t("Click a subtask for its SQL") }, h(".pad", planGraph(plan, steps, run))));
     history.update();
   }
 

@@ -4,7 +4,7 @@ import { fill, h } from "../lib/dom.js";
 import { empty, region } from "../lib/feedback.js";
 import { filtersField, parseFilters } from "../lib/filters.js";
 import { clock, day, dayAndClock, time, zoned } from "../lib/format.js";
-import { badge } from "../lib/labels.js";
+import { badge, label } from "../lib/labels.js";
 import { liveRunbooks } from "../lib/new-run.js";
 import { may, t } from "../lib/page.js";
 import { button, filterTexts, heading, runbookLink, select } from "../lib/parts.js";
@@ -17,11 +17,32 @@ const MISSED = [
 ];
 
 // What a field that was emptied goes back to.
-const CLEARED = { name: "", timezone: null, window: null, delay: null, where: {}, exclude: {} };
+const CLEARED = { name: "", runbook: "", timezone: null, window: null, delay: null, language: null, where: {}, exclude: {} };
+const NEW = {
+  run: { kind: "run", every: "5m" },
+  poll: { kind: "poll", every: "1m" },
+  report: { kind: "report", cron: "0 8,20 * * *" },
+};
+const LANGUAGES = [
+  ["", t("as in the runbook")],
+  ["en", "English"],
+  ["zh", "中文"],
+];
 
-async function edit(onSaved, schedule = { every: "5m" }) {
+function fieldsOfItsKind(schedule, optional) {
+  if (schedule.kind === "poll") {
+    const sql = h("textarea.mono", { rows: 6, required: true, spellcheck: "false" }, schedule.sql);
+    return field("SQL", "sql", sql, t("Each alert's id, start and end, and then its labels."));
+  }
+  if (schedule.kind === "report") return field(t("Language"), "language", select(null, LANGUAGES, schedule.language));
+  const missed = field(t("Slots missed in an outage"), "missed", select(null, MISSED, schedule.missed));
+  return [h(".pair", optional(t("Wait for late data"), "delay"), missed), filtersField(schedule)];
+}
+
+async function edit(onSaved, schedule) {
   const names = [...new Set([...(await liveRunbooks()), schedule.runbook].filter(Boolean))];
-  const definition = ({ timing, filters, ...values }) => ({
+  if (schedule.kind !== "run") names.unshift(["", t("All runbooks")]);
+  const definition = ({ timing, filters = "", ...values }) => ({
     ...given(values),
     ...parseFilters(filters),
     [/^@|^\S+(\s+\S+){4}/.test(timing) ? "cron" : "every"]: timing,
@@ -30,7 +51,7 @@ async function edit(onSaved, schedule = { every: "5m" }) {
   const preview = region(
     async () => {
       try {
-        const { next_times: times } = await post("/schedules/preview", definition(valuesOf(form)));
+        const { next_times: times } = await post("/schedules/preview", { kind: schedule.kind, ...definition(valuesOf(form)) });
         return [t("Next runs"), ": ", times.slice(0, 3).map(zoned).join("; ")];
       } catch (error) {
         return error.message;
@@ -46,17 +67,12 @@ async function edit(onSaved, schedule = { every: "5m" }) {
     field(t("When"), "timing", timing, t("An interval such as 5m, or cron such as 0 9 * * 1-5.")),
     preview,
     h(".pair", optional(t("Time zone"), "timezone"), optional(t("Window"), "window")),
-    h(
-      ".pair",
-      optional(t("Wait for late data"), "delay"),
-      field(t("Slots missed in an outage"), "missed", select(null, MISSED, schedule.missed)),
-    ),
-    filtersField(schedule),
+    fieldsOfItsKind(schedule, optional),
   ];
   const form = openForm(schedule.id ? t("Edit") : t("New schedule"), fields, t("Save"), async (values) => {
     await (schedule.id
       ? patch(path`/schedules/${schedule.id}`, { ...CLEARED, ...definition(values) })
-      : post("/schedules", definition(values)));
+      : post("/schedules", { kind: schedule.kind, ...definition(values) }));
     onSaved();
   });
   let timer = 0;
@@ -70,7 +86,7 @@ function controls(schedule, reload) {
   const address = path`/schedules/${schedule.id}`;
   const toggle = () => patch(address, { enabled: !schedule.enabled }).then(reload);
   const erase = () =>
-    openConfirmation(schedule.name || schedule.runbook, t("It stops for good. Its runs stay."), t("Delete"), () =>
+    openConfirmation(schedule.name || schedule.runbook || label(schedule.kind), t("It stops for good. Its runs stay."), t("Delete"), () =>
       remove(address).then(reload),
     );
   return [
@@ -86,7 +102,7 @@ export default function (main) {
       title: t("Schedule"),
       cell: (each) => [
         h("p", h("b", each.name)),
-        h("span.nowrap", runbookLink(each.runbook)),
+        h("span.nowrap", each.kind !== "run" && [badge(each.kind), " "], runbookLink(each.runbook)),
         h("p.muted.small", filterTexts(each).join("; ")),
       ],
     },
@@ -119,7 +135,7 @@ export default function (main) {
               h("a", { href: path`/runs/${health.last_run}` }, badge(health.last_status)),
               h("p.small.nowrap", h("a", { href: path`/runs?schedule_id=${id}` }, t("All its runs"))),
             ]
-          : "–",
+          : time(health.last_slot),
     },
     may("operator") && { title: "", class: "number", cell: (each) => controls(each, list.reload) },
   ];
@@ -127,8 +143,12 @@ export default function (main) {
     const { items } = await get("/schedules");
     return items.length ? table(columns, items) : empty(t("No schedules"), t("Add one to have a runbook keep watch."));
   }, 10);
-  const create = may("operator") && button(t("New schedule"), () => edit(list.reload), "primary");
-  fill(main, heading(t("Schedules"), t("Each runs the live version of its runbook."), create), h(".card", list));
+  const create = may("operator") && [
+    button(t("Poll for alerts"), () => edit(list.reload, NEW.poll)),
+    button(t("Send reports"), () => edit(list.reload, NEW.report)),
+    button(t("New schedule"), () => edit(list.reload, NEW.run), "primary"),
+  ];
+  fill(main, heading(t("Schedules"), t("Each runs a live runbook, polls for alerts, or sends a report."), create), h(".card", list));
 }
 
 const following = (first, later) =>

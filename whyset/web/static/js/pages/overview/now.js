@@ -5,14 +5,15 @@ import { openConfirmation, openDialog } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
 import { empty, notice } from "../../lib/feedback.js";
 import { ago, number, percent } from "../../lib/format.js";
-import { badge } from "../../lib/labels.js";
+import { correctionText } from "../../lib/incidents.js";
+import { badge, label } from "../../lib/labels.js";
 import { may, t } from "../../lib/page.js";
 import { button, causeChips, keyLink, runLink, stat, stats } from "../../lib/parts.js";
 import { pagedTable } from "../../lib/table.js";
 
 const SHOWN = 8;
 const isTroubled = (schedule) => ["failing", "late"].includes(schedule.health.state);
-const needsReview = (each) => each.unexplained && !each.acknowledged;
+const needsReview = (each) => each.unexplained && !each.acknowledged && !each.correction;
 export const openKeys = (title, keys) => openDialog(title, h(".card", keyTable(keys)), { drawer: true });
 
 /** The first few lines, and a way to see them all. */
@@ -24,7 +25,7 @@ function shortList(title, items, line) {
 
 /** Whatever makes an empty page no proof that all is well. */
 export function troubles(now, { scheduler, broken_runbook_files: broken }, schedules) {
-  const isWatched = schedules.some((each) => each.enabled);
+  const isWatched = schedules.some((each) => each.enabled && each.kind !== "report");
   return [
     !scheduler.ok &&
       notice(
@@ -100,10 +101,10 @@ export function reviewQueue(keys) {
 
 export function scheduleList(schedules) {
   if (!schedules.length) return empty(t("No schedules"), h("a", { href: "/schedules" }, t("Add a schedule")));
-  const line = ({ id, name, runbook, health, next_times: [next] }) =>
+  const line = ({ id, kind, name, runbook, health, next_times: [next] }) =>
     h(
       "div",
-      h(".head", h("a.text", { href: path`/runs?schedule_id=${id}` }, name || runbook), badge(health.state)),
+      h(".head", h("a.text", { href: path`/runs?schedule_id=${id}` }, name || runbook || label(kind)), badge(health.state)),
       h("p.muted.small.text", health.reason || (next && [t("Next run"), " ", ago(next)])),
     );
   const worstFirst = [...schedules].sort((a, b) => isTroubled(b) - isTroubled(a));
@@ -131,6 +132,7 @@ export function keyTable(keys, onChange) {
     each.state !== "not_reproduced" && causeChips({ ...each, causes: each.causes.map(({ cause }) => cause) }),
     each.state !== "alerting" && badge(each.state),
     each.silenced && badge("silenced"),
+    each.correction && badge("corrected", correctionText(each.correction)),
   ];
   const columns = [
     { title: t("Key"), class: "key", cell: (each) => keyLink(each.run, each.key), order: (each) => each.key },

@@ -3,6 +3,7 @@ import { nameOf } from "../../charts/flow.js";
 import { h } from "../../lib/dom.js";
 import { empty } from "../../lib/feedback.js";
 import { number } from "../../lib/format.js";
+import { correctionText } from "../../lib/incidents.js";
 import { badge } from "../../lib/labels.js";
 import { t } from "../../lib/page.js";
 import { card, causeChips, select } from "../../lib/parts.js";
@@ -62,7 +63,7 @@ export function verdicts(run, plan, judgements) {
       cell: ({ key }) => h("button.link.mono", { onclick: () => open(key) }, key),
       order: (row) => row.key,
     },
-    { title: t("Causes"), cell: causeChips, order: (row) => row.causes.join() },
+    { title: t("Causes"), cell: (row) => [causeChips(row), row.correction && h("p.small.text", "→ ", correctionText(row.correction))], order: (row) => row.causes.join() },
     rows.some((row) => row.impact != null) && {
       title: result.impact_unit || t("Impact"),
       class: "number",
