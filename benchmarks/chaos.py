@@ -21,8 +21,10 @@ from sqlalchemy import text
 from tests.support.services import wait_for
 from tests.support.telemetry import VERDICTS, causes_of
 from whyset.bootstrap import Services
+from whyset.incidents.overview import Overview
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination
+from whyset.store.incidents import Wanted
 
 INCIDENT = datetime(2026, 3, 1, 8, tzinfo=UTC)
 BACKLOG = 12
@@ -126,6 +128,22 @@ def judge_records(services: Services, kills: list[float]) -> dict[str, int]:
     }
 
 
+def judge_incidents(services: Services, expected: dict[str, tuple]) -> dict[str, int]:
+    """The telemetry has one fault for each cause. It ended long before the schedule's windows, which have no data.
+
+    So nothing proves a recovery, and the alerts never resolve: each fault must be one incident, and still be open.
+    """
+    wanted = {(cause, key) for causes, _ in expected.values() for key, own in causes.items() for cause in own}
+    found, _ = Overview(services.store).page(Wanted(), 1_000)
+    sure = [each for each in found if each.cause]
+    return {
+        "incidents": len(sure),
+        "incidents lost": len(wanted - {(each.cause, key) for each in sure for key in each.keys}),
+        "incidents doubled": len(sure) - len({each.cause for each in sure}),
+        "incidents closed wrongly": sum(each.state == "closed" for each in sure),
+    }
+
+
 def is_drained(services: Services) -> bool:
     waiting = "SELECT (SELECT count(*) FROM jobs) + (SELECT count(*) FROM deliveries WHERE state = 'pending')"
     with services.store.engine.connect() as connection:
@@ -159,8 +177,10 @@ def main() -> int:
         wait_for(lambda: is_drained(services) or time.monotonic() > deadline, 310, pause=0.5)
         figures = {"runs": len(expected), "seconds": round(time.monotonic() - began), "faults": vandal.faults}
         figures |= judge_runs(services, expected) | judge_records(services, vandal.kills)
+        figures |= judge_incidents(services, expected)
     print(json.dumps(figures, indent=1))
     must_be_none = ("wrong", "lost", "recorded twice", "slots skipped or doubled", "notifications lost")
+    must_be_none += ("incidents lost", "incidents doubled", "incidents closed wrongly")
     return int(
         any(figures[name] for name in (*must_be_none, "runs with two notifications", "sent again with no kill near"))
     )

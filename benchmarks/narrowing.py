@@ -89,7 +89,7 @@ def compare(client: Client, folder: Path, case: str, table: str, main_threshold:
             began = time.perf_counter()
             facts = {name: dict(client.query(sql, parameters=window).result_rows) for name, sql in queries.items()}
             between = time.perf_counter()
-            result = whyset.diagnose(runbook, start=START, end=END)
+            result = whyset.diagnose(runbook, start=START, end=END, window=END - START)
             direct.append(between - began)
             diagnosis.append(time.perf_counter() - between)
         expected = whyset.check(runbook, facts)

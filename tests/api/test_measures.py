@@ -13,7 +13,7 @@ from whyset.common.errors import InputError
 from whyset.reports.spreadsheet import to_csv
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.reader import parse_runbook
-from whyset.runs.feedback import example_of, judge
+from whyset.runs.feedback import examples_of, judge
 from whyset.runs.history import load_run
 from whyset.runs.requests import request_for
 from whyset.scheduler.definitions import Definition
@@ -171,7 +171,7 @@ def test_a_kept_example_has_the_rows_and_can_pass_once_a_tag_is_added(services):
     stored = load_run(services.store, run(services, text()).run)
     for key, causes in (("fj-1", None), ("fj-2", None), ("gd-1", None), ("gd-2", ["Fibre cut"])):
         judge(services.store, stored, key, causes, "li", "")
-    add_example(path := Path("drop.test.yaml"), example_of(services.store, stored))
+    add_example(path := Path("drop.test.yaml"), *examples_of(services.store, stored))
     assert run_examples(stored.compiled, path).tests[0].problems == ["gd-2: expected [Fibre cut], got [Manual]"]
     mended = text(
         RULES.replace("- otherwise", "- if Ports.down > 0 then Fibre cut\n- otherwise"),

@@ -1,11 +1,12 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.demo.expected import EXPECTED
+from tests.demo.expected import EXPECTED, score
 from tests.support.telemetry import causes_of, run_request, services_on
 from whyset.authoring.examples import run_examples
 from whyset.demo import telemetry
+from whyset.demo.incidents import INCIDENTS
 from whyset.demo.service import Demo
 from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.library import Library
@@ -58,3 +59,11 @@ def test_one_fault_is_one_incident_with_its_culprit(loaded, chdb_path, name, cul
     assert [len(each.keys) for each in result.incidents if each.culprit == culprit] == [count]
     leads = [each.lead for each in result.incidents if each.unexplained]
     assert leads == [{} if name == "domain-errors" else {"hardware": "EC-700"}]
+
+
+def test_a_search_of_a_day_finds_each_fault_as_one_incident_and_nothing_else(loaded, chdb_path):
+    compiled = demo_runbook("pop-error-spike")
+    with services_on(chdb_path, None) as services:
+        result = run_request(services, compiled, request_for(compiled.runbook, END - timedelta(days=1), END))
+    right, wrong, others = score("pop-error-spike", INCIDENTS, END, result)
+    assert (result.ok, len(right), wrong, others) == (True, 13, [], [])

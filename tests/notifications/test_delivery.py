@@ -52,7 +52,13 @@ def test_each_service_accepts_the_message_and_no_log_holds_its_secrets(desk, wai
     assert (deliver(), deliver(600)) == (1, 0)
     [entry], [message] = log(desk), mock.messages
     assert (entry.state, entry.attempts, entry.error) == ("sent", 1, None)
-    for part in ("fj-1", "Packet loss", "Network", "Call the carrier", f"https://whyset.example/runs/{entry.run}"):
+    for part in (
+        "fj-1",
+        "Packet loss",
+        "Network",
+        "Call the carrier",
+        f"https://whyset.example/incidents/{entry.incident}",
+    ):
         assert part in str(message.payload)
     assert entry.id in caplog.text
     assert not [secret for secret in (TOKEN, "s1gning", "127.0.0.1") if secret in caplog.text]
@@ -110,7 +116,7 @@ def test_a_cause_too_long_for_wecom_arrives_cut_with_its_link(desk, chat, delive
     deliver()
     assert (log(desk)[0].state, mock.refusals) == ("sent", [])
     assert "支支…" in mock.texts[0]
-    assert mock.texts[0].endswith(f"(https://whyset.example/runs/{run.id})")
+    assert mock.texts[0].endswith(f"(https://whyset.example/incidents/{log(desk)[0].incident})")
 
 
 def test_a_redirect_is_not_followed(desk, chat, waiting, deliver):

@@ -129,18 +129,18 @@ def test_a_flapping_key_is_held_until_steady_but_a_new_cause_gets_through(desk):
     desk.destination()
     notices = [desk.run(minute, {} if minute % 2 else {"a": "Loss"}).get("all") for minute in range(10)]
     assert [notice.event for notice in notices[:3]] == ["changed", "recovered", "changed"]
-    assert (notices[3].flapping, notices[3].recovered, notices[4:]) == (["a"], [], [None] * 6)
+    assert (notices[2].flapping, notices[3:]) == (["a"], [None] * 7)
     assert listed(desk.run(10, {"a": "Cpu"})["all"]) == {"Overload": ["a"]}
     assert desk.run(11, {}) == desk.run(25, {}) == {}
     assert desk.run(26, {})["all"].recovered == ["a"]
 
 
-def test_a_key_that_settles_while_alerting_is_told_as_it_stands(desk):
+def test_a_key_that_settles_while_alerting_pages_no_more_and_its_recovery_is_told_at_once(desk):
     desk.destination()
     for minute in range(5):
         desk.run(minute, {} if minute % 2 else {"a": "Loss"})
-    assert listed(desk.run(19, {"a": "Loss"})["all"]) == {"Packet loss": ["a"]}
-    assert desk.run(20, {"a": "Loss"}) == {}
+    assert desk.run(19, {"a": "Loss"}) == desk.run(70, {"a": "Loss"}) == {}
+    assert desk.run(71, {})["all"].recovered == ["a"]
 
 
 def test_an_acknowledged_key_is_quiet_until_it_gains_a_cause_or_recovers(desk, monkeypatch):

@@ -16,6 +16,11 @@ from whyset.store.silences import Silence
 LATER = "2026-03-01T08:16:00Z"
 
 
+@pytest.fixture(autouse=True)
+def no_gathering(monkeypatch):
+    monkeypatch.setenv("WHYSET_NOTIFY_GATHER", "0")
+
+
 def fire(bench, *pops, **about):
     bench.alert(*pops, **about)
     bench.runner().work()
@@ -36,7 +41,7 @@ def wrong_now(bench):
 @on_both
 def test_a_resolved_alert_is_told_once_and_its_next_episode_afresh(bench, told):
     fire(bench, "fj-1", "fj-2")
-    (cause,) = told()
+    cause, _ = told()
     resolve(bench, "fj-1")
     resolve(bench, "fj-1")
     (notice,) = told()
@@ -52,7 +57,7 @@ def test_an_alert_that_is_over_before_its_run_gets_its_cause_and_then_its_end(be
     with ChatMock("slack", (clock := Clock()).seconds) as slack:
         Desk(bench.services).destination("slack", slack)
         slack.script.append(Reply(500))
-        (run,) = bench.alert("fj-1").runs
+        bench.alert("fj-1")
         resolve(bench, "fj-1")
         bench.runner().work()
         for _ in range(3):
@@ -60,11 +65,14 @@ def test_an_alert_that_is_over_before_its_run_gets_its_cause_and_then_its_end(be
             clock.advance(1.5 if slack.requests == 1 else 5)
             deliver_due(bench.services.store, NotificationSettings.load(), clock)
     cause, end = slack.texts
-    assert "Cause: Packet loss" in cause
+    when = end.splitlines()[1]
+    assert when.startswith("When: 03-01 08:00 → ")
+    assert cause.startswith("*whyset · Packet loss · 1 alerting*")
     assert end.splitlines() == [
-        "*whyset · drop · 1 resolved*",
+        "*whyset · Packet loss · 1 resolved*",
+        when,
         "Alert resolved, not checked against the data: fj-1",
-        f"<https://whyset.example/runs/{run}|Open the report>",
+        f"<https://whyset.example/incidents/{bench.store.incidents.find('last').id}|Open the incident>",
     ]
 
 
@@ -85,7 +93,7 @@ def test_an_alert_that_names_no_key_stands_for_all_that_its_run_found(bench, tol
     resolve(bench, isp="移动")
     assert resolved(told()) == []
     resolve(bench, province="福建")
-    assert (resolved(told()), wrong_now(bench)) == ([["fj-1", "fj-2"]], ["gd-1"])
+    assert (resolved(told()), wrong_now(bench)) == ([["fj-1", "fj-2"], ["fj-2"]], ["gd-1"])
 
 
 def test_a_key_that_a_widened_run_saw_ends_with_its_own_alert_only(bench, told):
@@ -121,7 +129,7 @@ def test_a_silence_holds_it(bench, told):
     fire(bench, "fj-1", "fj-2")
     bench.store.silences.add(Silence(datetime.now(UTC) + timedelta(hours=1), "ops", keys=["fj-1"]))
     resolve(bench, "fj-1", "fj-2")
-    assert (resolved(told()), wrong_now(bench)) == ([["fj-2"]], [])
+    assert (resolved(told()), wrong_now(bench)) == ([["fj-2"], ["fj-2"]], [])
 
 
 @pytest.mark.parametrize(

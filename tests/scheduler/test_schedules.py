@@ -206,9 +206,9 @@ def test_a_key_that_the_filter_cannot_place_is_told_and_then_damped(bench, told)
 def test_a_schedule_that_excludes_a_key_with_no_dimensions_tells_of_recoveries(bench, told):
     bench.write(WITHOUT_DIMENSIONS.replace("key: pop", "key: pop\nfreshness: none"))
     create(bench, every="15m", exclude={"pop": "gd-2"})
-    assert [each.event for each in told_after(bench, told, "08:15")] == ["changed"]
-    (notice,) = told_after(bench, told, "08:30")
-    assert (notice.status, sorted(notice.recovered)) == ("normal", ["fj-1", "fj-2", "gd-1"])
+    assert {each.event for each in told_after(bench, told, "08:15")} == {"changed"}
+    recovered = {(each.status, key) for each in told_after(bench, told, "08:30") for key in each.recovered}
+    assert recovered == {("normal", key) for key in ("fj-1", "fj-2", "gd-1")}
 
 
 def test_a_schedule_of_a_quiet_key_is_normal_unless_only_its_case_is_wrong(bench):

@@ -1,6 +1,7 @@
 """Stores runs of a small runbook from given facts, as a worker would, and reads what they queued."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
@@ -47,9 +48,10 @@ class Clock:
 
 
 class Desk:
-    def __init__(self, services):
+    def __init__(self, services, compiled=COMPILED):
         self.services, self.store, self.engine = services, services.store, services.store.engine
-        keep_version(self.store, COMPILED)
+        self.compiled = compiled
+        keep_version(self.store, compiled)
         self._read = 0
 
     def destination(self, name="all", mock=None, **options):
@@ -62,13 +64,14 @@ class Desk:
         end = EIGHT + timedelta(minutes=minute)
         request = Request(end - timedelta(minutes=15), end, alerted=Alerted(list(alerted)) if alerted else None)
         claim = self.store.jobs.reserve(
-            Order("drop", COMPILED.runbook.version, request, trigger, None), timedelta(hours=1)
+            Order(self.compiled.runbook.name, self.compiled.runbook.version, request, trigger, None), timedelta(hours=1)
         )
         facts = {tag: Fact("fetched", {key: "" for key in keys if tag in keys[key].split()}) for tag in TAGS}
         facts["Alerting"] = Fact("fetched", dict.fromkeys(keys, ""), frozenset(covered) if covered else None)
+        facts["isp"] = Fact("fetched", {key: key.partition("-")[0] for key in keys})
         facts |= {tag: Fact.unknown("timed out") for tag in unknown}
         self.store.jobs.add_fact(claim, "Alerting", facts["Alerting"], Usage())
-        result = conclude(COMPILED, facts)
+        result = conclude(self.compiled, facts)
         result.not_reproduced = list(not_reproduced)
         return claim.run, result
 
@@ -78,9 +81,12 @@ class Desk:
             notify_of_run(connection, run, result, NotificationSettings.load())
 
     def run(self, minute, keys, **options):
-        """Returns the notices that it queued, by destination."""
+        """Returns all that it told each destination, as one notice."""
         self.finish(*self.prepare(minute, keys, **options))
-        return dict(self.queued())
+        told = {}
+        for name, notice in self.queued():
+            told[name] = _joined(told[name], notice) if name in told else notice
+        return told
 
     def queued(self):
         """Since the last call."""
@@ -92,6 +98,12 @@ class Desk:
 
     def wrong_now(self):
         return {state.key: list(state.causes) for state in KeyStates(self.engine).wrong_now()}
+
+
+def _joined(first, second):
+    lists = {name: [*value, *getattr(second, name)] for name, value in vars(first).items() if isinstance(value, list)}
+    maps = {name: value | getattr(second, name) for name, value in vars(first).items() if isinstance(value, dict)}
+    return replace(first, **lists, **maps)
 
 
 def delivery_states(engine):

@@ -1,7 +1,7 @@
 """What happened in a shift or a week: the stored incidents, and a search of whatever no schedule watched."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal, TypeVar
@@ -92,6 +92,7 @@ def report_on(
     names = [each.runbook.full_name for each in runbooks]
     say = Words(language or _commonest(each.language for each in runbooks) or "en")
     found = [each for name in (names if only else [None]) for each in _stored(store, name, period)]
+    stored_keys = {each.id: frozenset(each.keys) for each in found}
     unknown: list[Unknown] = []
     for compiled, name in zip(runbooks, names, strict=True):
         stretches = _unwatched(store.runs.watched(name, period), period)
@@ -102,7 +103,7 @@ def report_on(
             result = _search(compiled, stretch, diagnose)
             unknown += _gaps(name, stretch, result)
             for incident in result.incidents if result.status != "failed" else ():
-                _add(found, _searched(name, incident, result, period))
+                _add(found, stored_keys, _searched(name, incident, result, period))
     found.sort(key=lambda each: each.start)
     unexplained = sum(each.unexplained for each in found)
     offences = [(suspect_of(each.culprit, ()), each) for each in found]
@@ -227,7 +228,7 @@ def _searched(runbook: str, incident: Incident, result: Result, period: Window) 
     )
 
 
-def _add(found: list[Summary], new: Summary) -> None:
+def _add(found: list[Summary], stored_keys: Mapping[str | None, frozenset[str]], new: Summary) -> None:
     """Unless it is known already: an alert may have seen a part of it, and a person may have merged that."""
     meeting = [
         each
@@ -249,7 +250,7 @@ def _add(found: list[Summary], new: Summary) -> None:
         same.end = same.end and max(same.end, new.seen_at)
         if new.state == "open" and not same.id:
             same.state, same.end = "open", None
-    elif not {key for each in meeting if each.id for key in each.keys}.issuperset(new.keys):
+    elif not {key for each in meeting for key in stored_keys.get(each.id, ())}.issuperset(new.keys):
         found.append(new)
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from whyset.common.times import Window
 from whyset.i18n import Words
 from whyset.rules.incidents import total, worst_first
-from whyset.rules.result import CauseGroup, Gap, Incident, Lead, Result, Search, TagSummary, Verdict
+from whyset.rules.result import Blank, CauseGroup, Incident, Lead, Result, Search, TagSummary, Verdict
 
 _MOST_WARNINGS = 20
 _SECOND = timedelta(seconds=1)
@@ -83,7 +83,7 @@ class Period:
         self._leads: dict[object, Lead] = {}
         self._sets: defaultdict[str, set[str]] = defaultdict(set)
         self._undecided: defaultdict[str, set[str]] = defaultdict(set)
-        self._last_gaps: dict[bool, Gap] = {}
+        self._last_gaps: dict[bool, Blank] = {}
 
     def add(self, window: Window, result: Result) -> None:
         self.search.windows += 1
@@ -141,7 +141,7 @@ class Period:
         if (gap := self._last_gaps.get(bool(listed))) and gap.end >= window.start:
             gap.end, gap.keys = window.end, gap.keys if gap.keys == listed else sorted({*gap.keys, *listed})
         else:
-            gap = self._last_gaps[bool(listed)] = Gap(window.start, window.end, reason, listed)
+            gap = self._last_gaps[bool(listed)] = Blank(window.start, window.end, reason, listed)
             self.search.gaps.append(gap)
 
     def _add_about(self, result: Result) -> None:

@@ -158,7 +158,7 @@ class Incident:
 
 
 @dataclass
-class Gap:
+class Blank:
     """A stretch of a searched period in which something may have alerted unseen."""
 
     start: datetime
@@ -175,7 +175,7 @@ class Search:
     alerting: int = 0
     unknown: int = 0
     """How many windows lie in `gaps`."""
-    gaps: list[Gap] = field(default_factory=list)
+    gaps: list[Blank] = field(default_factory=list)
 
 
 @dataclass

@@ -75,11 +75,11 @@ async def test_an_error_says_what_to_change(client, tool, arguments, said):
     assert said in result.content[0].text
 
 
-async def test_every_tool_has_an_output_schema_and_only_diagnose_writes(client):
+async def test_every_tool_has_an_output_schema_and_only_diagnoses_write(client):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
     ours = ("diagnose", "list_runbooks", "read_runbook", "run_tag", "check_grouping", "get_run", "explain_key")
     assert all(tools[name].output_schema for name in ours)
-    assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["diagnose"]
+    assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["diagnose", "ask"]
 
 
 async def test_runbooks_are_resources_and_prompts_without_a_restart(client, folder):
