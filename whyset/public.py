@@ -6,6 +6,7 @@ Like a command, it loads the store and the data's client only for the methods th
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -21,6 +22,7 @@ from whyset.runbooks.given import to_facts
 from whyset.runbooks.model import RunbookError
 
 if TYPE_CHECKING:
+    from whyset.runs.adoption import Adoption
     from whyset.runs.history import StoredRun
     from whyset.runs.requests import GivenFilters, Time
 
@@ -66,6 +68,7 @@ class Whyset:
         rules: str | None = None,
         params: Mapping[str, float | str] | None = None,
         window: str | timedelta | None = None,
+        investigate: bool | None = None,
         on_step: StepListener | None = None,
     ) -> Result:
         """Run a diagnosis and record it. A period longer than `window`, by default the runbook's, is searched."""
@@ -73,7 +76,9 @@ class Whyset:
 
         compiled = self._services.resolver.resolve(runbook, "run", rules=rules)
         request = request_for(compiled.runbook, start, end, where, exclude, params, window)
-        return self._services.runs.diagnose(compiled, request, "python", on_step=on_step)
+        return self._services.runs.diagnose(
+            compiled, replace(request, investigate=investigate), "python", on_step=on_step
+        )
 
     def result(self, run: str) -> Result:
         """A stored run, checked again."""
@@ -82,6 +87,22 @@ class Whyset:
     def explain(self, run: str, key: str) -> Explanation:
         """Why the key got each cause in a stored run, and why not the others."""
         return self._stored(run).explain(key)
+
+    def adopt(
+        self,
+        run: str,
+        *,
+        lead: int | None = None,
+        key: str | None = None,
+        cause: str | None = None,
+        since: str | None = None,
+    ) -> Adoption:
+        """Draft the rule that would have caught a run's lead (from 1) or a key's correction, and backtest it."""
+        from whyset.runs.adoption import Adopter
+
+        services = self._services
+        adopter = Adopter(services.resolver, services.releases, services.source)
+        return adopter.adopt(self._stored(run), "python", lead=lead, key=key, cause=cause, since=since)
 
     def close(self) -> None:
         """Let go of the connections, and with them of the chDB folder."""

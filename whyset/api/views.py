@@ -30,6 +30,7 @@ class RunRequest(View):
     exclude: dict[str, list[str]]
     grouping: Literal["code", "model"]
     summary: bool
+    investigate: bool | None
     search: timedelta | None = Field(description="The length of its windows, if the period is searched.")
 
 

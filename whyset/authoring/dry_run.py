@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from whyset.common.errors import WhysetError
 from whyset.executor.agent import Stuck
 from whyset.executor.source import TagSource
+from whyset.investigator.signals import SignalReader
 from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.planner.dimensions import Dimensions, strange_values
 from whyset.planner.fetcher import Fetcher
@@ -68,7 +69,24 @@ async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource
             problems.append(
                 Problem.error("dry-run", runbook.place_of("metric"), f"The metric fails. {error}", _FIX_SQL)
             )
+    reader = SignalReader(runbook, request.window, fetcher.execute)
+    for sql in runbook.signals:
+        problems += await _try_signals(reader, sql, runbook.place_of("signals"), dimensions)
     return problems
+
+
+async def _try_signals(reader: SignalReader, sql: str, place: Place, dimensions: Dimensions | None) -> list[Problem]:
+    try:
+        keys = await reader.keys_of(await reader.describe(sql), None)
+    except WhysetError as error:
+        return [Problem.error("signals", place, f"A query of `signals` fails a dry run. {error}", _FIX_SQL)]
+    if not keys:
+        message = "A query of `signals` gives no rows for the window or its history."
+        return [Problem.warning("signals", place, message, "Check its table and its time column.")]
+    if dimensions and not dimensions.open_ended and dimensions.keys.isdisjoint(keys):
+        message = f"The keys of a query of `signals`, such as “{keys[0]}”, match no known key."
+        return [Problem.warning("unknown-keys", place, message, "Give the key first, spelt as the main tag does.")]
+    return []
 
 
 async def _try_tag(fetcher: Fetcher, runbook: Runbook, tag: Tag, facts: dict[str, Fact]) -> list[Problem]:

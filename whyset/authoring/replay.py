@@ -188,7 +188,8 @@ class Replay:
         return self._source
 
     def _fetched(self, compiled: CompiledRunbook, known: Facts, source: TagSource) -> Result:
-        verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update={"impact": None, "metric": None}))
+        no_advice = {"impact": None, "metric": None, "signals": (), "investigate": False}
+        verdicts_only = replace(compiled, runbook=compiled.runbook.model_copy(update=no_advice))
         asker = Asker(Journal())
         fetcher = Fetcher(
             verdicts_only.runbook,

@@ -46,6 +46,7 @@ for command in (
     versions.retire,
     runbooks.backtest,
     runs.confirm,
+    runs.adopt,
     runs.keep,
     servers.mcp,
     servers.serve,

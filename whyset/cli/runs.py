@@ -1,4 +1,4 @@
-"""Commands that make runs, read them and judge them: diagnose, demo, runs, show, explain, confirm and keep."""
+"""Commands that make runs, read them and judge them: diagnose, demo, runs, show, explain, confirm, adopt and keep."""
 
 from __future__ import annotations
 
@@ -47,6 +47,10 @@ def diagnose(
         typer.Option(help="With model, a model proposes the grouping too, and is checked against the computed one."),
     ] = "code",
     summary: Annotated[bool, typer.Option("--summary", help="Add a summary written by the model.")] = False,
+    investigate: Annotated[
+        bool | None,
+        typer.Option(help="Have the model test hypotheses about unexplained keys. Default: as the runbook says."),
+    ] = None,
     as_json: JsonOption = False,
     format: FormatOption = Format.TEXT,
     full: FullOption = False,
@@ -61,13 +65,13 @@ def diagnose(
 
     configure_tracing()
     filters = parse_filters("--where", where), parse_filters("--exclude", exclude)
-    if grouping == "model" or summary:
-        ModelSettings.load().require("--grouping model" if grouping == "model" else "--summary")
+    if grouping == "model" or summary or investigate:
+        ModelSettings.load().require("--investigate" if investigate else "--summary" if summary else "--grouping model")
     with Services() as services:
         with live_progress("Compiling") as on_step:
             compiled = services.resolver.resolve(runbook, "run", **given_rules(rules), journal=Journal([on_step]))
         request = request_for(compiled.runbook, start, end, *filters, parse_params(params), window)
-        request = replace(request, grouping=grouping, summary=summary)
+        request = replace(request, grouping=grouping, summary=summary, investigate=investigate)
         with live_progress() as on_step:
             result = services.runs.diagnose(compiled, request, "cli", on_step=on_step)
         if misses_a_table(tag.reason for tag in result.tags.values()) and not services.data.has_data():
@@ -197,6 +201,31 @@ def confirm(
     else:
         corrected = sum(each.kind == "corrected" for each in made)
         print(f"Run {stored.run.id}: {len(made) - corrected} confirmed, {corrected} corrected.")
+
+
+def adopt(
+    run: RunArgument = "last",
+    lead: Annotated[int | None, typer.Option(metavar="NUMBER", help="As the report numbers it.")] = None,
+    key: Annotated[str | None, typer.Option(help="A key: its correction, or else its best lead.")] = None,
+    cause: Annotated[str | None, typer.Option(help="The new rule's cause. Default: the correction's.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Backtest from then. Default: stored runs.")] = None,
+    runbook: Annotated[str | None, typer.Option(help="The runbook's path, if it is not in WHYSET_RUNBOOKS.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Draft the rule that would have caught a run's lead, or a correction, and backtest it."""
+    from whyset.bootstrap import Services
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.reports.versions import adoption_report
+    from whyset.runs.adoption import Adopter
+    from whyset.runs.history import load_run
+
+    with Services() as services:
+        adopter, stored = Adopter(services.resolver, services.releases, services.source), load_run(services.store, run)
+        adoption = adopter.adopt(stored, getpass.getuser(), lead=lead, key=key, cause=cause, since=since, file=runbook)
+    if as_json:
+        print_json(adoption)
+    else:
+        print_blocks(adoption_report(adoption))
 
 
 def keep(

@@ -119,11 +119,11 @@ STORM = (
         Change(out_drop=0.92, in_drop=0.9, uplinks_down=0.5, loss_pct=14),
         ticket=Ticket("cutover", "Move to the new core switch"),
     ),
-    # No rule covers this one. All that its POPs have in common is their server model.
+    # No rule covers this one. Its POPs share a server model, whose disks stay just short of what a rule looks for.
     Incident(
         "new-model-firmware",
         ("cq-cu-02", "gx-ct-01", "he-cm-03", "js-ct-04", "par-co-02"),
-        Change(out_drop=0.5, error_pct=4.5),
+        Change(out_drop=0.5, error_pct=4.5, disk_busy_pct=86),
     ),
     Incident(
         "faulty-canary",

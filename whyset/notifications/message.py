@@ -43,6 +43,8 @@ class LeadNews:
 
     where: dict[str, str]
     keys: list[str]
+    words: str = ""
+    """For one that `where` doesn't tell."""
 
 
 @dataclass
@@ -258,7 +260,7 @@ class _Message:
         if notice.resolved:
             yield say("Alert resolved, not checked against the data: {keys}", keys=self._list(notice.resolved))
         for lead in notice.leads[:_MOST_LEADS]:
-            where = self._text(where_text(lead.where), 120)
+            where = self._text(lead.words or where_text(lead.where), 200)
             yield say("Lead, not a verdict: {where} for {keys}", where=where, keys=self._list(lead.keys))
         if notice.unchanged and not notice.incident:
             yield say("{count} more still alerting, as told before.", count=notice.unchanged)

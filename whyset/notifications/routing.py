@@ -1,9 +1,11 @@
 """Who hears what: each destination's share of a run's findings, less what it knows already."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from whyset.i18n import Words
 from whyset.notifications.message import CauseNews, LeadNews, Notice
+from whyset.reports.leads import change_text, lead_title, worth_telling
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination
 from whyset.store.key_states import Advice, KeyState, Told
@@ -110,8 +112,8 @@ class Briefing:
             self._groups[cause] for cause in sorted(self._groups, key=lambda c: rank.get(c, len(rank)))
         ]
         listed = {key for group in self._groups.values() for key in group.keys}
-        for lead in result.leads:
-            news = LeadNews(lead.where, [key for key in lead.keys if key in listed])
+        for each in _lead_news(result):
+            news = replace(each, keys=[key for key in each.keys if key in listed])
             if news.keys and news not in self.notice.leads:
                 self.notice.leads.append(news)
 
@@ -159,3 +161,14 @@ class Briefing:
 
 def _folded(owner: str) -> str:
     return owner.strip().casefold()
+
+
+def _lead_news(result: Result) -> Iterator[LeadNews]:
+    """A message has room for few, so a tested finding and an origin upstream come first."""
+    say = Words(result.language)
+    if found := result.investigation:
+        held = [each.finding for each in found.hypotheses if each.outcome == "held"]
+        yield from (LeadNews({}, found.keys, say("a model found: {finding}", finding=each)) for each in held[:1])
+    for lead in sorted(worth_telling(result.leads), key=lambda each: not each.is_upstream):
+        change = change_text(lead, say)
+        yield LeadNews(lead.where, lead.keys, change and f"{lead_title(lead, say)} ({change})")

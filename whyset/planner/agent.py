@@ -20,7 +20,7 @@ from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.planner.dimensions import FILTERED_OUT, KeyFilter, names_keys, strange_values
 from whyset.planner.fetcher import Fetcher
-from whyset.planner.leads import LeadFinder
+from whyset.planner.leads import LeadFinder, investigate, is_investigated
 from whyset.planner.proposals import Proposer
 from whyset.planner.prose.translator import translate
 from whyset.planner.records import field_faults
@@ -180,16 +180,21 @@ class PlanningAgent:
         self._journal.note("planner", "act", "grouping", text, state="done", seconds=time.perf_counter() - started)
 
     async def _advise(self, result: Result) -> None:
-        """What may stand beside checked verdicts, and can't change one: a model's opinion, and leads."""
+        """What may stand beside checked verdicts, and can't change one: a model's opinion, leads, and their tests."""
         request, runbook = self._request, self._compiled.runbook
         if not (result.verdicts and result.check.ok):
             return
         if (request.grouping == "model" or request.summary) and self._plan.causes:
             await self._consult(result)
-        if runbook.metric and any(verdict.unexplained for verdict in result.verdicts.values()):
-            finder = LeadFinder(runbook, self._fetcher, self._journal, self.facts[self._plan.main], result)
-            await finder.add_leads(runbook.metric)
+        if not any(verdict.unexplained for verdict in result.verdicts.values()):
+            return
+        if runbook.metric or runbook.signals:
+            await LeadFinder(runbook, self._fetcher, self._journal, self.facts, result).add_leads()
             result.incidents = incidents_of(result)
+        # A schedule finds the same keys run after run.
+        is_news = any(each.unexplained and key not in self._fetcher.watch.keys for key, each in result.verdicts.items())
+        if is_investigated(request, runbook) and (is_news or request.investigate or not request.unattended):
+            await investigate(self._compiled, request, result, self._asker, self._fetcher)
 
     async def _filtered_main_fact(self) -> Fact:
         runbook, request = self._compiled.runbook, self._request

@@ -82,7 +82,7 @@ class Fetcher:
         )
         self._lookahead, self._scans = lookahead, SharedScans()
         self._runbook = runbook
-        self._window = window
+        self.window = window
         self._journal = journal or Journal()
         self._masker = masker
         self._share: Share = share or (lambda _: source)
@@ -255,7 +255,7 @@ class Fetcher:
         # Each further call would hold the worker for a whole deadline more.
         if self._silence:
             return self._silence
-        params: dict[str, object] = {"start": self._window.start.isoformat(), "end": self._window.end.isoformat()}
+        params: dict[str, object] = {"start": self.window.start.isoformat(), "end": self.window.end.isoformat()}
         params |= bound_in(subtask.sql, self._params)
         table = await ExecutorAgent(subtask, source or self.source, params, self._journal, masker=self._masker).run()
         self.met_outage |= isinstance(table, Stuck) and table.is_outage
@@ -311,7 +311,7 @@ class Fetcher:
         if tag.by:
             places = listed.places(tag.by) if listed else {}
             silent = {key: silent[key_text(each)] for key in places for each in places[key] if key_text(each) in silent}
-        retired = (self._window.start - _RETIRED_AFTER).timestamp() // 60
+        retired = (self.window.start - _RETIRED_AFTER).timestamp() // 60
         watched = self.watch.keys | self.watch.lost | self.watch.named | fact.rows.keys()
         no_data = {
             key: reason

@@ -6,8 +6,9 @@ from itertools import islice
 
 from whyset.i18n import Words, phrase
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
-from whyset.reports.slices import figure, where_text
-from whyset.rules.result import Evidence, Incident, Lead, Result, Verdict
+from whyset.reports.leads import investigation_blocks, lead_blocks
+from whyset.reports.slices import where_text
+from whyset.rules.result import Evidence, Incident, Result, Verdict
 
 _TONES: dict[str, Tone] = {
     phrase("normal"): "good",
@@ -17,8 +18,6 @@ _TONES: dict[str, Tone] = {
 }
 _BRIEF_ROWS = 50
 _BRIEF_MEMBERS = 30
-
-_BRIEF_KEYS = 10
 
 
 def diagnosis_report(result: Result, *, full: bool = True) -> list[Block]:
@@ -114,6 +113,7 @@ class _Report:
             yield from self._possible_causes()
             yield from self._by_key()
             yield from lead_blocks(result, full=self._full)
+            yield from investigation_blocks(result, full=self._full)
             yield from self._sets()
         if result.summary:
             yield Heading(say("Summary, written by a model"))
@@ -330,44 +330,3 @@ def _span(start: datetime | None, end: datetime | None) -> str:
 
 def number_text(value: float | None) -> str:
     return "" if value is None else f"{value:,.1f}".removesuffix(".0") if abs(value) >= 1 else f"{value:.3g}"
-
-
-def lead_blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
-    if not result.leads:
-        return
-    say = Words(result.language)
-    rows = []
-    for lead in result.leads:
-        keys = lead.keys if full else lead.keys[:_BRIEF_KEYS]
-        more = [say("… and {count} more", count=len(lead.keys) - len(keys))] if keys != lead.keys else []
-        rows.append([where_text(lead.where), " ".join([", ".join(keys), *more]), _grounds(lead, say)])
-    yield Heading(say("Leads (not verdicts)"))
-    yield Paragraph(say("Statistical hints for the keys left to a person. No rule or checker confirms them."), "quiet")
-    yield Grid([say("Lead"), result.key, say("Why")], rows)
-
-
-def leads_of_key(result: Result, key: str) -> list[str]:
-    say = Words(result.language)
-    return [
-        f"{say('Lead')}: {where_text(lead.where)} ({_grounds(lead, say)})" for lead in result.leads if key in lead.keys
-    ]
-
-
-def _grounds(lead: Lead, say: Words) -> str:
-    if lead.kind == "shared":
-        return say.plural(
-            "{count} of the {left} left has it, against {healthy} of {total} healthy; p = {p:.2g}",
-            "{count} of the {left} left have it, against {healthy} of {total} healthy; p = {p:.2g}",
-            len(lead.keys),
-            left=lead.left_total,
-            healthy=lead.healthy,
-            total=lead.healthy_total,
-            p=lead.p_value,
-        )
-    return say(
-        "{metric} {actual}, expected {expected}; {share:.0%} of the unexplained change",
-        metric=lead.metric,
-        actual=figure(lead.actual or 0, lead.ratio),
-        expected=figure(lead.expected or 0, lead.ratio),
-        share=lead.share,
-    ).strip()

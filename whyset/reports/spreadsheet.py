@@ -9,7 +9,8 @@ from datetime import datetime
 
 from whyset.common.text import printable
 from whyset.i18n import Words
-from whyset.reports.diagnosis import corrected, evidence_text, leads_of_key, rule_text, sql_title
+from whyset.reports.diagnosis import corrected, evidence_text, rule_text, sql_title
+from whyset.reports.leads import leads_of_key
 from whyset.reports.slices import where_text
 from whyset.rules.keys import split
 from whyset.rules.result import Result

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from whyset.authoring.backtest import Backtest, Change, VersionScore
+from whyset.common.errors import some
 from whyset.i18n import counted
-from whyset.reports.document import Block, Grid, Heading, Paragraph, Tone
+from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone
+from whyset.runs.adoption import Adoption
 from whyset.versions.lineage import Lineage
 from whyset.versions.review import Review, ReviewedLine
 
@@ -83,6 +85,15 @@ def versions_report(lineages: Mapping[str, Lineage]) -> Iterator[Block]:
         ]
         yield Heading(name)
         yield Grid(["Version", "State", "Act", "When (UTC)", "By", "Note"], rows, tones)
+
+
+def adoption_report(adoption: Adoption) -> Iterator[Block]:
+    yield Heading(f"Draft {adoption.version} of {adoption.runbook}", level=1)
+    yield Paragraph(f"In that run, it gives “{adoption.cause}” to {some(adoption.caught)}.", "good")
+    yield from (Paragraph(each, "warning") for each in adoption.warnings)
+    yield Code("What changes", adoption.diff)
+    yield from backtest_report(adoption.backtest)
+    yield Paragraph(f"It is not live yet. To make it so: whyset approve {adoption.version}")
 
 
 def backtest_report(backtest: Backtest, *, full: bool = False) -> Iterator[Block]:

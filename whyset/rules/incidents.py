@@ -7,7 +7,7 @@ from whyset.rules.result import CauseGroup, Incident, Result
 
 
 def incidents_of(result: Result) -> list[Incident]:
-    """Keys with one cause and one culprit go together. Unexplained ones go by their first lead."""
+    """Keys with one cause and one culprit go together. Unexplained ones go by their origin, or what they share."""
     left = {key for key, verdict in result.verdicts.items() if verdict.unexplained}
     causeless = [key for key, verdict in result.verdicts.items() if not verdict.causes] if left else []
     groups: dict[str | None, CauseGroup] = {None: CauseGroup(causeless)}
@@ -48,7 +48,9 @@ def _of_cause(result: Result, cause: str | None, group: CauseGroup, left: set[st
         for key in explained:
             blamed[tuple((culprit_of(key) or {}).items())].append(key)
         yield from (incident(keys, dict(culprit)) for culprit, keys in blamed.items())
-    first_leads = {key: tuple(lead.where.items()) for lead in reversed(result.leads) for key in lead.keys}
+    common = [lead for lead in result.leads if lead.is_upstream]
+    common += [lead for lead in result.leads if lead.kind in ("shared", "slice")]
+    first_leads = {key: tuple(lead.where.items()) for lead in reversed(common) for key in lead.keys}
     led: defaultdict[tuple[tuple[str, str], ...], list[str]] = defaultdict(list)
     for key in unexplained:
         led[first_leads.get(key, ())].append(key)

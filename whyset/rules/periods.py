@@ -120,7 +120,12 @@ class Period:
             {name: sorted(keys) for name, keys in each.items()} for each in (self._sets, self._undecided)
         )
         led = [each.lead for each in whole.incidents if each.lead]
-        whole.leads = [lead for lead in self._leads.values() if lead.where in led]
+        left = {key for each in whole.incidents if each.unexplained for key in each.keys}
+        whole.leads = [
+            lead
+            for lead in sorted(self._leads.values(), key=lambda each: (each.kind == "signal", each.runner_up))
+            if lead.where in led or (lead.strength in ("clear", "strong") and not left.isdisjoint(lead.keys))
+        ]
         whole.search, whole.status = search, "diagnosed" if spells else "normal"
         whole.message = "" if spells else whole.message
         if search.gaps or "partial" in self._statuses:
@@ -158,7 +163,7 @@ class Period:
         self._groups |= result.causes
         for lead in result.leads:
             about = lead.kind, tuple(lead.where.items())
-            self._leads[about] = max(self._leads.get(about, lead), lead, key=lambda each: len(each.keys))
+            self._leads[about] = max(self._leads.get(about, lead), lead, key=_how_firm)
         for key, verdict in result.verdicts.items():
             if verdict.unknown:
                 doubt = self._doubts.setdefault(key, Verdict())
@@ -246,6 +251,10 @@ def judged_by_window(result: Result, judged: Mapping[str, list[str]]) -> dict[da
 
 def _how_telling(tag: TagSummary) -> tuple[int, bool, int]:
     return _TELLING[tag.state], tag.provisional, tag.keys or 0
+
+
+def _how_firm(lead: Lead) -> tuple[bool, int, float]:
+    return lead.strength != "weak", len(lead.keys), lead.score or 0
 
 
 def _worst_impacts(spells: Iterable[_Spell]) -> dict[str, float | None]:

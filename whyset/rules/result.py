@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from whyset.rules.facts import FactState
 
 Status = Literal["normal", "diagnosed", "partial", "failed"]
+LeadKind = Literal["origin", "signal", "shared", "slice"]
+SILENCE = "(no rows)"
+"""Stands as the signal of a key that has stopped reporting."""
 
 
 @dataclass(slots=True)
@@ -120,14 +123,14 @@ class Proposal:
 class Lead:
     """A statistical hint for keys that are left to a person. It is no verdict, and no checker confirms it."""
 
-    kind: Literal["shared", "slice"]
-    """Values that the keys share against healthy keys, or a slice that explains the runbook's metric."""
+    kind: LeadKind
+    """The key where it began; a signal or values that set the keys apart from healthy ones; a slice of the metric."""
     where: dict[str, str]
     keys: list[str]
     left_total: int
     """How many keys are left in all."""
     healthy: int | None = None
-    """How many of `healthy_total` healthy keys have the shared values too."""
+    """How many of `healthy_total` healthy keys have the shared values, or the change, too."""
     healthy_total: int | None = None
     p_value: float | None = None
     metric: str = ""
@@ -136,6 +139,48 @@ class Lead:
     share: float | None = None
     """Of the change that no rule explains."""
     ratio: bool = False
+    key: str | None = None
+    """The origin, which need not alert."""
+    signal: str = ""
+    since: datetime | None = None
+    path: list[str] = field(default_factory=list)
+    """Along the relations, from one of `keys` to the origin."""
+    score: float | None = None
+    """The size of the signal's change, against how far it usually moves."""
+    strength: Literal["weak", "clear", "strong"] | None = None
+    runner_up: bool = False
+    """It stands behind an origin that explains the same keys better."""
+
+    @property
+    def is_upstream(self) -> bool:
+        """A firm origin that relations lead to from another key."""
+        return len(self.path) > 1 and self.strength != "weak"
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A model's idea about the keys that are left, and what a query made of it."""
+
+    text: str
+    outcome: Literal["held", "ruled out", "open"]
+    finding: str
+    """What the rows show, with each number found in them by code. Or why it is still open."""
+    sql: str = ""
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[Any]] = field(default_factory=list)
+    """Those that the finding cites."""
+    total_rows: int | None = None
+
+
+@dataclass
+class Investigation:
+    start: datetime
+    end: datetime
+    keys: list[str]
+    """Those that the queries were given."""
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    stopped: str = ""
+    """Why it ended early."""
 
 
 @dataclass
@@ -229,6 +274,7 @@ class Result:
     """Worst first. At any one time, each cause of each key is in just one."""
     search: Search | None = None
     """For a period that is longer than one window."""
+    investigation: Investigation | None = None
 
     @property
     def ok(self) -> bool:

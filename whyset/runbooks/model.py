@@ -15,7 +15,7 @@ from whyset.rules.place import Place
 from whyset.rules.problems import Problem
 
 MAX_CATALOGUES = 20
-MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS = 5, 100, 20
+MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS, MAX_SIGNAL_QUERIES = 5, 100, 20, 20
 MAX_WINDOW = timedelta(days=366)
 NOT_JUDGED = "none"
 
@@ -170,6 +170,10 @@ class FrontMatter(_Strict):
     metric: Metric | None = None
     relations: Annotated[dict[Identifier, Sql], Field(max_length=MAX_RELATIONS)] = {}
     params: Annotated[dict[Identifier, str], Field(max_length=MAX_PARAMS)] = {}
+    signals: Annotated[tuple[Sql, ...], BeforeValidator(_listed), Field(max_length=MAX_SIGNAL_QUERIES)] = ()
+    history: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(hours=6)
+    investigate: bool = False
+    """A model goes on from the leads unasked."""
 
     @model_validator(mode="before")
     @classmethod

@@ -1,12 +1,13 @@
 """Finds SQL that would run and quietly answer another question: a dashboard's variable, the wall clock, a LIMIT."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from whyset.rules.place import Place
-from whyset.rules.problems import Problem
-from whyset.runbooks.columns import INERT, code_of
+from whyset.rules.problems import Problem, say
+from whyset.rules.terms import Kind
+from whyset.runbooks.columns import INERT, code_of, columns_of
 from whyset.runbooks.model import NOT_JUDGED, Runbook, Tag
 
 _VARIABLE = re.compile(
@@ -33,6 +34,7 @@ def front_matter_queries(runbook: Runbook) -> list[tuple[str, str]]:
         ("impact", runbook.impact.sql if runbook.impact else None),
         ("metric", runbook.metric.sql if runbook.metric else None),
         *(("freshness", sql) for sql in freshness),
+        *(("signals", sql) for sql in runbook.signals),
         *(("relations", sql) for sql in runbook.relations.values()),
     ]
     return [(name, sql) for name, sql in queries if sql and sql != NOT_JUDGED]
@@ -43,7 +45,11 @@ def query_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
     for name, sql in front_matter_queries(runbook):
         place, subject = runbook.place_of(name), f"`{name}`"
         yield from _variables(sql, subject, place)
-        yield from _wall_clock(sql, subject, place) if name in ("impact", "metric") else ()
+        yield from _wall_clock(sql, subject, place) if name in ("impact", "metric", "signals") else ()
+    for sql in runbook.signals:
+        columns = columns_of(sql)
+        if columns and (fault := signals_fault([kind for _, kind in columns[len(runbook.key_columns) :]])):
+            yield Problem.error("signals", runbook.place_of("signals"), *fault)
     for tag in map(runbook.tag, used):
         yield from (replace(each, file=tag.catalogue) for each in faults_of_tag(tag, runbook))
 
@@ -55,6 +61,22 @@ def faults_of_tag(tag: Tag, runbook: Runbook) -> Iterator[Problem]:
     if tag.name == runbook.main_tag and (limit := _limit_on_keys(code_of(sql), runbook.first_columns(tag))):
         message = f"{tag.name} is the main tag, and its {' '.join(limit.split()[:6])} would hide keys that alert."
         yield Problem.error("hidden-keys", place, message, "Remove it. To see the worst keys first, give an `impact`.")
+
+
+def signals_fault(kinds: Sequence[Kind | None]) -> tuple[str, str] | None:
+    """What is wrong and the fix, given the kinds of a query's columns after the key. None is a kind not yet known."""
+    untold = kinds.count(None)
+    if "time" not in kinds and (not untold or (untold == 1 and "number" not in kinds)):
+        return (
+            say("A query of `signals` needs a time column, and a number."),
+            say("After the key, give a DateTime such as `toStartOfMinute(ts) AS minute`, and then the numbers."),
+        )
+    if "number" not in kinds and not untold:
+        return (
+            say("A query of `signals` has no number column."),
+            say("After the time, give a number for each signal, such as `avg(rtt_ms) AS rtt_ms`."),
+        )
+    return None
 
 
 def arbitrary_limit(sql: str) -> int | None:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -55,7 +55,7 @@ def read_runbook(path: Path) -> Runbook:
 def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueReader | None = None) -> Runbook:
     if len(text.encode(errors="replace")) > MAX_RUNBOOK_BYTES:
         raise InputError(f"{file} is larger than the limit of {MAX_RUNBOOK_BYTES:,} bytes.")
-    lines = _tidy_lines(text, file)
+    lines = tidy_lines(text, file)
     header = _take_front_matter(lines, file)
     front = header.validate(FrontMatter)
     document = _Document(lines, file)
@@ -70,7 +70,7 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
         if read_catalogue is None:
             raise header.error(["catalogue"], "No catalogue can be read here.", "Define the tags in the runbook.")
         try:
-            shared = _Document(_tidy_lines(read_catalogue(name), name), name).tags(catalogue=name)
+            shared = _Document(tidy_lines(read_catalogue(name), name), name).tags(catalogue=name)
         except RunbookError as error:
             raise RunbookError(file, [replace(each, file=name) for each in error.problems]) from None
         except InputError as error:
@@ -93,12 +93,24 @@ def parse_runbook(text: str, file: str = "runbook", read_catalogue: CatalogueRea
     )
 
 
+def with_tag_written(lines: list[str], tag: str, file: str) -> list[str]:
+    """A runbook's lines with one more tag, given as Markdown, after its own."""
+    body = list(lines)
+    _take_front_matter(body, file)
+    headings = _Document(body, file).headings
+    starts = [*headings, len(lines)]
+    ends = [end for start, end in pairwise(starts) if headings[start] == "tags"]
+    at = ends[-1] if ends else next(start for start in headings if headings[start] == "rules")
+    gap = [""] if lines[at - 1].strip() else []
+    return [*lines[:at], *gap, *([] if ends else ["## Tags", ""]), *tag.splitlines(), "", *lines[at:]]
+
+
 def _too_many_tags(file: str, place: Place) -> RunbookError:
     message = f"There are more than {MAX_TAGS} tags, counting those of the catalogues."
     return RunbookError.at(file, place, message, "Split the runbook, or the catalogue.")
 
 
-def _tidy_lines(text: str, file: str) -> list[str]:
+def tidy_lines(text: str, file: str) -> list[str]:
     lines = unwrapped(text)
     if len(lines) > MAX_FILE_LINES + 1:
         message = f"There are more than {MAX_FILE_LINES:,} lines."

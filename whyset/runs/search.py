@@ -15,6 +15,7 @@ from whyset.i18n import counted
 from whyset.llm.asker import Asker
 from whyset.planner.agent import PlanningAgent
 from whyset.planner.fetcher import Fetcher
+from whyset.planner.leads import investigate, is_investigated
 from whyset.planner.summary import summarise
 from whyset.rules.period_check import check_period
 from whyset.rules.periods import Period, count_windows, window_at
@@ -53,8 +54,8 @@ class Searcher:
     async def run(self, request: Request, length: timedelta, new_fetcher: NewFetcher) -> Result:
         zone, count = self._compiled.runbook.zone, count_windows(request.window, length)
         lookahead = Lookahead(at := partial(window_at, request.window, length), count)
-        period, failures = Period(length, self._compiled.plan.causes), 0
-        asked = replace(request, search=None, summary=False)
+        period, failures, worst = Period(length, self._compiled.plan.causes), 0, (0, 0)
+        asked = replace(request, search=None, summary=False, investigate=False)
         self._store.jobs.forget_windows(self._claim)
         self._journal.note("planner", "think", "plan", f"Search {count:,} windows, and diagnose those that alert.")
         for place in range(count):
@@ -66,6 +67,8 @@ class Searcher:
             fetcher = new_fetcher(at(place), self._asker.journal, lookahead)
             result = await self._diagnose(replace(asked, start=window.start, end=window.end), fetcher)
             period.add(window, result)
+            left = sum(verdict.unexplained for verdict in result.verdicts.values()) if result.check.ok else 0
+            worst = max(worst, (left, place), key=lambda each: each[0])
             failures = failures + 1 if fetcher.is_main_stuck and result.status == "failed" else 0
             # A model has its say on one window, and what it can't mend there it can't in the next.
             is_beyond_it = self._asker.configured and any(tag.needs_sql for tag in result.tags.values())
@@ -73,7 +76,20 @@ class Searcher:
             asked = replace(asked, grouping=grouping, unattended=asked.unattended or is_beyond_it)
             self._report(place + 1, count, period.search.alerting)
             await checkpoint()
-        return await self._conclude(period.result(), request)
+        whole = period.result()
+        if is_investigated(request, self._compiled.runbook) and any(each.unexplained for each in whole.incidents):
+            window = at(worst[1])
+            fetcher = new_fetcher(window, self._journal, lookahead)
+            await self._investigate(whole, replace(request, start=window.start, end=window.end), fetcher)
+        return await self._conclude(whole, request)
+
+    async def _investigate(self, whole: Result, request: Request, fetcher: Fetcher) -> None:
+        """Only the window with the most keys left. Its steps are the run's own."""
+        result = replace(self._store.runs.window(self._claim.run.id, request.start).result, warnings=whole.warnings)
+        quiet, self._asker.journal = self._asker.journal, self._journal
+        async with self._asker:
+            await investigate(self._compiled, request, result, self._asker, fetcher)
+        whole.investigation, self._asker.journal = result.investigation, quiet
 
     async def _diagnose(self, request: Request, fetcher: Fetcher) -> Result:
         agent = PlanningAgent(self._compiled, request, fetcher, self._asker, drafts=self._drafts)

@@ -128,14 +128,17 @@ class RunService:
         self._wake()
         return run
 
-    def rerun(self, run_id: str, actor: str = "", *, live: bool = False) -> Run:
+    def rerun(self, run_id: str, actor: str = "", *, live: bool = False, investigate: bool | None = None) -> Run:
         """A new run of the same window and filters, on the data as it is now: of the same version, or the live one."""
         run = self._store.runs.find(run_id)
         compiled = self._releases.load(run.version)
         if live:
             self._releases.sync()
             compiled = self._releases.live(compiled.runbook.full_name)
-        return self.submit(compiled, replace(run.request, rerun_of=run.id, is_latest=False), actor)
+        request = replace(run.request, rerun_of=run.id, is_latest=False)
+        return self.submit(
+            compiled, request if investigate is None else replace(request, investigate=investigate), actor
+        )
 
     def cancel(self, run_id: str) -> Run:
         """Whoever conducts it stops its queries within a second. Raises ConflictError if it is done."""

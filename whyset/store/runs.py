@@ -133,6 +133,8 @@ class Request:
     """In place of the runbook's own values."""
     search: timedelta | None = None
     """The length of the windows in which the period is searched. None if it is one window."""
+    investigate: bool | None = None
+    """Whether a model goes on from the leads. None leaves that to the runbook."""
 
     @property
     def window(self) -> Window:

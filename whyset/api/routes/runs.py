@@ -38,6 +38,12 @@ from whyset.store.store import Store
 router = APIRouter(tags=["runs"])
 
 Filters = Annotated[dict[str, list[TextOrNumber] | TextOrNumber], Field(max_length=50, examples=[{"isp": ["移动"]}])]
+Investigate = Annotated[
+    bool | None,
+    Field(
+        strict=True, description="Have a model test hypotheses about unexplained keys. Default: as the runbook says."
+    ),
+]
 StepNumber = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
@@ -58,10 +64,12 @@ class NewRun(Body):
     params: Params = Field(default={})
     grouping: Literal["code", "model"] = Field(default="code", description="`model`: one tries too, and is checked.")
     summary: bool = Field(default=False, strict=True, description="Have a model write a summary.")
+    investigate: Investigate = None
 
 
 class Rerun(Body):
     version: Literal["same", "live"] = "same"
+    investigate: Investigate = None
 
 
 class RunPage(Page[views.Run]):
@@ -88,12 +96,14 @@ def start_run(
     new: NewRun, caller: Operator, resolver: ResolverDep, runs: RunsDep, response: Response
 ) -> views.RunDetail:
     """Queue a diagnosis. It is stored before this answers, so a crash doesn't lose it."""
-    if new.summary or new.grouping == "model":
-        ModelSettings.load().require("`summary`" if new.summary else "`grouping`")
+    if new.summary or new.grouping == "model" or new.investigate:
+        ModelSettings.load().require(
+            "`investigate`" if new.investigate else "`summary`" if new.summary else "`grouping`"
+        )
     compiled = resolver.resolve(new.runbook, "remote", rules=new.rules).with_params(new.params)
     _require_dimensions(compiled.runbook, where=new.where, exclude=new.exclude)
     request = request_for(compiled.runbook, new.start, new.end, new.where, new.exclude, new.params, new.window)
-    request = replace(request, grouping=new.grouping, summary=new.summary)
+    request = replace(request, grouping=new.grouping, summary=new.summary, investigate=new.investigate)
     return _accepted(runs.submit(compiled, request, caller.name), response)
 
 
@@ -143,7 +153,11 @@ def repeat_run(
     caller: Operator, run: FoundRun, runs: RunsDep, response: Response, asked: Rerun | None = None
 ) -> views.RunDetail:
     """A new run of the same window and filters, on the data as it is now. Its result says if its version isn't live."""
-    return _accepted(runs.rerun(run.id, caller.name, live=bool(asked and asked.version == "live")), response)
+    asked = asked or Rerun()
+    if asked.investigate:
+        ModelSettings.load().require("`investigate`")
+    again = runs.rerun(run.id, caller.name, live=asked.version == "live", investigate=asked.investigate)
+    return _accepted(again, response)
 
 
 @router.get("/runs/{id}/steps")

@@ -1,4 +1,4 @@
-"""What can be done with verdicts: report, explain, check, and confirm or correct them."""
+"""What can be done with verdicts: report, explain, check, confirm or correct them, and adopt a lead."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Literal
@@ -7,10 +7,12 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
 
 from whyset.api import views
-from whyset.api.bodies import Body, Note, Rules, RunbookName
+from whyset.api.bodies import Body, Note, Rules, RunbookName, Time
 from whyset.api.dependencies import (
     Operator,
+    ReleasesDep,
     ResolverDep,
+    SourceDep,
     StoreDep,
     Viewer,
 )
@@ -26,6 +28,7 @@ from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.examples import to_grouping
 from whyset.runbooks.given import to_facts
+from whyset.runs.adoption import Adopter, Adoption
 from whyset.runs.history import StoredRun, load_run
 from whyset.scheduler.definitions import Params
 
@@ -57,6 +60,13 @@ class NewJudgement(Body):
         default=None, max_length=50, description="The right causes, in any words. Leave it out to confirm the verdict."
     )
     note: Note = ""
+
+
+class NewAdoption(Body):
+    lead: int | None = Field(default=None, ge=1, strict=True, description="Its place in the result's `leads`, from 1.")
+    key: str | None = Field(default=None, description="Or a key: its correction, or else its best lead.")
+    cause: Cause | None = Field(default=None, description="Default: the correction's, or one named after the lead.")
+    since: Time | None = Field(default=None, description="Backtest from then. Default: over the stored runs.")
 
 
 class JudgementList(BaseModel):
@@ -122,3 +132,17 @@ def judge_verdict(caller: Operator, stored: FinishedRun, new: NewJudgement, stor
 def list_judgements(run: FoundRun, store: StoreDep) -> JudgementList:
     """Oldest first."""
     return JudgementList(items=[views.Judgement.of(each) for each in store.feedback.of_run(run.id)])
+
+
+@router.post("/runs/{id}/adoptions", status_code=201)
+def adopt_lead(
+    caller: Operator,
+    stored: FinishedRun,
+    new: NewAdoption,
+    resolver: ResolverDep,
+    releases: ReleasesDep,
+    source: SourceDep,
+) -> Adoption:
+    """Draft the tag and the rule that would have caught a lead or a correction, with a backtest. It awaits approval."""
+    adopter, since = Adopter(resolver, releases, source), None if new.since is None else str(new.since)
+    return adopter.adopt(stored, caller.name, lead=new.lead, key=new.key, cause=new.cause, since=since)

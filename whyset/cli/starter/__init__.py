@@ -12,8 +12,10 @@ from whyset.bootstrap import Services
 from whyset.cli.csv_tables import identifier
 from whyset.common.errors import InputError, did_you_mean
 from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.runbooks.columns import kind_of_type
 
 _HERE = Path(__file__).parent
+_MOST_SIGNALS = 30
 _UNIX_SECONDS = range(10**9, 4 * 10**9)
 
 
@@ -60,7 +62,13 @@ def _about(services: Services, table: str, key: str | None) -> dict[str, Any]:
     times += [f"toDateTime({_in_sql(name)})" for name, column in columns.items() if name != key and _is_seconds(column)]
     if not times:
         raise InputError(f"{table} has no column of times or Unix seconds. Start from your table of metrics.")
+    numbers = [
+        _in_sql(name)
+        for name, column in columns.items()
+        if name != key and kind_of_type(column["type"]) == "number" and not _is_seconds(column)
+    ]
     return {
+        "numbers": numbers[:_MOST_SIGNALS],
         "table": f"{_in_sql(described['database'])}.{_in_sql(described['name'])}",
         "key_column": _in_sql(str(key)),
         "time": times[0],

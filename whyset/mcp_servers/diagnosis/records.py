@@ -54,6 +54,26 @@ class Records:
         items, following = Overview(self._services.store).page(wanted, limit, after or None, _KEYS_SHOWN)
         return {"items": to_jsonable_python(items), "next": following}
 
+    def adopt_lead(
+        self,
+        ctx: Context,
+        run: Annotated[str, Field(description='A run\'s id, or "last".')],
+        lead: Annotated[int | None, Field(description="Its place in the run's `leads`, from 1.")] = None,
+        key: Annotated[str | None, Field(description="Or a key: its correction, or else its best lead.")] = None,
+        cause: Annotated[str | None, Field(description="What the new rule calls it.")] = None,
+    ) -> Json:
+        """Draft the tag and the rule that would have caught a lead or a correction, and backtest them. Nothing changes
+        until a person approves the draft."""
+        from whyset.runs.adoption import Adopter
+        from whyset.runs.history import load_run
+
+        services = self._services
+        adopter, stored = Adopter(services.resolver, services.releases, services.source), load_run(services.store, run)
+        adoption: Json = to_jsonable_python(
+            adopter.adopt(stored, caller_of(ctx), lead=lead, key=key or None, cause=cause or None)
+        )
+        return adoption
+
     def get_incident(self, incident: Annotated[str, Field(description='An id, or "last".')]) -> Json:
         """Fetch one incident with its history, and the earlier ones that had its culprit or cause."""
         from whyset.incidents.overview import KEYS_LISTED, Overview

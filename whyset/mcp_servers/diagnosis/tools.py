@@ -79,7 +79,7 @@ def add_diagnosis_tools(server: MCPServer[Any], services: Services) -> None:
         records.list_runs,
         records.list_alerts,
     )
-    for tool in (tools.diagnose, records.ask, *reading):
+    for tool in (tools.diagnose, records.ask, records.adopt_lead, *reading):
         annotations = READ_ONLY if tool in reading else _RECORDS_A_RUN
         server.add_tool(_as_tool(tool), description=" ".join(str(tool.__doc__).split()), annotations=annotations)
     offer_runbooks(server, tools.list_runbooks, tools.read_runbook)
@@ -158,6 +158,9 @@ class _Tools:
         ] = None,
         params: Params = None,
         window: Annotated[str | None, Field(description='Such as "4h". Default: the runbook\'s.')] = None,
+        investigate: Annotated[
+            bool | None, Field(description="Have whyset's own model test hypotheses about unexplained keys.")
+        ] = None,
         max_keys: MaxKeys = 100,
     ) -> BoundedResult:
         """Find the root cause of each alerting key, worst first, and record the run. An independent checker confirms
@@ -175,6 +178,7 @@ class _Tools:
 
             compiled = self._services.resolver.resolve(runbook, "remote", rules=rules)
             request = request_for(compiled.runbook, start, end, where, exclude, params, window)
+            request = replace(request, investigate=investigate)
             return partial(self._services.runs.diagnose_async, compiled, request, "mcp", caller_of(ctx), on_step)
 
         diagnose = await anyio.to_thread.run_sync(prepared)
@@ -256,6 +260,7 @@ def _bounded(result: Result, max_keys: int) -> BoundedResult:
         not_reproduced=result.not_reproduced[:max_keys],
         no_data=dict(islice(result.no_data.items(), max_keys)),
         leads=[replace(lead, keys=lead.keys[:max_keys]) for lead in result.leads],
+        investigation=result.investigation and replace(result.investigation, keys=result.investigation.keys[:max_keys]),
         check=replace(result.check, problems=result.check.problems[:max_keys]),
     )
     return BoundedResult(**vars(cut), total_keys=len(result.verdicts), truncated=cut != result)

@@ -6,7 +6,7 @@ import { failure, notice } from "../lib/feedback.js";
 import { parameter, subject, t } from "../lib/page.js";
 import { card } from "../lib/parts.js";
 import { incidentsCard } from "./run/incidents.js";
-import { leadsCard } from "./run/leads.js";
+import { investigationCard, leadsCard } from "./run/leads.js";
 import { planGraph } from "./run/plan.js";
 import { figures, header, notices } from "./run/summary.js";
 import { trace } from "./run/trace.js";
@@ -37,7 +37,7 @@ export default async function (main) {
       const table = verdicts(run, plan, (await get(path`/runs/${run.id}/judgements`)).items);
       const picture = h(".pad", flowChart(plan.flow, table.narrowTo));
       fill(flow, card(t("From keys to causes"), { note: t("Click to filter the verdicts") }, picture));
-      fill(outcome, table.element, leadsCard(run.result, table.open));
+      fill(outcome, table.element, leadsCard(run.result, table.open), investigationCard(run.result));
       if (parameter("key")) table.open(parameter("key"));
     } catch (error) {
       fill(outcome, failure(error, drawResult));

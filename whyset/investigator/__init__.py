@@ -1,0 +1,1 @@
+"""Looks for what no rule covers: statistics search the signals, and a model tests what they find."""
