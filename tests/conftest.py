@@ -8,7 +8,13 @@ from hypothesis import HealthCheck, settings
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.command", "tests.support.services", "tests.support.bench", "tests.support.feeds"]
+pytest_plugins = [
+    "tests.support.command",
+    "tests.support.services",
+    "tests.support.bench",
+    "tests.support.feeds",
+    "tests.support.shop",
+]
 
 SHARED = Path(__file__).parents[2] / "shared"
 SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "OTEL_")

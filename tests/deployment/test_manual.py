@@ -30,7 +30,7 @@ def test_the_manuals_requests_work_on_the_demo(launch, connect, program, cleanup
             "curl ", "curl -sS --fail-with-body "
         )
         settings = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "no_proxy": "127.0.0.1"}
-        settings |= {"TOKEN": token, "WHYSET_PUBLIC_URL": url}
+        settings |= {"TOKEN": token, "WHYSET_PUBLIC_URL": url, "URL": url}
         done = subprocess.run(["bash", "-ec", script], env=os.environ | settings, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout

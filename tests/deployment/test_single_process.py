@@ -65,5 +65,5 @@ def test_the_demo_serves_a_storm_now_and_stays_fresh_whatever_the_settings_name(
 
     now = result()
     assert (now["status"], now["check"]["ok"], len(now["causes"]) > 3) == ("diagnosed", True, True)
-    ahead = result(start="now", end=int(time.time()) + 6 * 3600)
+    ahead = result(start="now", end=int(time.time()) + 6 * 3600, window="7h")
     assert (ahead["status"] in ("normal", "diagnosed"), "ends in the future" in ahead["warnings"][-1]) == (True, True)

@@ -1,7 +1,7 @@
 """Writes one more tag and rule into a runbook's text, and leaves every other line as its author wrote it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -18,9 +18,9 @@ _BULLET = re.compile(r"\s*(?:[-*+•]\s*)?")
 
 
 def amended(
-    base: CompiledRunbook, condition: Condition, cause: str, actor: str, *, ahead_of: str | None
+    base: CompiledRunbook, condition: Condition, cause: str, actor: str, left_with: Sequence[str] | None
 ) -> CompiledRunbook:
-    """The rule takes keys from the catch-all that gives `ahead_of`. With None it is for all keys.
+    """The rule is for unexplained keys, which so far are `left_with` a catch-all's cause or none. With None, for all.
 
     Prose stays as it is, and the rule joins its reading. Raises InputError.
     """
@@ -37,7 +37,7 @@ def amended(
         lines = base.notation.splitlines()
     fault = "It would change what the other rules mean."
     for edited in _ways(
-        lines, plain, compile_runbook(plain, base.plan.causes).plan, condition.test, cause, ahead_of, say
+        lines, plain, compile_runbook(plain, base.plan.causes).plan, condition.test, cause, left_with, say
     ):
         try:
             written = (
@@ -64,12 +64,12 @@ def _reread(lines: list[str], before: Runbook) -> Runbook:
 
 
 def _ways(
-    lines: list[str], runbook: Runbook, plan: Plan, test: str, cause: str, ahead_of: str | None, say: Words
+    lines: list[str], runbook: Runbook, plan: Plan, test: str, cause: str, left_with: Sequence[str] | None, say: Words
 ) -> Iterator[list[str]]:
     """The plainest first. Which of them keeps the meaning depends on the lines around."""
     catch_alls = [plan.rules[place] for place in sorted(plan.catch_alls)]
     rule = say("if {test} → {cause}", test=test, cause=quote(cause))
-    if last := next((each for each in catch_alls if each.cause == ahead_of), None):
+    if last := next((each for each in catch_alls if each.cause in (left_with or ())), None):
         at = last.place.line - 1
         yield from (
             [*lines[:at], *new, *lines[at + 1 :]] for new in _in_place_of(lines[at], last, plan, test, rule, say)
@@ -77,6 +77,9 @@ def _ways(
         return
     steps = {each.step for each in plan.statements}
     step = next(name for number in count(1) if (name := f"{say('Adopted')}{number if number > 1 else ''}") not in steps)
+    if left_with is not None:
+        end = runbook.rules[-1][0]
+        yield [*lines[:end], "", f"{step}: {say('otherwise {rule}', rule=rule)}", *lines[end:]]
     for at in (*(each.place.line - 1 for each in catch_alls), runbook.rules[-1][0], runbook.rules[0][0] - 1):
         yield [*lines[:at], f"{step}: {rule}", "", *lines[at:]]
 

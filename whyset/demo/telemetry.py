@@ -92,4 +92,5 @@ def _insert_events(client: Client, end: datetime, incidents: Sequence[Incident])
 def _insert(client: Client, target: str, rows: Sequence[Sequence[object]]) -> None:
     """The driver's own insert goes through a temporary file, which the sandbox keeps from the engine."""
     values = [tuple(_epoch(each) if isinstance(each, datetime) else each for each in row) for row in rows]
-    client.command(f"INSERT INTO {target} VALUES {', '.join(['%s'] * len(values))}", parameters=values)
+    if values:
+        client.command(f"INSERT INTO {target} VALUES {', '.join(['%s'] * len(values))}", parameters=values)

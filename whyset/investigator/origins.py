@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from whyset.investigator.changes import CLEAR, NOTICEABLE, Change, Changes
+from whyset.rules.result import SILENCE
 
 MAX_FAULTS = 10
 RUNNERS_UP = 2
@@ -127,7 +128,8 @@ class Ranking:
             cause = greatest
             credit = _LOOSELY_TIED * min(effect.score, cause.score)
             # Another signal may explain it all, if it moved first or if this key can't show the symptom itself.
-            if cause.score >= CLEAR and (changes.is_before(cause, effect) or not changes.has(key, effect.signal)):
+            cannot_show = cause.signal == SILENCE or not changes.has(key, effect.signal)
+            if cause.score >= CLEAR and (cannot_show or changes.is_before(cause, effect)):
                 credit = effect.score
             # A change fades as it travels, so a smaller one accounts only for a part.
             if (same := own.get(effect.signal)) and same.shift * effect.shift > 0:

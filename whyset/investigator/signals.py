@@ -77,16 +77,18 @@ class SignalReader:
 
     async def curves(self, query: SignalQuery, wanted: Collection[str] | None) -> AsyncIterator[Curves]:
         """Of these keys, or with None of all."""
-        seconds = _seconds(query)
-        means = ", ".join(f"avg(toFloat64({quoted(name)}))" for name in query.signals)
+        seconds, names = _seconds(query), [f"whyset_{place}" for place in range(len(query.signals) + 1)]
+        values = [f"min({seconds})", *(f"ifNull(avg(toFloat64({quoted(name)})), nan)" for name in query.signals)]
+        named = ", ".join(f"{value} AS {name}" for value, name in zip(values, names, strict=True))
+        # A list for each key travels several times faster than its rows.
+        lists = ", ".join(f"groupArray({name})" for name in names)
         size = _VALUES_AT_ONCE // (self._bins * max(len(query.signals), 4))
         for keys in batches(await self.keys_of(query, wanted), size):
             rows, params = self._rows(query, keys)
             groups = f"{query.key}, floor(({seconds} - {self._start}) / {self.step})"
-            table = await self._run(
-                f"SELECT {query.key}, min({seconds}), {means} FROM {rows} GROUP BY {groups}", params
-            )
-            yield self._binned(table, sorted(keys), query.signals)
+            binned = f"SELECT {query.key}, {named} FROM {rows} GROUP BY {groups}"
+            table = await self._run(f"SELECT {query.key}, {lists} FROM ({binned}) GROUP BY {query.key}", params)
+            yield self._curves(table, sorted(keys), query.signals)
 
     def _rows(self, query: SignalQuery, keys: Collection[str] | None) -> tuple[str, dict[str, object]]:
         sql, tests = query.sql, [f"{_seconds(query)} >= {self._start}", f"{_seconds(query)} < {self._end}"]
@@ -99,16 +101,15 @@ class SignalReader:
                 tests.append(f"toString({quoted(name)}) IN {{{keys_parameter(place)}:Array(String)}}")
         return f"{as_subquery(sql)} WHERE {' AND '.join(tests)}", params
 
-    def _binned(self, table: Table, keys: list[str], signals: list[str]) -> Curves:
-        width, places = self._width, {key: place for place, key in enumerate(keys)}
-        owners = np.array([places.get(key_text(row[:width]), -1) for row in table.rows], int)
-        numbers = np.array([row[width:] for row in table.rows], float).reshape(-1, 1 + len(signals))[owners >= 0]
-        seconds, means = numbers[:, 0], numbers[:, 1:]
-        bins = np.clip((seconds - self._start) / self.step, 0, self._bins - 1).astype(int)
-        values = np.full((len(keys), len(signals), self._bins), np.nan, np.float32)
-        values[owners[owners >= 0], :, bins] = np.where(np.abs(means) < np.finfo(np.float32).max, means, np.nan)
-        times = np.full(self._bins, np.nan)
-        np.fmin.at(times, bins, seconds)
+    def _curves(self, table: Table, keys: list[str], signals: list[str]) -> Curves:
+        places = {key: place for place, key in enumerate(keys)}
+        values, times = np.full((len(keys), len(signals), self._bins), np.nan, np.float32), np.full(self._bins, np.nan)
+        for row in table.rows:
+            if (place := places.get(key_text(row[: self._width]))) is not None:
+                seconds, means = np.array(row[self._width], float), np.array(row[self._width + 1 :], float)
+                bins = np.clip((seconds - self._start) / self.step, 0, self._bins - 1).astype(int)
+                values[place][:, bins] = np.where(np.abs(means) < np.finfo(np.float32).max, means, np.nan)
+                times[bins] = np.fmin(times[bins], seconds)
         times = np.where(np.isnan(times), self._start + self.step * np.arange(self._bins), times)
         return Curves(keys, signals, values, times, self.step)
 

@@ -65,7 +65,7 @@ class Adopter:
     ) -> Adoption:
         """`lead` counts from 1; `key` names a corrected verdict. With neither, it is a correction or the best lead.
 
-        The backtest covers stored runs, or the time from `since`. `file` is the runbook's, if no version is live.
+        The backtest covers stored runs, or from `since` to the run's end. `file` stands for the live version.
         """
         if lead is not None and key is not None:
             raise InputError("Name a lead or a key, not both.")
@@ -86,10 +86,11 @@ class Adopter:
         condition = anyio.run(writer.write, chosen, leads)
         cause = cause or _name_for(chosen, Words(base.language))
         verdicts = [window.result.verdicts[each] for each in keys if each in window.result.verdicts]
-        ahead_of = next(iter(verdicts[0].causes), None) if all(each.unexplained for each in verdicts) else None
-        new = amended(base, condition, cause, actor, ahead_of=ahead_of)
+        left_with = verdicts[0].causes if all(each.unexplained for each in verdicts) else None
+        new = amended(base, condition, cause, actor, left_with)
         caught, warnings = self._tried(new.with_params(_params_of(base, stored)), window, keys, cause, condition)
-        backtest = Backtester(self._releases.store, self._releases.load, self._source).run(base, new, start=since)
+        backtester = Backtester(self._releases.store, self._releases.load, self._source)
+        backtest = backtester.run(base, new, start=since, end=since and stored.run.request.end.isoformat())
         return Adoption(
             runbook=base.runbook.name,
             version=self._releases.propose(new, actor),
