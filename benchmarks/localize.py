@@ -29,8 +29,8 @@ VARIANTS = [
         (method, "MARGIN", (method.MARGIN, 3, 8)),
         (noise, "UNEVENNESS", (0.2, 0.4)),
         (noise, "SPARED", (0.01, 0.1)),
-        (method, "REST_MOVED", (0, 0.3)),
-        (method, "MINOR", (0, 0.3)),
+        (method, "HOLDS", (0.9, 1)),
+        (method, "WANDERS", (1, 3)),
     )
     for value in values
 ]

@@ -212,8 +212,8 @@ def _notifications(services: Services) -> Outcome:
         return "skipped", "No destination is enabled, so schedules and alerts tell nobody.", ""
     services.store.destinations.require_key()
     message = f"{counted(len(enabled), 'destination')} enabled."
-    if not services.settings.public_url:
-        return "warning", f"{message} Messages can't link to their run.", "Set WHYSET_PUBLIC_URL."
+    if not (services.settings.public_url or services.store.addresses.best()):
+        return "warning", f"{message} Messages have no link, since no address is known yet.", "Set WHYSET_PUBLIC_URL."
     return "ok", message, ""
 
 

@@ -1,6 +1,6 @@
 """Where the trouble began: the key whose own change accounts for the most change in the keys that depend on it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
@@ -62,6 +62,8 @@ class Ranking:
             *nlargest(_MOST_WEIGHED, (key for key in candidates if key in self._left), key=changes.score),
             *nlargest(_MOST_WEIGHED, (key for key in candidates if key not in self._left), key=changes.score),
         ]
+        everyone = (each for own in changes.by_key.values() for each in own.values())
+        self._sharing = Counter((each.signal, each.shift > 0) for each in everyone if each.score >= CLEAR)
         self._credits = {key: self._credits_of(key) for key in sorted(weighed)}
         """For each candidate, how much of each other key's change it accounts for."""
 
@@ -84,6 +86,10 @@ class Ranking:
     def _value(self, key: str, settled: Collection[str] = ()) -> tuple[bool, float, float]:
         credits, is_near = self._credits[key], self._graph is None or key in self._left
         total = self._changes.score(key) * (1 if is_near else _LOOSELY_TIED)
+        if self._graph is None:
+            # Symptoms spread, and a cause stays where it is. So a change counts once more, shared among its keys.
+            own = self._changes.by_key[key].values()
+            total += max(each.score / max(1, self._sharing[each.signal, each.shift > 0]) for each in own)
         total += sum(credit for other, credit in credits.items() if other not in settled)
         # Trouble that reached the alert should show on its way there.
         if not is_near and self._left.keys().isdisjoint(credits):

@@ -28,7 +28,7 @@ class Leaves:
     """Actual and expected, with a row for each earlier period."""
 
 
-def leaves_of(table: Table) -> Leaves:
+def leaves_of(table: Table, history: int = MAX_HISTORY) -> Leaves:
     measure, rows = table.measure, np.array([labels.codes for labels in table.dimensions.values()])
     leaf: Ints = np.zeros(rows.shape[1], np.int32)
     count = 1
@@ -37,7 +37,7 @@ def leaves_of(table: Table) -> Leaves:
     codes = np.empty((len(rows), count), np.int32)
     codes[:, leaf] = rows
 
-    periods = min(len(table.periods.values), MAX_HISTORY + 1) if table.periods else 1
+    periods = min(len(table.periods.values), history + 1) if table.periods else 1
     if table.periods and periods == 1 and not measure.expected:
         raise InputError(f"{measure.time} has one value, so there is no history to compare with. Add earlier rows.")
     if periods * count > _MAX_CELLS:

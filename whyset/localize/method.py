@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from whyset.common.errors import InputError
 from whyset.localize.leaves import Leaves, leaves_of
 from whyset.localize.measure import Figures, Localization, Slice
 from whyset.localize.noise import Noise, common_factor, evidence, fit_noise
@@ -20,17 +21,28 @@ _SPREAD_OF_RATES = 0.2
 _FEWEST = 3
 _LEAST_OUTSIDE = 0.05
 
-# A part stands for its slice if it has this much of the change, and the rest moved under a fifth as far.
+# A part stands for its slice if it has this much of the change.
 HOLDS = 0.95
-REST_MOVED = 0.2
 _LEAST_REST = 0.05
-# Where history shows how far the total wanders, a cause must move it by more. One that is small beside the largest
-# must move it by far more.
-WANDERS, WANDERS_IF_MINOR, MINOR = 2, 10, 0.15
+# Where history shows how far the total wanders, a cause must move it by this many times as much.
+WANDERS = 2
+_JUMP = 0.15
 
 
 def localize(table: Table) -> Localization:
-    leaves = leaves_of(table)
+    found = _localize(table, leaves_of(table))
+    if found.causes or not table.periods or len(table.periods.values) < 3 or table.measure.expected:
+        return found
+    # Trouble that comes and goes is part of its own history, and shows only against the period before.
+    try:
+        latest = leaves_of(table, history=1)
+    except InputError:
+        return found  # That period is empty.
+    has_jumped = abs(latest.actual.sum() - latest.expected.sum()) > _JUMP * latest.expected.sum()
+    return again if has_jumped and (again := _localize(table, latest)).causes else found
+
+
+def _localize(table: Table, leaves: Leaves) -> Localization:
     found: list[list[Choice]] = []
     factor = 1.0 if leaves.expected.any() == leaves.actual.any() else 0.0
     if leaves.actual.any() and leaves.expected.any():
@@ -159,8 +171,7 @@ class Explainer:
             if len(own):
                 free[own] = False
                 parts.append((abs(self._excess[own].sum()), dimensions, own))
-        largest = max((part[0] for part in parts), default=0)
-        least = max(WANDERS * self._wander, min(WANDERS_IF_MINOR * self._wander, MINOR * largest))
+        least = WANDERS * self._wander
         change = self._leaves.actual - self._leaves.expected
         kept = [(change[own].sum(), dimensions, own) for excess, dimensions, own in parts if excess >= least]
         # Rises and falls both count, so that shares make sense where they cancel.
@@ -180,11 +191,7 @@ class Explainer:
             shares = np.bincount(codes, excess) / excess.sum()
             inside = codes == shares.argmax()
             share, volume = shares.max(), level[inside].sum() / level.sum()
-            if (
-                share >= HOLDS
-                and volume < 1 - _LEAST_REST
-                and abs(1 - share) * volume < REST_MOVED * share * (1 - volume)
-            ):
+            if share >= HOLDS and volume < 1 - _LEAST_REST:
                 options.append((volume, dimension, members[inside]))
         return min(options)[1:] if options else None
 
