@@ -114,6 +114,17 @@ def test_the_starter_of_a_real_table_runs_on_it(whyset, load, table, times):
     assert list(whyset("diagnose", "stalls", "--where", "cdn=7", *window).json["verdicts"]) == ["7"]
 
 
+def test_the_starter_proposes_signals_that_find_a_change(whyset, load, table):
+    minutes = range(at(0, hour=7), at(15), 60)
+    load(
+        "ts,cdn,the rtt,note\n"
+        + "".join(f"{t},{cdn},{90 if cdn == 'b' and t > at(4) else 9},x\n" for t in minutes for cdn in "ab")
+    )
+    whyset("init", "stalls", "--table", table, "--key", "cdn")
+    leads = whyset("diagnose", "stalls", "--start", START, "--end", END, "--json").json["leads"]
+    assert next((lead["key"], lead["signal"]) for lead in leads if lead["key"]) == ("b", "the rtt")
+
+
 def test_init_overwrites_nothing_and_leaves_an_old_projects_state_where_it_is(whyset):
     Path(".env").write_text("# mine\n")
     whyset("init", "one")

@@ -169,3 +169,14 @@ def test_a_table_with_nothing_to_compare_has_no_cause(rows):
 def test_one_period_is_no_history():
     with pytest.raises(InputError, match="minute has one value"):
         localize(table_from_rows(RATIO, ["minute", "isp", "errors", "requests"], [[1, "A", 1, 9], [1, "B", 1, 9]]))
+
+
+def test_trouble_that_comes_and_goes_is_found_against_the_period_before():
+    random, rows = np.random.default_rng(0), []
+    for minute, factor in enumerate([12, 9, 14, 1, 11, 13, 1, 12]):
+        rates = 0.01 * factors(({"isp": "B"}, factor))
+        rows += [
+            [*leaf, minute, int(random.binomial(2000, rate)), 2000] for leaf, rate in zip(LEAVES, rates, strict=True)
+        ]
+    table = table_from_rows(RATIO, [*NAMES, "minute", "errors", "requests"], rows, (), str)
+    assert localize(table).causes == [{"isp": "B"}]

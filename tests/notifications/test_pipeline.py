@@ -213,6 +213,20 @@ def test_a_lead_goes_to_those_who_hear_of_its_keys(desk):
     assert leads == {"network": [], "default": [LeadNews({"isp": "移动"}, ["b"])]}
 
 
+def test_an_origin_upstream_is_told_first_with_its_numbers_and_a_weak_one_not_at_all(desk):
+    desk.destination()
+    run, result = desk.prepare(0, {"b": ""})
+    change = {"signal": "rtt", "since": EIGHT, "actual": 90, "expected": 9}
+    result.leads = [
+        Lead("shared", {"isp": "移动"}, ["b"], 1),
+        Lead("origin", {"pop": "m"}, ["b"], 1, key="m", path=["b", "m"], strength="strong", **change),
+        Lead("origin", {"pop": "o"}, ["b"], 1, key="o", path=["b", "m", "o"], strength="weak", **change),
+    ]
+    desk.finish(run, result)
+    [(_, notice)] = desk.queued()
+    assert [each.words for each in notice.leads] == ["began at m (rtt 90, expected 9, since 08:00:00 +0000)", ""]
+
+
 def test_a_new_destination_hears_what_is_wrong_and_no_recovery_from_before(desk):
     desk.run(0, {"a": "Loss", "b": "Loss"})
     desk.destination()

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
+from tests.support import shop as shops
 from tests.support.chat_mocks import ChatMock
 from tests.support.scripted_model import calls, statements
 from tests.support.telemetry import END, START, TAGS, runbook_text
@@ -306,6 +307,13 @@ def test_leads_stand_apart_from_the_verdicts_and_with_their_keys(service, visit)
     expect(card(page, "Leads")).to_contain_text("traffic 1,800, expected 6,000; 100% of the unexplained change")
     card(page, "Leads").get_by_role("button", name="p3").first.click()
     expect(dialog(page).locator("section", has_text="no rule or checker confirms")).to_contain_text("model = new")
+
+
+def test_an_origin_shows_with_its_numbers_and_path(service, visit, shop):
+    service.api.put("/runbooks/shop", json={"text": shop.fill(**shops.SLOW_DB).runbook()}).raise_for_status()
+    run = service.api.post("/runs", json={"runbook": "shop", "end": shops.END.isoformat()}).json()["id"]
+    first = card(visit(f"/runs/{service.finish(run)}"), "Leads").locator("tbody tr").first
+    expect(first).to_contain_text(re.compile("began at db.*latency 4.*web → cart → db; strong lead"))
 
 
 def test_a_question_gets_a_checked_table_and_its_thread_goes_on_after_a_reload(visit):

@@ -62,7 +62,9 @@ class Investigator:
         self._given = next(batches(self._left[:MAX_KEYS], MAX_KEYS))
         self._lists = {column: f"left_{place}" for place, column in enumerate(runbook.key_columns, 1)}
         named = dict.fromkeys([*self._left, *(key for lead in result.leads for key in (lead.key, *lead.path) if key)])
-        self._names, self._named = StandIns(asker.masker, result.key, named), whole_words(named)
+        # The digits of a name, such as EC-700, are no figure.
+        values = [each for lead in result.leads for each in lead.where.values() if not each.isdigit()]
+        self._names, self._named = StandIns(asker.masker, result.key, named), whole_words([*named, *values])
         self._briefing: dict[str, object] = {}
         self._sources: list[Source] = []
 

@@ -1,6 +1,7 @@
 import pytest
 from mcp import Client, MCPError
 
+from tests.support import shop as shops
 from tests.support.telemetry import END, START, VERDICTS, runbook_text, services_on
 from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 
@@ -45,6 +46,14 @@ async def test_an_agent_diagnoses_checks_and_explains(client):
     assert [rule["outcome"] for rule in explanation["rules"]] == ["no", "no", "yes", "no"]
 
 
+async def test_an_agent_reads_leads_and_drafts_a_rule_from_one(client, folder, shop):
+    (folder / "shop.md").write_text(shop.fill(**shops.SLOW_DB).runbook())
+    result = await call(client, "diagnose", runbook="shop", end=shops.END.isoformat())
+    assert result["leads"][0]["path"] == ["web", "cart", "db"]
+    adoption = await call(client, "adopt_lead", run=result["run"], lead=1, key="", cause="Slow backend")
+    assert (adoption["caught"], adoption["backtest"]["changed"]) == (["web"], 1)
+
+
 async def test_a_grouping_is_checked_against_given_facts(client):
     facts = {"Alerting": ["a"], "Maintenance": {}, "Loss": {"a": "9%"}, "Cpu": None, "Upgrade": {}}
     check = await call(client, "check_grouping", answer={"a": ["Packet loss", "Overload"]}, runbook="drop", facts=facts)
@@ -79,7 +88,11 @@ async def test_every_tool_has_an_output_schema_and_only_diagnoses_write(client):
     tools = {tool.name: tool for tool in (await client.list_tools()).tools}
     ours = ("diagnose", "list_runbooks", "read_runbook", "run_tag", "check_grouping", "get_run", "explain_key")
     assert all(tools[name].output_schema for name in ours)
-    assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["diagnose", "ask"]
+    assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == [
+        "diagnose",
+        "ask",
+        "adopt_lead",
+    ]
 
 
 async def test_runbooks_are_resources_and_prompts_without_a_restart(client, folder):

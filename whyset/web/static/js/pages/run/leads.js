@@ -1,8 +1,9 @@
 // Leads are statistics, not verdicts. They stand apart, and always say so.
 import { h } from "../../lib/dom.js";
+import { notice } from "../../lib/feedback.js";
 import { number, percent, zoned } from "../../lib/format.js";
 import { t } from "../../lib/page.js";
-import { card, disclosure, notice } from "../../lib/parts.js";
+import { card, disclosure } from "../../lib/parts.js";
 import { table } from "../../lib/table.js";
 
 const KEYS_SHOWN = 12;
