@@ -107,6 +107,12 @@ def test_a_signal_lead_is_what_healthy_keys_do_not_share(shop, diagnose):
     assert (lead.signal, lead.actual, lead.expected, lead.keys, lead.healthy) == ("locks", 9, 0, ["idle1", "idle2"], 0)
 
 
+def test_a_run_that_is_filtered_to_an_alerts_keys_still_has_peers(shop, services):
+    shop.fill(locks=f"if({during('idle1')}, 9, 0)")
+    result = run(services, shop.runbook(alerting=["idle1"]), start=START, end=END, where={"service": "idle1"})
+    assert [(lead.signal, lead.healthy) for lead in result.leads if lead.kind == "signal"] == [("locks", 0)]
+
+
 def test_a_search_keeps_the_origin(shop, diagnose):
     shop.fill(**SLOW_DB)
     result = diagnose(alerting=(), start=END - timedelta(hours=1))

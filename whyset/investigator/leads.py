@@ -1,6 +1,6 @@
 """From a runbook's signals to `origin` and `signal` leads."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from zlib import crc32
@@ -18,11 +18,12 @@ _MOST_EXPLAINED = 30
 
 @dataclass(frozen=True)
 class Scene:
-    """Who alerts, who is well, and who depends on whom."""
+    """Who alerts, and who depends on whom."""
 
     left: Sequence[str]
     explained: Collection[str]
-    is_healthy: Callable[[str], bool]
+    alerting: Collection[str]
+    """Those, and any that are known to alert outside the run's filter."""
     graph: Graph | None
 
     def keys_to_read(self, known: Collection[str]) -> set[str] | None:
@@ -33,7 +34,7 @@ class Scene:
         others = sorted({*known, *self.graph}, key=_shuffled)
         near = reached(turned_round(self.graph), candidates)
         close, anywhere = (
-            [key for key in each if key not in candidates and self.is_healthy(key)] for each in (near, others)
+            [key for key in each if key not in candidates and key not in self.alerting] for each in (near, others)
         )
         # Those that hang on a failing parent are no fair picture of health, so half come from anywhere.
         peers = list(dict.fromkeys([*close[: MAX_PEERS // 2], *anywhere]))[:MAX_PEERS]
@@ -46,7 +47,7 @@ def signal_leads(runbook: Runbook, scene: Scene, measured: Sequence[Measured], s
     origins = [_origin_lead(runbook, each, len(scene.left)) for each in found]
     blamed = {each.change.key for each in found if not each.is_runner_up}
     hit = reached(turned_round(scene.graph or {}), blamed - set(scene.left))
-    healthy = [key for key in changes.by_key if scene.is_healthy(key)]
+    healthy = [key for key in changes.by_key if key not in scene.alerting]
     peers = [key for key in healthy if key not in hit] or set(healthy) - blamed
     signals = [
         _signal_lead(runbook, each, len(scene.left)) for each in contrasts(changes, scene.left, peers, scene.explained)
