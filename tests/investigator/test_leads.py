@@ -58,6 +58,7 @@ def test_with_no_relations_every_key_is_a_candidate_and_one_with_a_cause_comes_l
         pytest.param({"where": "cityHash64(service, number) % 3 > 0"}, id="gaps"),
         pytest.param({"where": "number % 5 = 0"}, id="five-minute rows"),
         pytest.param({"requests": "if(service = 'index' AND ago < 200, 50, 1)"}, id="a level that moved long ago"),
+        pytest.param({"requests": f"if({during('index', 40, 28)}, 50, 1)"}, id="an earlier fault's end"),
         pytest.param({"requests": "1.2 + sin(ago * pi() / 720)"}, id="a daily cycle"),
         pytest.param({"requests": "if(service = 'index' AND ago % 1440 < 12, 90, 1)"}, id="a nightly job"),
         pytest.param({"requests": "if(service = 'index' AND ago = 5, 1000, 1)"}, id="one spike"),
@@ -91,6 +92,15 @@ def test_another_signal_explains_the_symptom_if_it_moved_first(shop, diagnose):
     assert [(each.key, each.signal) for each in diagnose().leads[:1]] == [("cart", "locks")]
     shop.fill(latency=f"if({during('web', 12, 12)}, 9, 1)", locks=f"if({during('cart', 6, 6)}, 40, 0)")
     assert origins(diagnose()) == ["web"]
+
+
+@pytest.mark.parametrize(
+    "symptom", [f"if({during('web')} OR {during('app')}, 9, 1)", "1"], ids=["seen", "in no signal"]
+)
+def test_what_several_alerting_keys_depend_on_explains_them_with_no_symptom_of_its_own(shop, diagnose, symptom):
+    shop.fill(latency=symptom, requests=f"if({during('cart')}, 2, 1)")
+    result = diagnose(alerting=["web", "app"])
+    assert [(each.lead, each.keys) for each in result.incidents] == [({"service": "cart"}, ["app", "web"])]
 
 
 def test_a_key_that_fell_silent_can_be_the_origin(shop, diagnose):

@@ -47,6 +47,7 @@ def test_an_origin_becomes_a_rule_that_catches_the_fault_elsewhere_too(shop, tea
     [change] = adoption["backtest"]["changes"]
     assert (change["key"], change["old"], change["new"]) == ("web", ["Manual review"], ["Slow backend"])
     assert team.causes() == {"web": ["Slow backend"]}
+    assert whyset("show", "--json").json["incidents"][0]["culprit"] == {"callee": "db"}
     shop.fill(latency=f"multiIf({during('index')}, 12, {during('web')} OR {during('app')}, 4, 1)")
     assert team.causes() == {"web": ["Slow backend"], "app": ["Manual review"]}
     Path("shop.md").write_text(adoption["text"], encoding="utf-8")
@@ -73,14 +74,34 @@ def test_the_rule_fits_any_way_of_leaving_keys_and_takes_no_explained_one(shop, 
     assert team.causes() == before | {"idle1": ['Locks, "many" → of them']}
 
 
-def test_a_correction_gives_the_cause_and_the_keys(shop, team, whyset):
-    shop.fill(locks=f"if({during('mail')}, 30, 0)")
-    team.write(alerting=["mail", "idle2"])
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "B: otherwise → Manual review",
+        'B: otherwise if service = "db" → Old\n  otherwise → Manual review',
+        "B: every service in Slow - assigned_A → Manual review",
+        "  - otherwise → Manual review",
+    ],
+)
+def test_a_correction_gives_the_cause_and_the_catch_all_keeps_off_its_keys(shop, team, whyset, rest):
+    shop.fill(locks=f"if({during('mail')} OR {during('idle1')}, 30, 0)")
+    team.write(alerting=["mail", "idle1", "idle2"], rules=f"A: in Slow:\n  - ∩ Maintenance → Planned work\n{rest}\n")
     team.causes()
     whyset("confirm", "last", "mail", "--cause", "Lock storm")
-    adoption = team.adopt()
-    assert (adoption["caught"], adoption["warnings"]) == (["mail"], ["Other rules still give these keys Planned work."])
-    assert team.causes() == {"mail": ["Planned work", "Lock storm"], "idle2": ["Manual review"]}
+    assert team.adopt()["warnings"] == ["Other rules still give these keys Planned work."]
+    found = {key: set(causes) for key, causes in team.causes().items()}
+    assert found == {"mail": {"Planned work", "Lock storm"}, "idle1": {"Lock storm"}, "idle2": {"Manual review"}}
+
+
+def test_the_alerts_own_symptom_is_adopted_only_when_named_and_with_a_warning(shop, team, whyset):
+    shop.fill(latency=f"if({during('web')}, 5, 1)")
+    team.write(alerting=())
+    team.causes()
+    assert "Nothing but the alert itself" in whyset("adopt").err
+    whyset("confirm", "last", "web", "--cause", "Slow")
+    first = whyset("adopt", "--lead", "1", "--json").json
+    assert (first["cause"], "every key" in first["warnings"][0]) == ("Slow", True)
+    assert first["version"] in whyset("adopt", "--lead", "1", "--cause", "Other", "--json").json["warnings"][-1]
 
 
 def test_keys_of_very_different_size_are_held_against_their_own_level(shop, team):

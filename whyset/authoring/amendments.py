@@ -1,12 +1,14 @@
 """Writes one more tag and rule into a runbook's text, and leaves every other line as its author wrote it."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 
 from whyset.authoring.conditions import Condition
 from whyset.common.errors import InputError
+from whyset.common.files import front_matter_of
+from whyset.common.text import fold
 from whyset.i18n import Words
 from whyset.rules.plan import Plan, Rule
 from whyset.rules.printer import print_set, quote
@@ -14,6 +16,7 @@ from whyset.runbooks.compiler import CompiledRunbook, compile_runbook
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import parse_runbook, tidy_lines, with_notation, with_tag_written
 
+_PLACES_TRIED = 30
 _BULLET = re.compile(r"\s*(?:[-*+•]\s*)?")
 
 
@@ -29,8 +32,9 @@ def amended(
     if condition.tag:
         tag = f"### {condition.tag}\n{condition.description}\n```sql\n{condition.sql}\n```"
         lines = with_tag_written(lines, tag, runbook.file)
-    tagged = _reread(lines, runbook)
-    plain = tagged
+    if condition.culprit and cause not in runbook.causes:
+        lines = _with_culprit(lines, cause, condition.culprit)
+    plain = tagged = _reread(lines, runbook)
     if runbook.translation:
         tagged = tagged.model_copy(update={"translation": runbook.translation})
         plain = tagged.with_rules(base.notation).model_copy(update={"tags": tagged.with_proposed_tags().tags})
@@ -47,8 +51,11 @@ def amended(
         except RunbookError as error:
             fault = " ".join(f"{each.message} {each.fix}" for each in error.problems if each.severity == "error")
             continue
-        if _only_adds_a_rule(base.plan, new.plan):
-            return new
+        if not _only_adds_a_rule(base.plan, new.plan):
+            continue
+        if left_with is None and (blind := _blind_catch_all(new.plan, cause)):
+            return amended(new, Condition(condition.test), cause, actor, [blind.cause])
+        return new
     by_hand = f"if {condition.test} → {quote(cause)}" + (
         condition.tag and f"\nand the tag {condition.tag}:\n{condition.sql}"
     )
@@ -80,7 +87,10 @@ def _ways(
     if left_with is not None:
         end = runbook.rules[-1][0]
         yield [*lines[:end], "", f"{step}: {say('otherwise {rule}', rule=rule)}", *lines[end:]]
-    for at in (*(each.place.line - 1 for each in catch_alls), runbook.rules[-1][0], runbook.rules[0][0] - 1):
+    # Ahead of the step that takes what is left, wherever that begins.
+    last_line = catch_alls[0].place.line if catch_alls else runbook.rules[-1][0] + 1
+    ahead = [line - 1 for line, _ in reversed(runbook.rules) if line <= last_line][:_PLACES_TRIED]
+    for at in (last_line - 1, *ahead, runbook.rules[0][0] - 1):
         yield [*lines[:at], f"{step}: {rule}", "", *lines[at:]]
 
 
@@ -99,12 +109,32 @@ def _in_place_of(line: str, last: Rule, plan: Plan, test: str, rule: str, say: W
 
 
 def _only_adds_a_rule(old: Plan, new: Plan) -> bool:
-    def explaining(plan: Plan) -> list[object]:
-        return [replace(rule, step="") for place, rule in enumerate(plan.rules) if place not in plan.catch_alls]
+    def explaining(plan: Plan) -> list[Rule]:
+        return [rule for place, rule in enumerate(plan.rules) if place not in plan.catch_alls]
 
     def rest(plan: Plan) -> object:
-        leftovers = [plan.rules[place].cause for place in sorted(plan.catch_alls)]
-        return plan.main, leftovers, {name: each.of for name, each in plan.definitions.items()}, len(plan.stops)
+        leftovers = [(plan.rules[place].step, plan.rules[place].cause) for place in sorted(plan.catch_alls)]
+        return plan.main, leftovers, plan.definitions, plan.stops, plan.first_match
 
     before, after = explaining(old), explaining(new)
     return rest(old) == rest(new) and any(before == [*after[:at], *after[at + 1 :]] for at in range(len(after)))
+
+
+def _blind_catch_all(plan: Plan, cause: str) -> Rule | None:
+    """One that would take a key although a rule of another step has given it this cause."""
+    for place in sorted(plan.catch_alls):
+        own = [rule for rule in plan.rules[: place + 1] if rule.step == plan.rules[place].step]
+        if not (own[0].otherwise and any(rule.cause == cause for rule in plan.rules[:place])):
+            return plan.rules[place]
+    return None
+
+
+def _with_culprit(lines: list[str], cause: str, culprit: str) -> list[str]:
+    """Only where the front matter has no `causes`, or lists them a line each."""
+    span = front_matter_of([fold(line).strip() for line in lines])
+    end = span.stop if span else 0
+    entry = f"{json.dumps(cause, ensure_ascii=False)}: {{culprit: {culprit}}}"
+    if (at := next((at for at, line in enumerate(lines[:end]) if line.startswith("causes")), None)) is None:
+        return [*lines[:end], "causes:", f"  {entry}", *lines[end:]]
+    margin = lines[at + 1][: -len(lines[at + 1].lstrip())]
+    return [*lines[: at + 1], margin + entry, *lines[at + 1 :]] if lines[at].strip() == "causes:" and margin else lines

@@ -3,19 +3,21 @@
 import math
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import count, groupby, pairwise
 from statistics import quantiles
 from textwrap import indent
 
-from sqlglot import exp
+from sqlglot import exp, parse_one
+from sqlglot.errors import SqlglotError
 
 from whyset.common.errors import InputError, WhysetError
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.arrivals import key_text
 from whyset.executor.pushdown import as_subquery
-from whyset.executor.sql_text import identifier
+from whyset.executor.sql_text import identifier, names_used
 from whyset.investigator.signals import SignalQuery, SignalReader
 from whyset.planner.fetcher import Fetcher
 from whyset.rules.printer import quote
@@ -35,6 +37,8 @@ class Condition:
     description: str = ""
     sql: str = ""
     threshold: float | None = None
+    culprit: str = ""
+    """The relation that leads to it."""
 
 
 @dataclass(frozen=True)
@@ -94,16 +98,22 @@ class ConditionWriter:
         if not lead.path[1:]:
             return own
         upstream = own.test
-        for name, _ in reversed([*groupby([await self._relation(*step) for step in pairwise(lead.path)])]):
+        names = [name for name, _ in groupby([await self._relation(*step) for step in pairwise(lead.path)])]
+        for name in reversed(names):
             upstream = f"{name}+ ∈ ({upstream})"
-        either = self._say("{one} or {other}", one=own.test, other=upstream)
-        return replace(own, test=either if lead.key in lead.keys else upstream)
+        if lead.key in lead.keys:
+            return replace(own, test=self._say("{one} or {other}", one=own.test, other=upstream))
+        return replace(own, test=upstream, culprit="" if names[1:] else names[0])
 
     async def _of_values(self, lead: Lead, others: Iterable[Lead]) -> Condition:
         """Shared values alone would take every later fault of those keys, so a signal joins them where one fits."""
         test = " ∩ ".join(f"({name} = {quote(value)})" for name, value in lead.where.items())
         fitting = (each for each in others if each.kind == "signal" and set(each.keys) >= set(lead.keys))
-        if not (signal := next((each for each in fitting if each.signal != SILENCE), None)):
+        if not (
+            signal := next(
+                (each for each in fitting if each.signal != SILENCE and not is_a_symptom(self._runbook, each)), None
+            )
+        ):
             return Condition(test)
         own = await self._of_signal(signal, lead.keys)
         return replace(own, test=self._say("{one} and {other}", one=test, other=own.test))
@@ -176,6 +186,19 @@ class ConditionWriter:
         stem = f"{stem}Level" if stem[:1].isalpha() else f"Level{stem}"
         taken = {*(tag.name for tag in runbook.tags), *runbook.aliases, *runbook.relations, *runbook.params}
         return next(name for number in count(1) if (name := f"{stem}{number if number > 1 else ''}") not in taken)
+
+
+def is_a_symptom(runbook: Runbook, lead: Lead) -> bool:
+    """Whether it is about the alerting keys themselves, in a signal made only of columns that the main tag reads."""
+    if not lead.signal or (lead.key and lead.keys != [lead.key]):
+        return False
+    made_of = {lead.signal}
+    for sql in runbook.signals:
+        with suppress(SqlglotError):
+            for alias in parse_one(sql, read="clickhouse").find_all(exp.Alias):
+                if alias.alias == lead.signal:
+                    made_of = {column.name for column in alias.find_all(exp.Column)} or made_of
+    return made_of <= names_used(runbook.tag(runbook.main_tag).sql or "")
 
 
 def _nested(sql: str) -> str:

@@ -237,9 +237,10 @@ def _add(found: list[Summary], stored_keys: Mapping[str | None, frozenset[str]],
         and each.start <= new.seen_at
         and new.start <= (each.end or max(each.seen_at, new.start) if each.id else each.seen_at)
     ]
-    if same := next(
-        (each for each in meeting if (each.cause, each.culprit, each.lead) == (new.cause, new.culprit, new.lead)), None
-    ):
+    alike = [each for each in meeting if (each.cause, each.culprit) == (new.cause, new.culprit)]
+    # A run for one alert sees too few keys to find the lead that a search does.
+    if same := next((each for each in alike if each.lead == new.lead or not set(new.keys).isdisjoint(each.keys)), None):
+        same.lead = same.lead or new.lead
         same.keys = list(dict.fromkeys([*same.keys, *new.keys]))
         same.key_count, same.start, same.seen_at = (
             len(same.keys),

@@ -163,6 +163,9 @@ def _against(
     level = _level(scaled[..., :split])
     shift = _shift(scaled[..., -BINS:], level)
     shift -= np.clip(_daily_shift(scaled, lag, curves.step), np.minimum(shift, 0), np.maximum(shift, 0))
+    # A return to the level of both the whole history and some hours ago is an earlier fault's end.
+    usual = np.stack([_quantile(levels[..., :-1], 0.5), levels[..., max(0, levels.shape[-1] - 1 - LAGS[-1])]])
+    shift[(np.abs(level + shift - usual) < np.abs(shift) / 4).all(axis=0)] = 0
     stray = _stray(blocks[:, :, :-lag], levels[..., :-lag], is_at_zero, lag)
     # Against the signal's own noise alone, a steady signal's 3% would outrank another's tenfold rise.
     score = np.minimum(np.abs(shift) / np.sqrt(stray * _MATTERS), 2 * np.abs(shift) / stray)

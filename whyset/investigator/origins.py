@@ -26,7 +26,7 @@ class Origin:
     path: list[str]
     """From one of `keys` to the origin. Empty with no relations."""
     is_tied: bool
-    """It accounts for a change that shows in an alerting key."""
+    """It accounts for a change that shows in an alerting key, or is what several of them have in common."""
     is_runner_up: bool
 
 
@@ -64,6 +64,11 @@ class Ranking:
         ]
         everyone = (each for own in changes.by_key.values() for each in own.values())
         self._sharing = Counter((each.signal, each.shift > 0) for each in everyone if each.score >= CLEAR)
+        self._troubled: dict[str, str] = {}
+        """For each key, the nearest one at or behind it that alerts or has clearly changed."""
+        starts = [*left, *(key for key in changes.by_key if changes.score(key) >= CLEAR)]
+        for key, nearer in reached(graph or {}, starts).items():
+            self._troubled[key] = key if nearer is None else self._troubled[nearer]
         self._credits = {key: self._credits_of(key) for key in sorted(weighed)}
         """For each candidate, how much of each other key's change it accounts for."""
 
@@ -108,13 +113,24 @@ class Ranking:
     def _credits_of(self, key: str) -> dict[str, float]:
         changes = self._changes
         if self._graph is not None:
-            return {other: self._credit(key, other) for other in self._carried_to(key)}
+            is_common = self._is_common_cause(key)
+            others = list(reached(self._dependants, [key]))[1:] if is_common else self._carried_to(key)
+            return {other: self._credit(key, other, is_common=is_common) for other in others}
         # Of two keys that alert, only their order can say that one follows from the other.
         return {
             other: self._credit(key, other)
             for other in self._left.keys() & changes.by_key.keys()
             if key not in self._left or changes.is_before(changes.greatest(key), changes.greatest(other))
         }
+
+    def _is_common_cause(self, key: str) -> bool:
+        """It changed clearly, and trouble shows behind most of the separate keys that depend on it."""
+        direct = set(self._dependants.get(key, ())) - {key}
+        if self._changes.score(key) < CLEAR or len(direct) < 2:
+            return False
+        branches = [each for each in direct if direct.isdisjoint((self._graph or {})[each])]
+        troubled = [self._troubled.get(each) for each in branches if each in self._troubled]
+        return len(set(troubled)) >= max(2, len(branches) / 2)
 
     def _carried_to(self, key: str) -> list[str]:
         """The keys that depend on this one, by way of keys that changed too or that have no signals."""
@@ -127,15 +143,15 @@ class Ranking:
                     found.append(other)
         return found[1:]
 
-    def _credit(self, key: str, other: str) -> float:
+    def _credit(self, key: str, other: str, *, is_common: bool = False) -> float:
         changes = self._changes
         own, greatest, best = changes.by_key[key], changes.greatest(key), 0.0
         for effect in changes.by_key.get(other, {}).values():
             cause = greatest
             credit = _LOOSELY_TIED * min(effect.score, cause.score)
-            # Another signal may explain it all, if it moved first or if this key can't show the symptom itself.
+            # Another signal may explain it all: if it moved first, ties several keys together, or is all there is.
             cannot_show = cause.signal == SILENCE or not changes.has(key, effect.signal)
-            if cause.score >= CLEAR and (cannot_show or changes.is_before(cause, effect)):
+            if cause.score >= CLEAR and (is_common or cannot_show or cause.since < effect.since):
                 credit = effect.score
             # A change fades as it travels, so a smaller one accounts only for a part.
             if (same := own.get(effect.signal)) and same.shift * effect.shift > 0:
@@ -146,11 +162,15 @@ class Ranking:
 
     def _accounted_by(self, key: str) -> set[str]:
         score = self._changes.score
-        return {key, *(other for other, credit in self._credits[key].items() if credit > _LOOSELY_TIED * score(other))}
+        credits = self._credits[key]
+        # An alert is a change, even if no signal shows it.
+        unseen = (each for each in credits if each in self._left and score(each) < NOTICEABLE and score(key) >= CLEAR)
+        return {key, *unseen, *(other for other, credit in credits.items() if credit > _LOOSELY_TIED * score(other))}
 
     def _origin(self, key: str, accounted: set[str], *, is_runner_up: bool) -> Origin:
         keys = [each for each in self._left if each in accounted]
         is_tied = any(self._changes.score(each) >= NOTICEABLE for each in keys)
+        is_tied |= self._is_common_cause(key) and len(keys) > 1
         if self._graph is None:
             return Origin(self._changes.greatest(key), keys or list(self._left), [], is_tied, is_runner_up)
         towards = reached(self._dependants, [key])

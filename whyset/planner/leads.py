@@ -68,7 +68,7 @@ class LeadFinder:
     async def _add_origins(self, known: Collection[str]) -> None:
         runbook, verdicts = self._runbook, self._result.verdicts
         left = [key for key in verdicts if key in self._left]
-        # An alert's run is filtered to its keys, so peers come from anywhere. One that suffers too can only hide a lead.
+        # An alert's run is filtered to its keys, so peers come from anywhere. One that suffers can only hide a lead.
         alerting = verdicts.keys() | (self._main.unfiltered or self._main).rows.keys()
         scene = Scene(left, verdicts.keys() - self._left, alerting, await self._graph())
         reader, wanted = SignalReader(runbook, self._fetcher.window, self._fetcher.execute), scene.keys_to_read(known)

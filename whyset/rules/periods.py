@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from heapq import nlargest
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from whyset.i18n import Words
 from whyset.rules.incidents import total, worst_first
 from whyset.rules.result import Blank, CauseGroup, Incident, Lead, Result, Search, TagSummary, Verdict
 
-_MOST_WARNINGS = 20
+_MOST_WARNINGS, _MOST_REASONS = 20, 2
 _SECOND = timedelta(seconds=1)
 _TELLING = {"skipped": 0, "fetched": 1, "unknown": 2}
 
@@ -84,6 +85,7 @@ class Period:
         self._sets: defaultdict[str, set[str]] = defaultdict(set)
         self._undecided: defaultdict[str, set[str]] = defaultdict(set)
         self._last_gaps: dict[bool, Blank] = {}
+        self._silent: dict[str, tuple[int, str]] = {}
 
     def add(self, window: Window, result: Result) -> None:
         self.search.windows += 1
@@ -93,7 +95,7 @@ class Period:
             self._add_gap(window, result.message)
             return
         if result.no_data:
-            self._add_gap(window, next(iter(result.no_data.values())), result.no_data)
+            self._add_silences(window, result.no_data)
         elif result.status == "partial" and result.message:
             self._add_gap(window, result.message)
         self._add_about(result)
@@ -123,9 +125,12 @@ class Period:
         left = {key for each in whole.incidents if each.unexplained for key in each.keys}
         whole.leads = [
             lead
-            for lead in sorted(self._leads.values(), key=lambda each: (each.kind == "signal", each.runner_up))
+            for lead in sorted(self._leads.values(), key=lambda each: (not each.is_upstream, each.kind == "origin"))
             if lead.where in led or (lead.strength in ("clear", "strong") and not left.isdisjoint(lead.keys))
         ]
+        # A window that holds only the edge of a fault takes its victims for origins.
+        victims = {key for lead in whole.leads if lead.is_upstream for key in lead.keys}
+        whole.leads = [lead for lead in whole.leads if lead.is_upstream or lead.key not in victims]
         whole.search, whole.status = search, "diagnosed" if spells else "normal"
         whole.message = "" if spells else whole.message
         if search.gaps or "partial" in self._statuses:
@@ -148,6 +153,16 @@ class Period:
         else:
             gap = self._last_gaps[bool(listed)] = Blank(window.start, window.end, reason, listed)
             self.search.gaps.append(gap)
+
+    def _add_silences(self, window: Window, reasons: Mapping[str, str]) -> None:
+        """Silences that touch are one gap, whose reason is that of the keys that were silent longest."""
+        self._add_gap(window, "", reasons)
+        if not (gap := self._last_gaps[True]).reason:
+            self._silent.clear()
+        for key, reason in reasons.items():
+            self._silent[key] = self._silent.get(key, (0, ""))[0] + 1, reason
+        longest = nlargest(_MOST_REASONS, self._silent.items(), key=lambda each: each[1][0])
+        gap.reason = "; ".join(f"{key}: {reason}" for key, (_, reason) in longest)
 
     def _add_about(self, result: Result) -> None:
         whole = self._whole = self._whole or replace(result, tags={}, warnings=[], no_data={}, proposals=[])

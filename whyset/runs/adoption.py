@@ -1,5 +1,6 @@
 """Adopting: a run's lead, or a person's correction, becomes a draft with the rule that would have caught it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import unified_diff
 
@@ -7,16 +8,18 @@ import anyio
 
 from whyset.authoring.amendments import amended
 from whyset.authoring.backtest import Backtest, Backtester
-from whyset.authoring.conditions import Condition, ConditionWriter
+from whyset.authoring.conditions import Condition, ConditionWriter, is_a_symptom
 from whyset.authoring.replay import Replay
 from whyset.common.errors import InputError, NotFoundError, did_you_mean, some
 from whyset.common.steps import Journal
 from whyset.executor.source import TagSource
 from whyset.i18n import Words
+from whyset.investigator.changes import CLEAR
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import LeadFinder
 from whyset.rules.result import SILENCE, Lead, Result
 from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.model import Runbook
 from whyset.runs.history import StoredRun
 from whyset.store.runs import Request
 from whyset.versions.releases import Releases
@@ -77,11 +80,15 @@ class Adopter:
         if corrected:
             window, keys = _window_of(stored, list(corrected)), list(corrected)
             cause, leads = cause or corrected[keys[0]], anyio.run(self._leads_for, tried, window, keys)
-            chosen = _best([each for each in leads if keys[0] in each.keys], keys)
+            chosen = _best(base.runbook, [each for each in leads if keys[0] in each.keys], keys)
         else:
-            chosen = _chosen(stored.result, lead, key)
+            chosen = _chosen(base.runbook, stored.result, lead, key)
             window = _window_of(stored, chosen.keys, chosen)
             leads, keys = window.result.leads, chosen.keys
+            said = (
+                _corrected(stored.result, each).get(each) for each in keys if stored.result.verdicts[each].correction
+            )
+            cause = cause or next(filter(None, said), None)
         writer = ConditionWriter(base.runbook, self._fetcher(tried, window), window.result.verdicts)
         condition = anyio.run(writer.write, chosen, leads)
         cause = cause or _name_for(chosen, Words(base.language))
@@ -89,6 +96,7 @@ class Adopter:
         left_with = verdicts[0].causes if all(each.unexplained for each in verdicts) else None
         new = amended(base, condition, cause, actor, left_with)
         caught, warnings = self._tried(new.with_params(_params_of(base, stored)), window, keys, cause, condition)
+        warnings += self._cautions(base, new, chosen)
         backtester = Backtester(self._releases.store, self._releases.load, self._source)
         backtest = backtester.run(base, new, start=since, end=since and stored.run.request.end.isoformat())
         return Adoption(
@@ -106,6 +114,18 @@ class Adopter:
             text=new.runbook.text,
             backtest=backtest,
         )
+
+    def _cautions(self, base: CompiledRunbook, new: CompiledRunbook, lead: Lead) -> Iterator[str]:
+        say, lineage = Words(base.language), self._releases.lineage(base.runbook.name)
+        if is_a_symptom(base.runbook, lead):
+            yield say(
+                "The alert itself looks at {signal}, so this rule may take every key that is left.", signal=lead.signal
+            )
+        if others := [act.version for act in lineage.drafts if act.version != new.runbook.version]:
+            yield say(
+                "This lacks what the draft {version} has. To keep both, approve that and adopt again.",
+                version=others[-1],
+            )
 
     def _base(self, stored: StoredRun, file: str | None) -> CompiledRunbook:
         runbook = stored.compiled.runbook
@@ -174,23 +194,22 @@ def _corrected(result: Result, key: str | None) -> dict[str, str]:
     return {each: news[first][0] for each in (first, *news) if news.get(first) and news[first][0] in news[each]}
 
 
-def _chosen(result: Result, number: int | None, key: str | None) -> Lead:
+def _chosen(runbook: Runbook, result: Result, number: int | None, key: str | None) -> Lead:
     if not result.leads:
-        raise InputError(
-            f"Run {result.run} has no lead to adopt. Correct a verdict first, with `whyset confirm --cause`."
-        )
+        raise InputError(f"Run {result.run} has no lead. A corrected verdict can be adopted, with no lead named.")
     if number is None:
-        return _best([each for each in result.leads if key is None or key in each.keys], [key] if key else [])
+        return _best(runbook, [each for each in result.leads if key is None or key in each.keys], [key] if key else [])
     if not 0 < number <= len(result.leads):
         raise NotFoundError(f"Run {result.run} has leads 1 to {len(result.leads)}, and no lead {number}.")
     return result.leads[number - 1]
 
 
-def _best(leads: list[Lead], keys: list[str]) -> Lead:
+def _best(runbook: Runbook, leads: list[Lead], keys: list[str]) -> Lead:
     """An origin upstream, or else what holds for most keys."""
-    if not (firm := [each for each in leads if each.strength != "weak" and each.signal != SILENCE]):
+    usable = [each for each in leads if each.signal != SILENCE and not (each.runner_up or is_a_symptom(runbook, each))]
+    if not (firm := [each for each in usable if each.score is None or each.score >= CLEAR]):
         about = f" for {some(keys)}" if keys else ""
-        raise InputError(f"No lead is clear enough{about}. Name one by its number, or add what shows it to `signals`.")
+        raise InputError(f"Nothing but the alert itself stands out{about}. Add what shows the cause to `signals`.")
     return max(firm, key=lambda each: (each.is_upstream, len(each.keys), each.kind != "origin"))
 
 
