@@ -47,7 +47,7 @@ CDN_SIGNALS = [
 ]
 TOPOLOGY = "SELECT pop, parent FROM cdn.topology"
 NAMED = "SELECT arrayJoin(splitByChar(',', {alerting:String}))"
-RULES = 'A: ∩ {"nobody"} → Known\nB: otherwise → Manual\n'
+RULES = "otherwise → Manual\n"
 CAUSES = {
     "cpu_pct": (80, 97),
     "disk_busy_pct": (80, 97),

@@ -104,6 +104,14 @@ def test_the_alerts_own_symptom_is_adopted_only_when_named_and_with_a_warning(sh
     assert first["version"] in whyset("adopt", "--lead", "1", "--cause", "Other", "--json").json["warnings"][-1]
 
 
+def test_a_runbook_with_no_rule_yet_learns_its_first(shop, team):
+    shop.fill(**SLOW_DB)
+    team.write(rules="otherwise → Manual review\n")
+    assert team.causes() == {"web": ["Manual review"]}
+    team.adopt("--cause", "Slow backend")
+    assert team.causes() == {"web": ["Slow backend"]}
+
+
 def test_keys_of_very_different_size_are_held_against_their_own_level(shop, team):
     shop.fill(requests=f"if({during('search')}, 0.2, 1)")
     team.write(alerting=["search", "db"])

@@ -100,6 +100,8 @@ def _in_place_of(line: str, last: Rule, plan: Plan, test: str, rule: str, say: W
     below = head if _BULLET.fullmatch(head) else margin + "  "
     if last.otherwise:
         yield [head + say("otherwise {rule}", rule=rule), below + line[len(head) :]]
+        if len(plan.rules) == 1:
+            yield [head + rule, below + line[len(head) :]]
         return
     scope = print_set(last.scope if last.when is None else last.when, plan.key)
     bullet, leftover = " " * len(below) + "- ", quote(last.cause)

@@ -60,6 +60,7 @@ class Statements:
         self._first_match: set[str] = set()
         self._for_unassigned: list[str] = []
         self._awaiting_rules: Place | None = None
+        self._opening_otherwise: Place | None = None
         self._line = self._last_rule_line = self._label_line = Line(Place())
         self._open_step(None)
 
@@ -88,6 +89,10 @@ class Statements:
         self._close_scope()
         vocabulary = self._names.vocabulary
         draft = Plan(vocabulary.main, vocabulary.key, tuple(self._statements), params=vocabulary.params)
+        # Alone, it is a runbook that has no rule yet, and leaves every key to the leads.
+        if self._opening_otherwise and not (len(draft.rules) == 1 and draft.rules[0].when is None):
+            message, fix = say("No rule comes before this."), say("Move it below the rules.")
+            self.problems.append(Problem.error("not-understood", self._opening_otherwise, message, fix))
         if not any(problem.severity == "error" for problem in self.problems):
             self.problems += self._steps_without_rules(draft)
             self.problems += islice(conditions_in_causes(draft, self._bare_causes, self._names), MAX_ERRORS)
@@ -307,9 +312,7 @@ class Statements:
 
     def _otherwise(self, tree: Tree[Token], when: Expr | None, place: Place) -> None:
         if not (self._follows_rules or self.problems or any(isinstance(each, Rule) for each in self._statements)):
-            raise NotationError(
-                "not-understood", place, say("No rule comes before this."), say("Move it below the rules.")
-            )
+            self._opening_otherwise = place
         line = self._line
         stands_apart = self._leaves_list() or (
             line is not self._last_rule_line
