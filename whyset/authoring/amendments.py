@@ -99,9 +99,9 @@ def _in_place_of(line: str, last: Rule, plan: Plan, test: str, rule: str, say: W
     head = line[: line.rfind(last.place.text)] if last.place.text in line else margin
     below = head if _BULLET.fullmatch(head) else margin + "  "
     if last.otherwise:
-        yield [head + say("otherwise {rule}", rule=rule), below + line[len(head) :]]
-        if len(plan.rules) == 1:
-            yield [head + rule, below + line[len(head) :]]
+        first = rule if len(plan.rules) == 1 else say("otherwise {rule}", rule=rule)
+        # Where it isn't indented further, the catch-all may begin a step of its own.
+        yield from ([head + first, indent + line[len(head) :]] for indent in (below, margin + "  "))
         return
     scope = print_set(last.scope if last.when is None else last.when, plan.key)
     bullet, leftover = " " * len(below) + "- ", quote(last.cause)

@@ -69,7 +69,7 @@ def evaluate(
     kind: Annotated[list[str] | None, typer.Option(help="Only cases of this kind.")] = None,
     topic: Annotated[list[str] | None, typer.Option(help="Only cases on this topic.")] = None,
     language: Annotated[list[str] | None, typer.Option(help="Only cases in this language.")] = None,
-    split: Annotated[list[str] | None, typer.Option(help="Only cases in this split: tuning or held-out.")] = None,
+    split: Annotated[list[str] | None, typer.Option(help="Only this split: tuning, held-out or unseen.")] = None,
     jobs: Annotated[int, typer.Option(min=1, max=128, help="Cases to run at once.")] = 1,
     as_json: JsonOption = False,
 ) -> None:
