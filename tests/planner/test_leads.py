@@ -111,6 +111,7 @@ def test_in_the_demo_a_lead_finds_what_no_rule_covers(whyset, chdb_admin, chdb_p
     left = sorted(key for key, verdict in result["verdicts"].items() if verdict["unexplained"])
     found = [(lead["kind"], lead["where"], lead["keys"]) for lead in result["leads"]]
     assert found[:2] == [(kind, {"hardware": "EC-700"}, left) for kind in ("shared", "slice")]
+    assert {kind for kind, _, _ in found[2:]} == {"signal", "origin"}
     assert (found[2][1], sorted(found[2][2])) == ({"signal": "disk_busy_pct"}, left)
     assert whyset("diagnose", "pop-error-spike", "--end", end, "--json").json["warnings"] == []
     assert "线索（非结论）" in whyset("ask", "节点带宽突降的原因是什么", "--now", end).out
