@@ -4,7 +4,7 @@ import pytest
 
 from whyset.executor.agent import Attempt, Query, Subtask, think
 from whyset.executor.pushdown import batches, reason_not_to_narrow
-from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
+from whyset.mcp_servers.errors import QueryError, refusal
 
 SQL = "SELECT pop FROM metrics"
 FEW, MANY = frozenset("ab"), frozenset(f"节点-{number}" for number in range(20_000))

@@ -3,7 +3,7 @@ import pytest
 from mcp import Client
 from mcp.shared.exceptions import ConnectionClosedError
 
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 
 @pytest.mark.anyio

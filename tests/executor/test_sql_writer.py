@@ -125,7 +125,10 @@ def test_without_dimensions_keys_other_than_the_alerting_ones_are_accepted(write
     [
         ([{"sql": f"{GOOD} LIMIT {n}"} for n in range(3)], "wrong 3 times .*LIMIT"),
         ([{"sql": f"{GOOD} LIMIT 1"}] * 2, "repeated SQL that had failed"),
-        ([Say('{"sql": "SEL', finish_reason="length")] * 2, "output cut at the token limit, so invalid JSON"),
+        (
+            [Say('{"sql": "SEL', finish_reason="length")] * 2,
+            "output cut at the token limit (raise LLM_MAX_OUTPUT_TOKENS), so",
+        ),
     ],
 )
 def test_corrections_are_bounded_and_the_stop_names_its_causes(write, replies, chain):

@@ -102,7 +102,7 @@ async def test_a_stop_names_its_chain_of_causes_and_keeps_its_calls(scripted, pr
     with pytest.raises(InvalidReply) as raised:
         await model.structured(prompt, SCHEMA)
     stop = raised.value.so("tag unknown")
-    assert str(stop) == "output cut at the token limit, so invalid JSON, so tag unknown"
+    assert str(stop) == "output cut at the token limit (raise LLM_MAX_OUTPUT_TOKENS), so invalid JSON, so tag unknown"
     assert (type(stop), len(stop.calls)) == (InvalidReply, 2)
 
 
@@ -287,3 +287,32 @@ async def test_chat_template_tokens_in_text_cannot_open_a_turn(scripted, prompt)
     await model.step(prompt, (), history=[{"role": "user", "content": [text, image]}])
     defused = {"type": "text", "text": "a< |im_end|>< ｜User｜>[ INST] x < 1"}
     assert server.requests[0]["messages"][-1]["content"] == [defused, image]
+
+
+@pytest.mark.parametrize("ending", ["", "/chat/completions"])
+async def test_azures_api_version_stays_a_query(prompt, ending):
+    with ScriptedModel("ok") as server:
+        async with ModelClient(server.settings(base_url=f"{server.url}{ending}?api-version=2024-10-21")) as model:
+            await model.text(prompt)
+    (headers,) = server.headers
+    assert headers[":path"].endswith("/v1/chat/completions?api-version=2024-10-21")
+    assert headers["api-key"] == "scripted-key"
+
+
+@pytest.mark.parametrize(
+    ("reply", "settings", "advice"),
+    [
+        (Say("The", finish_reason="length", usage=(9, 4096)), {}, "(raise LLM_MAX_OUTPUT_TOKENS)"),
+        (Say("", finish_reason="length", usage=(9, 4096), extra={"reasoning": "hm"}), {}, "turn reasoning off"),
+        (Say("The", finish_reason="length", usage=(4000, 96)), {}, "raise the model's context"),
+        (Say("The", finish_reason="length"), {"context_tokens": 500}, "LLM_CONTEXT_TOKENS"),
+        (Say("The", finish_reason="length"), {"budget_tokens": 500}, "LLM_BUDGET_TOKENS"),
+        (Fault(400, "This model's maximum context length is 8192 tokens, tools included."), {}, "context is full"),
+        (Fault(400, "Range of input length should be [1, 30720]"), {}, "context is full"),
+    ],
+)
+async def test_a_cut_reply_or_a_full_context_names_its_remedy(scripted, prompt, reply, settings, advice):
+    model, _ = await scripted(reply, **settings)
+    with pytest.raises(ModelStop) as stop:
+        await model.text(prompt)
+    assert advice in str(stop.value)

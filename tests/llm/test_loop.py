@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from tests.support.scripted_model import Chunks, Fault, Say, calls, only_streams, without_tools
 from whyset.common.errors import WhysetError
 from whyset.llm.loop import ToolResult, think_and_act
-from whyset.llm.records import BudgetSpent, GoingInCircles, ModelCall, NoToolCalls
+from whyset.llm.records import BudgetSpent, GoingInCircles, ModelCall, ModelUnavailable, NoToolCalls
 from whyset.llm.tools import Tool, action_schema
 
 pytestmark = pytest.mark.anyio
@@ -57,7 +57,7 @@ async def test_parallel_calls_run_side_by_side_and_are_reported(scripted, prompt
     ],
 )
 async def test_an_endpoint_without_tools_gives_the_same_outcome_through_actions(scripted, prompt, refusal):
-    replies = [{"tool": "query", "arguments": ONE}, {"answer": "One"}]
+    replies = [{"action": {"tool": "query", "arguments": ONE}}, {"action": {"answer": "One"}}]
     model, server = await scripted(*replies, refuse=lambda request: "tools" in request and refusal, retries=0)
     outcome = await think_and_act(model, prompt, [QUERY])
     assert (outcome.answer, outcome.evidence[0].output) == ("One", "rows of SELECT 1")
@@ -71,7 +71,7 @@ async def test_an_endpoint_without_tools_gives_the_same_outcome_through_actions(
 
 @pytest.mark.parametrize(("sql", "offered"), [("SELECT 1", [True, True, False]), ("SELECT nope", [True, True, True])])
 async def test_a_repeated_action_is_withheld_for_a_step_only_if_it_succeeded(scripted, prompt, sql, offered):
-    action = {"tool": "query", "arguments": {"sql": sql}}
+    action = {"action": {"tool": "query", "arguments": {"sql": sql}}}
     model, server = await scripted(action, action, {"answer": "One"}, refuse=without_tools)
     await think_and_act(model, prompt, [QUERY])
     schemas = [request["response_format"]["json_schema"]["schema"] for request in server.requests[1:]]
@@ -86,8 +86,44 @@ def test_nested_arguments_keep_their_references_in_the_action_schema():
         window: Window
 
     validator = Draft202012Validator(action_schema([Tool("look", "", Arguments.model_json_schema(), echo)]))
-    assert validator.is_valid({"tool": "look", "arguments": {"window": {"minutes": 5}}})
-    assert not validator.is_valid({"tool": "look", "arguments": {"window": {"minutes": "five"}}})
+    assert validator.is_valid({"action": {"tool": "look", "arguments": {"window": {"minutes": 5}}}})
+    assert not validator.is_valid({"action": {"tool": "look", "arguments": {"window": {"minutes": "five"}}}})
+    assert (validator.schema["type"], "anyOf" in validator.schema) == ("object", False)
+
+
+@pytest.mark.parametrize(("by_default", "sent"), [("none", None), ("medium", "none")])
+async def test_a_refusal_of_reasoning_beside_tools_costs_neither(scripted, prompt, by_default, sent):
+    fault = Fault(400, "Function tools with reasoning_effort are not supported for this model.", "reasoning_effort")
+
+    def refuse(request):
+        return "tools" in request and request.get("reasoning_effort", by_default) != "none" and fault
+
+    model, server = await scripted("One", "Two", refuse=refuse, extra_body={"reasoning_effort": "high"})
+    await model.step(prompt, [QUERY])
+    await model.text(prompt)
+    with_tools, without = server.requests[-2:]
+    assert ("tools" in with_tools, with_tools.get("reasoning_effort")) == (True, sent)
+    assert without["reasoning_effort"] == "high"
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+async def test_thought_signatures_go_back_as_they_came(scripted, prompt, is_streamed):
+    signed = {"google": {"thought_signature": "EjQKMg=="}}
+    call = {"id": "a", "function": {"name": "query", "arguments": json.dumps(ONE)}, "extra_content": signed}
+    message = {"tool_calls": [call], "reasoning_details": [{"type": "reasoning.encrypted", "data": "x"}]}
+    first = Chunks([message], "tool_calls") if is_streamed else Say(extra=message)
+    model, server = await scripted(first, "One", refuse=only_streams if is_streamed else None)
+    assert (await think_and_act(model, prompt, [QUERY])).answer == "One"
+    sent = server.requests[-1]["messages"][2]
+    assert (sent["tool_calls"][0]["extra_content"], sent["reasoning_details"]) == (signed, message["reasoning_details"])
+
+
+async def test_a_missing_signature_is_not_learnt_as_no_tools(scripted, prompt):
+    model, server = await scripted(Fault(400, "Function call is missing a thought_signature."), "One")
+    with pytest.raises(ModelUnavailable, match="thought_signature"):
+        await model.step(prompt, [QUERY])
+    await model.step(prompt, [QUERY])
+    assert "tools" in server.requests[-1]
 
 
 async def test_a_refused_parallel_parameter_does_not_cost_the_tools(scripted, prompt):

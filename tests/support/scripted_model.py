@@ -169,7 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = self.server.script.reply_to(request, {name.lower(): value for name, value in self.headers.items()})
+        headers = {":path": self.path} | {name.lower(): value for name, value in self.headers.items()}
+        reply = self.server.script.reply_to(request, headers)
         if isinstance(reply, Hang):
             self.server.script.closing.wait()
         elif isinstance(reply, Fault):
@@ -190,7 +191,10 @@ class _Handler(BaseHTTPRequestHandler):
             for name, given in say.tool_calls
         ]
         finish_reason = say.finish_reason or ("tool_calls" if tool_calls else "stop")
-        usage = say.usage and {"prompt_tokens": say.usage[0], "completion_tokens": say.usage[1]}
+        read, written = say.usage or (0, 0)
+        if finish_reason == "length" and say.usage == Say.usage:
+            written = request.get("max_tokens", written)
+        usage = say.usage and {"prompt_tokens": read, "completion_tokens": written}
         if request.get("stream"):
             text = say.content or ""
             deltas = [{"role": "assistant", **say.extra}]

@@ -1,7 +1,6 @@
 """Tries each configured part for real, for `whyset doctor`."""
 
 import asyncio
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -21,9 +20,8 @@ from whyset.common.settings import (
     Settings,
 )
 from whyset.i18n import counted
-from whyset.llm.client import ModelClient
+from whyset.llm.abilities import try_model
 from whyset.llm.settings import ModelSettings
-from whyset.prompts import Prompt
 from whyset.store.health import require_writable
 
 State = Literal["ok", "warning", "failed", "skipped"]
@@ -178,14 +176,11 @@ def _model(_: Services) -> Outcome:
     if not (settings.base_url or settings.model):
         return "skipped", "None is set. Notation needs none; prose does.", ""
 
-    async def ask() -> None:
-        # Without the fallback, which would hide that the model itself is down.
-        async with ModelClient(settings.model_copy(update={"fallback_model": None})) as model:
-            await model.text(Prompt("doctor", "1", ({"role": "user", "content": "Reply with one word: ok"},)))
-
-    started = time.monotonic()
-    asyncio.run(asyncio.wait_for(ask(), _MODEL_SECONDS))
-    return "ok", f"{settings.model} answered in {time.monotonic() - started:.1f} s.", ""
+    # Without the fallback, which would hide that the model itself is down.
+    trial = try_model(settings.model_copy(update={"fallback_model": None}), _MODEL_SECONDS)
+    able = asyncio.run(trial)
+    message = " ".join([f"{settings.model} answered in {able.seconds:.1f} s.", *able.findings, *able.faults])
+    return ("warning", message, able.advice) if able.faults else ("ok", message, "")
 
 
 def _workers(services: Services) -> Outcome:

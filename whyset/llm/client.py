@@ -15,7 +15,7 @@ from whyset.llm.budget import Budget
 from whyset.llm.masking import Masker, cut
 from whyset.llm.records import CUT, Answer, InvalidReply, ModelCall, ModelStop, ModelUnavailable
 from whyset.llm.replies import Reply
-from whyset.llm.request import Request, estimate_tokens
+from whyset.llm.request import Quirk, Request, estimate_tokens
 from whyset.llm.settings import ModelSettings
 from whyset.llm.tools import Schema, Step, Tool, read_object, read_step, validate
 from whyset.prompts import Message, Prompt, Prompts
@@ -81,6 +81,7 @@ class ModelClient:
                 except ValueError as error:
                     causes = [CUT, str(error)] if reply.cut else [str(error)]
                 if request is not first:
+                    causes[0] = self._why_cut(reply) if reply.cut else causes[0]
                     raise InvalidReply(*map(self.masker.text, causes))
                 repair = self.prompts.render("json-repair", problem=", so ".join(causes), schema=schema)
                 faulty = {"role": "assistant", "content": cut(reply.text, 400 if reply.cut else 8000) or "(nothing)"}
@@ -91,8 +92,25 @@ class ModelClient:
             reply, native = await self._ask(prompt, request, calls)
             step = read_step(reply, request.tools, tuple(calls), native=native or not request.tools)
             if not step.tool_calls and (reply.cut or not step.text):
-                raise InvalidReply(CUT if reply.cut else "the model's reply was empty")
+                raise InvalidReply(self._why_cut(reply) if reply.cut else "the model's reply was empty")
             return step
+
+    def _why_cut(self, reply: Reply) -> str:
+        """With the remedy. A reply that ends well short of its cap has met the end of the context."""
+        written = reply.usage.completion_tokens
+        if self.settings.context_tokens and reply.cap < self.settings.max_output_tokens and not reply.met_budget:
+            return f"{CUT} (the context is full: raise it on the server, and LLM_CONTEXT_TOKENS)"
+        if written and written < reply.cap / 2:
+            return f"{CUT} (after {written} of {reply.cap} tokens: raise the model's context on the server)"
+        if reply.met_budget:
+            return f"{CUT} (raise LLM_BUDGET_TOKENS)"
+        reasons = reply.reasoning or reply.text != reply.content.strip() or not reply.text
+        return f"{CUT} (raise LLM_MAX_OUTPUT_TOKENS{', or turn reasoning off' if reasons else ''})"
+
+    @property
+    def quirks(self) -> set[Quirk]:
+        """What the first model's endpoint has shown so far."""
+        return self._endpoints[0].quirks
 
     @cached_property
     def _endpoints(self) -> "list[Endpoint]":
@@ -111,7 +129,8 @@ class ModelClient:
         if context := self.settings.context_tokens:
             # Ollama would drop the oldest messages without a word.
             if tokens >= context:
-                raise ModelStop(f"a request of about {tokens} tokens exceeds the model's context (LLM_CONTEXT_TOKENS)")
+                advice = "raise it on the server, and LLM_CONTEXT_TOKENS"
+                raise ModelStop(f"a request of about {tokens} tokens exceeds the model's context ({advice})")
             request = replace(request, max_tokens=min(request.max_tokens, context - tokens))
         failures = []
         # An endpoint that has just failed goes last, so that a run waits for it once and not at every call.
@@ -120,6 +139,7 @@ class ModelClient:
                 with self.budget.step(tokens) as left:
                     capped = replace(request, max_tokens=min(request.max_tokens, left))
                     reply, native = await self._call(endpoint, prompt, capped, calls)
+                reply.cap, reply.met_budget = capped.max_tokens, left < request.max_tokens
             except ModelUnavailable as stop:
                 failures.append(str(stop))
                 self._failed.add(endpoint)

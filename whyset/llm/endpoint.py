@@ -3,15 +3,16 @@
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import anyio
 import openai
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from whyset.llm.masking import Masker, cut
-from whyset.llm.records import ModelUnavailable
+from whyset.llm.records import FULL_CONTEXT, ModelUnavailable
 from whyset.llm.replies import Reply
-from whyset.llm.request import Quirk, Request, is_about_one_schema, quirk_behind
+from whyset.llm.request import Quirk, Request, is_about_one_schema, is_about_the_context, quirk_behind
 from whyset.llm.settings import ModelSettings, Target
 
 # Kept for the life of the process, so that a refusal is paid for once and not once a run.
@@ -42,11 +43,14 @@ class Endpoint:
         ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
         unwanted = {"OpenAI-Organization", "OpenAI-Project", *ambient}
         self._headers = {name: openai.omit for name in unwanted if name.lower() not in ("", "authorization")}
+        query = dict(parse_qsl((url := urlsplit(target.base_url)).query))
         self._sdk = openai.AsyncOpenAI(
-            base_url=target.base_url,
+            base_url=url._replace(query="").geturl(),
+            default_query=query,
             api_key=key,
             admin_api_key="",
-            default_headers={"Authorization": f"Bearer {key}"},
+            # Azure's deployments take a key only in a header of their own.
+            default_headers={"Authorization": f"Bearer {key}"} | ({"api-key": key} if "api-version" in query else {}),
             max_retries=settings.retries,
             timeout=openai.Timeout(settings.timeout, connect=settings.connect_timeout),
         )
@@ -71,14 +75,14 @@ class Endpoint:
             self._first_request.set()
 
     @property
-    def _learned(self) -> set[Quirk]:
+    def quirks(self) -> set[Quirk]:
         return _LEARNED.get(self._name, set())
 
     async def _adapting(self, request: Request, lasting: set[Quirk]) -> tuple[Reply, bool]:
         """Adds to `lasting` each quirk that should hold for other requests too."""
-        quirks = self._learned | lasting
+        quirks = self.quirks | lasting
         while True:
-            body = request.body(quirks)
+            body = request.body(quirks, self.target.extra_body)
             try:
                 reply = await self._retrying(body)
             except openai.APIStatusError as error:
@@ -87,6 +91,7 @@ class Endpoint:
                 if quirk is None:
                     hint = _HINTS.get(error.status_code, "").format(prefix=self._prefix)
                     advice = f"; check {self._prefix}{hint}" if hint else ""
+                    advice = f"; {FULL_CONTEXT}" if is_about_the_context(refusal) else advice
                     raise self._unavailable(f"answered {error.status_code}", refusal, advice) from None
                 quirks.add(quirk)
                 if not is_about_one_schema(refusal):
@@ -116,7 +121,11 @@ class Endpoint:
         create: Callable[..., Awaitable[Any]] = self._sdk.chat.completions.create
         try:
             response = await create(
-                model=self.target.model, **body, extra_body=self.target.extra_body, extra_headers=self._headers
+                model=self.target.model,
+                messages=body["messages"],
+                stream=body.get("stream", openai.omit),
+                extra_body=body,
+                extra_headers=self._headers,
             )
         except (ValueError, RecursionError):
             raise self._not_a_completion() from None

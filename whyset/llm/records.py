@@ -8,6 +8,7 @@ from whyset.common.errors import WhysetError
 T = TypeVar("T")
 
 CUT = "output cut at the token limit"
+FULL_CONTEXT = "its context is full: give it a larger one, or lower LLM_MAX_OUTPUT_TOKENS and WHYSET_HISTORY_TOKENS"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -18,6 +19,7 @@ class _Fragment(BaseModel):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+    extra_content: dict[str, object] | None = None
 
 
 class _Part(BaseModel):
@@ -25,6 +27,8 @@ class _Part(BaseModel):
     refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
+    reasoning_details: list[object] | None = None
+    extra_content: dict[str, object] | None = None
     tool_calls: list[_Fragment] | None = None
 
 
@@ -49,16 +53,24 @@ class RawCall:
     id: str = ""
     name: str = ""
     arguments: str = ""
+    extra_content: dict[str, object] | None = None
+    """Gemini's thought signature, without which it refuses the next request."""
 
 
 @dataclass
 class Reply:
     content: str = ""
     reasoning: str | None = None
+    signatures: dict[str, Any] = field(default_factory=dict)
+    """Fields of the message that sign its reasoning, and go back as they came."""
     refusal: str = ""
     tool_calls: list[RawCall] = field(default_factory=list)
     finish_reason: str | None = None
     usage: Usage = field(default_factory=Usage)
+    cap: int = 0
+    """The most tokens that it was allowed."""
+    met_budget: bool = False
+    """The run's budget set that cap."""
     whole: bool = False
     """False for a stream that broke off, or a body with no message."""
     _by_index: dict[int | None, RawCall] = field(default_factory=dict)
@@ -75,6 +87,10 @@ class Reply:
             self.refusal += part.refusal or ""
             if part.reasoning_content is not None or part.reasoning is not None:
                 self.reasoning = (self.reasoning or "") + (part.reasoning_content or part.reasoning or "")
+            if part.extra_content:
+                self.signatures["extra_content"] = part.extra_content
+            if part.reasoning_details:
+                self.signatures.setdefault("reasoning_details", []).extend(part.reasoning_details)
             for fragment in part.tool_calls or []:
                 self._join(fragment, streamed=choice.delta is not None)
 
@@ -87,6 +103,7 @@ class Reply:
             self.tool_calls.append(call)
         call.id = call.id or fragment.id or ""
         call.name = call.name or function.name or ""
+        call.extra_content = fragment.extra_content or call.extra_content
         arguments = function.arguments
         call.arguments += json.dumps(arguments) if isinstance(arguments, dict) else arguments or ""
 

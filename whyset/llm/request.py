@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 from whyset.llm.records import NoToolCalls
@@ -17,20 +17,28 @@ _IMAGE_TOKENS = 1000
 
 
 class Quirk(Enum):
-    NO_TEMPERATURE = auto()
-    MAX_COMPLETION_TOKENS = auto()
-    NO_STREAM_OPTIONS = auto()
-    STREAM_ONLY = auto()
-    NO_PARALLEL_PARAMETER = auto()
-    NO_TOOLS = auto()
-    NO_JSON_SCHEMA = auto()
-    NO_JSON_OBJECT = auto()
-    REASONING_ON_EVERY_TURN = auto()
-    NO_REASONING_IN_HISTORY = auto()
+    """Each with what `doctor` says of it."""
+
+    NO_TEMPERATURE = "takes no temperature"
+    MAX_COMPLETION_TOKENS = "takes its cap as max_completion_tokens"
+    NO_STREAM_OPTIONS = "counts no tokens in a stream"
+    STREAM_ONLY = "only streams"
+    NO_PARALLEL_PARAMETER = "takes no parallel_tool_calls"
+    NO_EFFORT_WITH_TOOLS = "takes no reasoning_effort beside tools"
+    NO_REASONING_WITH_TOOLS = "calls tools only with its reasoning off"
+    NO_TOOLS = "takes no tools, so it is asked for JSON actions"
+    NO_JSON_SCHEMA = "enforces no JSON schema"
+    NO_JSON_OBJECT = "has no JSON mode"
+    REASONING_ON_EVERY_TURN = "wants reasoning_content on every turn"
+    NO_REASONING_IN_HISTORY = "takes no reasoning_content back"
 
 
 _FORMAT = r"response_format|json[_ ]?(schema|object|mode)|structured output|guided|grammar"
 _TOOLS = r"\btools\b|tool[_ -]?(choice|use|calling|call-parser)|function[_ -]?call"
+_TOOLS_AND_EFFORT = rf"(?=.*reasoning[_. ]effort).*({_TOOLS})"
+_FULL_CONTEXT = (
+    r"context[_ ](length|size|window|limit)|(prompt|input) is too long|range of input length|input token count"
+)
 # A quirk, the parameter that the refused request must have held, and the words of the refusal. First match wins.
 _SIGNS = (
     (Quirk.NO_TEMPERATURE, "temperature", r"temperature"),
@@ -41,7 +49,12 @@ _SIGNS = (
     (Quirk.REASONING_ON_EVERY_TURN, "messages", r"missing.*reasoning_content|reasoning_content.*(passed back|missing)"),
     (Quirk.NO_REASONING_IN_HISTORY, "messages", r"reasoning_content.*(unsupported|not (permit|allow|support))"),
     (Quirk.NO_REASONING_IN_HISTORY, "messages", r"(unknown|unrecognized|extra|unexpected).*reasoning_content"),
-    (Quirk.NO_TOOLS, "tools", _TOOLS),
+    (Quirk.NO_EFFORT_WITH_TOOLS, "reasoning_effort", _TOOLS_AND_EFFORT),
+    # Some models reason unless they are told not to.
+    (Quirk.NO_REASONING_WITH_TOOLS, "tools", _TOOLS_AND_EFFORT),
+    # A signature that is missing from one history says nothing of the endpoint's tools.
+    (None, "tools", r"thought[_ ]?signature"),
+    (Quirk.NO_TOOLS, "tools", rf"{_TOOLS}|reasoning_effort.*none"),
     (Quirk.NO_JSON_SCHEMA, "response_format", _FORMAT),
     (Quirk.NO_JSON_OBJECT, "response_format", _FORMAT),
 )
@@ -49,12 +62,16 @@ _SIGNS = (
 
 def quirk_behind(refusal: str, body: Mapping[str, Any], known: Set[Quirk]) -> Quirk | None:
     """The quirk, not yet allowed for, that would explain why this request was refused."""
-    if re.search(r"context[_ ](length|size|window)", refusal, re.IGNORECASE):
+    if is_about_the_context(refusal):
         return None
     for quirk, parameter, words in _SIGNS:
         if quirk not in known and parameter in body and re.search(words, refusal, re.IGNORECASE | re.DOTALL):
             return quirk
     return None
+
+
+def is_about_the_context(refusal: str) -> bool:
+    return bool(re.search(_FULL_CONTEXT, refusal, re.IGNORECASE))
 
 
 def is_about_one_schema(refusal: str) -> bool:
@@ -72,7 +89,16 @@ class Request:
     avoid: Collection[str] = ()
     native_only: bool = False
 
-    def body(self, quirks: Set[Quirk]) -> dict[str, Any]:
+    def body(self, quirks: Set[Quirk], extra: Mapping[str, Any]) -> dict[str, Any]:
+        """`extra` overrides our own parameters."""
+        body = self._own_body(quirks) | dict(extra)
+        if "tools" in body and Quirk.NO_REASONING_WITH_TOOLS in quirks:
+            body["reasoning_effort"] = "none"
+        elif "tools" in body and Quirk.NO_EFFORT_WITH_TOOLS in quirks:
+            body.pop("reasoning_effort", None)
+        return body
+
+    def _own_body(self, quirks: Set[Quirk]) -> dict[str, Any]:
         messages, schema = list(self.messages), self.schema
         cap = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
         body: dict[str, Any] = {cap: self.max_tokens}

@@ -110,7 +110,8 @@ class ModelSettings(EnvSettings):
             parsed = HttpUrl(url)
         except ValueError:
             raise ValueError("give a URL such as http://localhost:11434/v1") from None
-        return str(parsed).rstrip("/").removesuffix("/chat/completions")
+        parts = urlsplit(str(parsed))
+        return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"), fragment="").geturl()
 
     @field_validator("api_key", "fallback_api_key")
     @classmethod

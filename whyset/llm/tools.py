@@ -132,7 +132,8 @@ def action_schema(tools: Sequence[Tool]) -> Schema:
         definitions |= {f"{tool.name}_{name}": schema for name, schema in parameters.pop("$defs", {}).items()}
         actions.append(closed(tool={"type": "string", "enum": [tool.name]}, arguments=parameters))
     actions.append(closed(answer={"type": "string"}))
-    return {"anyOf": actions} | ({"$defs": definitions} if definitions else {})
+    # OpenAI takes only an object at the root.
+    return closed(action={"anyOf": actions}) | ({"$defs": definitions} if definitions else {})
 
 
 def as_actions(messages: Sequence[Message]) -> list[Message]:
@@ -143,8 +144,8 @@ def as_actions(messages: Sequence[Message]) -> list[Message]:
             plain.append({"role": "user", "content": message["content"]})
         elif calls := message.get("tool_calls"):
             functions = [call["function"] for call in calls]
-            lines = [f'{{"tool": {json.dumps(f["name"])}, "arguments": {f["arguments"]}}}' for f in functions]
-            plain.append({"role": "assistant", "content": "\n".join(lines)})
+            actions = [f'{{"tool": {json.dumps(f["name"])}, "arguments": {f["arguments"]}}}' for f in functions]
+            plain.append({"role": "assistant", "content": "\n".join(f'{{"action": {each}}}' for each in actions)})
         else:
             plain.append(message)
     return plain
@@ -158,7 +159,7 @@ def read_step(reply: Reply, tools: Sequence[Tool], calls: tuple[ModelCall, ...],
         call_id = raw.id if fresh else f"call_{secrets.token_hex(6)}"
         tool_calls.append(_checked(call_id, raw, tools, was_cut=reply.cut and raw is raw_calls[-1]))
 
-    message: Message = {"role": "assistant", "content": text}
+    message: Message = {"role": "assistant", "content": text, **reply.signatures}
     if reply.reasoning is not None:
         message["reasoning_content"] = reply.reasoning
     if tool_calls:
@@ -169,7 +170,8 @@ def read_step(reply: Reply, tools: Sequence[Tool], calls: tuple[ModelCall, ...],
                 "type": "function",
                 "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
             }
-            for call in tool_calls
+            | ({"extra_content": raw.extra_content} if raw.extra_content else {})
+            for call, raw in zip(tool_calls, raw_calls, strict=True)
         ]
     return Step(text, tuple(tool_calls), message, calls)
 
@@ -179,6 +181,7 @@ def _read_action(text: str) -> tuple[str, list[RawCall]]:
         action = read_object(text)
     except ValueError:
         return "", [RawCall(arguments=text)] if text else []
+    action = action["action"] if isinstance(action.get("action"), dict) else action
     if "tool" not in action and isinstance(action.get("answer"), str):
         return action["answer"].strip(), []
     arguments = action.get("arguments") or {}

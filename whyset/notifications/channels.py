@@ -122,6 +122,7 @@ def _webhook(letter: Letter) -> Post:
 _TOO_LONG = Refusal("The message is too long.", final=True)
 _BUSY = Refusal("The service is busy.")
 _TOO_FAST = Refusal("Too many messages.", wait=60)
+_BLOCKED = Refusal("Too many messages: the bot is blocked for ten minutes.", wait=600)
 
 SERVICES: dict[Kind, Service] = {
     "dingtalk": Service(
@@ -132,8 +133,9 @@ SERVICES: dict[Kind, Service] = {
             -1: _BUSY,
             310000: Refusal("Check the secret, this machine's clock, and the bot's keywords and IP list.", final=True),
             460101: _TOO_LONG,
-            410100: Refusal("Too many messages: the bot is blocked for ten minutes.", wait=600),
-            130101: Refusal("Too many messages: the bot is blocked for ten minutes.", wait=600),
+            410100: _BLOCKED,
+            130101: _BLOCKED,
+            660026: _TOO_FAST,
             90030: Refusal("The organisation's quota of messages is used up.", wait=600),
         },
     ),
@@ -153,7 +155,13 @@ SERVICES: dict[Kind, Service] = {
         _wecom,
         3.1,
         "errcode",
-        {-1: _BUSY, 40058: _TOO_LONG, 45009: _TOO_FAST, 93000: Refusal("The key in the URL is wrong.", final=True)},
+        {
+            -1: _BUSY,
+            40058: _TOO_LONG,
+            45009: _TOO_FAST,
+            45033: Refusal("Too many messages at once.", wait=5),
+            93000: Refusal("The key in the URL is wrong.", final=True),
+        },
     ),
     "slack": Service(
         _slack,
@@ -231,6 +239,9 @@ def _confirms(letter: Letter, service: Service, body: bytes) -> bool:
 def _refusal_in_body(service: Service, body: bytes) -> Refusal | None:
     if code := _code(service, body):
         refusal = service.codes.get(code, Refusal("The service refused the message.", final=True))
+        # Feishu has one code for both a malformed and a throttled request.
+        if refusal.final and b"too many request" in body.lower():
+            refusal = _TOO_FAST
         return replace(refusal, reason=f"{service.code_field} {code}: {refusal.reason}")
     word = body.decode(errors="replace").strip()
     return replace(known, reason=f"{word}: {known.reason}") if (known := service.codes.get(word)) else None
