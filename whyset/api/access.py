@@ -64,7 +64,7 @@ def caller_in(scope: Scope) -> Caller | None:
 
 
 def is_alert(scope: Scope) -> bool:
-    return bool(scope["method"] == "POST" and scope["path"] == "/api/v1/alerts")
+    return bool(scope["method"] == "POST" and scope["path"] in ("/api/v1/alerts", "/api/v1/alerts/mapped"))
 
 
 def _secret_in(request: Request) -> str:

@@ -9,7 +9,8 @@ from functools import partial
 from whyset.runbooks.model import Runbook
 from whyset.scheduler.celery_app import Broker
 from whyset.scheduler.endings import tell_of_ended_alerts
-from whyset.scheduler.webhooks import PlainAlert, Webhook
+from whyset.scheduler.mapped_alerts import MappedAlerts
+from whyset.scheduler.webhooks import NightingaleEvents, PlainAlert, Webhook
 from whyset.store.alerts import (
     ID_LABEL,
     RUNBOOK_LABEL,
@@ -24,6 +25,8 @@ from whyset.store.alerts import (
 from whyset.store.jobs import Order
 from whyset.store.runs import Alerted, Request, read_runs
 from whyset.versions.resolver import Resolver
+
+Body = Webhook | NightingaleEvents | PlainAlert | MappedAlerts
 
 _MOST_NUDGES = 64
 # Grafana sends these about a rule, with that rule's labels, and not about the network.
@@ -48,12 +51,13 @@ class Intake:
     def __init__(self, alerts: Alerts, resolver: Resolver, broker: Broker) -> None:
         self._alerts, self._resolver, self._broker = alerts, resolver, broker
 
-    def receive(self, body: Webhook | PlainAlert, actor: str = "", now: datetime | None = None) -> Receipt:
+    def receive(self, body: Body, actor: str = "", now: datetime | None = None) -> Receipt:
         """The alerts and their runs are stored before this returns."""
         if isinstance(body, PlainAlert) and body.runbook and body.status == "firing":
             self._resolver.resolve(body.runbook, "live")
-        source, truncated = (body.source, body.truncated) if isinstance(body, Webhook) else ("plain", 0)
-        return self._take(body.to_alerts, source, truncated, actor, now)
+        if isinstance(body, MappedAlerts) and body.mapping.runbook:
+            self._resolver.resolve(body.mapping.runbook, "live")
+        return self._take(body.to_alerts, body.source, body.truncated if isinstance(body, Webhook) else 0, actor, now)
 
     def take_polled(self, alerts: list[Alert], actor: str, now: datetime) -> Receipt:
         """Each is diagnosed once, also if it was over before it was seen."""

@@ -1,10 +1,10 @@
-"""The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, and a plain one for scripts."""
+"""The bodies that bring alerts: Alertmanager's and Grafana's, which share a shape, Nightingale's, and a plain one."""
 
 import hashlib
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,13 +13,14 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    RootModel,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     model_validator,
 )
 
-from whyset.store.alerts import KEY_LABEL, RUNBOOK_LABEL, Alert, AlertStatus, Source
+from whyset.store.alerts import ID_LABEL, KEY_LABEL, RUNBOOK_LABEL, Alert, AlertStatus, Source
 
 MAX_ALERTS = 10_000
 MAX_LABEL_CHARACTERS = 10_000
@@ -69,16 +70,19 @@ def _or_malformed(given: object, validate: ValidatorFunctionWrapHandler) -> obje
         return validate(given)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, each['loc']))[:100] or 'alert'}: {each['msg']}." for each in error.errors()[:3])
-        labels = given.get("labels") if isinstance(given, dict) else None
-        if not (isinstance(labels, dict) and labels):
-            labels = {"whyset_sent": given}
-        texts = {
-            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            for name, value in labels.items()
-        }
-        return _Malformed(
-            Alert({name[:_SALVAGED]: text[:_SALVAGED] for name, text in texts.items()}, problem=" ".join(faults))
-        )
+        return _Malformed(salvaged(given, " ".join(faults)))
+
+
+def salvaged(given: object, problem: str) -> Alert:
+    """What can be made out of an alert that can't be read."""
+    labels = given.get("labels") if isinstance(given, dict) else None
+    if not (isinstance(labels, dict) and labels):
+        labels = {"whyset_sent": given}
+    texts = {
+        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in labels.items()
+    }
+    return Alert({name[:_SALVAGED]: text[:_SALVAGED] for name, text in texts.items()}, problem=problem)
 
 
 class Webhook(BaseModel):
@@ -101,7 +105,7 @@ class Webhook(BaseModel):
             each.alert
             if isinstance(each, _Malformed)
             else Alert(
-                _without_empty(each.labels),
+                without_empty(each.labels),
                 each.starts_at,
                 (each.ends_at or now) if (each.status or self.status) == "resolved" else None,
             )
@@ -109,10 +113,44 @@ class Webhook(BaseModel):
         ]
 
 
+class NightingaleEvent(BaseModel):
+    """Other fields are ignored."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    rule_name: Text
+    hash: Text | None = None
+    tags_map: Labels | None = None
+    tags: list[Text] | None = Field(default=None, description="Each as name=value. Older senders have only these.")
+    target_ident: Text | None = None
+    is_recovered: bool = False
+    first_trigger_time: Time | None = None
+    trigger_time: Time | None = None
+
+    def to_alert(self, now: datetime) -> Alert:
+        labels = {"ident": self.target_ident or ""} | dict(tag.partition("=")[::2] for tag in self.tags or ())
+        labels |= (self.tags_map or {}) | {"alertname": self.rule_name, ID_LABEL: self.hash or ""}
+        return Alert(
+            without_empty(labels),
+            self.first_trigger_time or self.trigger_time,
+            now if self.is_recovered else None,
+            may_be_a_repeat=not self.first_trigger_time,
+        )
+
+
+class NightingaleEvents(RootModel[list[NightingaleEvent]]):
+    root: list[NightingaleEvent] = Field(max_length=MAX_ALERTS)
+    source: ClassVar[Source] = "nightingale"
+
+    def to_alerts(self, now: datetime) -> list[Alert]:
+        return [event.to_alert(now) for event in self.root]
+
+
 class PlainAlert(BaseModel):
     """Name a runbook, or give labels that choose one."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    source: ClassVar[Source] = "plain"
 
     runbook: str | None = Field(default=None, min_length=1, max_length=100)
     labels: Labels = Field(default={}, max_length=MAX_PLAIN_LABELS)
@@ -136,9 +174,9 @@ class PlainAlert(BaseModel):
         labels = self.labels | ({RUNBOOK_LABEL: self.runbook} if self.runbook else {})
         each_key = [labels | {KEY_LABEL: key} for key in self.keys] or [labels]
         resolved_at = now if self.status == "resolved" else None
-        return [Alert(_without_empty(each), self.starts_at, resolved_at) for each in each_key]
+        return [Alert(without_empty(each), self.starts_at, resolved_at) for each in each_key]
 
 
-def _without_empty(labels: dict[str, str]) -> dict[str, str]:
+def without_empty(labels: dict[str, str]) -> dict[str, str]:
     """To Prometheus, an empty label is no label."""
     return {name: value for name, value in labels.items() if value}

@@ -40,7 +40,7 @@ from whyset.store.schema import Moment, metadata, taking_turns, upsert
 RUNBOOK_LABEL, KEY_LABEL, ID_LABEL = "whyset_runbook", "whyset_key", "whyset_id"
 
 AlertStatus = Literal["firing", "resolved"]
-Source = Literal["alertmanager", "grafana", "plain", "poll"]
+Source = Literal["alertmanager", "grafana", "nightingale", "plain", "mapped", "poll"]
 
 UNDATED_EPISODE_GAP = timedelta(hours=1)
 """An alert that gives no start is a repeat, unless it was resolved or has been quiet for this long."""
@@ -99,6 +99,8 @@ class Alert:
     problem: str | None = None
     """Why it can't be read. It then starts nothing, and `labels` holds what could be made out."""
     origin: str | None = None
+    may_be_a_repeat: bool = False
+    """`starts_at` may be only the time of this message. An episode that is open then goes on, or ends."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -260,13 +262,14 @@ class Receiving:
 
     def _dated(self, given: Sequence[Alert], now: datetime) -> dict[tuple[str, datetime], Alert]:
         open_episodes = {}
-        if undated := {alert.fingerprint for alert in given if alert.starts_at is None}:
+        if undated := {alert.fingerprint for alert in given if alert.starts_at is None or alert.may_be_a_repeat}:
             query = select(alerts).where(alerts.c.fingerprint.in_(undated), alerts.c.resolved_at.is_(None))
             open_episodes = {row.fingerprint: row for row in self.connection.execute(query.order_by("number"))}
         dated = {}
         for alert in given:
             starts_at, row = alert.starts_at, open_episodes.get(alert.fingerprint)
-            if starts_at is None and row and (alert.resolved_at or now - row.last_seen < UNDATED_EPISODE_GAP):
+            is_later = row and (starts_at is None or (alert.may_be_a_repeat and starts_at >= row.starts_at))
+            if row and is_later and (alert.resolved_at or now - row.last_seen < UNDATED_EPISODE_GAP):
                 starts_at = row.starts_at
             dated[alert.fingerprint, starts_at or now] = alert
         return dated

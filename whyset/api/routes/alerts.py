@@ -1,8 +1,8 @@
 """Alerts in, and the record of them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 from pydantic import Discriminator, RootModel, Tag
 
 from whyset.api import views
@@ -14,18 +14,35 @@ from whyset.api.dependencies import (
     Viewer,
 )
 from whyset.scheduler.alerts import Receipt
-from whyset.scheduler.webhooks import PlainAlert, Webhook
+from whyset.scheduler.mapped_alerts import AlertMapping, MappedAlerts
+from whyset.scheduler.webhooks import NightingaleEvent, NightingaleEvents, PlainAlert, Webhook
 from whyset.store.alerts import AlertStatus
 
 router = APIRouter(tags=["alerts"])
 
+_FORMS = (
+    "This fits no form of alert. Send Alertmanager's or Grafana's webhook (with `alerts`), Nightingale's event (with "
+    '`rule_name`), or a plain alert such as {"runbook": NAME, "keys": [KEY]}. For any other JSON, post to '
+    "/api/v1/alerts/mapped?name=PATH&key=PATH"
+)
 
-def _form(body: object) -> str:
-    return "webhook" if isinstance(body, Webhook) or (isinstance(body, dict) and "alerts" in body) else "alert"
+
+def _form(body: object) -> str | None:
+    if isinstance(body, list):
+        return "events" if all(_form(each) == "event" for each in body) else None
+    names = set(body) if isinstance(body, dict) else set()
+    forms = {"webhook": {"alerts"}, "event": {"rule_name"}, "alert": {"runbook", "labels", "keys"}}
+    return next((form for form, marks in forms.items() if names & marks), None)
 
 
-class Alerting(RootModel[Webhook | PlainAlert]):
-    root: Annotated[Annotated[Webhook, Tag("webhook")] | Annotated[PlainAlert, Tag("alert")], Discriminator(_form)]
+class Alerting(RootModel[Webhook | NightingaleEvent | NightingaleEvents | PlainAlert]):
+    root: Annotated[
+        Annotated[Webhook, Tag("webhook")]
+        | Annotated[NightingaleEvent, Tag("event")]
+        | Annotated[NightingaleEvents, Tag("events")]
+        | Annotated[PlainAlert, Tag("alert")],
+        Discriminator(_form, custom_error_type="unknown_form", custom_error_message=_FORMS),
+    ]
 
 
 class EpisodePage(Page[views.Episode]):
@@ -34,8 +51,20 @@ class EpisodePage(Page[views.Episode]):
 
 @router.post("/alerts", status_code=202)
 def receive_alerts(body: Alerting, caller: Operator, scheduler: SchedulerDep) -> Receipt:
-    """An Alertmanager or Grafana webhook, or a plain alert. Alerts that match no runbook are recorded too."""
-    return scheduler.alerts.receive(body.root, caller.name)
+    """From Alertmanager, Grafana or Nightingale, or a plain alert. Alerts that match no runbook are recorded too."""
+    given = NightingaleEvents([body.root]) if isinstance(body.root, NightingaleEvent) else body.root
+    return scheduler.alerts.receive(given, caller.name)
+
+
+@router.post("/alerts/mapped", status_code=202)
+def receive_mapped_alerts(
+    mapping: Annotated[AlertMapping, Query()],
+    body: Annotated[dict[str, Any] | list[dict[str, Any]], Body()],
+    caller: Operator,
+    scheduler: SchedulerDep,
+) -> Receipt:
+    """Any JSON. The query says where each thing is in it."""
+    return scheduler.alerts.receive(MappedAlerts(mapping, body), caller.name)
 
 
 @router.get("/alerts")
