@@ -17,8 +17,8 @@ from tests.support.services import free_port, wait_for
 from tests.support.telemetry import END, START, VERDICTS, runbook_text
 from whyset.executor.source import ClickHouseSource
 from whyset.llm.settings import ModelSettings
-from whyset.mcp_servers.clickhouse.client import Remote
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.client import Remote
+from whyset.mcp_servers.errors import QueryError
 
 COMPOSE = ROOT / "docker-compose.yml"
 SECRETS = set(re.findall(r"\$\{(\w+):\?", COMPOSE.read_text(encoding="utf-8")))
@@ -117,7 +117,7 @@ def test_its_four_processes_take_an_alert_to_a_verdict(
     assert client.post("/api/v1/runbooks/drop/retire").status_code == 200
     assert client.post("/api/v1/runbooks/drop/rollback").status_code == 200
 
-    tools = ClickHouseSource(Remote(f"{serve.url()}/mcp", SecretStr(token), 60).connect)
+    tools = ClickHouseSource(Remote(f"{serve.url()}/mcp", {"Authorization": f"Bearer {token}"}, 60).connect)
     assert anyio.run(tools.query, "SELECT count() FROM pops", {}).rows == [[5]]
     audited = json.loads((tmp_path / "mcp/audit.jsonl").read_text(encoding="utf-8").splitlines()[-1])
     assert audited["client"] == "whyset for li"

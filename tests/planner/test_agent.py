@@ -19,7 +19,7 @@ from tests.support.telemetry import (
 from whyset.common.errors import InputError
 from whyset.executor import agent
 from whyset.executor.source import ClickHouseSource
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.runs.history import load_run
 
 FRESH = "freshness: SELECT max(ts) + 60 FROM metrics"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from tests.support.bench import on_both
 from tests.support.services import wait_for
 from tests.support.telemetry import TAGS, VERDICTS, causes_of, runbook_text
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.scheduler.definitions import Definition
 
 SLOT = datetime(2026, 3, 1, 8, 15, tzinfo=UTC)

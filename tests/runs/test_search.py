@@ -13,7 +13,7 @@ from tests.support.telemetry import IN_WINDOW, causes_of
 from whyset.authoring.backtest import Backtester
 from whyset.common.errors import InputError
 from whyset.common.times import Window
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
 from whyset.rules.period_check import check_period

@@ -14,7 +14,7 @@ from tests.support.telemetry import TAGS, VERDICTS, causes_of, runbook_text
 from whyset.common.errors import ConflictError, InputError
 from whyset.common.settings import RunSettings, SchedulerSettings
 from whyset.executor import agent
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.scheduler import worker
 from whyset.scheduler.celery_app import Broker
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.bench import ON_ALERT, on_both
 from tests.support.telemetry import END, START, TAGS, VERDICTS, causes_of, runbook_text
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
 from whyset.scheduler.webhooks import PlainAlert, Webhook

@@ -8,7 +8,7 @@ from tests.support.bench import ON_ALERT, on_both
 from tests.support.notifying import Desk
 from tests.support.telemetry import END, TAGS, causes_of, runbook_text
 from whyset.common.errors import ConflictError
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.notifications.retries import requeue
 from whyset.scheduler.definitions import Definition
 from whyset.scheduler.webhooks import Webhook

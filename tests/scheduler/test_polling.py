@@ -14,7 +14,7 @@ from whyset.common.errors import InputError
 from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.incidents.periods import PeriodReport
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.notifications.message import Style, render
 from whyset.notifications.pipeline import release_held
 from whyset.scheduler.definitions import Definition

@@ -29,7 +29,7 @@ from whyset.llm.client import ModelClient
 from whyset.llm.loop import Outcome, ToolResult, think_and_act
 from whyset.llm.masking import Masker
 from whyset.llm.records import ModelCall, ModelStop, NoToolCalls
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.prompts import Message, Prompt
 from whyset.reports.document import Code, Paragraph
 

@@ -14,7 +14,7 @@ from whyset.executor.source import TagSource
 from whyset.executor.sql_text import names_used
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelStop
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.recovery import TagWriter
 from whyset.reports.document import Code, Paragraph

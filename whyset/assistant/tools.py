@@ -17,7 +17,7 @@ from whyset.llm.records import ModelStop
 from whyset.llm.tools import Schema, Tool, closed
 from whyset.localize.measure import Measure
 from whyset.localize.requests import localize_query
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.reports.document import Code, Grid, Heading
 from whyset.runbooks.model import Runbook
 

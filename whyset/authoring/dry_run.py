@@ -7,7 +7,7 @@ from whyset.common.errors import WhysetError
 from whyset.executor.agent import Stuck
 from whyset.executor.source import TagSource
 from whyset.investigator.signals import SignalReader
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.planner.dimensions import Dimensions, strange_values
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.leads import metric_rows

@@ -21,7 +21,7 @@ from whyset.executor.pushdown import (
 from whyset.executor.source import Table, TagSource
 from whyset.i18n import counted
 from whyset.llm.masking import Masker, masked_error
-from whyset.mcp_servers.clickhouse.errors import SILENT, QueryError
+from whyset.mcp_servers.errors import SILENT, QueryError
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
 # In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.

@@ -13,7 +13,7 @@ from whyset.common.tracing import span
 from whyset.executor.source import TagSource
 from whyset.executor.sql_text import _TEXT, _tokens, identifier
 from whyset.llm.masking import Masker, cut, masked_error
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 MAX_DATABASES = 50
 MAX_PAGES = 10

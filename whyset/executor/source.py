@@ -12,7 +12,7 @@ from mcp.types import TextContent
 from pydantic_core import from_json
 
 from whyset.common.tracing import span
-from whyset.mcp_servers.clickhouse.errors import Kind, QueryError
+from whyset.mcp_servers.errors import Kind, QueryError
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from whyset.executor.sql_text import identifier
 from whyset.llm.asker import Asker
 from whyset.llm.masking import cut
 from whyset.llm.records import GoingInCircles, InvalidReply, ModelStop
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 MAX_DRAFTS = 3
 MAX_RENAMES = 4

@@ -22,7 +22,7 @@ from whyset.llm.asker import Asker
 from whyset.llm.masking import Sample, StandIns, cut, whole_words
 from whyset.llm.records import ModelStop
 from whyset.llm.tools import closed
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.rules.result import Hypothesis, Investigation, Lead, Result
 from whyset.runbooks.compiler import CompiledRunbook
 

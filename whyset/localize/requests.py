@@ -12,7 +12,7 @@ from whyset.localize.files import read_csv
 from whyset.localize.measure import Localization, Measure
 from whyset.localize.method import localize
 from whyset.localize.queries import localize_rows, summed
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 DEFAULT_WINDOW = timedelta(minutes=15)
 

@@ -5,7 +5,7 @@ import anyio
 import pytest
 
 from whyset.bootstrap import Services
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 
 @pytest.mark.parametrize(("mcp_token", "sent"), [("", None), ("for-mcp", "Bearer for-mcp")])

@@ -217,10 +217,10 @@ async def test_a_view_with_parameters_is_a_table(tools, backend, database):
 
 @pytest.mark.shared
 def test_no_query_that_users_wrote_fails_to_parse(shared, chdb_path, chdb_admin):
-    from whyset.mcp_servers.clickhouse.errors import QueryError
     from whyset.mcp_servers.clickhouse.guard import Guard
     from whyset.mcp_servers.clickhouse.session import SessionPool
     from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+    from whyset.mcp_servers.errors import QueryError
 
     settings = ClickHouseSettings.embedded(chdb_path)
     guard, pool, outcomes = Guard(settings), SessionPool(settings), Counter()

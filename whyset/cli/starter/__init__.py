@@ -11,7 +11,7 @@ from jinja2 import Environment
 from whyset.bootstrap import Services
 from whyset.cli.csv_tables import identifier
 from whyset.common.errors import InputError, did_you_mean
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 from whyset.runbooks.columns import kind_of_type
 
 _HERE = Path(__file__).parent

@@ -22,8 +22,9 @@ from clickhouse_connect.driver.query import QueryContext
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError
 
-from whyset.mcp_servers.clickhouse.errors import QueryError, explain
+from whyset.mcp_servers.clickhouse.errors import explain
 from whyset.mcp_servers.clickhouse.settings import MIB
+from whyset.mcp_servers.errors import QueryError
 
 _MAX_BLOCK_BYTES = 256 * MIB
 _CHUNK_BYTES = MIB // 4

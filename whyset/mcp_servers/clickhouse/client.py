@@ -6,37 +6,33 @@ chDB lets one process hold a folder. While `serve` holds it, a marker in `WHYSET
 import fcntl
 import json
 import os
-import ssl
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-import anyio
-import httpx2
-from anyio.lowlevel import checkpoint
-from mcp import Client, MCPError
-from mcp.client.streamable_http import streamable_http_client
+from mcp import Client
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, Implementation, InputRequiredResult, Tool
 from pydantic import SecretStr
 
 from whyset.common.errors import InputError
 from whyset.common.settings import Settings
-from whyset.mcp_servers.clickhouse.database import JsonLinesSink
-from whyset.mcp_servers.clickhouse.errors import SILENT, QueryError
-from whyset.mcp_servers.clickhouse.server import ClickHouseServer, tool_error
+from whyset.mcp_servers.audit import JsonLinesSink
+from whyset.mcp_servers.clickhouse.server import ClickHouseServer
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings, QueryLimit
+from whyset.mcp_servers.client import Remote, bearer, in_process
+from whyset.mcp_servers.errors import QueryError
+from whyset.mcp_servers.tools import tool_error
 from whyset.mcp_servers.transport import caller_of
 
 _MARKER = "serve.json"
 
-_CONNECT_SECONDS = 5
 # The server stops a slow query itself, so a little after that, one that has not answered has gone silent.
 GRACE_SECONDS = 10
 
@@ -52,7 +48,7 @@ class Holder:
     database: str | None
 
     def remote(self, seconds: float) -> "Remote":
-        return Remote(self.url, SecretStr(self.token), seconds, "`whyset serve`, which has the data,")
+        return Remote(self.url, bearer(SecretStr(self.token)), seconds, "`whyset serve`, which has the data,")
 
 
 @contextmanager
@@ -114,7 +110,7 @@ class DataLink:
 
     @cached_property
     def remote(self) -> "Remote":
-        return Remote(str(self._settings.mcp_url), self._settings.mcp_token, self.deadline)
+        return Remote(str(self._settings.mcp_url), bearer(self._settings.mcp_token), self.deadline)
 
     @cached_property
     def deadline(self) -> float:
@@ -146,81 +142,11 @@ class DataLink:
         """Decided at each call, since a `serve` comes and goes. Raises QueryError."""
         if holder := self.holder:
             return holder.remote(self.deadline).connect()
-        return _in_process(server) if (server := self.server) else self.remote.connect()
+        return in_process(server) if (server := self.server) else self.remote.connect()
 
     def close(self) -> None:
         if self._server and not self._given_server:
             self._server.close()
-
-
-@asynccontextmanager
-async def _in_process(server: ClickHouseServer) -> AsyncIterator[Client]:
-    is_closed = False
-    try:
-        async with Client(server, validate_tool_results=False, cache=None) as client:
-            yield client
-    except* MCPError:
-        is_closed = True
-    if is_closed:
-        # A cancellation can reach the server's task first, and must not be taken for a failure.
-        await checkpoint()
-        raise QueryError("transient", "The MCP server closed the connection.")
-
-
-class Remote:
-    """The tools of another process."""
-
-    def __init__(
-        self, url: str, token: SecretStr | None, seconds: float, name: str = "The MCP server at WHYSET_MCP_URL"
-    ) -> None:
-        self._url, self._seconds, self._name = url, seconds, name
-        self._headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
-
-    @asynccontextmanager
-    async def connect(self, info: Implementation | None = None) -> AsyncIterator[Client]:
-        """Raises QueryError. The deadline is for all that is done with the client, since pings renew a read's."""
-        with anyio.move_on_after(self._seconds) as deadline:
-            async with self._connect(info) as client:
-                yield client
-        if deadline.cancelled_caught:
-            advice = "Run `whyset doctor`. If its queries may take longer, raise WHYSET_MCP_TIMEOUT."
-            raise QueryError(
-                "transient", f"{self._name} did not answer within {self._seconds:g} s. {advice}", policy=SILENT
-            )
-
-    @asynccontextmanager
-    async def _connect(self, info: Implementation | None) -> AsyncIterator[Client]:
-        failure: BaseException | None = None
-        try:
-            async with httpx2.AsyncClient(
-                headers=self._headers,
-                timeout=httpx2.Timeout(self._seconds + 1, connect=_CONNECT_SECONDS),
-                verify=_certificates(),
-                event_hooks={"response": [_refuse_for_good]},
-            ) as http:
-                transport = streamable_http_client(self._url, http_client=http, max_sse_event_size=None)
-                async with Client(transport, client_info=info, validate_tool_results=False, cache=None) as client:
-                    yield client
-        except* QueryError as refusals:
-            failure = refusals
-        except* (MCPError, httpx2.HTTPError, OSError):
-            failure = failure or QueryError("transient", f"{self._name} can't be reached. Run `whyset doctor`.")
-        while isinstance(failure, BaseExceptionGroup):
-            failure = failure.exceptions[0]
-        if failure:
-            raise failure
-
-
-async def _refuse_for_good(response: httpx2.Response) -> None:
-    """The SDK folds every HTTP status into one error, and these are not worth a retry."""
-    if response.request.method == "POST" and response.status_code in (401, 403, 404, 421):
-        advice = "Check WHYSET_MCP_URL (it ends in /mcp) and WHYSET_MCP_TOKEN."
-        raise QueryError("unavailable", f"The MCP server answered HTTP {response.status_code}. {advice}")
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
 
 
 class Relay:

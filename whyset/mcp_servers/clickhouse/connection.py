@@ -16,8 +16,9 @@ from clickhouse_connect.driver.client import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError
 from urllib3.exceptions import HTTPError
 
-from whyset.mcp_servers.clickhouse.errors import QueryError, explain
+from whyset.mcp_servers.clickhouse.errors import explain
 from whyset.mcp_servers.clickhouse.settings import IN_MEMORY, ClickHouseSettings
+from whyset.mcp_servers.errors import QueryError
 
 # The driver's warnings repeat the errors that we report, and would otherwise land on stderr.
 logging.getLogger("clickhouse_connect").addHandler(logging.NullHandler())

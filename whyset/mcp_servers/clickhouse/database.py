@@ -4,30 +4,27 @@ import asyncio
 import io
 import json
 import logging
-import os
 import threading
-import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from whyset.mcp_servers.audit import AuditSink, Caller, audited
 from whyset.mcp_servers.clickhouse.blocks import read_blocks
 from whyset.mcp_servers.clickhouse.connection import explained_failures
-from whyset.mcp_servers.clickhouse.errors import QueryError, timed_out
+from whyset.mcp_servers.clickhouse.errors import timed_out
 from whyset.mcp_servers.clickhouse.guard import Guard
 from whyset.mcp_servers.clickhouse.parameters import bind
-from whyset.mcp_servers.clickhouse.results import Budget, QueryResult, cut
+from whyset.mcp_servers.clickhouse.results import Budget, QueryResult
 from whyset.mcp_servers.clickhouse.sandbox import confine_thread, engine_threads
 from whyset.mcp_servers.clickhouse.session import Session, SessionPool
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
-from whyset.mcp_servers.clickhouse.syntax import MAX_QUERY_BYTES, without_semicolons
+from whyset.mcp_servers.clickhouse.syntax import without_semicolons
+from whyset.mcp_servers.errors import QueryError
 
 _ROWS_AT_ONCE = 4_096
 
@@ -35,50 +32,6 @@ logger = logging.getLogger(__name__)
 
 _KILL_PAUSES = (0.05, 0.2, 0.5, 1, 2, 4)
 _HEALTH_SECONDS = 5
-_AUDITED_PARAM_BYTES = 1_024
-
-
-@dataclass(frozen=True)
-class Caller:
-    name: str  # who the transport's authentication says it is
-    client: str | None  # what the MCP client calls itself: a hint, not proof
-    tool: str
-
-
-@dataclass(frozen=True)
-class AuditRecord:
-    time: str
-    caller: str
-    client: str | None
-    tool: str
-    sql: str
-    params: dict[str, object]
-    rows: int
-    truncated: bool
-    seconds: float
-    outcome: str  # "ok", "cancelled", or the kind of the error
-    policy: str | None
-
-
-AuditSink = Callable[[AuditRecord], None]
-
-
-class JsonLinesSink:
-    """Appends to a file that only its owner can read."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().absolute()
-
-    def __call__(self, record: AuditRecord) -> None:
-        line = json.dumps(vars(record), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-        if not self.path.parent.is_dir():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        # One write in append mode keeps several processes' lines whole. Opening each time survives log rotation.
-        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        try:
-            os.write(descriptor, line)
-        finally:
-            os.close(descriptor)
 
 
 class Job:
@@ -243,37 +196,11 @@ class Database:
     async def _audited(
         self, caller: Caller, sql: str, params: Mapping[str, Any], work: Callable[[Job], QueryResult]
     ) -> QueryResult:
-        began, clock = datetime.now(UTC), time.monotonic()
-        result, outcome, policy = None, "error", None
-        try:
+        with audited(self._audit, caller, sql, params) as outcome:
             _check_text(sql, params)
             result = await self._within_deadline(work)
-            outcome = "ok"
-            return result
-        except QueryError as error:
-            outcome, policy = error.kind, error.policy
-            raise
-        except asyncio.CancelledError:
-            outcome = "cancelled"
-            raise
-        finally:
-            record = AuditRecord(
-                time=began.isoformat(timespec="milliseconds"),
-                caller=caller.name,
-                client=caller.client,
-                tool=caller.tool,
-                sql=sql if len(sql) <= MAX_QUERY_BYTES else cut(sql, MAX_QUERY_BYTES),
-                params={name: _brief(value) for name, value in params.items()},
-                rows=result.row_count if result else 0,
-                truncated=bool(result and result.truncated),
-                seconds=round(time.monotonic() - clock, 4),
-                outcome=outcome,
-                policy=policy,
-            )
-            try:
-                self._audit(record)
-            except OSError as error:  # A full disk must not stop a diagnosis.
-                logger.error("An audit record was not written: %s", error)
+            outcome.rows, outcome.truncated = result.row_count, result.truncated
+        return result
 
     async def _within_deadline(self, work: Callable[[Job], QueryResult]) -> QueryResult:
         job = Job()
@@ -312,8 +239,3 @@ def _check_text(sql: str, params: Mapping[str, Any]) -> None:
         to_json([sql, params])
     except PydanticSerializationError:
         raise QueryError("query", "The query or its params hold broken Unicode or nest too deeply.") from None
-
-
-def _brief(value: object) -> object:
-    text = repr(value)
-    return value if len(text) <= _AUDITED_PARAM_BYTES else cut(text, _AUDITED_PARAM_BYTES)

@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import Any
 
 from whyset.mcp_servers.clickhouse import policies
-from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
 from whyset.mcp_servers.clickhouse.session import Account, Session, fetch_rows
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.clickhouse.syntax import (
@@ -26,6 +25,7 @@ from whyset.mcp_servers.clickhouse.syntax import (
     text_of,
     tokenize,
 )
+from whyset.mcp_servers.errors import QueryError, refusal
 
 _FRESH_SECONDS = 60
 _MAX_REMEMBERED = 10_000

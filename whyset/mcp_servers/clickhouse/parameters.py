@@ -9,7 +9,7 @@ from clickhouse_connect.datatypes.registry import get_from_name
 from clickhouse_connect.driver.binding import bind_query, format_bind_value
 from clickhouse_connect.driver.exceptions import ClickHouseError, ProgrammingError
 
-from whyset.mcp_servers.clickhouse.errors import QueryError
+from whyset.mcp_servers.errors import QueryError
 
 _TIME_TYPE = re.compile(r"(?:(?:Nullable|LowCardinality|Array)\(\s*)*DateTime(?:32|(64)(?:\(\s*(\d))?)?", re.IGNORECASE)
 _INSTANT = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?)(?:[.,](\d{1,9})\d*)?(Z|[+-]\d\d(?::?\d\d){0,2})", re.I)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-CUT_MARK = "…[cut]"
+from whyset.mcp_servers.audit import CUT_MARK, cut
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,3 @@ def _shortened(row: Sequence[Any], room: int) -> list[Any]:
             cells[index] = cut(cells[index], share)
         room -= min(sizes[index], share)
     return cells
-
-
-def cut(value: Any, size: int) -> str:
-    """The start of a value as marked text, taking at most `size` bytes of JSON."""
-    text = (value if isinstance(value, str) else to_json(value).decode())[:size]
-    while text and (length := len(to_json(text + CUT_MARK))) > size:
-        text = text[: min(len(text) - 1, len(text) * max(size, 0) // length)]
-    return text + CUT_MARK

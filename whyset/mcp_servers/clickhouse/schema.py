@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from whyset.common.errors import did_you_mean
-from whyset.mcp_servers.clickhouse.database import Caller, Database
-from whyset.mcp_servers.clickhouse.errors import QueryError, refusal
-from whyset.mcp_servers.clickhouse.results import Budget, cut
+from whyset.mcp_servers.audit import Caller, cut
+from whyset.mcp_servers.clickhouse.database import Database
+from whyset.mcp_servers.clickhouse.results import Budget
 from whyset.mcp_servers.clickhouse.settings import MIB
+from whyset.mcp_servers.errors import QueryError, refusal
 
 MAX_PAGE_SIZE = 500
 _PAGE_BYTES = MIB

@@ -12,8 +12,8 @@ from typing import Any
 from clickhouse_connect.driver.client import Client
 
 from whyset.mcp_servers.clickhouse.connection import explained_failures, open_client, spare_engine
-from whyset.mcp_servers.clickhouse.errors import QueryError
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
+from whyset.mcp_servers.errors import QueryError
 
 LIMITS = ("max_execution_time", "max_memory_usage", "max_rows_to_read")
 STOP_ON_HANG_UP = "cancel_http_readonly_queries_on_client_close"

@@ -14,8 +14,9 @@ from typing import Any
 from clickhouse_connect.driver.client import Client
 
 from whyset.mcp_servers.clickhouse.connection import explained_failures
-from whyset.mcp_servers.clickhouse.errors import QueryError, explain, refusal
+from whyset.mcp_servers.clickhouse.errors import explain
 from whyset.mcp_servers.clickhouse.session import fetch_rows
+from whyset.mcp_servers.errors import QueryError, refusal
 
 Node = dict[str, Any]
 

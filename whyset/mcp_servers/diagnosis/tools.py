@@ -19,9 +19,9 @@ from whyset.bootstrap import Services
 from whyset.common.errors import InputError, NotFoundError, WhysetError, did_you_mean
 from whyset.common.steps import Step
 from whyset.localize.measure import Localization, Measure
-from whyset.mcp_servers.clickhouse.server import READ_ONLY
 from whyset.mcp_servers.diagnosis.records import Records
 from whyset.mcp_servers.diagnosis.resources import RunbookList, RunbookSummary, RunbookText, offer_runbooks
+from whyset.mcp_servers.tools import READ_ONLY
 from whyset.mcp_servers.transport import caller_of
 from whyset.rules.explain import Explanation
 from whyset.rules.facts import FactState

@@ -1,0 +1,1 @@
+"""Read-only Prometheus, as MCP tools."""
