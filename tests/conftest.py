@@ -17,7 +17,7 @@ pytest_plugins = [
 ]
 
 SHARED = Path(__file__).parents[2] / "shared"
-SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "OTEL_")
+SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "PROMETHEUS_", "OTEL_")
 REQUIRE_PROGRAMS = bool(os.environ.get("WHYSET_TEST_REQUIRE_PROGRAMS"))
 
 

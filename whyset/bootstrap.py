@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from whyset.executor.source import TagSource
     from whyset.mcp_servers.clickhouse.client import DataLink
     from whyset.mcp_servers.clickhouse.server import ClickHouseServer
+    from whyset.mcp_servers.prometheus.server import PrometheusLink
     from whyset.rules.problems import Problem
     from whyset.runbooks.compiler import CompiledRunbook
     from whyset.runbooks.library import Library
@@ -98,10 +99,24 @@ class Services:
     @property
     @_once
     def source(self) -> TagSource:
+        from whyset.executor.promql_source import PrometheusSource
         from whyset.executor.source import ClickHouseSource
+        from whyset.executor.sources import Sources
+        from whyset.executor.tool_source import ToolSource
+        from whyset.mcp_servers.others import read_servers
 
         self.data.has_data()  # A wrong setting is named now, and not as the failure of each query.
-        return ClickHouseSource(self.data.connect)
+        tools = ToolSource(lambda: read_servers(self.settings.mcp_servers), self.data.audit)
+        return Sources(ClickHouseSource(self.data.connect), PrometheusSource(self.prometheus.connect), tools)
+
+    @property
+    @_once
+    def prometheus(self) -> PrometheusLink:
+        from whyset.mcp_servers.prometheus.server import PrometheusLink
+        from whyset.mcp_servers.prometheus.settings import PrometheusSettings
+
+        remote = self.data.remote if self.settings.mcp_url else None
+        return PrometheusLink(self._group(PrometheusSettings), self.data.audit, remote)
 
     @property
     @_once

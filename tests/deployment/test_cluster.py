@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import anyio
 import pytest
 import yaml
-from pydantic import SecretStr
 
 from tests.deployment.conftest import ROOT
 from tests.support.services import free_port, wait_for

@@ -127,7 +127,7 @@ def test_without_dimensions_keys_other_than_the_alerting_ones_are_accepted(write
         ([{"sql": f"{GOOD} LIMIT 1"}] * 2, "repeated SQL that had failed"),
         (
             [Say('{"sql": "SEL', finish_reason="length")] * 2,
-            "output cut at the token limit (raise LLM_MAX_OUTPUT_TOKENS), so",
+            "token limit .*, so invalid JSON",
         ),
     ],
 )

@@ -21,7 +21,6 @@ def compiled(rules=RULES, **parts):
         ({"Alerting": MAIN + " AND isp = '${isp}'"}, "variable ${isp}"),
         ({"Cpu": MAIN + " AND isp LIKE '%$isp%'"}, "variable $isp"),
         ({"Cpu": MAIN + " AND isp IN (${isp:sqlstring})"}, "variable ${isp:sqlstring}"),
-        ({"Cpu": "SELECT pop FROM metrics WHERE $__timeFilter(ts)"}, "variable $__timeFilter"),
         ({"Cpu": MAIN + " AND isp = '[[isp]]'"}, "variable [[isp]]"),
         ({"Cpu": MAIN + " AND isp = '{{ isp }}'"}, "variable {{ isp }}"),
         ({"Cpu": "SELECT pop FROM metrics WHERE ts > '{start:String}'"}, "in quotes"),

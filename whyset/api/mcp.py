@@ -36,6 +36,7 @@ class ServiceTools(ToolServer):
         self._settings = services.settings
         self._data = services.data.server or Relay(services.data.remote)
         add_diagnosis_tools(self, services)
+        services.prometheus.add_tools_to(self)
 
     async def list_tools(self) -> list[Tool]:
         return [*await super().list_tools(), *await self._data.list_tools()]

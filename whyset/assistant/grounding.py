@@ -18,6 +18,7 @@ from whyset.planner.dimensions import Dimensions
 from whyset.planner.fetcher import Fetcher
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.non_sql import non_sql
 
 
 def present(given: str | None, runbooks: list[CompiledRunbook]) -> datetime:
@@ -32,7 +33,11 @@ async def survey(
     """Runbooks that share a dimensions query share its one run."""
     wanted = {each.runbook.name: (each.runbook, _window(each.runbook, text, now)) for each in runbooks}
     places = {
-        name: (runbook.dimensions, runbook.key, window if "{" in runbook.dimensions else None)
+        name: (
+            runbook.dimensions,
+            runbook.key,
+            window if "{" in runbook.dimensions or non_sql(runbook.dimensions) else None,
+        )
         for name, (runbook, window) in wanted.items()
         if runbook.dimensions
     }

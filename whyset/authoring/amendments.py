@@ -14,6 +14,7 @@ from whyset.rules.plan import Plan, Rule
 from whyset.rules.printer import print_set, quote
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook
 from whyset.runbooks.model import Runbook, RunbookError
+from whyset.runbooks.non_sql import as_markdown
 from whyset.runbooks.reader import parse_runbook, tidy_lines, with_notation, with_tag_written
 
 _PLACES_TRIED = 30
@@ -30,7 +31,7 @@ def amended(
     runbook, say = base.runbook, Words(base.language)
     lines = tidy_lines(runbook.text, runbook.file)
     if condition.tag:
-        tag = f"### {condition.tag}\n{condition.description}\n```sql\n{condition.sql}\n```"
+        tag = f"### {condition.tag}\n{condition.description}\n{as_markdown(condition.sql)}"
         lines = with_tag_written(lines, tag, runbook.file)
     if condition.culprit and cause not in runbook.causes:
         lines = _with_culprit(lines, cause, condition.culprit)

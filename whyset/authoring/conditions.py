@@ -1,5 +1,6 @@
 """From a lead to the test that would have caught its keys: a tag, and a threshold between the faulty and the usual."""
 
+import json
 import math
 import re
 from collections.abc import Collection, Iterable
@@ -17,12 +18,15 @@ from whyset.common.errors import InputError, WhysetError
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.arrivals import key_text
 from whyset.executor.pushdown import as_subquery
+from whyset.executor.source import Ask
 from whyset.executor.sql_text import identifier, names_used
 from whyset.investigator.signals import SignalQuery, SignalReader
+from whyset.mcp_servers.prometheus.promql import selectors_of
 from whyset.planner.fetcher import Fetcher
 from whyset.rules.printer import quote
 from whyset.rules.result import SILENCE, Lead
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.non_sql import PromQuery, non_sql
 
 _DAY = 86_400
 _WINDOW_EDGE = re.compile(r"\{\s*(start|end)\s*:[^{}]*\}")
@@ -51,11 +55,25 @@ class _Reading:
     looks_back: int = 0
 
     @property
+    def promql(self) -> PromQuery | None:
+        """A series has one value, so its tag gives the level over the usual one, and not both."""
+        return query if isinstance(query := non_sql(self.query.sql), PromQuery) else None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        key = tuple(name for name, _ in self.query.key_columns)
+        return self.promql.labels[: len(key)] or key if self.promql else key
+
+    @property
     def field(self) -> str:
-        return "high" if self.is_up else "low"
+        return "times_usual" if self.promql and self.looks_back else "high" if self.is_up else "low"
 
     @property
     def sql(self) -> str:
+        if promql := self.promql:
+            now = self._quantile(promql, 0.85 if self.is_up else 0.15, 0)
+            ratio = f"{now}\n/ ({self._quantile(promql, 0.5, self.looks_back)} > 0)"
+            return promql.with_promql(ratio if self.looks_back else now, self.field).text
         key = ", ".join(identifier(name) for name, _ in self.query.key_columns)
         # As for a lead, a fifth of the window must be that far out.
         now = self._select(key, 0.85 if self.is_up else 0.15, self.field, 0)
@@ -66,6 +84,10 @@ class _Reading:
             f"SELECT {key}, {self.field}, usual\nFROM {_nested(now)} AS recent\n"
             f"JOIN {_nested(before)} AS earlier USING ({key})"
         )
+
+    def _quantile(self, query: PromQuery, part: float, back: int) -> str:
+        mean = f"avg by ({', '.join(self.labels)}) (\n{indent(query.promql, '  ')}\n)"
+        return f"quantile_over_time({part}, {mean}[$__range:1m]{f' offset {back}s' if back else ''})"
 
     def _select(self, key: str, part: float, name: str, back: int) -> str:
         time = identifier(self.query.time)
@@ -121,6 +143,13 @@ class ConditionWriter:
     async def _of_a_stranger(self, lead: Lead, origin: str) -> Condition:
         """No relation leads to the origin, so the tag is about that one key, and has a row when it is in trouble."""
         own, query = await self._of_signal(lead, [origin]), await self._query_of(lead.signal, [origin])
+        if isinstance(tag := non_sql(own.sql), PromQuery):
+            labels, the_key = _Reading(query, lead.signal, True).labels, "vector(1)"
+            for label, value in zip(labels, lead.where.values(), strict=True):
+                the_key = f'label_replace({the_key}, "{label}", {json.dumps(value, ensure_ascii=False)}, "", "")'
+            promql = f"({tag.promql}) {own.test.partition(' ')[2]}\nand on ({', '.join(labels)}) {the_key}"
+            sql = tag.with_promql(promql, tag.value).text
+            return replace(own, test=self._say("{tag} is not empty", tag=own.tag), sql=sql)
         values = (exp.Literal.string(each).sql("clickhouse") for each in lead.where.values())
         tests = [
             f"toString({identifier(name)}) = {each}" for (name, _), each in zip(query.key_columns, values, strict=True)
@@ -141,7 +170,8 @@ class ConditionWriter:
             reading = replace(reading, looks_back=back)
             ratios = {key: sign * now / usual for key, (now, usual) in (await self._rows(reading)).items() if usual > 0}
             if (limit := self._between(ratios, faulty, sign)) is not None:
-                test = f"{field} {above} {_plain(sign * limit)} * {name}.usual"
+                test = f"{name}.{reading.field} {above} {_plain(sign * limit)}"
+                test += "" if reading.promql else f" * {name}.usual"
                 return Condition(test, name, description, reading.sql, sign * limit)
         raise InputError(f"No threshold on {lead.signal} sets these keys apart from healthy ones. Try another lead.")
 
@@ -167,9 +197,15 @@ class ConditionWriter:
         raise InputError(f"No query of `signals` gives {signal} for these keys any more.")
 
     async def _rows(self, reading: _Reading) -> dict[str, list[float]]:
-        if isinstance(table := await self._fetcher.execute(Subtask("threshold", reading.sql)), Stuck):
+        subtask = Subtask("threshold", reading.sql, ask=Ask(self._runbook.key_columns))
+        if isinstance(table := await self._fetcher.execute(subtask), Stuck):
             raise WhysetError(f"The tag for {reading.signal} fails. {table.reason}")
         width = len(reading.query.key_columns)
+        if reading.promql:
+            usual = [1.0] if reading.looks_back else []
+            table = replace(
+                table, rows=[[*row[:width], row[table.columns.index(reading.field)], *usual] for row in table.rows]
+            )
         rows = {key_text(row[:width]): [float(each) for each in row[width:]] for row in table.rows if None not in row}
         return {key: row for key, row in rows.items() if all(map(math.isfinite, row))}
 
@@ -194,11 +230,16 @@ def is_a_symptom(runbook: Runbook, lead: Lead) -> bool:
         return False
     made_of = {lead.signal}
     for sql in runbook.signals:
+        if isinstance(query := non_sql(sql), PromQuery):
+            metrics = {each.name for each in selectors_of(query.promql, frozenset()) or ()}
+            made_of = metrics if lead.signal in (query.value, *metrics) else made_of
+            continue
         with suppress(SqlglotError):
             for alias in parse_one(sql, read="clickhouse").find_all(exp.Alias):
                 if alias.alias == lead.signal:
                     made_of = {column.name for column in alias.find_all(exp.Column)} or made_of
-    return made_of <= names_used(runbook.tag(runbook.main_tag).sql or "")
+    main = runbook.tag(runbook.main_tag).sql or ""
+    return made_of <= (set(re.findall(r"[\w:]+", main)) if non_sql(main) else names_used(main))
 
 
 def _nested(sql: str) -> str:

@@ -18,18 +18,21 @@ from whyset.rules.plan import Contains
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook, problem_with
 from whyset.runbooks.model import Runbook, Tag
+from whyset.runbooks.non_sql import PromQuery, non_sql
+from whyset.runbooks.queries import takes_keys
 from whyset.store.runs import Request
 
-_FIX_SQL = "Correct the SQL."
+_FIX_SQL = "Correct the query."
 
 
 async def dry_run(compiled: CompiledRunbook, request: Request, source: TagSource) -> list[Problem]:
     """Raises WhysetError if the database can't be reached, which is no fault of the runbook."""
+    runbook, plan = compiled.runbook, compiled.plan
     try:
-        await source.query("SELECT 1", {})
+        if not all(non_sql(runbook.tag(name).sql) for name in plan.tags):
+            await source.query("SELECT 1", {})
     except QueryError as error:
         raise WhysetError(str(error)) from None
-    runbook, plan = compiled.runbook, compiled.plan
     fetcher = Fetcher(runbook, request.window, source, plan=plan)
     problems: list[Problem] = []
     facts: dict[str, Fact] = {}
@@ -94,17 +97,22 @@ async def _try_tag(fetcher: Fetcher, runbook: Runbook, tag: Tag, facts: dict[str
     if not tag.sql:
         return [Problem.warning("no-sql", here, f"{tag.name} has no SQL.", "Add a ```sql block under its heading.")]
     problems = []
-    if (data := await fetcher.data_of(tag)).is_broken:
+    data = await fetcher.data_of(tag)
+    if data.is_broken or (data.is_unreadable and non_sql(tag.sql)):
         problems.append(Problem.error("dry-run", here, f"{tag.name}: {data.stale}", _FIX_SQL))
     elif data.stale:
         fix = "Check ingestion. If its rows come only when something happens, write `freshness: none` under the tag."
         problems.append(Problem.warning("stale", here, f"{tag.name}: {data.stale}", fix))
-    table = await fetcher.rows_of(tag, None)
+    # A tool may insist on keys.
+    some_keys = frozenset(facts[runbook.main_tag].rows if runbook.main_tag in facts else ()) or frozenset([runbook.key])
+    is_asked_for_keys = takes_keys(tag.sql) and tag.name != runbook.main_tag
+    table = await fetcher.rows_of(tag, some_keys if is_asked_for_keys else None)
     fact = Fact.unknown(table.reason) if isinstance(table, Stuck) else await fetcher.fact_from(tag, table)
     if isinstance(table, Stuck) or fact.state != "fetched":
         return [*problems, Problem.error("dry-run", here, f"{tag.name} fails a dry run. {fact.reason}", _FIX_SQL)]
     facts[tag.name] = fact
-    if fact.records is None and (extra := table.columns[len(runbook.first_columns(tag)) + 1 :]):
+    extra = table.columns[len(runbook.first_columns(tag)) + 1 :]
+    if fact.records is None and extra and not isinstance(non_sql(tag.sql), PromQuery):
         message = f"{tag.name} has columns after its detail, which no rule sees: {', '.join(extra)}."
         problems.append(
             Problem.warning("extra-columns", here, message, f"Test one, as {tag.name}.{extra[0]}, or remove them.")

@@ -11,8 +11,9 @@ from whyset.common.threads import run_apart
 from whyset.common.times import window_between
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.pushdown import as_subquery
-from whyset.executor.source import Table, TagSource
+from whyset.executor.source import Ask, Table, TagSource
 from whyset.executor.sql_text import words
+from whyset.mcp_servers.prometheus.promql import selectors_of
 from whyset.planner.fetcher import Fetcher
 from whyset.planner.records import field_faults, keyed, with_records
 from whyset.rules.facts import Fact
@@ -20,6 +21,7 @@ from whyset.rules.place import Place
 from whyset.rules.problems import Problem
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.model import NOT_JUDGED
+from whyset.runbooks.non_sql import PromQuery, ToolQuery, non_sql
 from whyset.runbooks.queries import front_matter_queries
 
 _OPENINGS = ("select", "with", "from", "(")
@@ -39,14 +41,20 @@ def unrunnable(
     known = {sql for _, sql, _, _ in _queries(live)} if live else set()
     # A new rule may misread the fields of an old query.
     known -= set() if live and live.plan == new.plan else {new.runbook.tag(name).sql for name in new.plan.fields}
-    doubted = [each for each in _queries(new) if each[1] not in known and not (syntax_only and _parses(each[1]))]
+    changed = [each for each in _queries(new) if each[1] not in known]
+    doubted = [each for each in changed if not ((syntax_only or non_sql(each[1])) and _parses(each[1]))]
     source = open_source() if doubted else None
     window = window_between(None, None, new.runbook.window, new.runbook.delay)
     fetcher = Fetcher(new.runbook, window, source) if source else None
     problems, shapes = [], {}
     for name, sql, place, file in doubted:
-        fault = "" if (words(sql) or [""])[0] in _OPENINGS else "It should start with SELECT or WITH."
-        if fetcher and not fault and not fetcher.met_outage:
+        query = non_sql(sql)
+        fault = "" if query or (words(sql) or [""])[0] in _OPENINGS else "It should start with SELECT or WITH."
+        if fetcher and isinstance(query, PromQuery):
+            # Prometheus can only be asked by running it.
+            outcome = run_apart(partial(fetcher.execute, Subtask(name, sql, ask=Ask((), "labels"))))
+            fault = outcome.reason if isinstance(outcome, Stuck) and "parse error" in outcome.reason else ""
+        elif fetcher and not (query or fault or fetcher.met_outage):
             outcome = run_apart(partial(fetcher.execute, Subtask(name, f"DESCRIBE {as_subquery(sql)}")))
             if (
                 isinstance(outcome, Stuck)
@@ -59,13 +67,17 @@ def unrunnable(
                 width = len(new.runbook.first_columns(new.runbook.tag(name)))
                 shapes[name] = with_records(Fact("fetched"), keyed(table, width), new.runbook.zone)
         if fault:
-            problem = Problem.error("dry-run", place, f"The SQL of {name} can't run. {fault}", "Correct it.")
+            problem = Problem.error(
+                "dry-run", place, f"The {'query' if query else 'SQL'} of {name} can't run. {fault}", "Correct it."
+            )
             problems.append(replace(problem, file=file))
     return problems + field_faults(new, shapes)
 
 
 def _parses(sql: str) -> bool:
-    """sqlglot refuses some sound SQL, so only its yes is believed."""
+    """Our parsers refuse some sound queries, so only their yes is believed."""
+    if query := non_sql(sql):
+        return isinstance(query, ToolQuery) or selectors_of(query.promql, frozenset()) is not None
     try:
         return [isinstance(each, exp.Query) for each in parse(sql, read="clickhouse") if each] == [True]
     except (SqlglotError, RecursionError):

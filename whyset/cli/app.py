@@ -55,6 +55,7 @@ for command in (
     project.doctor,
 ):
     app.command()(command)
+app.command("import")(project.import_tags)
 app.command("eval")(questions.evaluate)
 app.add_typer(incidents.app, name="incidents")
 app.add_typer(tokens.app, name="token")

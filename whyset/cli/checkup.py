@@ -19,9 +19,12 @@ from whyset.common.settings import (
     ServiceSettings,
     Settings,
 )
+from whyset.executor.source import McpSource
+from whyset.executor.tool_source import find_tool
 from whyset.i18n import counted
 from whyset.llm.abilities import try_model
 from whyset.llm.settings import ModelSettings
+from whyset.mcp_servers.others import read_servers
 from whyset.store.health import require_writable
 
 State = Literal["ok", "warning", "failed", "skipped"]
@@ -78,6 +81,8 @@ def _checks(settings: Settings) -> dict[str, tuple[Check, str]]:
         "database": (_database, f"Check {state}."),
         "redis": (_redis, "Check WHYSET_REDIS_URL, and that the server is up."),
         "data": (_data, f"Check {data}."),
+        "prometheus": (_prometheus, "Check PROMETHEUS_URL, and its token or password."),
+        "sources": (_sources, "Check the file that WHYSET_MCP_SERVERS names, and that each server is up."),
         "runbooks": (_runbooks, _FIX_SETTING),
         "model": (_model, "Check LLM_BASE_URL, LLM_MODEL and LLM_API_KEY."),
         "workers": (_workers, _FIX_SETTING),
@@ -119,6 +124,8 @@ def _data(services: Services) -> Outcome:
         place = f"{data.host}, as {data.user}"
     elif data.chdb_folder:
         place = f"chDB at {data.chdb_data_path}"
+    elif services.prometheus.server:
+        return "skipped", "No ClickHouse is configured, so tags can't be SQL.", ""
     else:
         fix = "Set CLICKHOUSE_HOST, CHDB_DATA_PATH or WHYSET_MCP_URL. To look around first: `whyset serve --demo`."
         return "warning", "No telemetry is configured.", fix
@@ -128,6 +135,30 @@ def _data(services: Services) -> Outcome:
     if warnings := reply.get("warnings"):
         return "warning", " ".join([message, *warnings]), "Change the account's profile: see docs/deployment.md."
     return "ok", message, ""
+
+
+def _prometheus(services: Services) -> Outcome:
+    if not services.prometheus.server:
+        return "skipped", "PROMETHEUS_URL is not set.", ""
+    asked = McpSource(services.prometheus.connect).call("prometheus_query", {"query": "count_values('up', up)"})
+    series = asyncio.run(asyncio.wait_for(asked, _DATA_SECONDS))["series"]
+    targets = {each["labels"]["up"]: each["values"][0][1] for each in series}
+    message = f"It answers. Targets up: {targets.get('1', 0)}. Down: {targets.get('0', 0)}."
+    return ("warning", message, "PromQL tags are unknown for their keys.") if "0" in targets else ("ok", message, "")
+
+
+def _sources(services: Services) -> Outcome:
+    if not (servers := read_servers(services.settings.mcp_servers)):
+        return "skipped", "No other MCP server is listed in WHYSET_MCP_SERVERS.", ""
+
+    async def require_tools() -> None:
+        for name, server in servers.items():
+            async with server.connect(name) as client:
+                for tool in server.tools:
+                    await find_tool(client, name, tool)
+
+    asyncio.run(require_tools())
+    return "ok", " ".join(f"{name} has {some(server.tools)}." for name, server in servers.items()), ""
 
 
 def _runbooks(services: Services) -> Outcome:

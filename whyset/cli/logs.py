@@ -14,7 +14,7 @@ from structlog.typing import EventDict, Processor
 from whyset.common.errors import InputError
 from whyset.common.settings import LogSettings
 
-_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|_KEY)")
+_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|PROMETHEUS|LLM)_\w*(TOKEN|PASSWORD|SECRET|_KEY)")
 _IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
 _SHAPES = (r"whyset_[\w-]{43}", r"(?<=Bearer )\S+", _IN_URL.pattern, r"(?:(?<=token=)|(?<=key=)|(?<=sign=))[^\s&'\"]+")
 # A shorter one would strike out ordinary words, and so give itself away.
@@ -67,7 +67,7 @@ def _configured_secrets() -> list[str]:
     for name, value in [*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items()]:
         if value and _SECRET_SETTING.fullmatch(name):
             secrets.append(value.strip())
-        elif value and name.upper().startswith(("WHYSET_", "LLM_")) and (found := _IN_URL.search(value)):
+        elif value and name.upper().startswith(("WHYSET_", "PROMETHEUS_", "LLM_")) and (found := _IN_URL.search(value)):
             secrets += [found[1], unquote(found[1])]
     return secrets
 

@@ -1,4 +1,4 @@
-"""Commands for setting up: init, load and doctor."""
+"""Commands for setting up: init, import, load and doctor."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,7 @@ from whyset.cli.options import JsonOption
 from whyset.common.errors import InputError
 from whyset.i18n import counted
 
-_PARTS = "database, redis, data, runbooks, model, workers, notifications or tokens"
+_PARTS = "database, redis, data, prometheus, sources, runbooks, model, workers, notifications or tokens"
 
 
 def init(
@@ -32,6 +32,55 @@ def init(
     print("\nEdit the runbook, then:")
     for command in ("plan {} --dry-run", "test {}", "diagnose {}"):
         print("  whyset", command.format(shlex.quote(name)))
+
+
+def import_tags(
+    file: Annotated[Path, typer.Argument(help="A Grafana dashboard's JSON, or a Prometheus rules file.")],
+    key: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What a verdict is about. Default: what most queries group by.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: NAME-tags.md in the runbooks folder.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a tag catalogue of a dashboard or of alert rules, and list what is left out. It overwrites nothing."""
+    from whyset.authoring.imports.files import import_file
+    from whyset.cli.output import print_blocks, print_json
+    from whyset.common.settings import Settings
+    from whyset.reports.document import Block, Grid, Paragraph
+
+    made = import_file(file, key)
+    path = out or Settings.load().runbooks / f"{file.stem}-tags.md"
+    try:
+        if made.tags:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as written:
+                written.write(made.markdown)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Name another file with --out.") from None
+    if as_json:
+        print_json({"file": str(path) if made.tags else None, **vars(made)})
+        raise typer.Exit(0 if made.tags else 1)
+    blocks: list[Block] = [Paragraph(f"No query gives a value for each {made.key}. Try another --key.", "bad")]
+    if made.tags:
+        rows = [
+            [
+                tag.name,
+                ", ".join(f"{name}={value or '(all)'}" for name, value in tag.params.items()),
+                " ".join(tag.notes),
+            ]
+            for tag in made.tags
+        ]
+        blocks = [
+            Paragraph(f"Wrote {counted(len(made.tags), 'tag')} by {made.key} to {path}."),
+            Grid(["Tag", "Parameters", "Notes"], rows),
+            Paragraph(f"A runbook uses them with `key: {made.key}` and `catalogue: {path.name}`."),
+        ]
+    if made.left_out:
+        blocks.append(Grid(["Left out", "Why"], [[each.origin, each.reason] for each in made.left_out]))
+    print_blocks(blocks)
+    raise typer.Exit(0 if made.tags else 1)
 
 
 def load(

@@ -91,26 +91,44 @@ def mcp(
     clickhouse_only: Annotated[
         bool, typer.Option("--clickhouse-only", help="Offer the ClickHouse tools without the diagnosis tools.")
     ] = False,
+    prometheus_only: Annotated[
+        bool, typer.Option("--prometheus-only", help="Offer just the Prometheus tools.")
+    ] = False,
 ) -> None:
     """Run the MCP server."""
     opened = ExitStack()
     with _loading():
         from whyset.cli.logs import configure_tracing
+        from whyset.common.errors import InputError
         from whyset.common.settings import Settings, TransportSettings
         from whyset.mcp_servers.clickhouse.client import BorrowingServer, DataLink
+        from whyset.mcp_servers.prometheus.settings import PrometheusSettings
+        from whyset.mcp_servers.tools import ToolServer
         from whyset.mcp_servers.transport import serve
 
         configure_tracing()
         options = {"server_transport": transport and transport.value, "bind_host": host, "bind_port": port}
         listening = TransportSettings.load().model_copy(update={k: v for k, v in options.items() if v is not None})
-        server = opened.enter_context(closing(BorrowingServer(DataLink(Settings.load()))))
-        if not clickhouse_only:
+        link, prometheus = DataLink(Settings.load()), PrometheusSettings.load()
+        if prometheus_only and (clickhouse_only or not prometheus.url):
+            raise InputError("--prometheus-only needs PROMETHEUS_URL, and doesn't go with --clickhouse-only.")
+        server = opened.enter_context(closing(BorrowingServer(link)))
+        offered: ToolServer = server
+        is_healthy = server.is_healthy
+        if prometheus.url and not clickhouse_only:
+            from whyset.mcp_servers.prometheus.server import PrometheusServer
+
+            own = PrometheusServer(prometheus, link.audit)
+            own.tools.add_to(server)
+            if prometheus_only:
+                is_healthy, offered = own.tools.is_healthy, own
+        if not (clickhouse_only or prometheus_only):
             from whyset.bootstrap import Services
             from whyset.mcp_servers.diagnosis.tools import add_diagnosis_tools
 
             add_diagnosis_tools(server, opened.enter_context(Services(server=server)))
     with opened:
-        serve(server, listening, server.is_healthy)
+        serve(offered, listening, is_healthy)
 
 
 @contextmanager

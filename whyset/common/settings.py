@@ -122,6 +122,8 @@ class Settings(HomeSettings, LinkSettings):
     mcp_token: SecretStr | None = None
     mcp_timeout: Annotated[float, Field(gt=0, le=86_400)] | None = None
     """Seconds for one call to another process's MCP server. By default a little over the limit on a query."""
+    mcp_servers: Folder | None = None
+    """The file that lists other MCP servers."""
     api_token: SecretStr | None = None
     secret_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     second_approver: bool = False

@@ -14,14 +14,18 @@ from whyset.common.tracing import span
 from whyset.executor.pushdown import (
     Narrowed,
     as_subquery,
+    fits_a_request,
     narrow,
     narrow_to_known,
     reason_not_to_narrow,
+    values_by_column,
 )
-from whyset.executor.source import Table, TagSource
+from whyset.executor.source import ASK, Ask, Table, TagSource
 from whyset.i18n import counted
 from whyset.llm.masking import Masker, masked_error
 from whyset.mcp_servers.errors import SILENT, QueryError
+from whyset.runbooks.non_sql import PromQuery, ToolQuery, non_sql
+from whyset.runbooks.queries import takes_keys
 
 RETRY_DELAYS = (0.2, 0.8, 3.0)
 # In a storm the filter skips few rows and costs about a third more, so it waits until a limit calls for it.
@@ -45,6 +49,12 @@ class Subtask:
     """All columns are needed, and equal rows each time."""
     recurs: Literal["", "as it is", "small", "mostly empty"] = ""
     """A search will ask the same of each window, and may look ahead unless it is to run as it is."""
+    ask: Ask | None = None
+    """For a runbook's own query, which may be in another language than SQL."""
+
+    @property
+    def non_sql(self) -> PromQuery | ToolQuery | None:
+        return non_sql(self.sql) if self.ask else None
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,8 @@ class Stuck:
 def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
     if subtask.sql is None:
         return Stuck("It has no SQL.", needs_sql=True)
+    if subtask.ask and subtask.non_sql:
+        return _think_of_non_sql(subtask, subtask.sql, subtask.ask, attempts)
     if not attempts:
         if subtask.keys is None:
             return Query("Run the SQL as written.", "whole", subtask.sql)
@@ -101,7 +113,9 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
     if met_a_limit and is_untried and subtask.keys and not reason_not_to_narrow(subtask.sql, subtask.keys):
         return _find_key_column(subtask.sql)
     if isinstance(outcome, QueryError):
-        return _after_failure(subtask.sql, query, outcome, _can_shrink(subtask, query))
+        return _after_failure(
+            subtask.sql, query, outcome, _can_shrink(subtask, query), is_wrapped=query.purpose != "whole"
+        )
     if outcome.truncated:
         reason = f"Its result was truncated at {len(outcome.rows):,} rows by the limit for tag queries."
         return Stuck(reason, needs_fewer_keys=_can_shrink(subtask, query))
@@ -112,6 +126,34 @@ def think(subtask: Subtask, attempts: Sequence[Attempt]) -> Query | Table | Stuc
     if narrowed := narrow(subtask.sql, columns, keys, subtask.width, every_row=subtask.every_row):
         return _narrowed(narrowed, keys)
     return Query("Run it for all keys: its key is neither UTF-8 text nor an integer.", "whole", subtask.sql)
+
+
+def _think_of_non_sql(subtask: Subtask, text: str, ask: Ask, attempts: Sequence[Attempt]) -> Query | Table | Stuck:
+    """Its source does the narrowing."""
+    keys, is_promql = subtask.keys or frozenset(), isinstance(subtask.non_sql, PromQuery)
+    narrowed = Query(
+        f"Narrow it to {counted(len(keys), 'key')}.",
+        "narrowed",
+        text,
+        {ASK: replace(ask, only=tuple(values_by_column(keys, len(ask.first)).values()))},
+    )
+    if not attempts:
+        pays = len(keys) <= MANY_KEYS and fits_a_request(keys) and subtask.has_the_keys is not False
+        is_narrowed = keys and (pays if is_promql else takes_keys(text))
+        return narrowed if is_narrowed else Query("Run it for all keys.", "whole", text, {ASK: ask})
+    query, outcome = attempts[-1].query, attempts[-1].outcome
+    if isinstance(outcome, Table):
+        return outcome
+    can_shrink = len(keys) > 1 and (is_promql or takes_keys(text))
+    if (
+        outcome.kind in ("limit", "timeout")
+        and is_promql
+        and keys
+        and query.purpose == "whole"
+        and fits_a_request(keys)
+    ):
+        return narrowed
+    return _after_failure(text, query, outcome, can_shrink, is_wrapped=False)
 
 
 def _narrowed(narrowed: Narrowed, keys: frozenset[str]) -> Query:
@@ -128,14 +170,14 @@ def _can_shrink(subtask: Subtask, query: Query) -> bool:
     return query.purpose == "narrowed" or reason_not_to_narrow(subtask.sql, keys) is not None
 
 
-def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool) -> Query | Stuck:
+def _after_failure(sql: str, query: Query, error: QueryError, can_shrink: bool, *, is_wrapped: bool) -> Query | Stuck:
     if error.kind == "transient" and error.policy != SILENT and query.retries < len(RETRY_DELAYS):
         delay = RETRY_DELAYS[query.retries] * random.uniform(0.75, 1.25)
         return replace(
             query, thought=f"A passing fault: retry in {delay:.1f} s.", retries=query.retries + 1, delay=delay
         )
     is_about_the_sql = error.kind in ("query", "refused")
-    if is_about_the_sql and query.purpose != "whole":
+    if is_about_the_sql and is_wrapped:
         return Query("The wrapping may be at fault: run the SQL as written.", "whole", sql)
     return Stuck(
         error.for_a_person,

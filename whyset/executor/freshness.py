@@ -12,15 +12,16 @@ import anyio
 
 from whyset.common.times import Window
 from whyset.executor.agent import Stuck, Subtask
-from whyset.executor.arrivals import Arrivals, Execute, Series, UnreadableError
+from whyset.executor.arrivals import Arrivals, Execute, Series, UnreadableError, key_text
 from whyset.executor.coverage import SHORTEST_HISTORY, Attendance, Coverage, Standing, Watch
 from whyset.executor.pushdown import as_subquery
 from whyset.executor.reads import Read, is_same_table, reads_of, tables_in
 from whyset.executor.rhythm import Gap
-from whyset.executor.source import Table
+from whyset.executor.source import Ask, Table
 from whyset.executor.stretches import Stretch, bounds_to_work_out, stretches_of
 from whyset.i18n import Words, phrase
 from whyset.runbooks.model import NOT_JUDGED, Runbook, Tag
+from whyset.runbooks.non_sql import PromQuery, non_sql
 
 _YEAR_1971 = datetime(1971, 1, 1, tzinfo=UTC).timestamp()
 _YEAR_2200 = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
@@ -32,6 +33,12 @@ _GAPS = {
     (True, False): phrase("{table} has had no rows since {after}"),
     (False, True): phrase("{table} has no rows before {before}"),
     (False, False): phrase("{table} has no rows from {start} to {end}"),
+}
+_SERIES_GAPS = {
+    "down": phrase("the target {target} of {selector} is down"),
+    "absent": phrase("{selector} lacks samples in the window"),
+    "no-metric": phrase("Prometheus has had no {selector} for 8 days"),
+    "short-range": phrase("the range of {selector} is too short to hold two samples"),
 }
 
 
@@ -100,6 +107,10 @@ class Freshness:
     def terms_for(self, tag: Tag) -> dict[str | None, str]:
         """What is written for the tag: by table, and under None for the tag as a whole."""
         shared = self._runbook.freshness
+        if non_sql(tag.sql):
+            # One for all tags was written for the tables.
+            whole = tag.freshness or (shared if shared == NOT_JUDGED else None)
+            return {None: whole} if isinstance(whole, str) else {}
         tables = tables_in(tag.sql or "")
         terms: dict[str | None, str] = {
             name: sql
@@ -115,6 +126,10 @@ class Freshness:
         written = {name: sql for name, sql in terms.items() if sql != NOT_JUDGED}
         for name, sql in written.items():
             await self._by_query(name or next(iter(sorted(tables_in(sql))), tag.name), tag, sql, finding)
+        if query := non_sql(tag.sql):
+            if isinstance(query, PromQuery) and not terms:
+                await self._by_targets(tag, keys, watch, finding)
+            return finding
         # A query that reads no table, such as `SELECT now()`, can only be meant to answer for them all.
         is_exempt = None in terms and (None not in written or not tables_in(written[None]))
         if finding.is_broken or is_exempt or not tag.sql:
@@ -148,6 +163,34 @@ class Freshness:
                 "Its data begins at {time}, after the window's start.", time=self._local(span.start, "seconds")
             )
         finding.stale = finding.stale or reason
+
+    async def _by_targets(self, tag: Tag, keys: frozenset[str] | None, watch: Watch, finding: Finding) -> None:
+        """The Prometheus server looks at each series that the PromQL reads, and at the target that it comes from."""
+        first = self._runbook.first_columns(tag)
+        subtask = Subtask(f"freshness of {tag.name}", tag.sql, keys, width=len(first), ask=Ask(first, "gaps"))
+        if isinstance(table := await self._execute(subtask), Stuck):
+            text = phrase("Whether {table} has its data can't be told. {why}")
+            finding.is_unreadable = True
+            finding.stale = table.reason if table.needs_sql else self._say(text, table="Prometheus", why=table.reason)
+            return
+        for kind, key, selector, target in table.rows:
+            if kind == "untraced":
+                finding.is_untraced = True
+            elif kind == "present":
+                finding.present = frozenset(map(key_text, key))
+            elif key:
+                text = self._say(_SERIES_GAPS[kind], selector=selector, target=target)
+                finding.silent.setdefault(key_text(key), (text, None))
+            else:
+                gap = self._say(_SERIES_GAPS[kind], selector=selector, target=target)
+                reason = self._say("Its data is stale or has a gap: {gap}.", gap=gap)
+                if kind == "down" and tag.name == self._runbook.main_tag:
+                    finding.flaw = finding.flaw or reason
+                else:
+                    finding.stale = finding.stale or reason
+        if finding.present is not None:
+            for key in (watch.keys | watch.lost) - finding.present:
+                finding.silent.setdefault(key, (self._say("it has had no series for a day"), None))
 
     async def _by_history(self, read: Read, series: Series, stretch: Stretch, inquiry: _Inquiry) -> None:
         finding, keys, watch = inquiry.finding, inquiry.keys, inquiry.watch

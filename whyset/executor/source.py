@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from mcp import Client
 from mcp.types import TextContent
@@ -23,6 +23,26 @@ class Table:
     types: list[str] = field(default_factory=list, compare=False)
     is_borrowed: bool = field(default=False, compare=False)
     """Another run made the query."""
+
+
+ASK = "whyset_ask"
+Wants = Literal["rows", "labels", "all labels", "curves", "gaps"]
+
+
+@dataclass(frozen=True)
+class Ask:
+    """What is wanted of a query that is not SQL, whose text doesn't fix its columns. It travels among the params."""
+
+    first: tuple[str, ...]
+    """The names of the first columns."""
+    wants: Wants = "rows"
+    fields: tuple[str, ...] = ()
+    """Columns that must be there even with no rows."""
+    only: tuple[list[str], ...] | None = None
+    """For each first column, the values that are needed."""
+    step: float = 0
+    """Seconds, for curves."""
+    zone: str = "UTC"
 
 
 def text_of(value: object) -> str:
@@ -50,16 +70,11 @@ class TagSource(Protocol):
         """The JSON reply of one of the source's tools, with which a model explores it."""
 
 
-class ClickHouseSource:
-    """Connects for each call, so that a retry after a dropped connection is just another call."""
+class McpSource:
+    """One of our own servers. It connects for each call, so a retry after a lost connection is just another call."""
 
     def __init__(self, connect: Callable[[], AbstractAsyncContextManager[Client]]) -> None:
         self._connect = connect
-
-    async def query(self, sql: str, params: Mapping[str, object]) -> Table:
-        with span("query"):
-            reply = await self.call("run_tag_query", {"query": sql, "params": params})
-        return Table(reply["columns"], reply["rows"], reply["truncated"], reply["types"])
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         async with self._connect() as client:
@@ -70,3 +85,10 @@ class ClickHouseSource:
             kind: Kind = error.get("kind", "unavailable")
             raise QueryError(kind, text, policy=error.get("policy"))
         return from_json(text)
+
+
+class ClickHouseSource(McpSource):
+    async def query(self, sql: str, params: Mapping[str, object]) -> Table:
+        with span("query"):
+            reply = await self.call("run_tag_query", {"query": sql, "params": params})
+        return Table(reply["columns"], reply["rows"], reply["truncated"], reply["types"])

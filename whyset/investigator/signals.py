@@ -12,11 +12,13 @@ from whyset.common.times import Window
 from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.arrivals import key_text
 from whyset.executor.pushdown import as_subquery, batches, fits_a_request, keys_parameter, narrow, values_by_column
-from whyset.executor.source import Table
+from whyset.executor.source import Ask, Table
 from whyset.executor.sql_text import quoted
 from whyset.investigator.changes import BINS, Curves
+from whyset.mcp_servers.prometheus.promql import selectors_of
 from whyset.runbooks.columns import kind_of_type
 from whyset.runbooks.model import Runbook
+from whyset.runbooks.non_sql import VALUE, PromQuery, non_sql
 from whyset.runbooks.queries import signals_fault
 
 MAX_ROWS = 10_000_000
@@ -52,9 +54,13 @@ class SignalReader:
         self._bins, self._end = (windows + 1) * BINS, window.end.timestamp()
         self._start = self._end - self._bins * self.step
         self._first = max(window.start - windows * length, datetime.fromtimestamp(0, UTC))
-        self._width, self._execute = len(runbook.key_columns), execute
+        self._key, self._width, self._execute = runbook.key_columns, len(runbook.key_columns), execute
 
     async def describe(self, sql: str) -> SignalQuery:
+        if isinstance(query := non_sql(sql), PromQuery):
+            metrics = (each.name for each in selectors_of(query.promql, frozenset()) or ())
+            name = query.value if query.value != VALUE else next(filter(None, metrics), VALUE)
+            return SignalQuery(sql, [(each, "String") for each in self._key], "", [name])
         columns = [(row[0], row[1]) for row in (await self._run(f"DESCRIBE {as_subquery(sql)}")).rows]
         kinds = [(name, kind_of_type(written)) for name, written in columns[self._width :]]
         if fault := signals_fault([kind for _, kind in kinds]):
@@ -64,6 +70,9 @@ class SignalReader:
 
     async def keys_of(self, query: SignalQuery, wanted: Collection[str] | None) -> list[str]:
         """Those that have rows. They are counted first, so that too many are refused before any travel."""
+        if non_sql(query.sql):
+            found = {key_text(row[: self._width]) for row in (await self._series(query, wanted, BINS)).rows}
+            return sorted(found if wanted is None else found.intersection(wanted))
         rows, params = self._rows(query, wanted if wanted is not None and fits_a_request(wanted) else None)
         table = await self._run(f"SELECT {query.key}, count() FROM {rows} GROUP BY {query.key}", params)
         counts = {key_text(row[:-1]): int(row[-1]) for row in table.rows if None not in row}
@@ -84,11 +93,24 @@ class SignalReader:
         lists = ", ".join(f"groupArray({name})" for name in names)
         size = _VALUES_AT_ONCE // (self._bins * max(len(query.signals), 4))
         for keys in batches(await self.keys_of(query, wanted), size):
+            if non_sql(query.sql):
+                yield self._curves(await self._series(query, keys, 1), sorted(keys), query.signals)
+                continue
             rows, params = self._rows(query, keys)
             groups = f"{query.key}, floor(({seconds} - {self._start}) / {self.step})"
             binned = f"SELECT {query.key}, {named} FROM {rows} GROUP BY {groups}"
             table = await self._run(f"SELECT {query.key}, {lists} FROM ({binned}) GROUP BY {query.key}", params)
             yield self._curves(table, sorted(keys), query.signals)
+
+    async def _series(self, query: SignalQuery, keys: Collection[str] | None, bins: int) -> Table:
+        """Of PromQL, with a value for every so many bins."""
+        ask, params = Ask(self._key, "curves", step=bins * self.step), {"start": self._first.isoformat()}
+        wanted = None if keys is None else frozenset(keys)
+        if isinstance(
+            table := await self._execute(Subtask("signals", query.sql, wanted, params=params, ask=ask)), Stuck
+        ):
+            raise WhysetError(table.reason)
+        return table
 
     def _rows(self, query: SignalQuery, keys: Collection[str] | None) -> tuple[str, dict[str, object]]:
         sql, tests = query.sql, [f"{_seconds(query)} >= {self._start}", f"{_seconds(query)} < {self._end}"]

@@ -14,7 +14,7 @@ from whyset.runbooks.model import Tag
 from whyset.runbooks.queries import arbitrary_limit
 
 _REASONS_SHOWN = 3
-_NO_DATA = phrase("No data for {key}: {gap}.")
+NO_DATA = phrase("No data for {key}: {gap}.")
 _NULL = phrase("The dimensions query gives {key} a NULL {name}.")
 _TORN = phrase("The dimensions query has rows for {key} that differ in {name}. Keep one, or give an array of values.")
 
@@ -72,7 +72,7 @@ class Doubts:
             for key, other in lookalikes(self.keys - fact.rows.keys(), strays).items()
         }
         return found | {
-            key: self.say(_NO_DATA, key=key, gap=gap) for key, (gap, _) in self.data.silent.items() if key in self.keys
+            key: self.say(NO_DATA, key=key, gap=gap) for key, (gap, _) in self.data.silent.items() if key in self.keys
         }
 
     def of_coarse(self, dimensions: Dimensions) -> dict[str, str]:
@@ -97,7 +97,7 @@ class Doubts:
         silent = self.data.silent
         for key, own in places.items():
             for place in silent.keys() & map(key_text, own):
-                found[key] = say(_NO_DATA, key=place, gap=silent[place][0])
+                found[key] = say(NO_DATA, key=place, gap=silent[place][0])
         return found
 
     def _may_be(self, place: tuple[str, ...], meant: Sequence[set[str] | None]) -> bool:

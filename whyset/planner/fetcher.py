@@ -15,11 +15,12 @@ from whyset.executor.arrivals import Arrivals, key_text
 from whyset.executor.coverage import Watch
 from whyset.executor.freshness import Finding, Freshness, Reach
 from whyset.executor.lookahead import Lookahead
-from whyset.executor.source import Table, TagSource, text_of
+from whyset.executor.source import Ask, Table, TagSource, Wants, text_of
+from whyset.executor.time_columns import TimeColumns
 from whyset.i18n import Language, Words, phrase
 from whyset.llm.masking import Masker
 from whyset.planner.dimensions import Dimensions
-from whyset.planner.doubts import Doubts, dimension_fact, fact_of, without
+from whyset.planner.doubts import NO_DATA, Doubts, dimension_fact, fact_of, without
 from whyset.planner.records import keyed, with_records
 from whyset.planner.relations import relation_fact
 from whyset.planner.scans import SharedScans
@@ -28,7 +29,9 @@ from whyset.rules.facts import Fact
 from whyset.rules.keys import projected
 from whyset.rules.plan import Plan
 from whyset.runbooks.compiler import wrong_start
+from whyset.runbooks.macros import NEEDS_TIME_COLUMN
 from whyset.runbooks.model import Runbook, Tag
+from whyset.runbooks.non_sql import PromQuery, ToolQuery, non_sql
 from whyset.runbooks.params import bound_in, constants_of
 from whyset.runbooks.queries import faults_of_tag
 
@@ -93,7 +96,8 @@ class Fetcher:
         self._known: frozenset[str] = frozenset()
         """Keys that the main tag has shown to exist."""
         self._related: set[str] = set()
-        self._silence: Stuck | None = None
+        self._silences: dict[str, Stuck] = {}
+        self._time_columns = TimeColumns(partial(self._execute, source=None))
         self._lock = anyio.Lock()
 
     async def tag(self, tag: Tag, keys: frozenset[str] | None, about: frozenset[str] | None = None) -> Fact:
@@ -114,7 +118,8 @@ class Fetcher:
 
     def expect(self, tags: Iterable[Tag]) -> None:
         """These may be wanted for the keys that alert, and so can share their scans."""
-        self._scans = SharedScans((self._subtask(tag), (tag.by, repr(self.freshness.terms_for(tag)))) for tag in tags)
+        plain = (tag for tag in tags if not (non_sql(tag.sql) or NEEDS_TIME_COLUMN.search(tag.sql or "")))
+        self._scans = SharedScans((self._subtask(tag), (tag.by, repr(self.freshness.terms_for(tag)))) for tag in plain)
 
     def know(self, keys: Iterable[str]) -> None:
         if not self._known.issuperset(more := set(keys)):
@@ -136,7 +141,7 @@ class Fetcher:
             self.is_main_stuck |= is_main
             if table.needs_fewer_keys:
                 self.too_big.add(tag.name)
-            return replace(Fact.unknown(table.reason, tag.sql), needs_sql=table.needs_sql)
+            return replace(Fact.unknown(table.reason, tag.sql), needs_sql=table.needs_sql and not non_sql(tag.sql))
         fact = await self.fact_from(tag, table)
         if fact.state != "fetched":
             return fact
@@ -154,6 +159,10 @@ class Fetcher:
     async def data_of(self, tag: Tag, keys: frozenset[str] | None = None) -> Finding:
         """Whether the tag's tables have their rows, for these keys or for all."""
         is_main = tag.name == self._runbook.main_tag
+        if tag.sql and isinstance(sql := await self._time_columns.filled(tag.sql), str):
+            tag = tag.model_copy(update={"sql": sql}) if sql != tag.sql else tag
+        elif tag.sql:
+            return Finding()  # Its own query will say why.
         if not self._is_coarse(tag):
             return await self.freshness.of(tag, keys, self.watch if is_main else Watch())
         dimensions = None if keys is None else await self.dimensions(*tag.by)
@@ -200,9 +209,15 @@ class Fetcher:
 
     async def relation(self, name: str) -> Fact:
         sql = self._runbook.relations[name]
-        if isinstance(table := await self.execute(Subtask(name, sql, recurs="as it is"), self._share(None)), Stuck):
+        subtask = Subtask(name, sql, recurs="as it is", ask=self._ask((*self._runbook.key_columns, name), "labels"))
+        if isinstance(table := await self.execute(subtask, self._share(None)), Stuck):
             return Fact.unknown(table.reason, sql)
         fact = relation_fact(self._runbook, name, table, self._known, self.say)
+        if isinstance(subtask.non_sql, PromQuery) and fact.state == "fetched" and not self._runbook.parts:
+            # A key's series ends when its target goes down, and its relations don't.
+            silent = (await self.freshness.of(Tag(name=name, sql=sql), None, Watch())).silent
+            doubts = {key: self.say(NO_DATA, key=key, gap=silent[key][0]) for key in silent.keys() - fact.rows.keys()}
+            fact = without(fact, doubts, self._known.union(*(each.split("\n") for each in fact.rows.values())))
         if self._runbook.parts:
             self._related.update(key for each in fact.rows.values() for key in each.split("\n") if key)
             self._dimensions = None
@@ -234,7 +249,8 @@ class Fetcher:
         if not self._runbook.impact:
             return {}
         width = len(self._runbook.key_columns)
-        table = await self._reported(Subtask("impact", self._runbook.impact.sql, keys, width=width))
+        ask = self._ask(self._runbook.key_columns)
+        table = await self._reported(Subtask("impact", self._runbook.impact.sql, keys, width=width, ask=ask))
         if isinstance(table, Stuck):
             return table
         impacts: dict[str, float] = {}
@@ -247,26 +263,37 @@ class Fetcher:
         return impacts
 
     async def execute(self, subtask: Subtask, source: TagSource | None = None) -> Table | Stuck:
-        if self._lookahead and subtask.recurs and subtask.keys is None:
+        if subtask.sql and not subtask.non_sql:
+            if isinstance(sql := await self._time_columns.filled(subtask.sql), Stuck):
+                return sql
+            subtask = replace(subtask, sql=sql)
+        if self._lookahead and subtask.recurs and subtask.keys is None and not subtask.non_sql:
             return await self._lookahead.answer(subtask, partial(self._execute, source=source))
         return await self._execute(subtask, source)
 
     async def _execute(self, subtask: Subtask, source: TagSource | None) -> Table | Stuck:
         # Each further call would hold the worker for a whole deadline more.
-        if self._silence:
-            return self._silence
+        query = subtask.non_sql
+        server = query.server if isinstance(query, ToolQuery) else type(query).__name__
+        if server in self._silences:
+            return self._silences[server]
         params: dict[str, object] = {"start": self.window.start.isoformat(), "end": self.window.end.isoformat()}
         params |= bound_in(subtask.sql, self._params)
         table = await ExecutorAgent(subtask, source or self.source, params, self._journal, masker=self._masker).run()
         self.met_outage |= isinstance(table, Stuck) and table.is_outage
         if isinstance(table, Stuck) and table.is_silent:
-            self._silence = table
+            self._silences[server] = table
         return table
 
     def _subtask(self, tag: Tag) -> Subtask:
         width, is_main = len(self._runbook.first_columns(tag)), tag.name == self._runbook.main_tag
-        subtask = Subtask(tag.name, tag.sql, width=width, every_row=tag.name in self._measured)
+        fields = tuple(each.name for each in self._measured.get(tag.name, ()))
+        ask = replace(self._ask(self._runbook.first_columns(tag)), fields=fields)
+        subtask = Subtask(tag.name, tag.sql, width=width, every_row=tag.name in self._measured, ask=ask)
         return replace(subtask, recurs="mostly empty") if is_main else subtask
+
+    def _ask(self, first: tuple[str, ...], wants: Wants = "rows") -> Ask:
+        return Ask(first, wants, zone=self._runbook.timezone)
 
     def _is_coarse(self, tag: Tag) -> bool:
         return bool(tag.by) and not self._runbook.is_about_a_part(tag)
@@ -290,7 +317,8 @@ class Fetcher:
         if not self._runbook.dimensions:
             return Table([], []) if parts else Stuck("The runbook has no dimensions query.")
         sql = self._runbook.dimensions
-        table = await self._reported(Subtask("dimensions", sql, recurs="as it is"), self._share(None))
+        ask = self._ask(() if parts else (self._runbook.key,), "all labels")
+        table = await self._reported(Subtask("dimensions", sql, recurs="as it is", ask=ask), self._share(None))
         if isinstance(table, Stuck):
             return Stuck(f"The dimensions query failed. {table.reason}")
         if not table.rows:

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from decimal import Decimal
@@ -19,6 +19,7 @@ from whyset.rules.terms import Kind, Value, plain_number
 from whyset.rules.values import unknown_field
 from whyset.runbooks.columns import kind_of_type, plain_type
 from whyset.runbooks.compiler import CompiledRunbook
+from whyset.runbooks.non_sql import ToolQuery, non_sql
 
 
 def keyed(table: Table, width: int) -> Table:
@@ -58,10 +59,20 @@ def field_faults(compiled: CompiledRunbook, facts: Facts) -> list[Problem]:
                 for each in plan.fields[tag]
                 if each.name not in known[tag]
             )
-        yield from (problem for _, problem in Kinds(known, plan.params).faults(plan))
+        kinds = {tag: _told_kinds(facts[tag]) for tag in known}
+        yield from (problem for _, problem in Kinds(kinds, plan.params).faults(plan))
 
     with speaking(compiled.language):
         return [replace(each, file=compiled.runbook.rules_file) for each in dict.fromkeys(faults())]
+
+
+def _told_kinds(fact: Fact) -> Mapping[str, Kind]:
+    """A tool's reply has no types but those of its values."""
+    if not isinstance(non_sql(fact.sql), ToolQuery):
+        return fact.fields
+    rows = [row for own in (fact.records or {}).values() for row in own]
+    fields = enumerate(fact.fields.items())
+    return {name: kind for place, (name, kind) in fields if any(row[place] is not None for row in rows)}
 
 
 def _reader(type_name: str, zone: tzinfo) -> Callable[[Any], Value | None]:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from whyset.rules.terms import Kind
+from whyset.runbooks.non_sql import ToolQuery, non_sql
 
 INERT = re.compile(
     r"""(?P<text>'(?:[^'\\]|\\.|'')*+'|\$(?P<label>\w*)\$.*?\$(?P=label)\$)|"(?:[^"\\]|\\.)*+"|`(?:[^`\\]|\\.)*+`"""
@@ -32,6 +33,8 @@ _TYPES: dict[Kind, re.Pattern[str]] = {
 @lru_cache(maxsize=1024)
 def columns_of(sql: str) -> tuple[tuple[str, Kind | None], ...] | None:
     """Each with its name, which is empty if it has none. None where only the database can tell, as with `*`."""
+    if query := non_sql(sql):
+        return tuple((name, None) for name in query.columns) if isinstance(query, ToolQuery) else None
     depth, outer = 0, []
     for piece in re.split(r"([()\[\]{}])", code_of(sql)):
         depth -= piece in (")", "]", "}")

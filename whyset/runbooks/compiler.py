@@ -18,8 +18,9 @@ from whyset.rules.problems import Problem, nearest_of, say, speaking
 from whyset.rules.terms import Kind, Param
 from whyset.runbooks.columns import columns_of
 from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag, Translation
-from whyset.runbooks.params import Given, bound_in, checked_overrides, constants_of, param_faults
-from whyset.runbooks.queries import front_matter_queries, query_faults
+from whyset.runbooks.non_sql import PromQuery, non_sql
+from whyset.runbooks.params import Given, checked_overrides, constants_of, param_faults, params_used, with_tags_params
+from whyset.runbooks.queries import query_faults
 
 
 def needs_model(problems: Iterable[Problem]) -> bool:
@@ -92,7 +93,8 @@ def language_of(runbook: Runbook) -> Language:
     return runbook.language or ("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
 
 
-def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunbook:
+def _compile(written: Runbook, approved_causes: Iterable[str]) -> CompiledRunbook:
+    runbook = with_tags_params(written)
     if problems := list(_front_matter_errors(runbook)):
         raise RunbookError(runbook.file, problems)
     vocabulary = replace(vocabulary_of(runbook), causes=frozenset([*runbook.causes, *approved_causes]))
@@ -108,18 +110,45 @@ def _compile(runbook: Runbook, approved_causes: Iterable[str]) -> CompiledRunboo
         raise RunbookError(runbook.file, problems)
     if faults := list(_culprit_faults(runbook, plan, vocabulary)):
         raise RunbookError(runbook.file, [*problems, *faults])
-    plan = replace(plan, culprits=runbook.culprits)
-    faults = [*query_faults(runbook, plan.tags), *param_faults(runbook, plan.tags), *_shape_faults(runbook, plan)]
+    tags = tuple(tag for tag in runbook.tags if not tag.catalogue or tag.name in plan.tags)
+    kept = {name: value for tag in reversed(tags) for name, value in tag.params.items()} | written.params
+    runbook = runbook.model_copy(
+        update={"params": kept | {name: runbook.params[name] for name in sorted(_read(plan) - kept.keys())}}
+    )
+    plan = replace(plan, culprits=runbook.culprits, params=constants_of(runbook))
+    faults = [
+        *_clashing_defaults(tags, written),
+        *query_faults(runbook, plan.tags),
+        *param_faults(runbook, plan.tags),
+        *_shape_faults(runbook, plan),
+    ]
     if faults := [*faults, *told_kind_faults(runbook, plan)]:
         raise RunbookError(runbook.file, [*problems, *faults])
     told = {problem.line for problem in problems if problem.code == "not-enforced"}
     notes = [each for each in not_enforced if each.section == "notes" and each.line not in told]
     problems += [*conditions_in_notes(notes, plan, sorted(vocabulary.tag_names)), *_unused_warnings(runbook, plan)]
     problems.sort(key=lambda problem: (problem.file or "", problem.line))
-    tags = tuple(tag for tag in runbook.tags if not tag.catalogue or tag.name in plan.tags)
     aliases = {alias: name for alias, name in runbook.aliases.items() if any(tag.name == name for tag in tags)}
     pruned = runbook.model_copy(update={"tags": tags, "aliases": aliases})
     return CompiledRunbook(pruned, plan, tuple(problems), not_enforced, runbook.has_model_work)
+
+
+def _read(plan: Plan) -> set[str]:
+    """The parameters that the rules name."""
+    return {term.name for node in plan.nodes for term in terms_in(node) if isinstance(term, Param)}
+
+
+def _clashing_defaults(tags: Sequence[Tag], written: Runbook) -> Iterator[Problem]:
+    first: dict[str, Tag] = {}
+    defaults = [(tag, name) for tag in tags for name in tag.params if name not in written.params]
+    for tag, name in defaults:
+        if (other := first.setdefault(name, tag)).params[name] != tag.params[name]:
+            message = say(
+                "{one} and {other} differ on the default of {name}.", one=other.name, other=tag.name, name=name
+            )
+            yield problem_with(
+                tag, Problem.error("duplicate", Place(), message, say("Set it in the runbook's `params`."))
+            )
 
 
 def _unread(runbook: Runbook, translation: Translation) -> list[Passage]:
@@ -132,6 +161,8 @@ def _unread(runbook: Runbook, translation: Translation) -> list[Passage]:
 def vocabulary_of(runbook: Runbook) -> Vocabulary:
     sql = runbook.dimensions or ""
     dimensions = None if re.search(r"(?i)(select|distinct|[,.])\s*\*", sql) else frozenset(re.findall(r"\w+", sql))
+    if query := non_sql(sql):
+        dimensions = frozenset(query.labels if isinstance(query, PromQuery) else query.columns) or None
     tags = [tag.name for tag in runbook.tags]
     told = {tag: fields_of(runbook, tag) for tag in tags}
     return Vocabulary(
@@ -247,14 +278,7 @@ def _unused_warnings(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
         if tag.name not in plan.tags and not tag.catalogue:
             message = say("No rule uses {name}.", name=tag.name)
             yield Problem.warning("unused-tag", Place(tag.line), message, say("Use it, or remove it."))
-    queries = [
-        *(sql for _, sql in front_matter_queries(runbook)),
-        *(f"{tag.sql} {tag.freshness}" for tag in runbook.tags),
-    ]
-    read = {term.name for node in plan.nodes for term in terms_in(node) if isinstance(term, Param)}
-    for name in (
-        () if runbook.variant else runbook.params.keys() - read - bound_in(" ".join(queries), plan.params).keys()
-    ):
+    for name in () if runbook.variant else runbook.params.keys() - _read(plan) - params_used(runbook):
         message = say("No rule or query uses the parameter {name}.", name=name)
         yield Problem.warning("unused-param", runbook.place_of("params"), message, say("Use it, or remove it."))
     for cause in runbook.causes:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
@@ -13,6 +14,7 @@ from whyset.common.times import parse_duration
 from whyset.rules.layout import Passage, numbered
 from whyset.rules.place import Place
 from whyset.rules.problems import Problem
+from whyset.runbooks.non_sql import query_of
 
 MAX_CATALOGUES = 20
 MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS, MAX_SIGNAL_QUERIES = 5, 100, 20, 20
@@ -48,12 +50,27 @@ def _duration(written: object) -> object:
     return parse_duration(written) if isinstance(written, str) and not written.startswith("P") else written
 
 
+def _as_text(written: object) -> object:
+    return query_of(written).text if isinstance(written, dict) else written
+
+
+def _impact(written: object) -> object:
+    if isinstance(written, dict) and ("promql" in written or "server" in written):
+        return {
+            "sql": {name: each for name, each in written.items() if name != "unit"},
+            "unit": written.get("unit", ""),
+        }
+    return {"sql": written} if isinstance(written, str) else written
+
+
 def _listed(written: object) -> object:
     return written if isinstance(written, list | tuple) else [written]
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration), Field(le=MAX_WINDOW)]
 Sql = Annotated[str, AfterValidator(lambda sql: sql.strip()), StringConstraints(min_length=1)]
+Query = Annotated[Sql, BeforeValidator(_as_text)]
+"""SQL, or the text of a query in another language."""
 Freshness = Annotated[
     Sql, AfterValidator(lambda sql: NOT_JUDGED if sql.lower() in (NOT_JUDGED, "off", "false", "无") else sql)
 ]
@@ -72,12 +89,15 @@ class TagOptions(_Strict):
     by: Columns = ()
     """The dimensions that the first columns hold, for a tag coarser than the key."""
     freshness: Freshness | None = None
+    params: Annotated[dict[Identifier, str], Field(max_length=MAX_PARAMS)] = {}
+    """Defaults, for a runbook that gives none of its own."""
 
 
 class Tag(TagOptions):
     name: str
     description: str = ""
     sql: Sql | None = None
+    """Or the text of a query in another language."""
     line: int = 0
     catalogue: str | None = None
     """The catalogue file that `line` is in, for a shared tag."""
@@ -98,7 +118,7 @@ class Cause(_Strict):
 
 
 class Impact(_Strict):
-    sql: Sql
+    sql: Query
     unit: str = ""
 
 
@@ -156,7 +176,7 @@ class FrontMatter(_Strict):
     delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     language: Literal["en", "zh"] | None = None
-    dimensions: Sql | None = None
+    dimensions: Query | None = None
     freshness: Freshness | dict[str, Freshness] | None = None
     """For every tag, or by table."""
     catalogue: Annotated[tuple[str, ...], BeforeValidator(_listed), Field(max_length=MAX_CATALOGUES)] = ()
@@ -166,11 +186,11 @@ class FrontMatter(_Strict):
     """What people call one or several values of the dimensions."""
     alerts: Annotated[tuple[dict[str, str], ...], BeforeValidator(_listed)] = ()
     causes: dict[str, Cause] = {}
-    impact: Annotated[Impact | None, BeforeValidator(lambda sql: {"sql": sql} if isinstance(sql, str) else sql)] = None
+    impact: Annotated[Impact | None, BeforeValidator(_impact)] = None
     metric: Metric | None = None
-    relations: Annotated[dict[Identifier, Sql], Field(max_length=MAX_RELATIONS)] = {}
+    relations: Annotated[dict[Identifier, Query], Field(max_length=MAX_RELATIONS)] = {}
     params: Annotated[dict[Identifier, str], Field(max_length=MAX_PARAMS)] = {}
-    signals: Annotated[tuple[Sql, ...], BeforeValidator(_listed), Field(max_length=MAX_SIGNAL_QUERIES)] = ()
+    signals: Annotated[tuple[Query, ...], BeforeValidator(_listed), Field(max_length=MAX_SIGNAL_QUERIES)] = ()
     history: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(hours=6)
     investigate: bool = False
     """A model goes on from the leads unasked."""
@@ -277,6 +297,24 @@ class Runbook(FrontMatter):
 
         translation = self.translation and self.translation.model_copy(update=changed(self.translation.tags))
         return self.model_copy(update={**changed(self.tags), "translation": translation})
+
+    def with_queries(self, change: Callable[[str], str]) -> Self:
+        """With every query changed, wherever it stands."""
+
+        def changed(value: object) -> object:
+            if isinstance(value, Tag):
+                own = {"sql": changed(value.sql), "freshness": changed(value.freshness)}
+                return value.model_copy(update=own)
+            if isinstance(value, Impact | Metric):
+                return value.model_copy(update={"sql": change(value.sql)})
+            if isinstance(value, dict):
+                return {name: changed(each) for name, each in value.items()}
+            if isinstance(value, tuple):
+                return tuple(map(changed, value))
+            return change(value) if isinstance(value, str) else value
+
+        fields = ("dimensions", "freshness", "impact", "metric", "relations", "signals", "tags")
+        return self.model_copy(update={name: changed(getattr(self, name)) for name in fields})
 
     def with_proposed_tags(self) -> Self:
         """Where a person has since written a tag of that name, theirs stands."""

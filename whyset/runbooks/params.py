@@ -15,8 +15,10 @@ from whyset.rules.printer import print_term
 from whyset.rules.problems import Problem, nearest_of, say
 from whyset.rules.terms import Constant, Value, plain_number
 from whyset.runbooks.columns import code_of, plain_type
+from whyset.runbooks.macros import expanded, name_of
 from whyset.runbooks.model import Runbook
-from whyset.runbooks.queries import front_matter_queries
+from whyset.runbooks.non_sql import non_sql
+from whyset.runbooks.queries import front_matter_queries, quoted_variables, variables_in
 
 MAX_PARAM_CHARACTERS = 1_000
 
@@ -47,8 +49,27 @@ def recorded(constants: Mapping[str, Constant]) -> dict[str, Value]:
 
 def bound_in(sql: str | None, constants: Mapping[str, Constant]) -> dict[str, Value]:
     """The values that a query asks for. A duration is in seconds."""
-    asked = _PLACEHOLDER.findall(sql) if sql and constants else ()
-    return {name: constants[name].value for name, _ in asked if name in constants}
+    if query := non_sql(sql):
+        asked = list(map(name_of, variables_in(query)))
+    else:
+        asked = [name for name, _ in _PLACEHOLDER.findall(sql)] if sql and constants else []
+    return {name: constants[name].value for name in asked if name in constants}
+
+
+def with_tags_params(runbook: Runbook) -> Runbook:
+    """With the defaults that its tags bring, and with SQL pasted from Grafana made plain."""
+    if defaults := {name: value for tag in reversed(runbook.tags) for name, value in tag.params.items()}:
+        runbook = runbook.model_copy(update={"params": defaults | runbook.params})
+    constants = {name: _constant(value) for name, value in runbook.params.items()}
+    return runbook.with_queries(lambda text: text if non_sql(text) else expanded(text, constants, runbook.timezone))
+
+
+def params_used(runbook: Runbook) -> set[str]:
+    """By its queries."""
+    queries = [sql for _, sql in front_matter_queries(runbook)]
+    queries += [sql for tag in runbook.tags for sql in (tag.sql, tag.freshness) if sql]
+    constants = dict.fromkeys(runbook.params, Constant(0))
+    return {name for sql in queries for name in bound_in(sql, constants)}
 
 
 def checked_overrides(runbook: Runbook, given: Given) -> dict[str, str]:
@@ -83,9 +104,10 @@ def param_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
             )
     queries: list[tuple[str, Place, str | None]]
     queries = [(sql, runbook.place_of(name), None) for name, sql in front_matter_queries(runbook)]
-    queries += [(f"{tag.sql} {tag.freshness}", Place(tag.line), tag.catalogue) for tag in map(runbook.tag, used)]
+    tags = list(map(runbook.tag, used))
+    queries += [(sql or "", Place(tag.line), tag.catalogue) for tag in tags for sql in (tag.sql, tag.freshness)]
     for sql, place, file in queries:
-        for name in dict.fromkeys(name for name, _ in _PLACEHOLDER.findall(code_of(sql))):
+        for name in () if non_sql(sql) else dict.fromkeys(name for name, _ in _placeholders(sql)):
             if name not in runbook.params and name not in _WINDOW:
                 message = say("The SQL uses {name}, which is not in `params`.", name=name)
                 fix = nearest_of(name, [*runbook.params, *_WINDOW])
@@ -96,6 +118,13 @@ def param_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
         checked_overrides(runbook, runbook.overrides)
     except InputError as error:
         yield Problem.error("type", here, str(error), "")
+
+
+def _placeholders(sql: str) -> list[tuple[str, str]]:
+    """Each with its type. Between PromQL's quotes, 1.10 and 15m are text."""
+    if query := non_sql(sql):
+        return [(name_of(each), "String") for each in quoted_variables(query)]
+    return _PLACEHOLDER.findall(code_of(sql))
 
 
 def _constant(written: str) -> Constant:
@@ -113,7 +142,7 @@ def _sql_types(runbook: Runbook) -> dict[str, set[str]]:
     queries = [sql for _, sql in front_matter_queries(runbook)]
     queries += [sql for tag in runbook.tags for sql in (tag.sql, tag.freshness) if sql]
     types: defaultdict[str, set[str]] = defaultdict(set)
-    for name, kind in (found for sql in queries for found in _PLACEHOLDER.findall(code_of(sql))):
+    for name, kind in (found for sql in queries for found in _placeholders(sql)):
         types[name].add(plain_type(kind))
     return types
 

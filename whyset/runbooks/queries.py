@@ -1,5 +1,6 @@
 """Finds SQL that would run and quietly answer another question: a dashboard's variable, the wall clock, a LIMIT."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +9,9 @@ from whyset.rules.place import Place
 from whyset.rules.problems import Problem, say
 from whyset.rules.terms import Kind
 from whyset.runbooks.columns import INERT, code_of, columns_of
+from whyset.runbooks.macros import NEEDS_TIME_COLUMN, VARIABLE, name_of
 from whyset.runbooks.model import NOT_JUDGED, Runbook, Tag
+from whyset.runbooks.non_sql import PromQuery, ToolQuery, non_sql
 
 _VARIABLE = re.compile(
     r"\$\{[^{}]{1,100}\}|(?<![\w$])\$[^\W\d]\w*|\{\{ *[.$]?\w[^{}]{0,100}\}\}|\[\[[^\W\d]\w*(:\w+)?\]\]"
@@ -23,6 +26,9 @@ _CLOCK = re.compile(
 _LIMIT = re.compile(
     r"(?i)(?<![\w.])(?:limit\s+(?:\d+\s*,\s*)?|top\s+|fetch\s+(?:first|next)\s+)(\d+)(?:\s+offset\s+\d+)?(\s+by\b[^)]*)?"
 )
+PROMQL_TEXT = re.compile(r"""(?P<quoted>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)|(?P<comment>\#[^\n]*)|[^"'`\#]+""")
+_PROMQL_MACROS = ("__range", "__range_s", "__range_ms", "__interval", "__interval_ms", "__rate_interval")
+_TOOL_MACROS = ("start", "end", "from", "to", "__from", "__to", "keys")
 _WINDOW = "`ts >= {start:DateTime('UTC')} AND ts < {end:DateTime('UTC')}`"
 
 
@@ -44,10 +50,15 @@ def query_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
     """Of the front matter, and of the tags that the rules use."""
     for name, sql in front_matter_queries(runbook):
         place, subject = runbook.place_of(name), f"`{name}`"
-        yield from _variables(sql, subject, place)
+        if query := non_sql(sql):
+            yield from _faults_of_non_sql(query, subject, place, runbook)
+            if name in ("metric", "freshness") or (name == "signals" and isinstance(query, ToolQuery)):
+                yield Problem.error("format", place, f"{subject} can't be read from that source.", "Give SQL.")
+            continue
+        yield from _variables(sql, subject, place, runbook)
         yield from _wall_clock(sql, subject, place) if name in ("impact", "metric", "signals") else ()
     for sql in runbook.signals:
-        columns = columns_of(sql)
+        columns = None if non_sql(sql) else columns_of(sql)
         if columns and (fault := signals_fault([kind for _, kind in columns[len(runbook.key_columns) :]])):
             yield Problem.error("signals", runbook.place_of("signals"), *fault)
     for tag in map(runbook.tag, used):
@@ -56,7 +67,14 @@ def query_faults(runbook: Runbook, used: tuple[str, ...]) -> Iterator[Problem]:
 
 def faults_of_tag(tag: Tag, runbook: Runbook) -> Iterator[Problem]:
     sql, place = tag.sql or "", Place(tag.line)
-    yield from _variables(f"{sql}\n{tag.freshness or ''}", tag.name, place)
+    yield from _variables(tag.freshness or "", tag.name, place, runbook)
+    if query := non_sql(sql):
+        yield from _faults_of_non_sql(query, tag.name, place, runbook)
+        named = query.labels or runbook.first_columns(tag) if isinstance(query, PromQuery) else query.columns
+        if len(named) < len(first := runbook.first_columns(tag)):
+            yield Problem.error("format", place, f"{tag.name} should start with {', '.join(first)}.", "Name them all.")
+        return
+    yield from _variables(sql, tag.name, place, runbook)
     yield from _wall_clock(sql, tag.name, place)
     if tag.name == runbook.main_tag and (limit := _limit_on_keys(code_of(sql), runbook.first_columns(tag))):
         message = f"{tag.name} is the main tag, and its {' '.join(limit.split()[:6])} would hide keys that alert."
@@ -81,21 +99,64 @@ def signals_fault(kinds: Sequence[Kind | None]) -> tuple[str, str] | None:
 
 def arbitrary_limit(sql: str) -> int | None:
     """The number of a closing LIMIT that has no ORDER BY, and so keeps whichever rows come first."""
-    outer = _outermost(code_of(sql))
+    outer = "" if non_sql(sql) else _outermost(code_of(sql))
     found = None if re.search(r"(?i)\border\s+by\b", outer) else _LIMIT.search(outer)
     return int(found[1]) if found and not found[2] else None
 
 
-def _variables(sql: str, subject: str, place: Place) -> Iterator[Problem]:
+def variables_in(query: PromQuery | ToolQuery) -> list[re.Match[str]]:
+    if isinstance(query, ToolQuery):
+        return list(VARIABLE.finditer(json.dumps(query.arguments, ensure_ascii=False)))
+    pieces = (each[0] for each in PROMQL_TEXT.finditer(query.promql) if not each["comment"])
+    return [found for piece in pieces for found in VARIABLE.finditer(piece)]
+
+
+def quoted_variables(query: PromQuery | ToolQuery) -> list[re.Match[str]]:
+    pieces = PROMQL_TEXT.finditer(query.promql) if isinstance(query, PromQuery) else ()
+    return [found for each in pieces for found in VARIABLE.finditer(each["quoted"] or "")]
+
+
+def takes_keys(text: str) -> bool:
+    """Whether it is a call of a tool with `$keys` among its arguments."""
+    return isinstance(query := non_sql(text), ToolQuery) and "keys" in map(name_of, variables_in(query))
+
+
+def _faults_of_non_sql(query: PromQuery | ToolQuery, subject: str, place: Place, runbook: Runbook) -> Iterator[Problem]:
+    macros = _PROMQL_MACROS if isinstance(query, PromQuery) else _TOOL_MACROS
+    in_quotes = {found[0] for found in quoted_variables(query)}
+    for found in variables_in(query):
+        is_macro = name_of(found) in macros and found[0] not in in_quotes and not found["format"]
+        if not (is_macro or (name_of(found) in runbook.params and found["format"] in (None, "regex", "pipe", "raw"))):
+            message = f"{subject} has the variable {found[0]}, which nothing fills in here."
+            fix = f"{_declare(name_of(found))} whyset's own are {', '.join(f'${each}' for each in macros)}."
+            yield Problem.error("variable", place, message, fix)
+            return
+
+
+def _declare(name: str) -> str:
+    return f"Declare it in the front matter, as `params: {{{name}: VALUE}}`."
+
+
+def _fix_for(variable: str, runbook: Runbook) -> str:
+    found = VARIABLE.fullmatch(variable)
+    name = name_of(found) if found else ""
+    if name in runbook.params:
+        return f"A parameter is a value, never a name or a pattern. Write `= '${name}'` or `IN (${name})`."
+    if name == "table":
+        return "Write the table's name."
+    if name.startswith(("__", "time", "rate", "columns", "perSecond", "delta", "increase", "adhoc", "conditional")):
+        return "Write it out in plain SQL, with $__timeFilter(ts) for the window. docs/grafana.md lists the macros."
+    escape = f"If it is plain text, write its first character as \\x{ord(variable[0]):02X}."
+    return f"{_declare(name) if name else 'Write the value itself, or $name for a parameter.'} {escape}"
+
+
+def _variables(sql: str, subject: str, place: Place, runbook: Runbook) -> Iterator[Problem]:
     texts = [found["text"] for found in INERT.finditer(sql) if found["text"] and found["label"] is None]
-    variables = map(_VARIABLE.search, [code_of(sql).replace("[[", "[ ["), *texts])
+    code = NEEDS_TIME_COLUMN.sub("", code_of(sql)).replace("[[", "[ [")
+    variables = map(_VARIABLE.search, [code, *texts])
     if found := next(filter(None, [*variables, *map(_TEMPLATE.search, texts)]), None):
         message = f"{subject} has the dashboard variable {found[0]}, which nothing fills in here."
-        fix = (
-            f"Write the value itself, or remove the test and filter the run with --where. The window is {_WINDOW}. "
-            f"If it is plain text, write its first character as \\x{ord(found[0][0]):02X}."
-        )
-        yield Problem.error("variable", place, message, fix)
+        yield Problem.error("variable", place, message, _fix_for(found[0], runbook))
     elif found := next(filter(None, map(_QUOTED_PLACEHOLDER.fullmatch, texts)), None):
         message = f"{subject} has {found[0]} in quotes, where it is only text."
         yield Problem.error("variable", place, message, "Remove the quotes.")
@@ -106,7 +167,9 @@ def _wall_clock(sql: str, subject: str, place: Place) -> Iterator[Problem]:
         message = f"{subject} uses {found[2] or found[1] + '()'}, so it would ignore the window that is asked for."
         fix = f"Write {{end:DateTime('UTC')}} for the present, and keep to the window with {_WINDOW}."
         yield Problem.error("wall-clock", place, message, fix)
-    elif not re.search(r"\{\s*(start|end)\s*:", sql) and (found := _FIXED_TIME.search(_without_comments(sql))):
+    elif not re.search(r"\{\s*(start|end)\s*:|\$timeFilter", sql) and (
+        found := _FIXED_TIME.search(_without_comments(sql))
+    ):
         message = f"{subject} is tied to {found[1]}, so it would ignore the window that is asked for."
         yield Problem.error("wall-clock", place, message, f"Keep to the window with {_WINDOW}.")
 

@@ -27,7 +27,8 @@ from whyset.runbooks.model import (
     Translation,
     written_lines,
 )
-from whyset.runbooks.params import checked_overrides
+from whyset.runbooks.non_sql import query_of
+from whyset.runbooks.params import checked_overrides, with_tags_params
 
 MAX_TAGS = 500
 MAX_TAG_NAME = 100
@@ -41,7 +42,9 @@ _SECTION = re.compile(
     r"|(?P<rules>(?:rules|规则)[ /(]*(?:rules|规则)?))\)?(?: ?\{#[\w-]+\})?"
 )
 _NOTES = ("notes", "备注", "说明")
-_OPTION = re.compile(r"\s*(?:[-*+]\s+)?[`*]*(by|freshness)[`*]*\s*[:：]\**(.*)", re.IGNORECASE)
+_OPTION = r"(?i)\s*(?:[-*+]\s+)?[`*]*({})[`*]*\s*[:：]\**(.*)"
+_OF_ANY_TAG = re.compile(_OPTION.format(r"by|freshness|params(?=[`*]*\s*[:：]\**\s*(?:\{|$))"))
+_OF_PROMQL = re.compile(_OPTION.format("labels|value|for"))
 _CONTINUATION = re.compile(r"\s+\S|- |(SELECT|FROM|WHERE|AND|OR|WITH|JOIN|GROUP|UNION)\b")
 _TAG_HEADING = re.compile(r"(?:\d+[.、)）] ?(?=\D))?(.*?)(?:(?:[(（:：]| [-–—]{1,2} |——)(.*?)[)）]?)?")
 _QUERY = re.compile(r"(?i)(\s|--.*\n|/\*[^*]*\*/)*+(select|with)\b")
@@ -196,7 +199,7 @@ class _Document:
             raise RunbookError.at(self._file, place, message, "Put its description on the next line.")
         prose = {index: self._lines[index] for index in span[1:] if index not in self.headings}
         options: dict[int, str] = {}
-        queries = []
+        queries, others = [], []
         for block in self._blocks_in(span):
             if block.type in ("fence", "code_block"):
                 language = block.info.strip().lower()
@@ -205,13 +208,16 @@ class _Document:
                 elif language in ("sql", "clickhouse") or _QUERY.match(block.content):
                     queries.append(block.content.strip())
                 else:
+                    others += [block] * (language in ("promql", "mcp"))
                     continue
                 for index in _span(block):
                     prose.pop(index, None)
+        # Beside SQL, such a block is part of the description.
+        queries = queries or [self._non_sql(block, prose, span) for block in others]
         if len(queries) > 1:
             fix = "Keep one, or put a heading `### Name` above each."
             raise RunbookError.at(self._file, place, f"{name} has {len(queries)} SQL blocks.", fix)
-        options |= _option_lines(prose)
+        options |= _option_lines(prose, _OF_ANY_TAG)
         settings = YamlText("\n".join(options.get(index, "") for index in span), self._file, place.line)
         if isinstance(settings.value, dict) and (
             blank := [name for name, value in settings.value.items() if not value]
@@ -233,6 +239,24 @@ class _Document:
             catalogue=catalogue,
         )
 
+    def _non_sql(self, block: Token, prose: dict[int, str], span: range) -> str:
+        """Its lines are taken out of `prose`."""
+        for index in _span(block):
+            prose.pop(index, None)
+        first = _span(block).start + 1
+        if block.info.strip().lower() == "mcp":
+            fields = YamlText(block.content, self._file, first + 1).value
+        else:
+            options = _option_lines(prose, _OF_PROMQL)
+            for index in options:
+                del prose[index]
+            fields = YamlText("\n".join(options.get(index, "") for index in span), self._file, span.start + 1).value
+            fields = fields | {"promql": block.content} if isinstance(fields, dict) else fields
+        try:
+            return query_of(fields if isinstance(fields, dict) else {}).text
+        except ValueError as error:
+            raise RunbookError.at(self._file, Place(first), "This query is wrong.", str(error)) from None
+
 
 def _unfenced_sql(prose: dict[int, str]) -> int | None:
     """Copied from a rendered page, SQL loses its fence, and would pass for the tag's description."""
@@ -241,11 +265,11 @@ def _unfenced_sql(prose: dict[int, str]) -> int | None:
     return start if re.search(r"\bFROM\b|\{(start|end):|\bfrom \w+(\.\w|$| where \w+ ?[<=>])", text) else None
 
 
-def _option_lines(prose: dict[int, str]) -> dict[int, str]:
+def _option_lines(prose: dict[int, str], option: re.Pattern[str]) -> dict[int, str]:
     """As YAML. An option runs on over indented lines, list items and lines of SQL."""
     options: dict[int, str] = {}
     for index, text in prose.items():
-        if found := _OPTION.fullmatch(text):
+        if found := option.fullmatch(text):
             options[index] = f"{found[1].lower()}: {found[2].strip().strip('` ')}"
         elif index - 1 in options and _CONTINUATION.match(text):
             options[index] = f"  {text.strip()}"
@@ -264,7 +288,7 @@ def with_prompt(runbook: Runbook, text: str, file: str = "rules", variant: str =
         return runbook.with_rules(text, file, variant)
     own = _take_front_matter(lines, file).validate(_PromptHeader).params
     try:
-        overrides = runbook.overrides | checked_overrides(runbook, own)
+        overrides = runbook.overrides | checked_overrides(with_tags_params(runbook), own)
     except InputError as error:
         raise RunbookError.at(file, Place(span.start + 1), str(error), "") from None
     if any(map(str.strip, lines)):

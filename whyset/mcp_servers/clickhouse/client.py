@@ -98,7 +98,8 @@ class DataLink:
 
     @property
     def audit(self) -> JsonLinesSink:
-        return JsonLinesSink(self.clickhouse.audit_log or self._settings.home / "audit.jsonl")
+        chosen = None if self._settings.mcp_url else self.clickhouse.audit_log
+        return JsonLinesSink(chosen or self._settings.home / "audit.jsonl")
 
     @property
     def server(self) -> ClickHouseServer | None:
