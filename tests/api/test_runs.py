@@ -48,6 +48,7 @@ def test_a_finished_run_has_a_checked_result_and_reports_in_three_formats(done, 
     assert "| fj-2 |" in viewer.get(f"{RUNS}/{done}/report?format=markdown").text
     table = viewer.get(f"{RUNS}/{done}/report?format=csv")
     assert table.headers["content-type"] == "text/csv; charset=utf-8"
+    assert table.content.startswith(b"\xef\xbb\xbfkey,")
     assert {row["key"] for row in csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))} == set(VERDICTS)
 
 

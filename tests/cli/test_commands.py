@@ -39,6 +39,7 @@ def test_a_diagnosis_is_recorded_and_read_back_without_clickhouse(whyset, data, 
     assert whyset("show", ran.json["run"], "--json").json == ran.json
     assert "| fj-2 | Packet loss, Overload |" in whyset("show", "--format", "markdown").out
     assert whyset("show", "--format", "csv").out.startswith("key,causes")
+    assert whyset("show", "--format", "excel").out == "\ufeff" + whyset("show", "--format", "csv").out
     assert "Narrow it to 4 keys" in whyset("show", "--steps").out
     assert re.search(
         r"Packet loss.*not in unplanned\s+in Maintenance \(CHG-1\)", whyset("explain", "last", "gd-1").out, re.S

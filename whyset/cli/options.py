@@ -15,12 +15,15 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     CSV = "csv"
+    EXCEL = "excel"
 
 
 RunbookArgument = Annotated[str, typer.Argument(help="A runbook's path, or its name in WHYSET_RUNBOOKS.")]
 RunArgument = Annotated[str, typer.Argument(help="A run's id, the start of it, or `last`.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="The report's format.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="The report's format. `excel` is CSV with a BOM.")
+]
 FullOption = Annotated[bool, typer.Option("--full", help="In text, show every row and the SQL.")]
 RulesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use this prompt instead of the runbook's rules.")

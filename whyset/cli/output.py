@@ -19,7 +19,7 @@ from whyset.common.steps import Step, StepListener
 from whyset.common.text import printable
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import Block, Code, Grid, Heading, Paragraph, Tone, to_markdown
-from whyset.reports.spreadsheet import to_csv
+from whyset.reports.spreadsheet import to_csv, to_excel_csv
 from whyset.rules.problems import Problem
 from whyset.rules.result import Result
 
@@ -65,8 +65,10 @@ def print_result(result: Result, as_json: bool, format: Format, full: bool) -> N
         print_json(result)
     elif format is Format.TEXT:
         print_blocks(diagnosis_report(result, full=full))
+    elif format is Format.MARKDOWN:
+        sys.stdout.write(to_markdown(diagnosis_report(result)))
     else:
-        sys.stdout.write(to_csv(result) if format is Format.CSV else to_markdown(diagnosis_report(result)))
+        sys.stdout.write(to_excel_csv(result) if format is Format.EXCEL else to_csv(result))
     if not result.ok:
         if as_json or format is not Format.TEXT:
             reasons = [

@@ -84,6 +84,11 @@ def to_csv(result: Result) -> str:
     return output.getvalue()
 
 
+def to_excel_csv(result: Result) -> str:
+    """Without a BOM, Excel reads a file in the system's own encoding."""
+    return "\ufeff" + to_csv(result)
+
+
 def _doubts(result: Result, say: Words) -> Iterator[tuple[str, str]]:
     """With no rows at all, the file says that all is normal."""
     yield from (

@@ -23,7 +23,7 @@ from whyset.incidents import actions
 from whyset.planner.verdicts import check_facts, require_modest
 from whyset.reports.diagnosis import diagnosis_report
 from whyset.reports.document import to_markdown
-from whyset.reports.spreadsheet import to_csv
+from whyset.reports.spreadsheet import to_excel_csv
 from whyset.rules.explain import Explanation
 from whyset.rules.result import Check, Result
 from whyset.runbooks.examples import to_grouping
@@ -93,7 +93,7 @@ def get_report(stored: FinishedRun, format: Literal["json", "markdown", "csv"] =
     if format == "json":
         return Response(to_json(result), media_type="application/json")
     # Without the mark, Excel reads Chinese as another encoding.
-    text = "\ufeff" + to_csv(result) if format == "csv" else to_markdown(diagnosis_report(result))
+    text = to_excel_csv(result) if format == "csv" else to_markdown(diagnosis_report(result))
     file = f"whyset-{stored.run.id}.{'csv' if format == 'csv' else 'md'}"
     return Response(
         text, headers={"Content-Disposition": f'attachment; filename="{file}"'}, media_type=f"text/{format}"
