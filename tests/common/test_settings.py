@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from whyset.cli.logs import Redactor
 from whyset.common.errors import InputError
 from whyset.common.settings import HomeSettings, Settings
 from whyset.llm.settings import ModelSettings
@@ -60,8 +61,15 @@ def test_every_group_checks_its_own_lines(group, name):
         group.load()
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
+def test_an_env_file_from_windows_is_read_and_its_secrets_are_struck_out(encoding):
+    save("WHYSET_API_TOKEN=数据\r\nLLM_API_KEY=密码s3cret\r\n", encoding)
+    assert Settings.load().api_token.get_secret_value() == "数据"
+    assert Redactor().clean("密码s3cret") == "***"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "latin-1"])
 def test_another_encoding_is_named(encoding):
-    save("# 中\nWHYSET_API_TOKEN=x", encoding)
-    with pytest.raises(InputError, match="not UTF-8"):
+    save("# é\nWHYSET_API_TOKEN=x", encoding)
+    with pytest.raises(InputError, match="not text in UTF-8"):
         Settings.load()

@@ -87,9 +87,8 @@ def test_examples_that_a_program_wrote_are_read_exactly():
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (TEXT.encode("utf-16"), "not UTF-8"),
-        (TEXT.replace("∩", "&").replace("→", "->").encode("utf-16-le"), "not UTF-8"),
-        (TEXT.encode("gbk"), "not UTF-8"),
+        (TEXT.replace("∩", "&").replace("→", "->").encode("utf-16-le"), "not text in"),
+        (TEXT.encode() + b"\xff", "not text in"),
         (
             TEXT.replace("```sql\n", "").replace("```\n", ""),
             "drop.md:16:1: error: The SQL of Alerting has no code fence",
@@ -99,7 +98,7 @@ def test_examples_that_a_program_wrote_are_read_exactly():
         (TEXT.replace("Why traffic fell.", r'"\U99999999"'), "no character"),
         (TEXT.replace("Why traffic fell.", r'"\ud800"'), "no character"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_runbook_in_the_folder_that_cannot_be_read_names_the_cause(content, said):
     saved("drop.md", content)
@@ -127,3 +126,11 @@ def test_a_fault_in_a_catalogue_is_placed_there():
 def test_facts_that_are_not_json_name_the_mark(text, said):
     with pytest.raises(InputError, match=said):
         read_json(saved("facts.json", text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
+def test_a_runbook_from_windows_is_found_and_read(encoding):
+    saved("other-name.md", TEXT)
+    clean = Library(Path()).named("drop")
+    saved("other-name.md", TEXT.encode(encoding))
+    assert Library(Path()).named("drop") == clean

@@ -132,7 +132,9 @@ def test_a_broken_runbook_names_the_line_and_the_cause(tmp_path, old, new, line,
 
 
 @pytest.mark.parametrize(
-    ("content", "said"), [("规则".encode("gbk"), "not UTF-8"), (b"x" * 1_000_001, "larger than")], ids=["gbk", "huge"]
+    ("content", "said"),
+    [("é\n".encode("latin-1"), "not text in"), (b"x" * 1_000_001, "larger than")],
+    ids=["latin-1", "huge"],
 )
 def test_an_unreadable_file_is_refused(tmp_path, content, said):
     (tmp_path / "drop.md").write_bytes(content)

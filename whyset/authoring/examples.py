@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from whyset.common.errors import ConflictError, InputError
+from whyset.common.files import append_text
 from whyset.planner.verdicts import check_facts
 from whyset.runbooks.compiler import CompiledRunbook
 from whyset.runbooks.examples import (
@@ -99,12 +100,10 @@ def add_example(path: Path, example: Example) -> None:
     first_item = re.search(r"(?m)^( *)- ", before)
     addition = "\n" * bool(existing) + textwrap.indent(written, first_item[1] if first_item else "  ")
     addition = addition.replace("\n", "\r\n") if "\r\n" in before else addition
-    if len((before + addition).encode()) > MAX_RUNBOOK_BYTES:
-        raise InputError(f"{path} would pass the limit of {MAX_RUNBOOK_BYTES:,} bytes. Confirm fewer keys.")
     if parse_examples(before + addition, str(path)) != [*existing, example]:
         raise InputError(f"Can't add to {path} as it is laid out. Write its tests as a list, one `- name:` each.")
     try:
-        with path.open("a", encoding="utf-8", newline="") as file:
-            file.write(addition if existing else before + addition)
+        if not append_text(path, addition if existing else before + addition, MAX_RUNBOOK_BYTES):
+            raise InputError(f"{path} would pass the limit of {MAX_RUNBOOK_BYTES:,} bytes. Confirm fewer keys.")
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}.") from None

@@ -12,7 +12,7 @@ from opentelemetry import trace
 from structlog.typing import EventDict, Processor
 
 from whyset.common.errors import InputError
-from whyset.common.settings import LogSettings
+from whyset.common.settings import LogSettings, read_env_file
 
 _SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|LLM)_\w*(TOKEN|PASSWORD|SECRET|_KEY)")
 _IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
@@ -64,7 +64,7 @@ def configure_logging() -> None:
 
 def _configured_secrets() -> list[str]:
     secrets = []
-    for name, value in [*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items()]:
+    for name, value in [*dotenv_values(".env", encoding=read_env_file().encoding).items(), *os.environ.items()]:
         if value and _SECRET_SETTING.fullmatch(name):
             secrets.append(value.strip())
         elif value and name.upper().startswith(("WHYSET_", "LLM_")) and (found := _IN_URL.search(value)):

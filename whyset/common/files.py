@@ -1,32 +1,59 @@
-"""What runbooks, prompts and skills share as files: a limit of size, UTF-8, and front matter."""
+"""What a user's files share: their encoding, a limit of size, and front matter."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
 
 from whyset.common.errors import InputError
 
 
 class NotText(InputError):
-    def __init__(self, path: Path, line: int) -> None:
-        super().__init__(f"{path}:{line}: this is not UTF-8 text. Save it as UTF-8.")
-        self.line = line
+    fault, fix = "is not text in UTF-8, GBK, or UTF-16 with a BOM.", "Save it as plain text or CSV, in UTF-8."
+
+    def __init__(self, name: Path | str) -> None:
+        super().__init__(f"{name} {self.fault} {self.fix}")
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode(content: bytes, name: Path | str) -> Decoded:
+    """`name` is the file's, for an error."""
+    # An empty sample leaves out the scoring, by which valid UTF-8 that is short or full of symbols can lose to GBK.
+    found = from_bytes(
+        content, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "gb18030"], preemptive_behaviour=False
+    ).best()
+    if found is None or "\0" in str(found):
+        raise NotText(name)
+    return Decoded(str(found), found.encoding)
 
 
 def read_bounded(path: Path, max_bytes: int) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(max_bytes + 1)
-        if len(content) > max_bytes:
-            raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
-        text = content.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        raise NotText(path, error.object.count(b"\n", 0, error.start) + 1) from None
-    if "\0" in text:
-        raise NotText(path, text.count("\n", 0, text.index("\0")) + 1)
-    return text
+    if len(content) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes:,} bytes.")
+    return decode(content, path).text
+
+
+def append_text(path: Path, text: str, max_bytes: int) -> bool:
+    """In the file's own encoding. Says whether it fits."""
+    content = path.read_bytes() if path.exists() else b""
+    byte_orders = {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
+    addition = text.encode(byte_orders.get(content[:2]) or decode(content, path).encoding)
+    if fits := len(content) + len(addition) <= max_bytes:
+        with path.open("ab") as file:
+            file.write(addition)
+    return fits
 
 
 def front_matter_of(lines: Sequence[str]) -> slice | None:

@@ -12,9 +12,9 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, Secre
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from whyset.common.errors import InputError
+from whyset.common.files import Decoded, NotText, decode
 from whyset.common.times import parse_duration
 
-_NOT_TEXT = ".env is not UTF-8 text. Save it as UTF-8."
 _any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
@@ -36,12 +36,13 @@ class EnvSettings(BaseSettings):
     def load(cls) -> Self:
         """Read the settings. A wrong one is named, and its value is not shown: it may be a secret."""
         try:
-            _check_env_file(cls._variables())
-            return cls()
+            text, encoding = read_env_file()
+            _check_env_file(text, cls._variables())
+            return cls(_env_file_encoding=encoding)
         except OSError as error:
             raise InputError(f"Can't read {error.filename}: {error.strerror}.") from None
-        except UnicodeDecodeError as error:
-            raise InputError(_NOT_TEXT) from error
+        except UnicodeDecodeError:  # From a pipe, which only python-dotenv reads.
+            raise NotText(".env") from None
         except ValidationError as error:
             faults = [f"{cls._variable(fault['loc'])}{fault['msg']}" for fault in error.errors()]
             raise InputError("Wrong setting: " + "; ".join(faults)) from None
@@ -63,15 +64,18 @@ class EnvSettings(BaseSettings):
         return f"{prefix}{name}: ".upper()
 
 
-def _check_env_file(variables: list[str]) -> None:
+def read_env_file() -> Decoded:
+    """With the encoding in which python-dotenv is to open it."""
+    path = Path(".env")
+    text, encoding = decode(path.read_bytes() if path.is_file() else b"", path)
+    return Decoded(re.sub(r"\r\n?", "\n", text), "utf-8-sig" if encoding == "utf_8" else encoding)
+
+
+def _check_env_file(text: str, variables: list[str]) -> None:
     """python-dotenv passes over a line that it can't read, and the default would then apply unnoticed.
 
     Lines for other programs are left alone.
     """
-    if not (path := Path(".env")).is_file():
-        return
-    if "\0" in (text := path.read_text(encoding="utf-8-sig")):
-        raise InputError(_NOT_TEXT)
     ours = re.compile(rf"(?i)(?<![A-Z0-9_])({'|'.join(variables)})(?![A-Z0-9_])")
     for binding in parse_stream(io.StringIO(text)):
         written = binding.original.string

@@ -19,8 +19,6 @@ from whyset.runbooks.model import RunbookError
 MAX_RUNBOOK_BYTES = 1_000_000
 MAX_FACTS_BYTES = 100_000_000
 
-_NOT_TEXT = ("This is not UTF-8 text.", "Save the file as plain text in UTF-8, not as UTF-16, GBK or ANSI.")
-
 Model = TypeVar("Model", bound=BaseModel)
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[ \w]*")
@@ -36,8 +34,8 @@ def read_text(path: Path, max_bytes: int = MAX_RUNBOOK_BYTES) -> str:
     """A wrong encoding is a problem at a line, like any other."""
     try:
         return read_bounded(path, max_bytes)
-    except NotText as error:
-        raise RunbookError.at(str(path), Place(error.line), *_NOT_TEXT) from None
+    except NotText:
+        raise RunbookError.at(str(path), Place(1), f"This {NotText.fault}", NotText.fix) from None
 
 
 class YamlText:

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from whyset.common.errors import InputError, NotFoundError, did_you_mean
+from whyset.common.files import NotText, decode
 from whyset.common.text import as_seen, fold
 from whyset.runbooks.compiler import compile_runbook
-from whyset.runbooks.files import read_text
+from whyset.runbooks.files import MAX_RUNBOOK_BYTES, read_text
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.reader import parse_runbook, read_runbook
 
@@ -81,12 +82,16 @@ def is_path(reference: str | Path) -> bool:
 
 
 def _has_front_matter(path: Path) -> bool:
-    """A catalogue or a README in the folder has none. A runbook in another encoding counts, so that it is reported."""
+    """A catalogue or a README in the folder has none. A runbook in an unknown encoding counts, to be reported."""
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return bool(re.match(r"[\s>]*(`{3,}\w*\s*)?---", fold(as_seen(re.sub("[\0\ufffd]", "", file.read(1_000))))))
+        with path.open("rb") as file:
+            content = file.read(MAX_RUNBOOK_BYTES)
+        text = decode(content, path).text
     except OSError:
         return False
+    except NotText:
+        text = content.replace(b"\0", b"").decode("ascii", "ignore")
+    return bool(re.match(r"[\s>]*(`{3,}\w*\s*)?---", fold(as_seen(text[:1_000]))))
 
 
 def _compiles_to(runbook: Runbook, version: str) -> bool:
