@@ -40,8 +40,12 @@ def at(minute, hour=8):
         CLEAN.replace(",", "，"),
         CLEAN.replace(",", ", ").replace("\n", ",,\n"),
         CLEAN.replace("2026-03-01 08:00:00", "2026/3/1 8:00").replace(" 08:01:00", "T16:01:00+08:00"),
+        CLEAN.encode("gbk"),
+        ("sep=;\n" + CLEAN.replace(",", ";")).encode("utf-16"),
+        "错误日报\n" + CLEAN.replace("2026-03-01 08", "2026年3月1日 8") + "合计,,3\n",
+        "".join(f"|{line}|\n" for line in CLEAN.replace("\n", "\n---,---,---\n", 1).replace(",", "|").split("\n")),
     ],
-    ids=["clean", "excel", "semicolons", "tabs", "full-width commas", "padded", "other times"],
+    ids=["clean", "excel", "semicolons", "tabs", "full-width", "padded", "times", "gbk", "sep", "report", "markdown"],
 )
 def test_a_file_as_saved_loads_like_a_clean_one(load, table, chdb_admin, saved):
     assert "Loaded 2 rows from 1 file" in load(saved).out
@@ -58,8 +62,31 @@ def test_a_column_stays_text_unless_every_cell_is_plainly_something_else(load, t
     assert chdb_admin.query(f"SELECT * FROM {table} WHERE n > 1").result_rows == [("007", "", 1.5, "\\N")]
 
 
+@pytest.mark.parametrize(
+    ("files", "values", "said"),
+    [
+        (['k,v\na,"12,000"\nb,７\n'], [12000, 7], ""),
+        (["k;v\n1,5;1.234\n", "k,v\nb,1.234\n"], [1234, 1.234], ""),
+        (["k\tv\na\t12,000\n"], [12000], "0.csv:2: v is “12,000”, which is read as 12000"),
+        (['k,v\na,"12,000"\nb,010\n'], ["12,000", "010"], ""),
+        (['k,v\na,"1,5"\n'], ["1,5"], "not this file's decimal mark"),
+        (["k;v\na;192.168.100.101\n"], ["192.168.100.101"], ""),
+        (["k,v\na,now\nb,-5m\n"], ["now", "-5m"], ""),
+        (["k,v\na,1\nb,2\nc,n/a\n"], ["1", "2", "n/a"], "0.csv:4: v is “n/a”, which is not a number"),
+        (["k,v\na,13/03/2026\nb,01/03/2026\n"], ["13/03/2026", "01/03/2026"], "either way round"),
+        (["k,v\na,12\nb,3\n合计,15\n".encode("gbk")], [12, 3], "0.csv:4: this row is the total"),
+    ],
+)
+def test_a_value_is_read_as_a_spreadsheet_wrote_it_or_a_note_says_why_not(load, table, chdb_admin, files, values, said):
+    out = load(*files).out
+    assert [row[0] for row in chdb_admin.query(f"SELECT v FROM {table} ORDER BY k").result_rows] == values
+    assert said in out if said else ".csv" not in out
+
+
 def test_times_without_an_offset_are_in_the_given_zone(load, table, chdb_admin):
     load(CLEAN, options=["--timezone", "Asia/Shanghai"])
+    assert chdb_admin.command(f"SELECT toUnixTimestamp(min(ts)) FROM {table}") == at(0, hour=0)
+    load("ts\n2026年3月1日 8点\n", options=["--timezone", "Asia/Shanghai", "--replace"])
     assert chdb_admin.command(f"SELECT toUnixTimestamp(min(ts)) FROM {table}") == at(0, hour=0)
     assert "Asia/Shanghai?" in load(CLEAN, options=["--timezone", "Asia/Shanghi"]).err
 
@@ -68,10 +95,12 @@ def test_times_without_an_offset_are_in_the_given_zone(load, table, chdb_admin):
     ("content", "said"),
     [
         (CLEAN + "2026-03-01 08:02:00,a\n", "1.csv:4"),
-        (CLEAN.encode("gbk"), "UTF-8"),
+        (CLEAN.encode("utf-16-le"), "UTF-8"),
         ("a,a\n1,2\n", "a name of its own"),
         ('a,b\n1,"2\n', "quotes"),
-        ("", "a name of its own"),
+        (",a\n1,2\n", "a name of its own"),
+        ("a;b\nx;1.234\n", "Line 2: b is “1.234”, which may be thousands or decimals"),
+        ("", "empty"),
     ],
 )
 def test_a_bad_file_is_named_and_the_table_is_kept(load, table, chdb_admin, content, said):

@@ -47,6 +47,9 @@ def localize(whyset):
         "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
         CLEAN.replace("福建", "福\u200b建", 1).replace("\n", "\u200e\n"),
         CLEAN.replace(",", " | ").replace("\n", "\n---|---|---|---\n", 1),
+        CLEAN.replace("usual\n", "usual,,\n").replace("1202.5\n", "1202.5,,a remark\n", 1),
+        CLEAN.encode("gbk"),
+        ("sep=;\r\n" + CLEAN.replace(",", ";")).encode("utf-16"),
     ],
 )
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_answer(localize, saved):
@@ -66,11 +69,10 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_answer(localize, saved)
         (CLEAN.replace("310.5", "3,1"), "Line 2 has 5 cells"),
         (CLEAN.replace("province", "isp"), "Two columns are called “isp”"),
         ("isp;now;usual\nA;1.200;1.300\n", "may be thousands or decimals"),
-        ("isp,now,usual\nA,1,2\nB,2,2\nC,4,2\nTotal,7,6\n", "total of the others"),
         ("isp,now,usual\n", "There are no rows"),
         ("", "It is empty"),
         ('now,usual,isp\n1,2,"A\n3,4,B\n', "Line 3 is not valid CSV"),
-        (CLEAN.encode("gbk"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "It is not text in UTF-8"),
         (",".join("abcdefghijk") + ",now,usual\n" + "1," * 12 + "1\n", "11 dimensions are too many: the limit is 10"),
     ],
 )
@@ -79,6 +81,12 @@ def test_a_fault_is_named(localize, text, message):
     assert ran.code == 2
     assert message in ran.json["error"]
     assert message in ran.err
+
+
+def test_a_total_row_is_left_out_with_a_warning(localize):
+    ran = localize(CLEAN + f'合计,,"{sum(row[2] for row in ROWS):,}","14,430"\n')
+    warning = "Line 14 is the total of the other rows, and is left out."
+    assert (ran.json, warning in ran.err) == (localize(CLEAN).json | {"warnings": [warning]}, True)
 
 
 def test_a_rare_negative_measurement_is_named_and_counts_as_nothing_but_a_negative_count_is_refused(localize):

@@ -36,7 +36,7 @@ def init(
 
 def load(
     table: Annotated[str, typer.Argument(help="The table to make: NAME or DATABASE.NAME.")],
-    files: Annotated[list[Path], typer.Argument(help="UTF-8 CSV files, each with a row of column names.")],
+    files: Annotated[list[Path], typer.Argument(help="CSV files, each with a row of column names.")],
     timezone: Annotated[str, typer.Option(metavar="ZONE", help="For times written without an offset.")] = "UTC",
     replace: Annotated[bool, typer.Option("--replace", help="Even if the table exists.")] = False,
 ) -> None:
@@ -64,6 +64,7 @@ def load(
     print_blocks(
         [
             Paragraph(f"Loaded {counted(made.rows, 'row')} from {counted(len(files), 'file')} into {made.name}."),
+            *(Paragraph(note, "warning") for note in made.notes),
             Grid(["Column", "Type"], [list(column) for column in made.types.items()]),
         ]
     )

@@ -1,7 +1,6 @@
-"""A metric's rows as checked columns, with numbers as spreadsheets write them: 1,234.5, 1.234,5 or 1 234,5."""
+"""A metric's rows as checked columns."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 from whyset.common.errors import InputError
+from whyset.common.tables import decimal_marks, plain_numbers, thousands_or_decimals
 from whyset.common.times import parse_time
 from whyset.localize.measure import MAX_ROWS, Measure
 
@@ -21,10 +21,7 @@ Ints = NDArray[np.integer]
 _LARGEST = 1e30
 _RARE = 0.001
 
-_WITH_POINT = re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 _PLAIN = re.compile(r"[-+0-9.eE]*")
-_SWAP_MARKS = str.maketrans(",.", ".,")
-_GROUP_MARKS = str.maketrans("", "", ", '")
 
 
 def subdivide(groups: Ints, count: int, codes: Ints) -> tuple[Ints, int]:
@@ -62,10 +59,11 @@ class Table:
     amounts: dict[str, Floats]
     periods: Labels | None
     """Earliest first."""
+    notes: Sequence[str] = ()
 
     @property
     def warnings(self) -> list[str]:
-        return [
+        return [*self.notes] + [
             f"{name} is negative in {count} of {len(values):,} rows, down to {values.min():g}. Those count as 0."
             for name, values in self.amounts.items()
             if (count := np.count_nonzero(values < 0))
@@ -171,21 +169,18 @@ def read_numbers(
         with suppress(ValueError):  # The slow way names the cell.
             return {name: np.fromiter(map(float, column), float, len(column)) for name, column in columns.items()}
     texts = {text for column in columns.values() for text in column}
-    reading = {text: _number(text) for text in texts}
-    doubtful: set[str] = set()
-    if comma_may_be_decimal or None in reading.values():
-        other = {text: _number(text.translate(_SWAP_MARKS)) for text in texts}
-        unread, unread_otherwise = (list(each.values()).count(None) for each in (reading, other))
-        if unread_otherwise < unread and (comma_may_be_decimal or not unread_otherwise):
-            reading = other
-        elif not unread and not unread_otherwise:
-            doubtful = {text for text in texts if reading[text] != other[text]}
-    faulty = doubtful or {text for text in texts if reading[text] is None}
+    marks = decimal_marks(texts)
+    mark = "," if marks == {","} else "."
+    faulty = {text for text in texts if not text.strip()}
+    if not marks:
+        unread = ({text for text in texts if each not in decimal_marks([text])} for each in ".,")
+        faulty |= min(unread, key=len) if comma_may_be_decimal else next(unread)
+    is_doubtful = comma_may_be_decimal and len(marks) > 1
+    doubtful = {text for text in texts if re.search("[.,．，]", text)} if is_doubtful else set()
     for name, column in columns.items():
-        for index, text in enumerate(column if faulty else ()):
+        for index, text in enumerate(column if faulty or doubtful else ()):
             if text in doubtful:
-                advice = "Save the file without thousands separators, or with commas between the columns."
-                raise InputError(f"{place(index)}: {name} is “{text}”, which may be thousands or decimals. {advice}")
+                raise InputError(f"{place(index)}: {thousands_or_decimals(name, text)}")
             if text in faulty:
                 fault = (
                     f"is “{text.strip()[:40]}”, which is not a number"
@@ -193,9 +188,5 @@ def read_numbers(
                     else "is empty. For none, write 0"
                 )
                 raise InputError(f"{place(index)}: {name} {fault}.")
+    reading = dict(zip(texts, map(float, plain_numbers(texts, mark)), strict=True))
     return {name: np.array([reading[text] for text in column], float) for name, column in columns.items()}
-
-
-def _number(text: str) -> float | None:
-    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("’", "'")
-    return float(text.translate(_GROUP_MARKS)) if _WITH_POINT.fullmatch(text) else None
