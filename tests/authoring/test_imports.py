@@ -112,7 +112,9 @@ def test_a_dashboard_becomes_tags_that_run(whyset, services, document):
     assert list(run_request(services, one, request_for(compiled.runbook, START, END)).verdicts) == ["fj-1"]
 
 
-@pytest.mark.parametrize("text", [RULES, f"kind: Other\n---\nkind: PrometheusRule\nspec:\n  {RULES.replace(chr(10), chr(10) + '  ')}"])
+@pytest.mark.parametrize(
+    "text", [RULES, f"kind: Other\n---\nkind: PrometheusRule\nspec:\n  {RULES.replace(chr(10), chr(10) + '  ')}"]
+)
 def test_alert_rules_become_tags_with_their_thresholds_as_parameters(whyset, text):
     Path("edge.yml").write_text(text)
     ran = whyset("import", "edge.yml")
@@ -133,7 +135,7 @@ def test_alert_rules_become_tags_with_their_thresholds_as_parameters(whyset, tex
         ("a: 1", "neither a Grafana dashboard"),
         ('{"panels": [{"targets": 3}]}', "panels.0.targets"),
         ('{"panels": []}', "--key"),
-        ("a: &a [*a]", "nests too deep"),
+        ("a: &a [*a]", "recursive"),
         ('{"a":' * 100_000, "nests too deep"),
     ],
     ids=range(7),

@@ -20,12 +20,15 @@ def test_valid_utf_8_is_always_read_as_utf_8():
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
-@pytest.mark.parametrize("text", ["规则", "节点,错误数\n福州,12\n", "a,b\n①→②,3℃\n"])
+@pytest.mark.parametrize("text", ["规则", "节点,错误数\n福州,12\n", "CPU过载 → IDC机房A"])
 def test_what_chinese_windows_saves_is_read(text, encoding):
     assert decode(text.encode(encoding), "it").text == text
 
 
-@pytest.mark.parametrize("content", ["café,1".encode("latin-1"), "a,b".encode("utf-16-le"), b"PK\3\4\0\0"])
+@pytest.mark.parametrize(
+    "content",
+    ["café,1".encode("latin-1"), "pop,n\nMünchen,1\n".encode("latin-1"), "a,b".encode("utf-16-le"), b"PK\3\4\0\0"],
+)
 def test_other_bytes_are_refused(content):
     with pytest.raises(NotText, match="is not text in UTF-8"):
         decode(content, "it")

@@ -37,10 +37,9 @@ def test_what_is_not_data_is_left_out(text, noted):
     [
         "pop,errors,rate\nfz,12,0.1\nxm,3,0.3\n总计,15,0.2\n",
         "pop;gb\nfz;1.200,4\nxm;3,4\nTotal;1.203,9\n",
-        "pop,errors\nfz,12\nxm,3\nqz,4\n全国,19\n",
         "pop,errors\n" + "fz,2\n" * 1000 + 'sum,"2,000"\n',
     ],
-    ids=["with an average", "rounded", "by arithmetic alone", "alone in its batch"],
+    ids=["with an average", "rounded", "alone in its batch"],
 )
 def test_a_total_is_told_by_its_sums(text):
     _, rows, notes = read(text)
@@ -59,6 +58,7 @@ def test_a_total_is_told_by_its_sums(text):
         ("path\n/a\n/b|c\n/d\n", []),
         ('pop,note\nfz,"a\nb,c,d\ne,f,g\nh,i,j"\n', []),
         (CLEAN + "total,99\n", [4]),
+        (CLEAN + "qz,4\n全国,19\n", [5]),
         (CLEAN + "小计,15\nqz,1\n", [4]),
     ],
 )

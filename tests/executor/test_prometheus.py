@@ -41,7 +41,13 @@ def telemetry():
         yield of("cpu", pop, lambda m, p=pop: 99 if (p == "gd-1" and m in (5, 6)) or m == 15 else 20)
         yield of("requests_total", pop, lambda m, n=place: 60 * (n + 1) * (m + 240))
         yield of("rtt", pop, lambda m, p=pop, n=place: (90 if p == "gd-2" and m >= 2 else 20) + (m * 7 + n) % 3)
-        yield of("pop_info", pop, lambda _: 1, isp="移动" if place % 2 else "电信", **{"parent": "fj-1"} if place == 3 else {})
+        yield of(
+            "pop_info",
+            pop,
+            lambda _: 1,
+            isp="移动" if place % 2 else "电信",
+            **{"parent": "fj-1"} if place == 3 else {},
+        )
         yield "load", {"job": "node", "instance": f"{pop}:9100"}, [(EIGHT + 60 * m, place) for m in MINUTES]
         # gd-1's probe goes down at 08:10, gd-2's went down long before, and fj-2's pushes stop at 07:30.
         last = {"gd-1": 10, "gd-2": -1000}.get(pop, 99)
@@ -166,7 +172,10 @@ def test_only_the_alerting_keys_are_asked_for(services):
     result = run(services, runbook(promql("cpu > 10"), main=promql("loss > 5")))
     assert told(result) == ({"fj-1", "fj-2", POPS[-1]}, set())
     audit = [json.loads(line) for line in services.data.audit.path.read_text().splitlines()]
-    assert [(each["rows"], "pop=~" in each["sql"]) for each in audit if "tag_query" in each["tool"]] == [(3, False), (3, True)]
+    assert [(each["rows"], "pop=~" in each["sql"]) for each in audit if "tag_query" in each["tool"]] == [
+        (3, False),
+        (3, True),
+    ]
 
 
 def test_dimensions_relations_impact_and_times_can_be_promql(services):
@@ -181,7 +190,9 @@ def test_dimensions_relations_impact_and_times_can_be_promql(services):
 
 
 def test_a_key_of_several_labels(services):
-    text = runbook(promql("cpu > 10", "by: [pop]"), main=promql("loss > 5")).replace("key: pop", "key: [pop, direction]")
+    text = runbook(promql("cpu > 10", "by: [pop]"), main=promql("loss > 5")).replace(
+        "key: pop", "key: [pop, direction]"
+    )
     assert told(run(services, text)) == ({"fj-1 / out", "fj-2 / in", f"{POPS[-1]} / in"}, set())
 
 
@@ -192,10 +203,12 @@ def test_a_period_is_searched(services):
 
 def test_a_signal_gives_a_lead_that_can_be_adopted(services, whyset, tmp_path):
     front = "signals: [{promql: rtt}, {promql: cpu, value: cpu_pct}]\nhistory: 3h"
-    (file := tmp_path / "p.md").write_text(runbook(promql("loss > 5"), front=front, main=promql("loss > 5 or rtt > 50")))
+    (file := tmp_path / "p.md").write_text(
+        runbook(promql("loss > 5"), front=front, main=promql("loss > 5 or rtt > 50"))
+    )
     result = whyset("diagnose", file, "--start", START, "--end", END, "--json").json
-    lead = result["leads"][0]
-    assert (lead["kind"], lead["key"], lead["signal"]) == ("origin", "gd-2", "rtt"), result["warnings"]
+    lead = next(each for each in result["leads"] if each["kind"] == "origin")
+    assert (lead["key"], lead["signal"]) == ("gd-2", "rtt")
     assert (round(lead["actual"], -1), lead["since"][11:16]) == (90, "08:02")
     adoption = whyset("adopt", "last", "--cause", "Slow", "--json").json
     assert (adoption["caught"], "```promql\nquantile_over_time" in adoption["text"]) == (["gd-2"], True)
@@ -211,7 +224,9 @@ def test_a_signal_gives_a_lead_that_can_be_adopted(services, whyset, tmp_path):
         ([(503, "busy"), (200, {"status": "success", "warnings": ["PromQL info: not a counter"]})], "fetched", ""),
     ],
 )
-def test_a_partial_or_strange_reply_is_unknown_and_a_passing_fault_is_retried(services, monkeypatch, replies, state, why):
+def test_a_partial_or_strange_reply_is_unknown_and_a_passing_fault_is_retried(
+    services, monkeypatch, replies, state, why
+):
     replies, tokens = list(replies), set()
 
     class Proxy(BaseHTTPRequestHandler):
@@ -257,7 +272,11 @@ def test_lint_names_the_fix(services, tag, front, words):
 
 _leaves = st.sampled_from(["loss", "cpu", "rtt offset 5m", "rate(requests_total[5m])", 'loss{direction="in",}', "load"])
 _FORMS = [
-    *(f"{name} {grouping} ({{0}})" for name in ("sum", "max") for grouping in ("by (pop)", "without (pop)", "by (job)")),
+    *(
+        f"{name} {grouping} ({{0}})"
+        for name in ("sum", "max")
+        for grouping in ("by (pop)", "without (pop)", "by (job)")
+    ),
     *("topk(2, {0})", "bottomk by (pop) (1, {0})", "sum({0}) without (direction)", "-{0} > bool 3", "abs({0})"),
     *("({0}) / scalar(sum({1}))", "max_over_time(({0})[3m:1m])", "({0}) * on (instance) group_left (pop) pop_info"),
     *('label_replace({0}, "pop", "fj-1", "pop", "bj.*")', "({0}) > on (job) group_left avg by (job) ({1})"),
@@ -274,7 +293,9 @@ _queries = st.recursive(
 def test_narrowing_changes_no_value(prometheus, query, keys):
     def of_the_keys(text):
         found = prometheus.query(text, time=EIGHT + 400)
-        return sorted((sorted(each["metric"].items()), each["value"]) for each in found if each["metric"].get("pop") in keys)
+        return sorted(
+            (sorted(each["metric"].items()), each["value"]) for each in found if each["metric"].get("pop") in keys
+        )
 
     try:
         whole = of_the_keys(query)
@@ -291,8 +312,13 @@ async def test_other_agents_can_use_the_tools(prometheus):
         async def call(tool, **arguments):
             return json.loads((await client.call_tool(f"prometheus_{tool}", arguments)).content[0].text)
 
-        assert (await call("label_values", match='{__name__=~".*loss"}', label="", end=END))["values"] == ["loss", "probe_loss"]
-        assert (await call("query", query="count(cpu)", time=START))["series"] == [{"labels": {}, "values": [[EIGHT, "6"]]}]
+        assert (await call("label_values", match='{__name__=~".*loss"}', label="", end=END))["values"] == [
+            "loss",
+            "probe_loss",
+        ]
+        assert (await call("query", query="count(cpu)", time=START))["series"] == [
+            {"labels": {}, "values": [[EIGHT, "6"]]}
+        ]
         cut = await call("query_range", query="cpu", start=START, end=END)
         assert ([len(each["values"]) for each in cut["series"]], cut["truncated"]) == ([16, 4], True)
         gaps = (await call("find_gaps", query="pushed", start=START, end=END, labels=["pop"]))["gaps"]

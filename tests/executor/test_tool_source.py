@@ -2,18 +2,16 @@
 
 import json
 import sys
-import threading
 
 import anyio
 import pytest
-import uvicorn
 
 from tests.support import cmdb
-from tests.support.services import free_port, wait_for
+from tests.support.services import free_port, served
 from tests.support.telemetry import TAGS, run
 from whyset.executor import agent
 from whyset.mcp_servers.errors import QueryError
-from whyset.mcp_servers.transport import bearer_token, http_app, listen
+from whyset.mcp_servers.transport import bearer_token, http_app
 from whyset.runbooks.model import RunbookError
 
 SEARCH = """server: cmdb
@@ -29,14 +27,8 @@ TOOLS = ["search", "parents", "untyped", "nothing", "words", "broken", "gone"]
 
 @pytest.fixture(scope="module")
 def url():
-    with listen("127.0.0.1", 0) as listener:
-        app = http_app(cmdb.server, bearer_token("cmdb-s3cret"))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="critical", log_config=None))
-        (thread := threading.Thread(target=server.run, args=([listener],))).start()
-        wait_for(lambda: server.started)
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
-        server.should_exit = True
-        thread.join()
+    with served(http_app(cmdb.server, bearer_token("cmdb-s3cret"))) as address:
+        yield f"{address}/mcp"
 
 
 @pytest.fixture
@@ -129,7 +121,9 @@ def test_a_failure_is_unknown_with_its_cause(services, listed, call, changes, wh
 
 def test_a_silent_server_costs_the_other_sources_nothing(services, listed):
     listed(url=None, command=sys.executable, args=["-c", "import sys; sys.stdin.read()"], timeout=0.3)
-    text = runbook(simple("nothing"), "if T or (U and V)").replace("### T", f"### U\n```sql\n{TAGS['Loss']}\n```\n### T")
+    text = runbook(simple("nothing"), "if T or (U and V)").replace(
+        "### T", f"### U\n```sql\n{TAGS['Loss']}\n```\n### T"
+    )
     result = run(services, text.replace("### U", f"### V\n```sql\n{TAGS['Cpu']}\n```\n### U"))
     assert "did not answer within 0.3 s" in result.tags["T"].reason
     assert result.verdicts["fj-2"].causes == ["Yes"]

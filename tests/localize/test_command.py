@@ -69,6 +69,7 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_answer(localize, saved)
         (CLEAN.replace("310.5", "3,1"), "Line 2 has 5 cells"),
         (CLEAN.replace("province", "isp"), "Two columns are called “isp”"),
         ("isp;now;usual\nA;1.200;1.300\n", "may be thousands or decimals"),
+        ("isp,now,usual\nA,1,2\nB,2,2\nC,4,2\n全国,7,6\n", "total of the others"),
         ("isp,now,usual\n", "There are no rows"),
         ("", "It is empty"),
         ('now,usual,isp\n1,2,"A\n3,4,B\n', "Line 3 is not valid CSV"),

@@ -87,7 +87,9 @@ def test_anything_else_is_refused_with_its_fix(sql, fix):
 def test_a_catalogue_brings_defaults_only_for_the_tags_that_are_used():
     def params(front, rules="A: if X → Found"):
         tags = (("X", "isp: a"), ("Y", "isp: b"), ("Z", "other: 1"))
-        shared = "".join(f"### {name}\nparams: {{{own}}}\n```sql\nSELECT '${own.partition(':')[0]}'\n```\n" for name, own in tags)
+        shared = "".join(
+            f"### {name}\nparams: {{{own}}}\n```sql\nSELECT '${own.partition(':')[0]}'\n```\n" for name, own in tags
+        )
         compiled = compile_runbook(parse_runbook(runbook_text(rules, f"catalogue: c\n{front}"), "r", lambda _: shared))
         assert compile_runbook(compiled.runbook).runbook.version == compiled.runbook.version
         return {name: each.value for name, each in compiled.plan.params.items()}
@@ -96,3 +98,9 @@ def test_a_catalogue_brings_defaults_only_for_the_tags_that_are_used():
     assert params("params: {isp: c}", "A: if X and Y → Found") == {"isp": "c"}
     with pytest.raises(RunbookError, match="X and Y differ on the default of isp"):
         params("", "A: if X and Y → Found")
+
+
+def test_a_variable_that_is_named_after_a_dimension_does_not_hide_it_from_the_rules(services):
+    main = "SELECT pop FROM pops WHERE isp IN ($isp) AND pop != '$pop'"
+    text = runbook_text('A: if isp = "联通" → North', "params: {isp: '移动,联通', pop: gd-1}", Alerting=main)
+    assert causes_of(run(services, text)) == {"bj-1": ["North"], "fj-1": []}

@@ -9,13 +9,18 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
 import psycopg
 import pytest
 import redis
+import uvicorn
+
+from whyset.mcp_servers.transport import listen
 
 
 def free_port():
@@ -35,6 +40,20 @@ def wait_for(condition, seconds=60, ignoring=(), pause=0.02):
             pass
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(pause)
+
+
+@contextmanager
+def served(app):
+    """An ASGI app on a thread. Gives its URL."""
+    with listen("127.0.0.1", 0) as listener:
+        server = uvicorn.Server(uvicorn.Config(app, log_level="critical", log_config=None))
+        (thread := threading.Thread(target=server.run, args=([listener],))).start()
+        try:
+            wait_for(lambda: server.started)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def initdb_path():

@@ -87,6 +87,8 @@ class _Column:
                     return False
                 try:
                     times[cell] = parse_time(cell, zone, self.name).isoformat()
+                    if not self.note and re.fullmatch(r"[\d.]+", cell):  # It may be a version.
+                        self.note = line, f"{self.name} is “{cell}”, which is read as a date."
                 except InputError as error:
                     if times or cell[0].isdigit():
                         self.note = line, str(error)

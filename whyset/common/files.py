@@ -1,6 +1,7 @@
 """What a user's files share: their encoding, a limit of size, and front matter."""
 
 import codecs
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,10 @@ from typing import NamedTuple
 from charset_normalizer import from_bytes
 
 from whyset.common.errors import InputError
+
+_GBK = "gb18030"
+_ENCODINGS = ["utf_8", "utf_16", _GBK]
+_GIBBERISH = 0.2
 
 
 class NotText(InputError):
@@ -25,10 +30,10 @@ class Decoded(NamedTuple):
 
 def decode(content: bytes, name: Path | str) -> Decoded:
     """`name` is the file's, for an error."""
-    # An empty sample leaves out the scoring, by which valid UTF-8 that is short or full of symbols can lose to GBK.
-    found = from_bytes(
-        content, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "gb18030"], preemptive_behaviour=False
-    ).best()
+    # The score tells GBK from Latin-1. It must not count against UTF-8, which it can if that is full of symbols.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    likely = (each for each in readings if each.encoding != _GBK or each.chaos < _GIBBERISH)
+    found = min(likely, key=lambda each: each.encoding == _GBK, default=None)
     if found is None or "\0" in str(found):
         raise NotText(name)
     return Decoded(str(found), found.encoding)

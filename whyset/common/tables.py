@@ -46,6 +46,7 @@ class Sheet:
         self._text, self._wanted = text.rstrip("\x1a"), wanted
         self.notes: dict[int, str] = {}
         """By line, what the user should know. Whole once the batches are read."""
+        self.doubted_total: int | None = None
         self.header_line, self.delimiter = self._find_header()
         _, self._heading = next(self._parsed(), (0, []))
         self.header = self._names(self._heading)
@@ -140,9 +141,17 @@ class Sheet:
 
     def _is_total(self, line: int, row: list[str]) -> bool:
         """If it is, a note says so."""
-        if is_total := any(self._adds_up(line, row, mark) for mark in (".," if self.comma_may_be_decimal else ".")):
+        if not any(self._adds_up(line, row, mark) for mark in (".," if self.comma_may_be_decimal else ".")):
+            return False
+        # Under a name such as 全国 it may be a total, or a real row that adds up by chance.
+        if is_named := not _is_called_total(row) and any(not decimal_marks([cell]) for cell in row):
+            self.notes[line], self.doubted_total = (
+                "is the sum of the others, and is kept. If it is a total, remove it.",
+                line,
+            )
+        else:
             self.notes[line] = "is the total of the other rows, and is left out."
-        return is_total
+        return not is_named
 
     def _adds_up(self, line: int, row: list[str], mark: str) -> bool:
         """Its labels must be its own, or empty.

@@ -39,5 +39,7 @@ def read_csv(text: str, measure: Measure, only: Sequence[str] = ()) -> Table:
             if name in texts:
                 texts[name] += column if name in measure.amounts else map(distinct.setdefault, column, column)
     check_size(len(places))
+    if sheet.doubted_total:
+        raise InputError(f"Line {sheet.doubted_total} is the total of the others. Remove that row.")
     table = table_from_columns(measure, texts, lambda index: f"Line {places[index]}", sheet.comma_may_be_decimal)
     return replace(table, notes=[f"Line {line} {note}" for line, note in sorted(sheet.notes.items())])

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from whyset.common.errors import InputError
 from whyset.common.files import read_bounded
+from whyset.common.settings import read_env_file
 from whyset.mcp_servers.client import Remote, guarded
 
 SETTING = "WHYSET_MCP_SERVERS"
@@ -83,7 +84,7 @@ def read_servers(path: Path | None) -> dict[str, OtherServer]:
 
 
 def _server(name: str, fields: object) -> OtherServer:
-    text, known = json.dumps(fields), dotenv_values(".env", encoding="utf-8-sig") | dict(os.environ)
+    text, known = json.dumps(fields), dotenv_values(".env", encoding=read_env_file().encoding) | dict(os.environ)
     if unset := [each for each in _REFERENCE.findall(text) if not known.get(each)]:
         raise InputError(f"{SETTING}: {name} refers to ${{{unset[0]}}}, which is not set.")
     try:

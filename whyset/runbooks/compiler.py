@@ -15,7 +15,7 @@ from whyset.rules.place import Place
 from whyset.rules.plan import InTag, Plan, Portion, terms_in
 from whyset.rules.printer import print_plan
 from whyset.rules.problems import Problem, nearest_of, say, speaking
-from whyset.rules.terms import Kind, Param
+from whyset.rules.terms import Constant, Kind, Param
 from whyset.runbooks.columns import columns_of
 from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag, Translation
 from whyset.runbooks.non_sql import PromQuery, non_sql
@@ -175,8 +175,20 @@ def vocabulary_of(runbook: Runbook) -> Vocabulary:
         parts=runbook.parts,
         fields={tag: [name for name, _ in fields] for tag, fields in told.items() if fields is not None},
         relations=frozenset(runbook.relations),
-        params=constants_of(runbook),
+        params=_seen_by_rules(runbook),
     )
+
+
+def _seen_by_rules(runbook: Runbook) -> dict[str, Constant]:
+    """A dashboard names its filters after their columns. In a rule, `isp` is still each key's own."""
+    columns = {runbook.key, *runbook.parts, *(name for name, _ in columns_of(runbook.dimensions or "") or ())}
+    columns |= {name for tag in runbook.tags for name in tag.params}
+    constants = constants_of(runbook).items()
+    return {
+        name: each
+        for name, each in constants
+        if name not in runbook.key_columns and not (each.kind == "text" and name in columns)
+    }
 
 
 def fields_of(runbook: Runbook, name: str) -> tuple[tuple[str, Kind | None], ...] | None:
@@ -259,7 +271,7 @@ def _front_matter_errors(runbook: Runbook) -> Iterator[Problem]:
             message = say("{alias} is both a tag and an alias of {name}.", alias=alias, name=name)
             yield Problem.error("duplicate", place, message, say("Remove one."))
     taken = {*names, *runbook.aliases, runbook.key, *runbook.parts}
-    for name in (*runbook.relations, *runbook.params):
+    for name in (*runbook.relations, *(each for each in runbook.params if each not in runbook.key_columns)):
         if name in taken:
             place = runbook.place_of("params" if name in runbook.params else "relations")
             yield Problem.error("duplicate", place, say("{name} names two things.", name=name), say("Rename one."))

@@ -92,7 +92,6 @@ def get_report(stored: FinishedRun, format: Literal["json", "markdown", "csv"] =
     result = stored.rechecked()
     if format == "json":
         return Response(to_json(result), media_type="application/json")
-    # Without the mark, Excel reads Chinese as another encoding.
     text = to_excel_csv(result) if format == "csv" else to_markdown(diagnosis_report(result))
     file = f"whyset-{stored.run.id}.{'csv' if format == 'csv' else 'md'}"
     return Response(

@@ -72,7 +72,9 @@ class Catalogue:
         # One line that opens with a word, so that nothing in it reads as Markdown or as an option.
         words = re.sub(r"^\W+", "", " ".join(tag.description.split()))
         tag.description = re.sub(r"^(\w+)\s*[:：]", r"\1 -", words)[:500]
-        trial = f"---\nname: trial\nkey: {self.key}\ncatalogue: tags\n---\n## Tags\n### Whyset\n## Rules\n"
+        trial = (
+            f"---\nname: trial\nlanguage: en\nkey: {self.key}\ncatalogue: tags\n---\n## Tags\n### Whyset\n## Rules\n"
+        )
         try:
             compile_runbook(parse_runbook(f"{trial}A: if {tag.name} → Found", "trial", lambda _: tag.markdown))
         except RunbookError as error:
