@@ -63,7 +63,8 @@ def main():
     tags = "".join(f"### {name}\n```promql\n{query}\n```\n" for name, query in TAGS.items())
     rules = "".join(f"- if {name} → {name} fault\n" for name in list(TAGS)[1:])
     compiled = compile_runbook(parse_runbook(f"---\nname: b\nkey: pop\n---\n## Tags\n{tags}## Rules\nA:\n{rules}"))
-    request = request_for(compiled.runbook, None, str(END))
+    # Each run has a window of its own, so that nothing is remembered from the last.
+    requests = (request_for(compiled.runbook, None, str(END - back)) for back in range(60))
     with PrometheusProcess() as prometheus, tempfile.TemporaryDirectory() as home, httpx2.Client(timeout=120) as http:
         made = list(series(given.keys, given.alerting))
         for first in range(0, len(made), 2000):
@@ -77,7 +78,7 @@ def main():
                 assert http.post(f"{prometheus.url}/api/v1/query_range", data={"query": query, **times}).json()["data"]
 
         def diagnose():
-            result = services.runs.diagnose(compiled, request, "cli")
+            result = services.runs.diagnose(compiled, next(requests), "cli")
             assert (result.status, len(result.verdicts)) == ("diagnosed", given.alerting), result.message
             assert all(len(verdict.causes) == 1 for verdict in result.verdicts.values())
 

@@ -51,10 +51,11 @@ END = "2020-06-03T07:58:00+08:00"
 
 def test_the_tutorial_runs_as_written_and_prints_what_it_says(program, monkeypatch):
     program("curl")
+    program("prometheus")
     monkeypatch.delenv("WHYSET_HOME")
     blocks = re.findall(r"(?ms)^(`{3,})(sh|text)\n(.*?)^\1$", TUTORIAL.read_text(encoding="utf-8"))
     script = "".join(text for _, language, text in blocks if language == "sh")
-    ports = {"8000": str(free_port()), "9099": str(free_port())}
+    ports = {"8000": str(free_port()), "9099": str(free_port()), "9091": str(free_port())}
     script = re.sub("|".join(ports), lambda port: ports[port[0]], script)
     settings = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "no_proxy": "127.0.0.1"}
     with Path("output").open("wb") as log:

@@ -66,7 +66,7 @@ def prometheus(program):
         series = list(telemetry())
         for first in range(MINUTES.start, MINUTES.stop, 20):
             times = range(int(EIGHT) + 60 * first, int(EIGHT) + 60 * (first + 20))
-            server.write((name, labels, [s for s in own if s[0] in times]) for name, labels, own in series)
+            server.write((name, labels, [s for s in own if int(s[0]) in times]) for name, labels, own in series)
         yield server
 
 
@@ -203,8 +203,9 @@ def test_a_period_is_searched(services):
 
 def test_a_signal_gives_a_lead_that_can_be_adopted(services, whyset, tmp_path):
     front = "signals: [{promql: rtt}, {promql: cpu, value: cpu_pct}]\nhistory: 3h"
-    (file := tmp_path / "p.md").write_text(
-        runbook(promql("loss > 5"), front=front, main=promql("loss > 5 or rtt > 50"))
+    (tmp_path / "runbooks").mkdir()
+    (file := tmp_path / "runbooks" / "p.md").write_text(
+        runbook(promql("loss > 5"), front=front, main=promql('loss > 5 or pop_info{parent="fj-1"}'))
     )
     result = whyset("diagnose", file, "--start", START, "--end", END, "--json").json
     lead = next(each for each in result["leads"] if each["kind"] == "origin")

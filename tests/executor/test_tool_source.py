@@ -86,8 +86,8 @@ def test_the_tool_gets_the_window_the_keys_and_typed_values_for_each_page(servic
 
 def test_a_program_on_stdio_gives_a_relation_and_sees_none_of_our_secrets(services, listed, monkeypatch):
     listed(url=None, headers={}, command=sys.executable, args=[cmdb.__file__])
-    monkeypatch.setenv("LLM_API_KEY", "fj-1")
-    front = "relations:\n  parent: {server: cmdb, tool: parents, columns: {pop: pop, parent: 'join(`\"\"`, [parent, leak])'}}"
+    monkeypatch.setenv("LLM_API_KEY", "s3cret")
+    front = "relations:\n  parent: {server: cmdb, tool: parents, columns: {pop: pop, parent: leak || parent}}"
     text = runbook(simple("nothing"), "if parent ∈ Alerting", front)
     assert holding(run(services, text)) == {"gd-2"}
 

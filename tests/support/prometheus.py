@@ -22,10 +22,12 @@ class PrometheusProcess:
         Path(self._folder.name, "prometheus.yml").write_text(json.dumps(self._config))
         flags = [f"--web.listen-address={self._address}", "--web.enable-remote-write-receiver", *self._flags]
         self._process = subprocess.Popen([self._program, *flags], cwd=self._folder.name, stderr=subprocess.DEVNULL)
-        wait_for(lambda: httpx2.get(f"{self.url}/-/ready").is_success, ignoring=httpx2.HTTPError)
+        self._http = httpx2.Client(base_url=self.url, timeout=120)
+        wait_for(lambda: self._http.get("/-/ready").is_success, ignoring=httpx2.HTTPError)
         return self
 
     def __exit__(self, *_):
+        self._http.close()
         self._process.kill()
         self._process.wait()
         self._folder.cleanup()
@@ -35,11 +37,11 @@ class PrometheusProcess:
         message = b"".join(_field(1, _series(*each)) for each in series)
         # Snappy's framing round one literal, which is valid though it packs nothing.
         body = _varint(len(message)) + b"\xfc" + struct.pack("<I", len(message) - 1) + message
-        httpx2.post(f"{self.url}/api/v1/write", content=body, timeout=120).raise_for_status()
+        self._http.post("/api/v1/write", content=body).raise_for_status()
 
     def query(self, promql, **times):
         path = "query_range" if "step" in times else "query"
-        reply = httpx2.post(f"{self.url}/api/v1/{path}", data={"query": promql, **times}, timeout=120).json()
+        reply = self._http.post(f"/api/v1/{path}", data={"query": promql, **times}).json()
         assert reply["status"] == "success", reply
         return reply["data"]["result"]
 

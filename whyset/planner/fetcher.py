@@ -1,5 +1,6 @@
 """Gives subtasks to ExecutorAgents, and turns what they bring back into facts."""
 
+import asyncio
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -128,15 +129,14 @@ class Fetcher:
 
     async def _tag(self, tag: Tag, keys: frozenset[str] | None, about: frozenset[str] | None) -> Fact:
         is_main = tag.name == self._runbook.main_tag
-        # Freshness comes first: data that arrives in between could make a stale answer look complete.
-        data = await self.data_of(tag, about)
+        data, table = await self._data_and_early_rows(tag, keys, about)
         if awaited := [reach for reach in data.behind if self.waits_for(reach, is_main)]:
             self.awaited += awaited
             return Fact.unknown(self.say("The rows of {table} have not all arrived.", table=awaited[0].table), tag.sql)
         if data.stale:
             self.is_main_stuck |= is_main and (data.is_broken or data.is_unreadable)
             return Fact.unknown(data.stale, tag.sql)
-        table = await self.rows_of(tag, keys, has_the_keys=_has_rows_for(keys, data))
+        table = table or await self.rows_of(tag, keys, has_the_keys=_has_rows_for(keys, data))
         if isinstance(table, Stuck):
             self.is_main_stuck |= is_main
             if table.needs_fewer_keys:
@@ -155,6 +155,18 @@ class Fetcher:
         if keys is None:
             return fact
         return replace(fact.only(keys), covered=keys if fact.covered is None else keys & fact.covered)
+
+    async def _data_and_early_rows(
+        self, tag: Tag, keys: frozenset[str] | None, about: frozenset[str] | None
+    ) -> tuple[Finding, Table | Stuck | None]:
+        """Freshness comes first: rows that arrive in between could make a stale answer look complete.
+
+        A gap in a series is minutes long and no one write fills it, so PromQL for all keys needn't wait.
+        """
+        if keys is not None or not isinstance(non_sql(tag.sql), PromQuery) or self.freshness.terms_for(tag):
+            return await self.data_of(tag, about), None
+        data, table = await asyncio.gather(self.data_of(tag, about), self.rows_of(tag, None))
+        return data, table
 
     async def data_of(self, tag: Tag, keys: frozenset[str] | None = None) -> Finding:
         """Whether the tag's tables have their rows, for these keys or for all."""

@@ -1,8 +1,9 @@
 """Whether a query's series are there. PromQL gives nothing for a target that is down, just as for a calm one."""
 
 import math
+import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -15,12 +16,15 @@ _DAY = 86_400
 _RETIRED_AFTER, _FORGOTTEN_AFTER = _DAY, 8 * _DAY
 _LOOKBACK = 300
 _LEAST_UPTIME = 0.9
-_MOST_NAMED_TARGETS = 500
+_MOST_NAMED, _KEPT_SECONDS = 500, 3
 _TARGET = ("job", "instance")
 
 GapKind = Literal["down", "absent", "no-metric", "short-range"]
 Key = tuple[str, ...]
 Target = tuple[str, ...]
+Labels = Mapping[str, str]
+Roll = dict[Key, set[Target]]
+"""Who has had series lately, and from which targets."""
 Only = Mapping[str, Collection[str]]
 
 
@@ -42,112 +46,156 @@ class Survey:
     """If not, the query could not be read, and nothing was looked at."""
 
 
-async def survey(
-    prometheus: Prometheus, query: str, start: float, end: float, labels: Sequence[str], only: Only
-) -> Survey:
-    if (selectors := selectors_of(query, frozenset(labels))) is None:
-        return Survey(is_traced=False)
-    # ALERTS is Prometheus's own, and exists only while something fires.
-    judged = (each for each in selectors if not each.use.asks_for_absence and not each.name.startswith("ALERTS"))
-    looks = [
-        _Look(prometheus, selector, start, end, labels, only)
-        for selector in dict.fromkeys(replace(each, place=(0, 0)) for each in judged)
-    ]
-    async with anyio.create_task_group() as tasks:
-        for look in looks:
-            tasks.start_soon(look.take)
-    keyed = [look for look in looks if look.labels]
-    # A join may tell whose target it is, as `* on (instance) group_left (pop) node_info` does.
-    placed = {gap.target for look in keyed for gap in look.gaps if gap.key and gap.target}
-    gaps = [gap for look in looks for gap in look.gaps if gap.key or gap.target not in placed]
-    return Survey(gaps, sorted(set.intersection(*(set(look.roll) for look in keyed))) if keyed else None)
+class Surveyor:
+    """Safe to share among threads."""
+
+    def __init__(self) -> None:
+        self._down: dict[tuple[float, int], tuple[float, list[Labels]]] = {}
+
+    async def survey(
+        self, prometheus: Prometheus, query: str, start: float, end: float, labels: Sequence[str], only: Only
+    ) -> Survey:
+        if (selectors := selectors_of(query, frozenset(labels))) is None:
+            return Survey(is_traced=False)
+        # ALERTS is Prometheus's own, and exists only while something fires.
+        judged = (each for each in selectors if not each.use.asks_for_absence and not each.name.startswith("ALERTS"))
+        length, lock = max(1, round(end - start)), anyio.Lock()
+
+        async def targets_down(at: float) -> list[Labels]:
+            async with lock:
+                return await self._targets_down(prometheus, at, length)
+
+        looks = [
+            _Look(prometheus, selector, end - selector.use.offset, length, labels, only)
+            for selector in dict.fromkeys(replace(each, place=(0, 0)) for each in judged)
+        ]
+        async with anyio.create_task_group() as tasks:
+            for look in looks:
+                tasks.start_soon(look.take, targets_down)
+        keyed = [look for look in looks if look.labels]
+        # A join may tell whose target it is, as `* on (instance) group_left (pop) node_info` does.
+        placed = {gap.target for look in keyed for gap in look.gaps if gap.key and gap.target}
+        gaps = [gap for look in looks for gap in look.gaps if gap.key or gap.target not in placed]
+        return Survey(gaps, sorted(set.intersection(*(look.present for look in keyed))) if keyed else None)
+
+    async def _targets_down(self, prometheus: Prometheus, end: float, length: int) -> list[Labels]:
+        """At the end, or for a good part of the time. Each tag of a run asks this, so it is kept for a moment."""
+        now = time.monotonic()
+        self._down = known = {name: each for name, each in self._down.copy().items() if now - each[0] < _KEPT_SECONDS}
+        if (end, length) not in known:
+            mean = f"avg_over_time(up[{length}s])"
+            found = await prometheus.at(f"{mean} < 1", end)
+            found = found and await prometheus.at(f"{mean} < {_LEAST_UPTIME} or up == 0", end)
+            known[end, length] = now, [each["labels"] for each in found]
+        return known[end, length][1]
 
 
 class _Look:
-    """At one selector."""
+    """At one selector. Its series are listed only for keys and targets that seem amiss."""
 
     def __init__(
-        self, prometheus: Prometheus, selector: Selector, start: float, end: float, labels: Sequence[str], only: Only
+        self, prometheus: Prometheus, selector: Selector, end: float, length: int, labels: Sequence[str], only: Only
     ) -> None:
         self._prometheus, self._selector, self._use = prometheus, selector, selector.use
-        self._end, self._length = end - selector.use.offset, max(1, round(end - start))
-        self._step = max(1, min(self._length // 3, _LOOKBACK))
+        self._end, self._length, self._step = end, length, max(1, min(length // 3, _LOOKBACK))
         self.labels = tuple(labels) if selector.use.rewritten.isdisjoint(labels) else ()
         self._only = only if self.labels else {}
-        self.roll: dict[Key, set[Target]] = {}
-        """Who has had series lately, and from which targets."""
+        self.present: set[Key] = set()
+        """The keys that have had series lately."""
         self.gaps: list[Gap] = []
 
-    async def take(self) -> None:
-        await self._call_the_roll()
-        if not self.roll and self._only and not await self._values_of(self.labels[0], self._selector.text()):
-            self._only = {}
-            await self._call_the_roll()
-        if self.roll and not any(map(all, self.roll)):
-            self.labels, self._only, self.roll = (), {}, {(): set().union(*self.roll.values())}
-        jobs = {job for targets in self.roll.values() for job, _ in targets if job}
-        if not self.roll:
-            metric = self._selector.name or self._selector.text()
-            if not await self._values_of("__name__", metric):
-                self._note("no-metric")
-                return
-            jobs = set(await self._values_of("job", metric))
-            if not self._only and not await self._is_alive(metric, jobs):
-                self._note("absent")
-                return
-        # Its 0 is the very news that such a query is after.
-        down = await self._note_targets_down(jobs) if jobs and self._selector.name != "up" else set()
-        await self._note_absences(self.roll.keys() - down)
+    async def take(self, targets_down: Callable[[float], Awaitable[list[Labels]]]) -> None:
+        if not (named := await self._first_parts()):
+            lacks_the_label = not (self._only and await self._values_of(self.labels[0], self._selector.text()))
+            if lacks_the_label and await self._values_of("__name__", self._selector.text()):
+                self.labels, self._only = (), {}
+        down = await targets_down(self._end)
+        steady = await self._steady(self._sampled, self.labels)
+        absent = await self._absent(named, steady)
+        self.present = steady | absent.keys()
+        if not self.present and (kind := await self._lack_of_the_metric()):
+            self._note(kind)
+            return
+        # Its 0 is the very news that a query of `up` is after.
+        blamed = await self._note_targets(down) if down and self._selector.name != "up" else set()
+        if absent := {key: targets for key, targets in absent.items() if key not in blamed}:
+            await self._note_absences(absent, is_all=not (steady or blamed))
 
-    async def _call_the_roll(self) -> None:
-        since = self._end - self._length - (_FORGOTTEN_AFTER if self._only else _RETIRED_AFTER)
-        roll: defaultdict[Key, set[Target]] = defaultdict(set)
-        for series in await self._prometheus.series(self._selector.text(self._only), since, self._end):
-            roll[_values(series, self.labels)].add(_values(series, _TARGET))
-        self.roll = dict(roll)
-
-    async def _is_alive(self, metric: str, jobs: set[str]) -> bool:
-        """For matchers that have fitted no series lately, which is normal for a counter of errors."""
-        others = f" or group(up{{{one_of('job', jobs)}}} == 1)" if jobs and self._may_lapse else ""
-        return bool(await self._prometheus.at(f"group({metric}){others}", self._end))
-
-    async def _note_targets_down(self, jobs: set[str]) -> set[Key]:
-        owners: defaultdict[Target, set[Key]] = defaultdict(set)
-        for key, targets in self.roll.items():
-            for target in targets:
-                owners[target].add(key)
-        scopes = [{"instance": {instance for _, instance in owners}}, self._only] if self._only else [{}]
-        own = [each for each in self._selector.matchers if each[0] in _TARGET]
-        ups = [replace(self._selector, name="up", matchers=tuple(own)).text({"job": jobs, **each}) for each in scopes]
-        query = " or ".join(f"{up} == 0 or avg_over_time({up}[{self._length}s]) < {_LEAST_UPTIME}" for up in ups)
-        down: set[Key] = set()
-        for series in await self._prometheus.at(query, self._end):
-            target, named = _values(labels := series["labels"], _TARGET), _values(labels, self.labels)
-            # One that has been down for days is on no roll, and its own labels must tell whose it is.
-            keys = owners.get(target) or ({named} if named and all(named) and self._may_select(labels) else set())
-            for key in sorted(keys):
-                self._note("down", key, "/".join(target))
-            down |= keys
-        return down
-
-    async def _note_absences(self, expected: set[Key]) -> None:
+    @property
+    def _sampled(self) -> str:
+        """The series that have the samples which the query needs."""
         text, use = self._selector.text(self._only), self._use
         # A range of the window's length could hide that the samples stopped early in it. A longer one is meant to.
         span = use.span if use.span > max(self._length, _LOOKBACK) else min(use.span, _LOOKBACK)
-        sampled = f"count_over_time({text}[{math.ceil(span)}s]) >= {use.samples_needed}" if span else text
-        steady = await self._steady(sampled, self.labels) if expected else set()
-        if not (absent := expected - steady):
-            return
-        if not steady and use.samples_needed > 1 and await self._steady(text, self.labels):
+        return f"count_over_time({text}[{math.ceil(span)}s]) >= {use.samples_needed}" if span else text
+
+    @property
+    def _since(self) -> float:
+        return self._end - self._length - (_FORGOTTEN_AFTER if self._only else _RETIRED_AFTER)
+
+    async def _first_parts(self) -> list[str]:
+        """Of the keys that may have had series lately. The index gives these at once, and errs towards too many."""
+        text = self._selector.text(self._only)
+        return await self._prometheus.values(self.labels[0], text, self._since, self._end) if self.labels else []
+
+    async def _absent(self, named: list[str], steady: set[Key]) -> Roll:
+        suspects = [each for each in named if (each,) not in steady]
+        if len(self.labels) == 1 and not suspects:
+            return {}
+        is_short = len(self.labels) == 1 and len(suspects) <= _MOST_NAMED
+        roll = await self._roll({self.labels[0]: suspects} if is_short else self._only)
+        return {key: targets for key, targets in roll.items() if key not in steady}
+
+    async def _roll(self, only: Only) -> Roll:
+        roll: defaultdict[Key, set[Target]] = defaultdict(set)
+        for series in await self._prometheus.series(self._selector.text(only), self._since, self._end):
+            roll[_values(series, self.labels)].add(_values(series, _TARGET))
+        return roll
+
+    async def _lack_of_the_metric(self) -> GapKind | None:
+        """For matchers that have fitted no series lately, which is normal for a counter of errors."""
+        if not await self._values_of("__name__", metric := self._metric):
+            return "no-metric"
+        jobs = await self._values_of("job", metric) if self._may_lapse else ()
+        others = f" or group(up{{{one_of('job', jobs)}}} == 1)" if jobs else ""
+        return None if await self._prometheus.at(f"group({metric}){others}", self._end) else "absent"
+
+    async def _note_targets(self, down: list[Labels]) -> set[Key]:
+        jobs = set(await self._values_of("job", self._selector.text()) or await self._values_of("job", self._metric))
+        if not (down := [each for each in down if each.get("job") in jobs]):
+            return set()
+        instances = {each.get("instance", "") for each in down}
+        owners: defaultdict[Target, set[Key]] = defaultdict(set)
+        roll = await self._roll({**self._only, **({"instance": instances} if len(instances) <= _MOST_NAMED else {})})
+        for key, targets in roll.items():
+            for target in targets:
+                owners[target].add(key)
+        blamed: set[Key] = set()
+        for labels in down:
+            target, named = _values(labels, _TARGET), _values(labels, self.labels)
+            # One that has been down for days is on no roll, and its own labels must tell whose it is.
+            keys = owners.get(target) or ({named} if named and self._may_select(labels) else set())
+            for key in sorted(keys):
+                self._note("down", key, "/".join(target))
+            blamed |= keys
+        return blamed
+
+    async def _note_absences(self, absent: Roll, *, is_all: bool) -> None:
+        if is_all and self._use.samples_needed > 1 and await self._steady(self._selector.text(self._only), self.labels):
             self._note("short-range")
             return
+        keys = sorted(absent)
         if self._may_lapse:
-            instances = {instance for key in absent for _, instance in self.roll[key]}
-            named = f"{{{one_of('instance', instances)}}}" if len(instances) <= _MOST_NAMED_TARGETS else ""
+            instances = {instance for targets in absent.values() for _, instance in targets}
+            named = f"{{{one_of('instance', instances)}}}" if len(instances) <= _MOST_NAMED else ""
             scraped = await self._steady(f"up{named}", _TARGET)
-            absent = {key for key in absent if scraped.isdisjoint(self.roll[key])}
-        for key in [()] if absent == self.roll.keys() and not self._only else sorted(absent):
+            keys = [key for key in keys if scraped.isdisjoint(absent[key])]
+        for key in [()] if is_all and len(keys) == len(absent) and not self._only else keys:
             self._note("absent", key)
+
+    @property
+    def _metric(self) -> str:
+        return self._selector.name or self._selector.text()
 
     @property
     def _may_lapse(self) -> bool:
@@ -157,15 +205,13 @@ class _Look:
     async def _steady(self, query: str, labels: Sequence[str]) -> set[Key]:
         """Those that it gives all through the window."""
         there, times = f"group by ({','.join(labels)}) ({query})", self._length // self._step
-        found = await self._prometheus.at(
-            f"count_over_time({there}[{self._length}s:{self._step}s]) >= {times} and {there}", self._end
-        )
-        return {_values(each["labels"], labels) for each in found}
+        found = await self._prometheus.between(there, self._end - (times - 1) * self._step, self._end, self._step)
+        return {_values(each["labels"], labels) for each in found if len(each["values"]) == times}
 
     async def _values_of(self, label: str, selector: str) -> list[str]:
         return await self._prometheus.values(label, selector, self._end - self._length - _FORGOTTEN_AFTER, self._end)
 
-    def _may_select(self, target: Mapping[str, str]) -> bool:
+    def _may_select(self, target: Labels) -> bool:
         return all(
             (target[label] == value[1:-1]) == (operator == "=")
             for label, operator, value in self._selector.matchers
@@ -177,5 +223,5 @@ class _Look:
             self.gaps.append(Gap(kind, self._selector.text(), key, target))
 
 
-def _values(series: Mapping[str, str], labels: Iterable[str]) -> Key:
+def _values(series: Labels, labels: Iterable[str]) -> Key:
     return tuple(series.get(label, "") for label in labels)

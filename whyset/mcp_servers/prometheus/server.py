@@ -18,7 +18,7 @@ from whyset.mcp_servers.audit import AuditSink, Outcome, audited
 from whyset.mcp_servers.client import Remote, in_process
 from whyset.mcp_servers.errors import QueryError
 from whyset.mcp_servers.prometheus.api import Prometheus, Series, connected
-from whyset.mcp_servers.prometheus.gaps import survey
+from whyset.mcp_servers.prometheus.gaps import Surveyor
 from whyset.mcp_servers.prometheus.promql import narrowed
 from whyset.mcp_servers.prometheus.settings import PrometheusSettings
 from whyset.mcp_servers.tools import ToolServer, caller, reply
@@ -66,7 +66,7 @@ class PrometheusLink:
 
 class PrometheusTools:
     def __init__(self, settings: PrometheusSettings, audit: AuditSink) -> None:
-        self._settings, self._audit = settings, audit
+        self._settings, self._audit, self._surveyor = settings, audit, Surveyor()
 
     def add_to(self, server: ToolServer) -> None:
         tools = (self._query, self._query_range, self._label_values, self._find_gaps, self._tag_query)
@@ -120,7 +120,7 @@ class PrometheusTools:
         trusted. Returns {gaps: [{kind, selector, key, target}], present, is_traced}. A kind is down (a target),
         absent, no-metric, or short-range (too few samples for a rate). An empty key stands for any."""
         async with self._asking(ctx, "find_gaps", query, start=start, end=end, only=only) as (prometheus, outcome):
-            found = await survey(prometheus, query, *_range(start, end), labels or (), only or {})
+            found = await self._surveyor.survey(prometheus, query, *_range(start, end), labels or (), only or {})
             outcome.rows = len(found.gaps)
             return reply(to_json(found).decode())
 
