@@ -53,15 +53,17 @@ class Received:
 class ClickHouseFront(ThreadingHTTPServer):
     """Listens on a free local port. `received` logs each query; a status put in `failures` answers the next one."""
 
-    def __init__(self, chdb_path, accounts=None, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, chdb_path, accounts=None, tls=None, port=0, connect=None):
+        super().__init__(("127.0.0.1", port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.chdb_path = str(chdb_path)
+        self.connect = connect or chdb.connect
         self.accounts = ACCOUNTS | (accounts or {})
         self.received = []
         self.shows_processes = True
         self.failures = []
+        self.lacking = ()  # columns of system.tables, as on an older engine
 
     def settings(self, user="readonly0"):
         """Arguments for ClickHouseSettings."""
@@ -71,7 +73,7 @@ class ClickHouseFront(ThreadingHTTPServer):
         return {f"CLICKHOUSE_{name.upper()}": str(value) for name, value in self.settings(user).items()}
 
     def __enter__(self):
-        self._engine = chdb.connect(self.chdb_path)  # Keeps the engine up between requests.
+        self._engine = self.connect(self.chdb_path)  # Keeps the engine up between requests.
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -109,7 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._fail("Code: 1000. DB::Exception: HTML Form Exception: Field value too long.")
         if sql.startswith("KILL") and not self.server.shows_processes:
             return self._fail(f"Code: 497. DB::Exception: {user}: Not enough privileges. (ACCESS_DENIED)")
-        engine = chdb.connect(self.server.chdb_path)
+        engine = self.server.connect(self.server.chdb_path)
         try:
             if fields.get("replace_running_query") == "1":
                 engine.query(f"KILL QUERY WHERE Settings['log_comment'] = '{fields['query_id']}' ASYNC")
@@ -145,8 +147,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _run(self, engine, sql, fields):
         sql = re.sub(r"^KILL QUERY WHERE query_id", "KILL QUERY WHERE Settings['log_comment']", sql)
+        if lacking := ", ".join(self.server.lacking):
+            sql = sql.replace("FROM system.tables", f"FROM (SELECT * EXCEPT ({lacking}) FROM system.tables)")
         params = {name[6:]: value for name, value in fields.items() if name.startswith("param_")}
-        if sql.endswith("FORMAT Native") and re.match(r"\s*(SELECT|WITH)\b", sql, re.IGNORECASE):
+        if "\n FORMAT Native" in sql and re.match(r"\s*(SELECT|WITH)\b", sql, re.IGNORECASE):
             stream = engine.send_query(sql, "Native", params=params)
             try:
                 for chunk in stream:

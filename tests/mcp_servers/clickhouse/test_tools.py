@@ -49,6 +49,18 @@ async def test_pages_together_name_each_table_once(tools, backend, database):
     assert database in await tools.call("list_databases")
 
 
+async def test_a_size_that_an_older_engine_lacks_is_null(serving, front, chdb_admin, monkeypatch):
+    lacking = ("total_bytes_uncompressed", "parts", "active_parts", "total_marks")
+    chdb_admin.command("CREATE TABLE default.sized ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n")
+    async with serving(**front.settings()) as tools:
+        [current] = (await tools.call("list_tables", database="default", like="sized"))["tables"]
+        monkeypatch.setattr(front, "lacking", lacking)
+        [older] = (await tools.call("list_tables", database="default", like="sized"))["tables"]
+    chdb_admin.command("DROP TABLE default.sized")
+    assert all(current[name] for name in ("total_rows", "total_bytes", *lacking))
+    assert older == current | dict.fromkeys(lacking)
+
+
 async def test_a_table_is_described_with_samples(tools, backend, database):
     backend.admin.command(
         f"CREATE TABLE {database}.`节点 \\`a\\`` (`p\\\\op` String COMMENT 'name', n UInt64, log String, "

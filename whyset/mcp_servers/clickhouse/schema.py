@@ -23,9 +23,11 @@ _SAMPLE_VALUE_BYTES = 120
 
 _NAMES = """SELECT name FROM system.tables WHERE database = {database:String}
 AND name LIKE {like:String} AND name NOT LIKE {not_like:String} ORDER BY name"""
-_TABLES = """SELECT database, name, engine, create_table_query, dependencies_database, dependencies_table, engine_full,
-sorting_key, primary_key, total_rows, total_bytes, total_bytes_uncompressed, parts, active_parts, total_marks, comment
-FROM system.tables WHERE database = {database:String} AND name IN {names:Array(String)} ORDER BY name"""
+# An older engine lacks some of these. A pattern matches those that it has, where a name would be an error.
+_SIZES = ("total_rows", "total_bytes", "total_bytes_uncompressed", "parts", "active_parts", "total_marks")
+_TABLES = f"""SELECT database, name, engine, create_table_query, dependencies_database, dependencies_table, engine_full,
+sorting_key, primary_key, COLUMNS('^({"|".join(_SIZES)})$'), comment
+FROM system.tables WHERE database = {{database:String}} AND name IN {{names:Array(String)}} ORDER BY name"""
 _COLUMNS = """SELECT database, table, name, type AS column_type, default_kind, default_expression, comment
 FROM system.columns WHERE database = {database:String} AND table IN {names:Array(String)} ORDER BY table, position"""
 _TABLE = """SELECT database, name, engine, sorting_key, partition_key, total_rows, comment FROM system.tables
@@ -81,7 +83,7 @@ class Schema:
         shown: list[dict[str, Any]] = []
         room = _PAGE_BYTES
         for table in tables:
-            table["columns"] = columns[table["name"]]
+            table |= {name: table.get(name) for name in _SIZES} | {"columns": columns[table["name"]]}
             room -= len(to_json(table))
             if room < 0 and shown:
                 page = [name for name in page if name < table["name"]]
