@@ -77,6 +77,15 @@ def test_words_that_fit_two_columns_are_asked_back_and_the_reply_fills_the_gap(a
     assert rows(ask("origin_requests")) == [("bj-1", "70")]
 
 
+@pytest.mark.parametrize("has_a_model", [False, True])
+def test_the_reply_says_once_why_the_tables_cannot_be_listed(ask, model, monkeypatch, has_a_model):
+    monkeypatch.setattr("whyset.mcp_servers.clickhouse.schema._TABLES", "SELECT lacking FROM system.tables")
+    if has_a_model:
+        model(lambda _: calls(("describe_table", {"table": "nowhere"})))
+    answer = ask("which one POP had the most 5xx in the last 10 minutes?").answer
+    assert len(re.findall("The tables can't be listed. Unknown .*lacking", answer)) == 1
+
+
 def test_an_unknown_place_is_asked_back(ask):
     assert "I don't know “Atlantis”" in ask("which POP had the most 5xx in Atlantis today?").answer
 

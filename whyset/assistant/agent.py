@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -117,9 +116,13 @@ class OpenQuestion:
         return outcome.history[len(past.messages) :]
 
     async def _list_tables(self) -> None:
-        # A model meets the same error at its first query, and can say so.
-        with suppress(QueryError):
+        try:
             self._sources = await self._explorer.sources("question")
+        except QueryError as error:
+            # Without this, the question would only seem to be about no table.
+            why = self.composer.say("The tables can't be listed. {why}", why=error.for_a_person)
+            if (warning := Paragraph(why, "warning")) not in self.composer.blocks:
+                self.composer.add(warning)
 
     def _likely_tools(self, effects: Sequence[Effect]) -> list[str]:
         parse = self._parse
