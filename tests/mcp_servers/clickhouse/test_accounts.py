@@ -80,6 +80,12 @@ async def test_a_profile_that_cuts_results_silently_is_overridden_or_reported(se
         assert (await tools.error(SUM, tool="run_tag_query"))["kind"] == "unavailable"
 
 
+async def test_a_tag_query_overrides_a_table_that_would_skip_shards(serving, front):
+    async with serving(**front.settings("readonly1")) as tools:
+        sql = "SELECT changed, value FROM system.settings WHERE name = 'skip_unavailable_shards'; -- why"
+        assert (await tools.call("run_tag_query", query=sql))["rows"] == [[1, "0"]]
+
+
 async def test_one_connection_serves_query_after_query_with_one_request_each(serving, front):
     async with serving(**front.settings(), role="analyst") as tools:
         await tools.rows("SELECT 0")

@@ -53,6 +53,12 @@ async def test_an_empty_result_keeps_its_columns(tools, tail):
     }
 
 
+@pytest.mark.parametrize("tail", ["", ";", " -- why", "; -- why;"])
+async def test_a_tag_query_keeps_its_own_settings(tools, tail):
+    sql = f"SELECT getSetting('join_use_nulls') SETTINGS join_use_nulls = 1{tail}"
+    assert (await tools.call("run_tag_query", query=sql))["rows"] == [[True]]
+
+
 async def test_an_empty_listing_keeps_its_columns(tools):
     assert await tools.call("run_query", query="SHOW TABLES LIKE 'none'") == {"columns": ["name"], "rows": []}
 
@@ -105,7 +111,7 @@ async def test_json_fills_tuples_maps_and_names(tools):
 
 async def test_64_kilobytes_of_keys_narrow_a_query(tools):
     keys = [f"节点-{number}" for number in range(5_000)]
-    sql = "SELECT count() FROM numbers(9000) WHERE concat('节点-', number) IN {keys:Array(String)}"
+    sql = "SELECT count() FROM numbers(9000) WHERE concat('节点-', toString(number)) IN {keys:Array(String)}"
     assert await tools.rows(sql, keys=keys) == [[5_000]]
     assert await tools.rows("SELECT {keys:Array(UInt64)}", keys=[2**64 - 1]) == [[[str(2**64 - 1)]]]
 

@@ -106,6 +106,11 @@ class Job:
                     session.reusable = False
 
 
+# A Distributed table can skip shards by a setting of its own. Only the query's text overrides that: a server drops
+# a setting in the URL that equals the account's.
+_NATIVE_FROM_EVERY_SHARD = "Native SETTINGS skip_unavailable_shards = 0"
+
+
 def read(
     job: Job,
     pool: SessionPool,
@@ -126,7 +131,7 @@ def read(
         raise QueryError(
             "unavailable",
             f"The account's {', '.join(session.account.silent_cuts)} could drop rows without a mark, and we may not "
-            "change it. Set overflow modes to 'throw' in the account's profile, or give it readonly=2.",
+            "change it. Remove it from the account's profile, or give the account readonly=2.",
         )
     result = QueryResult(budget, warnings=session.account.warnings)
     client = session.client
@@ -134,7 +139,8 @@ def read(
     with explained_failures():
         stream: Any
         if is_select or not session.embedded:
-            stream = client.raw_stream(sql, dict(params), session.new_query(), fmt="Native")
+            form = _NATIVE_FROM_EVERY_SHARD if budget.exact and not session.embedded else "Native"
+            stream = client.raw_stream(sql, dict(params), session.new_query(), fmt=form)
         else:  # chDB streams only SELECT.
             stream = io.BytesIO(client.raw_query(sql, dict(params), fmt="Native"))
         # Closing the stream early is what ends the query: no LIMIT or overflow mode can change its meaning.
