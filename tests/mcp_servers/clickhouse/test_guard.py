@@ -157,6 +157,10 @@ async def test_other_reading_statements_run(tools, sql):
     assert await tools.rows(sql)
 
 
+async def test_merge_runs_at_the_level_that_older_engines_need(tools):
+    assert await tools.rows("SELECT getSetting('readonly') FROM merge('system', '^one$')") == [[2]]
+
+
 async def test_the_original_text_runs(tools):
     reply = await tools.call("run_query", query="SELECT median(number) FROM numbers(4)")
     assert reply == {"columns": ["median(number)"], "rows": [[1.5]]}

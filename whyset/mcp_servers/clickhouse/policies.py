@@ -16,8 +16,8 @@ HARMLESS_TABLE_FUNCTIONS = _words("""
 """)
 # This reads local tables, but chooses them by a pattern that an allowlist can't follow.
 LOCAL_TABLE_FUNCTIONS = _words("merge")
-# ClickHouse runs these only at readonly=2.
-LEVEL_2_TABLE_FUNCTIONS = _words("viewexplain zeros zeros_mt")
+# ClickHouse runs these only at readonly=2. For merge, that is so in 24.5 and before.
+LEVEL_2_TABLE_FUNCTIONS = _words("merge viewexplain zeros zeros_mt")
 
 # These take SQL inside a string, where no syntax tree shows it: a list of columns, or a call of an aggregate.
 TAKE_COLUMNS = _words("generaterandom null values")
