@@ -97,7 +97,7 @@ services:
       CLICKHOUSE_PASSWORD: ${CLICKHOUSE_ADMIN_PASSWORD:?set it in .env}
       CLICKHOUSE_DB: ${CLICKHOUSE_DATABASE:-cdn}
       READER_PASSWORD: ${CLICKHOUSE_PASSWORD:?set it in .env}
-      READER_GRANT: GRANT SELECT ON ${CLICKHOUSE_DATABASE:-cdn}.*
+      READER_GRANT: GRANT SELECT, dictGet ON ${CLICKHOUSE_DATABASE:-cdn}.*
     ports: ["127.0.0.1:8123:8123"]
     ulimits:
       nofile: 262144

@@ -47,6 +47,7 @@
             <profile>whyset</profile>
             <quota>default</quota>
             <grants>
+                <!-- Such as: GRANT SELECT, dictGet ON cdn.* (SELECT alone doesn't allow dictGet). -->
                 <query from_env="READER_GRANT"/>
             </grants>
         </whyset>

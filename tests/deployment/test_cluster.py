@@ -71,6 +71,8 @@ def test_the_readers_account_is_bounded_and_sees_only_the_telemetry():
     bounded = {each.tag for each in account.findall(".//constraints/*[max]")}
     assert bounded >= {"max_execution_time", "max_memory_usage", "max_rows_to_read", "max_result_bytes"}
     assert [each.attrib for each in account.findall(".//grants/query")] == [{"from_env": "READER_GRANT"}]
+    given = yaml.safe_load(COMPOSE.read_text(encoding="utf-8"))["services"]["clickhouse"]["environment"]
+    assert given["READER_GRANT"] == "GRANT SELECT, dictGet ON ${CLICKHOUSE_DATABASE:-cdn}.*"
 
 
 def test_its_four_processes_take_an_alert_to_a_verdict(

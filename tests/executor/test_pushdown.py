@@ -53,6 +53,20 @@ def test_a_narrowed_tag_holds_the_same_keys(services, chdb_admin, database, sql,
     assert ("whyset_keys" in [step.data["sql"] for step in steps if "sql" in step.data][-1]) == is_narrowed
 
 
+def test_a_tag_may_look_its_keys_up_in_a_dictionary(services, chdb_admin, database):
+    name = f"{database}_words.carriers"
+    chdb_admin.command(f"CREATE DATABASE {database}_words")
+    chdb_admin.command(
+        f"CREATE DICTIONARY {name} (pop String, isp String) PRIMARY KEY pop "
+        f"SOURCE(CLICKHOUSE(DB '{database}' TABLE 'pops')) LAYOUT(COMPLEX_KEY_HASHED()) LIFETIME(0)"
+    )
+    sql = f"SELECT pop FROM pops WHERE dictGet('{name}', 'isp', pop) = '移动'"
+    result = run(services, runbook_text("∩ Probe → hit", Probe=sql))
+    narrowed = anyio.run(ExecutorAgent(Subtask("Probe", sql, frozenset({"gd-1"})), services.source, {}, Journal()).run)
+    chdb_admin.command(f"DROP DATABASE {database}_words")
+    assert (result.ok, sorted(result.causes["hit"].keys), narrowed.rows) == (True, ["fj-1", "gd-1"], [["gd-1"]])
+
+
 def test_a_tag_tested_for_emptiness_is_fetched_whole(services):
     text = runbook_text("if Probe is empty → none\nif Probe is not empty → some", Probe="SELECT 'bj-1'")
     assert causes_of(run(services, text))["fj-1"] == ["some"]
