@@ -116,7 +116,7 @@ def until_running(backend):
     """Wait until the engine runs this many queries that hold the given text."""
 
     async def wait(text, count):
-        sql = "SELECT count() FROM system.processes WHERE position(query, unhex({text:String}))"
+        sql = "SELECT count() FROM system.processes WHERE position(query, unhex({text:String})) > 0"
         with anyio.fail_after(10):
             while backend.admin.command(sql, {"text": text.encode().hex()}) != count:
                 await anyio.sleep(0.02)
