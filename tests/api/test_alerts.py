@@ -28,7 +28,7 @@ EVENT = {
     "trigger_time": STARTED + 60,
 }
 OWN = {"monitor": "Drop", "主机": {"name": "fj-1"}, "state": "ALERT", "at": STARTED}
-MAPPED = f"{URL}/mapped?name=monitor&label=pop:主机.name&status=state&resolved=ok&time=at"
+MAPPED = f"{URL}/mapped?name=monitor&label=pop:主机.name&status=state&resolved=over,ok&time=at"
 BODIES = {
     "nightingale": EVENT,
     "alertmanager": {"version": "4", "status": "firing", "notification_reason": "first", "alerts": [FIRING]},
@@ -115,6 +115,7 @@ def test_long_or_many_labels_lose_no_alert(operator, viewer):
             {"trigger_time": STARTED + 600},
             {"is_recovered": 1},
         ),
+        (URL, EVENT | {"tags_map": None, "tags": "isp=x,,pop=fj-1"}, {}, {"is_recovered": True}),
         (MAPPED, OWN, {"at": (STARTED + 600) * 1000}, {"state": "OK", "at": "2026-03-01T16:40:00+08:00"}),
     ],
 )

@@ -145,3 +145,31 @@ def test_a_wrong_file_is_named_and_nothing_is_written(whyset, text, words):
     ran = whyset("import", "edge.txt")
     assert (ran.code, Path("runbooks").exists()) == (2, False)
     assert words in ran.err
+
+
+def imported(whyset, variable, *panels):
+    Path("d.json").write_text(json.dumps({"templating": {"list": [{"name": "v", **variable}]}, "panels": panels}))
+    return whyset("import", "d.json", "--key", "pop", "--json").json
+
+
+@pytest.mark.parametrize(
+    ("all_value", "target", "default"),
+    [
+        ("edge-.*", {"expr": 'loss{pop=~"$v"}'}, "edge-.*"),
+        ("%", {"rawSql": "SELECT pop FROM pops WHERE isp LIKE '$v'"}, "%"),
+        ("'a', 'b'", {"rawSql": "SELECT pop FROM pops WHERE isp IN ($v)"}, "a,b"),
+        ("isp", {"rawSql": "SELECT pop FROM pops WHERE isp IN ($v)"}, ""),
+    ],
+)
+def test_a_custom_all_value_is_the_default(whyset, all_value, target, default):
+    made = imported(whyset, {"includeAll": True, "allValue": all_value}, panel("P", None, **target))
+    assert [tag["params"] for tag in made["tags"]] == [{"v": default}]
+
+
+def test_a_panel_for_one_chosen_key_becomes_a_tag_for_each(whyset):
+    busy = 'sum(rate(cpu{pop="$v"}[5m])) / count(count by (core) (cpu{pop="$v"}))'
+    share = 'sum(cpu{pop="$v"}) / sum(cpu)'
+    made = imported(whyset, {}, panel("Busy", None, expr=busy), panel("Share", None, expr=share))
+    assert [each["origin"] for each in made["left_out"]] == ["Share"]
+    written = 'sum(rate(cpu{pop=~"$v"}[5m])) by (pop) / count(count by (pop, core) (cpu{pop=~"$v"})) by (pop)'
+    assert written in Path("runbooks/d-tags.md").read_text()

@@ -55,6 +55,14 @@ def telemetry():
         yield of("probe_loss", pop, until(last, 9 if pop == "fj-1" else 0), job="probe")
         yield of("pushed", pop, lambda m, p=pop: None if p == "fj-2" and m > -30 else 0, job="")
         yield of("stalled", pop, lambda m: 0 if m < 5 else None, job="")
+        # Nothing of this job is scraped from 08:10 on, and nothing marks that.
+        yield of("up", pop, lambda m: 1 if m < 11 else None, job="paused")
+        yield of("paused", pop, lambda m: m if m < 11 else None, job="paused")
+    # One exporter tells of every POP that waits, and is down from 08:05.
+    exporter = {"job": "state", "instance": "state:8080"}
+    yield "up", exporter, [(EIGHT + 60 * m, int(m < 5)) for m in MINUTES]
+    yield "waiting", {**exporter, "pop": "fj-1"}, [(EIGHT + 60 * m, 1 if m < 5 else STALE) for m in range(-9, 6)]
+    yield of("up", "new-1", lambda m: 0 if m > 8 else None, job="added")
     yield of("maintenance", "fj-1", until(-20, 1), ticket="CHG-0")
     yield of("maintenance", "fj-2", lambda m: 1 if m >= 12 else None, ticket="CHG-7")
     yield of("errors_total", "gd-2", lambda m: 600 * (m - 4) if m > 4 else None, code="500")
@@ -125,6 +133,10 @@ def test_one_runbook_crosses_clickhouse_and_prometheus(services, tag, rule, keys
         ("way: out, limit: 5", {"fj-1"}),
         ('way: "in,out", limit: 5', {"fj-1", "fj-2"}),
         ('way: "", limit: -1', {"fj-1", "fj-2", "gd-1", "gd-2"}),
+        ('way: "up|out", limit: 5', {"fj-1"}),
+        ('way: "i.*, o[a-z]{1,2}", limit: 5', {"fj-1", "fj-2"}),
+        ("way: All, limit: 5", {"fj-1", "fj-2"}),
+        ('way: "out,(+", limit: 5', {"fj-1"}),
         ("""way: '.*"} or loss{a="', limit: 5""", set()),
     ],
 )
@@ -140,8 +152,15 @@ def test_a_parameter_is_a_value_and_never_promql(services, values, keys):
         ("avg_over_time(probe_loss[$__range]) > 5", {"gd-1", "gd-2"}, "is down"),
         ("pushed > 5", {"fj-2"}, "pushed lacks samples in the window"),
         ("stalled > 5", None, "lacks samples"),
-        ("loss > 2 * loss offset 1d", None, "has had no loss"),
-        ("los > 5", None, "Prometheus has had no los for 8 days"),
+        ("loss > 2 * loss offset 1d", None, "has no series like loss"),
+        ("los > 5", None, "Prometheus has no series like los in the last 8 days"),
+        ('up{job="prob"} == 0', None, "has no series like up"),
+        ('loss{dircetion="in"} > 5', None, "has no series like loss"),
+        ("paused > 50", None, "paused lacks samples"),
+        ("rate(paused[2m]) > 50", None, "paused lacks samples"),
+        ("rate(paused[5m]) > 50", None, "paused lacks samples"),
+        ("waiting", None, "the target state/state:8080 of waiting is down"),
+        ('probe_loss{instance!~"gd-2.*"} > 5', {"gd-1"}, "is down"),
         ("rate(requests_total[30s]) > 1", None, "too short to hold two samples"),
         ("sum(loss) > 5", None, "Its series have no label pop"),
         ("load > 1", None, "no label pop, only instance, job"),
@@ -166,6 +185,18 @@ def test_a_main_tag_lists_the_keys_whose_targets_are_down(services):
     assert (result.status, causes_of(result), set(result.no_data)) == ("partial", {"fj-1": ["Yes"]}, {"gd-1", "gd-2"})
     assert run(services, runbook(promql("loss > 5"), main=promql("stalled > 5"))).status == "failed"
     assert run(services, runbook(promql("loss > 5"), main=promql("loss > 50"))).status == "normal"
+
+
+@pytest.mark.parametrize("query", ["paused > 50", "rate(paused[2m]) > 50"])
+def test_a_window_in_which_prometheus_took_no_samples_is_not_normal(services, query):
+    text = runbook(promql("loss > 5"), main=promql(query))
+    result = run(services, text, start="2026-03-01T08:12Z", end="2026-03-01T08:14Z")
+    assert (result.status, "lacks samples" in result.message) == ("failed", True)
+
+
+def test_a_target_that_was_down_from_its_start_alerts(services):
+    result = run(services, runbook(promql("loss > 5"), main=promql('up{job="added"} == 0')))
+    assert (list(result.verdicts), result.no_data) == (["new-1"], {})
 
 
 def test_only_the_alerting_keys_are_asked_for(services):

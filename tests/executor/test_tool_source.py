@@ -22,7 +22,7 @@ next_page: {cursor: next}
 total: total
 columns: {pop: site.节点, ticket: id, risk: risk, at: opened, also_at: epoch}
 times: [also_at]"""
-TOOLS = ["search", "parents", "untyped", "nothing", "words", "broken", "gone"]
+TOOLS = ["search", "parents", "untyped", "as_text", "nothing", "words", "broken", "gone"]
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +70,7 @@ def holding(result):
         (SEARCH, 'if T contains "CHG-2"', {"fj-2"}),
         (SEARCH, "if T.risk > 2 and T.at = T.also_at", {"fj-1"}),
         (simple("untyped"), "if T", {"gd-1", "gd-2"}),
+        (simple("as_text", "{pop: sites}"), "if T", {"fj-1", "gd-2"}),
         (simple("nothing", "[pop, risk]"), "if T.risk > 2", set()),
     ],
 )
@@ -155,3 +156,9 @@ def test_doctor_looks_for_each_allowed_tool(whyset, listed):
     assert "cmdb has no tool gone" in whyset("doctor", "--only", "sources").out
     listed(tools=["search"])
     assert "✓ sources: cmdb has search." in whyset("doctor", "--only", "sources").out
+
+
+@pytest.mark.parametrize(("path", "why"), [("site", "holds an object"), ("target", "“gd-1:9100” where the key is")])
+def test_a_key_in_another_shape_is_not_taken_for_no_key(services, path, why):
+    result = run(services, runbook(simple("as_text", f"{{pop: {path}}}")))
+    assert (result.verdicts["gd-1"].unknown, why in result.tags["T"].reason) == (["T"], True)

@@ -8,7 +8,8 @@ from whyset.runbooks.model import RunbookError
 from whyset.runbooks.reader import parse_runbook
 
 RULES = "A: if Alerting.n = 15 → Exact"
-PARAMS = "params: {isp: 移动, isps: '移动, 联通', part: j, limit: 2.5, minutes: 15, any: '', quote: \"' OR 1 OR '\"}"
+PARAMS = """params: {isp: 移动, isps: '移动, 联通', part: j, limit: 2.5, minutes: 15,
+  any: '', all: All, quote: "' OR 1 OR '"}"""
 
 
 def counting(where):
@@ -50,6 +51,9 @@ def test_time_macros_mean_the_window_without_its_end(services, where):
         ("isp IN (${isps:singlequote}) AND pop LIKE '%$part-%'", "bj-1 fj-1"),
         ("$__conditionalAll(isp IN ($any), $any) AND $__conditionalAll(isp = '[[isp]]', ${isp})", "fj-1 gd-1"),
         ("pop = 'bj-1' $conditionalTest(AND isp = '$any', $any)", "bj-1"),
+        ("isp IN ('$isps') AND has([${isps:singlequote}], isp) AND isp IN ($all)", "bj-1 fj-1 gd-1"),
+        ("isp NOT IN ($isp) AND $__conditionalAll(isp = '$all', $all) AND pop < 'c'", "bj-1"),
+        ("1 $conditionalTest(AND isp = '$any', AND pop = 'bj-1', $any)", "bj-1"),
         ("isp = '$quote' OR pop = 'bj-1'", "bj-1"),
     ],
 )
@@ -71,6 +75,7 @@ def test_the_time_column_is_asked_for_where_a_table_has_two(services, chdb_admin
         ("SELECT pop FROM pops WHERE isp = '$carrier'", "`params: {carrier: VALUE}`"),
         ("SELECT pop FROM $isp", "never a name"),
         ("SELECT pop FROM pops WHERE match(isp, '${isp:regex}')", "never a name or a pattern"),
+        ("SELECT pop FROM pops WHERE hasAny([${isps:singlequote}], [isp])", "never a name"),
         ("SELECT pop FROM $table", "the table's name"),
         ("$columns(pop, count() c) FROM metrics", "plain SQL"),
         ("SELECT pop FROM metrics WHERE $__timeFilter(ts, 1)", "lists the macros"),
@@ -104,3 +109,15 @@ def test_a_variable_that_is_named_after_a_dimension_does_not_hide_it_from_the_ru
     main = "SELECT pop FROM pops WHERE isp IN ($isp) AND pop != '$pop'"
     text = runbook_text('A: if isp = "联通" → North', "params: {isp: '移动,联通', pop: gd-1}", Alerting=main)
     assert causes_of(run(services, text)) == {"bj-1": ["North"], "fj-1": []}
+
+
+@pytest.mark.parametrize("time", ["$__timeInterval(ts) AS t", "ts AS time", "$timeSeries AS t"])
+def test_a_panel_over_time_is_still_about_its_keys(services, time):
+    sql = f"SELECT {time}, pop, max(cpu) AS pct FROM metrics WHERE $__timeFilter(ts) GROUP BY ALL ORDER BY 1; -- cpu"
+    causes = causes_of(run(services, runbook_text("A: if Alerting.pct > 90 → Busy", Alerting=sql)))
+    assert (len(causes), causes["fj-2"], causes["bj-1"]) == (5, ["Busy"], [])
+
+
+def test_a_time_is_never_taken_for_the_key(services):
+    text = runbook_text(RULES, Alerting="SELECT ts, pop, 1 AS n FROM metrics WHERE $__timeFilter(ts)")
+    assert "Put pop first" in run(services, text).message

@@ -33,6 +33,11 @@ def untyped():
 
 
 @server.tool()
+def as_text() -> str:
+    return '[{"sites": ["fj-1", "gd-2"], "site": {"code": "fj-1"}, "target": "gd-1:9100"}]'
+
+
+@server.tool()
 def nothing() -> list[dict[str, str]]:
     return []
 

@@ -27,7 +27,7 @@ _TIME = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d%s)? ?(Z|UTC|[-+]\d\d(:?\d
 # The pattern of a cell, and the SQL that converts it or gives NULL. The first that fits a whole column is taken.
 _TYPES = (
     (_WHOLE, "toInt64OrNull({cell})"),
-    (_WHOLE + r"(\.\d+)?([eE][-+]?\d+)?", "toFloat64OrNull({cell})"),
+    (r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|" + _WHOLE + r"\.\d+", "toFloat64OrNull({cell})"),
     (_TIME % "", "parseDateTime64BestEffortOrNull({cell}, 0, {zone})"),
     (_TIME % r"(\.\d+)?", "parseDateTime64BestEffortOrNull({cell}, 6, {zone})"),
 )
@@ -72,7 +72,8 @@ class _Column:
             self.times[""] = ""  # Only to show that there have been times.
         elif not self._are_times(lines, cells, zone):
             odd = [(line, cell) for line, cell in zip(lines, cells, strict=True) if not decimal_marks([cell])]
-            if odd and not self.note and (were_numbers or 2 * len(odd) < len(cells) - cells.count("")):
+            has_a_unit = all(re.fullmatch(r"-?[\d.,]+ ?%", cell) for _, cell in odd)
+            if odd and not self.note and (were_numbers or has_a_unit or 2 * len(odd) <= len(cells) - cells.count("")):
                 self.note = odd[0][0], f"{self.name} is “{odd[0][1][:40]}”, which is not a number."
 
     def _are_times(self, lines: Sequence[int], cells: Sequence[str], zone: ZoneInfo) -> bool:
@@ -135,12 +136,16 @@ def _typed(client: Client, source: str, cell: str, zone: str) -> str:
     """An empty cell is NULL among numbers or times, never 0."""
     conversions = [conversion.format(cell=cell, zone=literal(zone)) for _, conversion in _TYPES]
     fits = (
-        f"min({cell} = '' OR (match({cell}, {literal(f'^{pattern}$')}) AND {conversion} IS NOT NULL))"
+        f"min({cell} = '' OR (match({cell}, {literal(f'^({pattern})$')}) AND {conversion} IS NOT NULL))"
         for (pattern, _), conversion in zip(_TYPES, conversions, strict=True)
     )
-    asked = f"SELECT min({cell} = ''), max({cell} = ''), {', '.join(fits)} FROM {source}"
-    is_empty, has_gaps, *fitting = client.query(asked).result_rows[0]
-    if is_empty or not any(fitting):
+    # With both 1.1 and 1.10, they are versions.
+    dotted = f"match({cell}, '^[1-9][0-9]?[.][1-9][0-9]?$')"
+    merges = f"uniqExactIf({cell}, {dotted}) > uniqExactIf(toFloat64OrZero({cell}), {dotted})"
+    merges += f" AND min({cell} = '' OR match({cell}, '^[0-9]+[.](0|[1-9][0-9]?)$'))"
+    asked = f"SELECT min({cell} = '') OR {merges}, max({cell} = ''), {', '.join(fits)} FROM {source}"
+    is_text, has_gaps, *fitting = client.query(asked).result_rows[0]
+    if is_text or not any(fitting):
         return cell
     conversion = conversions[fitting.index(1)]
     return conversion if has_gaps else f"assumeNotNull({conversion})"
@@ -177,13 +182,13 @@ def _batches(file: Path, zone: ZoneInfo, notes: list[str]) -> Iterator[tuple[int
 
 def _named_cells(sheet: Sheet) -> Iterator[tuple[Sequence[int], dict[str, Sequence[str]]]]:
     """A column with no name must be empty, like the edge of a Markdown table."""
-    refusal = InputError("Its header must give each column a name of its own.")
-    if any(name and sheet.header.count(name) > 1 for name in sheet.header):
-        raise refusal
+    rule = "Its header must give each column a name of its own"
+    if twice := next((name for name in sheet.header if name and sheet.header.count(name) > 1), None):
+        raise InputError(f"{rule}, and has “{twice}” twice.")
     for lines, columns in sheet.batches():
         pairs = [(name, [*map(str.strip, cells)]) for name, cells in zip(sheet.header, columns, strict=True)]
-        if any(not name and any(cells) for name, cells in pairs):
-            raise refusal
+        if place := next((at for at, (name, cells) in enumerate(pairs, 1) if not name and any(cells)), None):
+            raise InputError(f"{rule}, and has none for column {place}.")
         yield lines, {name: cells for name, cells in pairs if name}
 
 

@@ -37,7 +37,7 @@ _GAPS = {
 _SERIES_GAPS = {
     "down": phrase("the target {target} of {selector} is down"),
     "absent": phrase("{selector} lacks samples in the window"),
-    "no-metric": phrase("Prometheus has had no {selector} for 8 days"),
+    "no-metric": phrase("Prometheus has no series like {selector} in the last 8 days"),
     "short-range": phrase("the range of {selector} is too short to hold two samples"),
 }
 

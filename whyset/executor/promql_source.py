@@ -10,8 +10,8 @@ from typing import Any
 from whyset.common.errors import some
 from whyset.executor.source import Ask, McpSource, Table
 from whyset.mcp_servers.errors import QueryError
-from whyset.mcp_servers.prometheus.promql import any_of
-from whyset.runbooks.macros import ALL, VARIABLE, name_of
+from whyset.mcp_servers.prometheus.promql import any_of, is_pattern
+from whyset.runbooks.macros import ALL, ALL_AS_TYPED, VARIABLE, name_of
 from whyset.runbooks.non_sql import SINCE, PromQuery
 from whyset.runbooks.queries import PROMQL_TEXT
 
@@ -75,11 +75,9 @@ def _filled(promql: str, params: Mapping[str, object], length: float, step: floa
             return f"({value!r})" if value < 0 and not is_duration else f"{value!r}{unit}"
         raise QueryError("query", f"{found[0]} stands outside quotes, where it must be a number or a duration.")
 
-    def in_text(found: re.Match[str], is_pattern: bool) -> str:
+    def in_text(found: re.Match[str], in_pattern: bool) -> str:
         text = str(params[name_of(found)])
-        if is_pattern:
-            text = ".*" if text == ALL else f"(?:{any_of({each.strip() for each in text.split(',')})})"
-        return json.dumps(text, ensure_ascii=False)[1:-1]
+        return json.dumps(_pattern(text) if in_pattern else text, ensure_ascii=False)[1:-1]
 
     def piece(found: re.Match[str]) -> str:
         if not found["quoted"]:
@@ -88,10 +86,19 @@ def _filled(promql: str, params: Mapping[str, object], length: float, step: floa
             return quoted
         inside = json.dumps(quoted[1:-1])[1:-1] if quoted[0] == "`" else quoted[1:-1]
         inside = inside.replace('"', '\\"').replace("\\'", "'") if quoted[0] == "'" else inside
-        is_pattern = promql[: found.start()].rstrip().endswith("~")
-        return '"' + VARIABLE.sub(lambda each: in_text(each, is_pattern), inside) + '"'
+        in_pattern = promql[: found.start()].rstrip().endswith("~")
+        return '"' + VARIABLE.sub(lambda each: in_text(each, in_pattern), inside) + '"'
 
     return PROMQL_TEXT.sub(piece, promql)
+
+
+def _pattern(text: str) -> str:
+    """Each of its values as it stands. One such as `a|b` or `edge-.*` is a pattern too, as it is in Grafana."""
+    if text in (ALL, ALL_AS_TYPED):
+        return ".*"
+    values = {each.strip() for each in re.split(r",(?![\d ]*\})", text)}
+    patterns = [each for each in sorted(values) if re.search(r"[|*+?\[\\{]", each) and is_pattern(each)]
+    return f"(?:{'|'.join([any_of(values), *patterns])})"
 
 
 def _require(labels: Sequence[str], found: list[Any]) -> None:

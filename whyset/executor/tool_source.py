@@ -161,7 +161,9 @@ def _reply(result: CallToolResult, query: ToolQuery) -> Any:
         raise QueryError("query", f"{query.tool} failed: {' '.join(' '.join(texts).split())[:500]}")
     if (reply := result.structured_content) is not None:
         # The SDKs wrap a list, since structured content is an object.
-        return reply["result"] if query.rows == "@" and list(reply) == ["result"] else reply
+        if list(reply) != ["result"] or not isinstance(reply["result"], str):
+            return reply["result"] if query.rows == "@" and list(reply) == ["result"] else reply
+        texts = [reply["result"]]  # They wrap text too, which may be JSON.
     try:
         parsed = [from_json(text) for text in texts]
     except ValueError:
@@ -172,10 +174,11 @@ def _reply(result: CallToolResult, query: ToolQuery) -> Any:
 
 def _table(items: list[Any], query: ToolQuery, ask: Ask) -> Table:
     columns, types = [], []
+    rows = _one_for_each_key([[_at(path, item) for path in query.columns.values()] for item in items], query, ask)
     for place, (name, path) in enumerate(query.columns.items()):
-        cells = [_at(path, item) for item in items]
+        cells = [row[place] for row in rows]
         given = [cell for cell in cells if cell is not None]
-        if items and not given and place < len(ask.first):
+        if rows and not given and place < len(ask.first):
             there = f" The first has {some([each[:50] for each in items[0]])}." if isinstance(items[0], dict) else ""
             raise QueryError("query", f"No row has anything at {path}, where {name} should be.{there}")
         if name in query.times:
@@ -185,6 +188,19 @@ def _table(items: list[Any], query: ToolQuery, ask: Ask) -> Table:
         types.append("DateTime" if is_time and given else "Float64" if is_number and given else "String")
         columns.append([None if isinstance(each, float) and not math.isfinite(each) else each for each in cells])
     return Table(list(query.columns), [list(row) for row in zip(*columns, strict=True)], types=types)
+
+
+def _one_for_each_key(rows: list[list[Any]], query: ToolQuery, ask: Ask) -> list[list[Any]]:
+    """A ticket may name several sites."""
+    for place, (name, path) in enumerate(list(query.columns.items())[: len(ask.first)]):
+        rows = [
+            [*row[:place], key, *row[place + 1 :]]
+            for row in rows
+            for key in (row[place] if isinstance(row[place], list) else [row[place]])
+        ]
+        if any(isinstance(row[place], dict | list) for row in rows):
+            raise QueryError("query", f"{path} holds an object, where {name} should be. Give the path of its name.")
+    return rows
 
 
 def _is_time(text: str) -> bool:

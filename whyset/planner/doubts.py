@@ -65,7 +65,7 @@ class Doubts:
 
     def of_plain(self, fact: Fact, strays: Collection[str]) -> dict[str, str]:
         """`strays` are the tag's keys that nothing else knows."""
-        text = phrase("It gives “{other}” where the key is “{key}”. Make its SQL spell keys as the main tag does.")
+        text = phrase("It gives “{other}” where the key is “{key}”. Make its query spell keys as the main tag does.")
         found = self._cut(self.keys - fact.rows.keys())
         found |= {
             key: self.say(text, key=key, other=other)

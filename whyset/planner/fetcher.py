@@ -29,6 +29,7 @@ from whyset.planner.spelling import lookalikes
 from whyset.rules.facts import Fact
 from whyset.rules.keys import projected
 from whyset.rules.plan import Plan
+from whyset.runbooks.columns import kind_of_type
 from whyset.runbooks.compiler import wrong_start
 from whyset.runbooks.macros import NEEDS_TIME_COLUMN
 from whyset.runbooks.model import Runbook, Tag
@@ -195,6 +196,9 @@ class Fetcher:
         is_main = tag.name == self._runbook.main_tag
         if fault := wrong_start(self._runbook, tag, table.columns):
             return Fact.unknown(f"{fault.message} {fault.fix}", tag.sql)
+        if (key := self._runbook.key) in table.columns[1:] and table.types and kind_of_type(table.types[0]) == "time":
+            text = phrase("Its first column is a time, which would be taken for the key. Put {key} first.")
+            return Fact.unknown(self.say(text, key=key), tag.sql)
         if not self._is_coarse(tag):
             table = keyed(table, len(self._runbook.first_columns(tag)))
         if is_main and any(row[0] is None for row in table.rows):

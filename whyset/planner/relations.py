@@ -28,7 +28,7 @@ def relation_fact(runbook: Runbook, name: str, table: Table, known: frozenset[st
             fact, runbook.parts.index(table.columns[0].rpartition(".")[2]), len(runbook.parts), known
         )
     related = {other for each in fact.rows.values() for other in each.split("\n")}
-    text = phrase("It gives “{other}” where the key is “{key}”. Make its SQL spell keys as the main tag does.")
+    text = phrase("It gives “{other}” where the key is “{key}”. Make its query spell keys as the main tag does.")
     misspelt = lookalikes(known - fact.rows.keys(), fact.rows.keys() - known)
     doubts = {key: say(text, key=key, other=other) for key, other in misspelt.items()}
     strays = lookalikes(related - known, known - related)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from whyset.common.text import visible
 
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?")
+_PORT = re.compile(r"(?<=[^:]):\d{2,5}\Z")
 
 
 @lru_cache(maxsize=100_000)
@@ -20,5 +21,13 @@ def plain(key: str) -> str:
 
 def lookalikes(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     """For each key that has one, another spelling of it among `others`."""
-    spellings = {plain(other): other for other in others}
-    return {key: other for key in keys if (other := spellings.get(plain(key), key)) != key} if spellings else {}
+    if not (spellings := {plain(other): other for other in others}):
+        return {}
+    # Prometheus names a host with its port, and an inventory doesn't. Two ports of a host are two keys.
+    spellings = {_PORT.sub("", each): other for each, other in spellings.items()} | spellings
+    found = {key: spellings.get(plain(key)) or spellings.get(_PORT.sub("", plain(key))) for key in keys}
+    return {key: other for key, other in found.items() if other and other != key and not _are_ports(key, other)}
+
+
+def _are_ports(key: str, other: str) -> bool:
+    return plain(key) != plain(other) and bool(_PORT.search(key) and _PORT.search(other))

@@ -4,10 +4,10 @@ What has no meaning here is left as it is, for lint to refuse.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from whyset.rules.terms import Constant
-from whyset.runbooks.columns import INERT
+from whyset.runbooks.columns import INERT, columns_of
 
 VARIABLE = re.compile(
     r"\$\{(?P<braced>[^\W\d]\w*)(?::(?P<format>[\w:]+))?\}|(?<![\w$])\$(?P<bare>[^\W\d]\w*)"
@@ -17,6 +17,7 @@ NEEDS_TIME_COLUMN = re.compile(r"\$time(Filter|Series)(Ms)?\b")
 """Altinity's plugin takes the column from the panel. Here it is the table's one time column."""
 ALL = ""
 """The value of a parameter that stands for a variable's All."""
+ALL_AS_TYPED = "All"
 
 _START, _END = "{start:DateTime('UTC')}", "{end:DateTime('UTC')}"
 _START_MS, _END_MS = "{start:DateTime64(3, 'UTC')}", "{end:DateTime64(3, 'UTC')}"
@@ -40,13 +41,14 @@ _VALUES = {
 }
 _THE_END = r"(?:(?!toDate\(|toStartOf|toYYYY)\w+\(\s*)*(?:\$(?:__toTime(?:_ms)?|__to|to)\b|\$\{__to\b[^}]*\})"
 _SIMPLE = r"(?<![\w.`\"])(?:\w+\([\w.]+\)|[\w.]+|`[^`]+`|\"[^\"]+\")"
+_TEST_BEGINS = r"(\b(?:where|prewhere|having|and|or)\s+|\(\s*)"
 _LISTS = (None, "csv", "raw", "singlequote", "sqlstring")
 
 
 def expanded(sql: str, params: Mapping[str, Constant], zone: str) -> str:
     if not VARIABLE.search(sql):
         return sql
-    sql = _calls(_without_the_end(sql), zone)
+    sql = _calls(_with_plain_lists(_without_the_end(sql), params), zone)
     pieces, place = [], 0
     for inert in INERT.finditer(sql):
         pieces.append(_code(sql, place, inert.start(), params))
@@ -62,6 +64,32 @@ def with_time_column(sql: str, column: str) -> str:
         return f"(intDiv(toUInt32({column}), {_INTERVAL}) * {_INTERVAL} * 1000)"
 
     return _replaced(NEEDS_TIME_COLUMN, written, sql)
+
+
+def panel_columns(sql: str) -> tuple[list[str], list[str]]:
+    """Those that are not the panel's time, and those that are."""
+    plain = expanded(re.sub(r"\$timeSeries\w*|\(intDiv\(toUInt32\(.*?\* 1000\)", "toDateTime(0)", sql), {}, "UTC")
+    columns = columns_of(plain) or ()
+    times = [name for name, kind in columns if name and (kind == "time" or name == "time")]
+    return [name for name, _ in columns if name not in times], times
+
+
+def reordered(sql: str, first: Sequence[str]) -> str:
+    """A panel's query gives its time first. A tag's gives its key first, and here the time last."""
+    names, times = panel_columns(sql)
+    first, last = ([f"`{each}`" for each in part] for part in (first, times))
+    between = [f"* EXCEPT ({', '.join([*first, *last])})"] if len(names) > len(first) else []
+    bare = _replaced(re.compile(r";"), lambda _: "", sql).rstrip()
+    return f"SELECT {', '.join([*first, *between, *last])} FROM (\n{bare}\n)"
+
+
+def with_key_first(sql: str, first: Sequence[str]) -> str:
+    """Of SQL that is pasted from a panel over time. Any other stays as it is."""
+    if not any(_in_code(VARIABLE, sql)):
+        return sql
+    names, times = panel_columns(sql)
+    own = [name for name, _ in columns_of(sql) or ()]
+    return reordered(sql, first) if times and own[: len(first)] != [*first] and {*first} <= {*names} else sql
 
 
 def name_of(variable: re.Match[str]) -> str:
@@ -80,6 +108,25 @@ def _without_the_end(sql: str) -> str:
     sql = _replaced(between, lambda found: f"{found[1]} >= {found[2]} AND {found[1]} < ", sql)
     sql = _replaced(re.compile(rf"<=(?=\s*{_THE_END})"), lambda _: "<", sql)
     return _replaced(re.compile(rf"({_THE_END}\)*\s*)>="), lambda found: f"{found[1]}>", sql)
+
+
+def _is_all(name: str, *more: str) -> str:
+    return f"'${{{name}}}' IN ({', '.join(repr(each) for each in (*more, ALL_AS_TYPED))})"
+
+
+def _with_plain_lists(sql: str, params: Mapping[str, Constant]) -> str:
+    """However a dashboard spells a test against several values, it becomes `IN ($name)`, which lets All through."""
+    quoted = re.compile(rf"(?i)(\bin\s*\(\s*)'(?P<variable>{VARIABLE.pattern})'(?=\s*\))")
+    sql = _replaced(quoted, lambda found: found[1] + found["variable"], sql)
+    has = re.compile(rf"\bhas\(\s*\[\s*(?P<variable>{VARIABLE.pattern})\s*\]\s*,\s*(?P<column>{_SIMPLE})\s*\)")
+    sql = _replaced(has, lambda found: f"({found['column']} IN ({found['variable']}))", sql)
+    test = re.compile(rf"(?i){_TEST_BEGINS}(?P<test>(?!not\b){_SIMPLE}\s+in\s*\(\s*(?:{VARIABLE.pattern})\s*\))")
+
+    def written(found: re.Match[str]) -> str:
+        name = name_of(found)
+        return f"{found[1]}({found['test']} OR {_is_all(name)})" if name in params else found[0]
+
+    return _replaced(test, written, sql)
 
 
 def _calls(sql: str, zone: str) -> str:
@@ -105,10 +152,13 @@ def _call(name: str, arguments: list[str], zone: str) -> str | None:
         case "__timeInterval" | "__timeInterval_ms", [column] if column:
             return f"toStartOfMinute({column})"
         case "__conditionalAll", [test, variable] if found := VARIABLE.fullmatch(variable):
-            return f"('${{{name_of(found)}}}' = '{ALL}' OR {test})"
+            return f"({_is_all(name_of(found), ALL)} OR {test})"
         case "conditionalTest", [test, variable] if test[:4].lower() == "and ":
             inner = _call("__conditionalAll", [test[4:], variable], zone)
             return inner and f"AND {inner}"
+        case "conditionalTest", [test, otherwise, variable] if found := VARIABLE.fullmatch(variable):
+            if test[:4].lower() == otherwise[:4].lower() == "and ":
+                return f"AND if({_is_all(name_of(found), ALL)}, {otherwise[4:]}, {test[4:]})"
         case "__fromTime" | "__toTime" | "__fromTime_ms" | "__toTime_ms" | "__interval_s", [""]:
             return f"${name}"
     return None
@@ -138,6 +188,8 @@ def _code(sql: str, start: int, end: int, params: Mapping[str, Constant]) -> str
         value = params[name].value
         if re.search(r"(?i)\bin\s*\(\Z", before) and after.startswith(")"):
             return f"splitByRegexp(' *, *', {{{name}:String}})"
+        if before.endswith("[") and after.startswith("]") and params[name].kind == "text":
+            return found[0]  # As one item, several values would match nothing.
         if params[name].kind != "text":
             is_whole = re.search(r"(?i)\b(limit|offset|interval)\Z", before) or abs(float(value)) >= 2**53
             return f"{{{name}:{'Int64' if is_whole else 'Float64'}}}"

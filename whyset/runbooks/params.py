@@ -15,7 +15,7 @@ from whyset.rules.printer import print_term
 from whyset.rules.problems import Problem, nearest_of, say
 from whyset.rules.terms import Constant, Value, plain_number
 from whyset.runbooks.columns import code_of, plain_type
-from whyset.runbooks.macros import expanded, name_of
+from whyset.runbooks.macros import expanded, name_of, with_key_first
 from whyset.runbooks.model import Runbook
 from whyset.runbooks.non_sql import non_sql
 from whyset.runbooks.queries import front_matter_queries, quoted_variables, variables_in
@@ -61,6 +61,13 @@ def with_tags_params(runbook: Runbook) -> Runbook:
     if defaults := {name: value for tag in reversed(runbook.tags) for name, value in tag.params.items()}:
         runbook = runbook.model_copy(update={"params": defaults | runbook.params})
     constants = {name: _constant(value) for name, value in runbook.params.items()}
+    tags = [
+        tag.model_copy(update={"sql": with_key_first(tag.sql, runbook.first_columns(tag))})
+        if tag.sql and not non_sql(tag.sql)
+        else tag
+        for tag in runbook.tags
+    ]
+    runbook = runbook.model_copy(update={"tags": tuple(tags)})
     return runbook.with_queries(lambda text: text if non_sql(text) else expanded(text, constants, runbook.timezone))
 
 

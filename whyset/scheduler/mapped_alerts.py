@@ -37,7 +37,7 @@ class AlertMapping(BaseModel):
         default=[], max_length=MAX_PLAIN_LABELS, description="LABEL:PATH. Repeatable."
     )
     status: Path | None = Field(default=None, description="Where its state is. Without this, every alert fires.")
-    resolved: list[str] = Field(default=[], max_length=20, description="A state that means recovered. Repeatable.")
+    resolved: list[str] = Field(default=[], max_length=20, description="States that mean recovered, as OK,RESOLVED.")
     time: Path | None = Field(default=None, description="Where its time is: text, or seconds or ms since 1970.")
     timezone: Annotated[str, AfterValidator(known_zone)] | None = Field(
         default=None, description="For a time without an offset."
@@ -87,7 +87,7 @@ class MappedAlerts:
         for name, _, path in (each.partition(":") for each in mapping.label):
             labels[name] = _text("label", path or name, item)
         state = _text("status", mapping.status, item).strip().casefold() if mapping.status else None
-        is_resolved = state in [each.casefold() for each in mapping.resolved]
+        is_resolved = state in [each.strip().casefold() for each in ",".join(mapping.resolved).split(",")]
         moment = self._time(_text("time", mapping.time, item)) if mapping.time else None
         return Alert(without_empty(labels), moment, now if is_resolved else None, may_be_a_repeat=True)
 

@@ -11,6 +11,7 @@ from pydantic import (
     AliasChoices,
     AwareDatetime,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     RootModel,
@@ -113,6 +114,11 @@ class Webhook(BaseModel):
         ]
 
 
+def _unjoined(tags: object) -> object:
+    """Nightingale's database and templates have them as one text."""
+    return tags.split(",,") if isinstance(tags, str) else tags
+
+
 class NightingaleEvent(BaseModel):
     """Other fields are ignored."""
 
@@ -121,7 +127,9 @@ class NightingaleEvent(BaseModel):
     rule_name: Text
     hash: Text | None = None
     tags_map: Labels | None = None
-    tags: list[Text] | None = Field(default=None, description="Each as name=value. Older senders have only these.")
+    tags: Annotated[list[Text] | None, BeforeValidator(_unjoined)] = Field(
+        default=None, description="Each as name=value. Older senders have only these."
+    )
     target_ident: Text | None = None
     is_recovered: bool = False
     first_trigger_time: Time | None = None

@@ -92,7 +92,7 @@ def chosen_key(given: str | None, groupings: Iterable[Iterable[str]]) -> str:
     if not (key := given or max(counts, key=counts.__getitem__, default="")):
         raise InputError("Its queries don't show what a verdict should be about. Name a column or a label with --key.")
     if not re.fullmatch(r"\w+", key):
-        raise InputError(f"--key: “{key}” is not the name of one column or label.")
+        raise InputError(f"--key: “{key}” is not the name of one column or label. Other columns stay as fields.")
     return key
 
 

@@ -11,10 +11,10 @@ from whyset.authoring.imports.catalogue import Catalogue, ImportedTag, UnfitErro
 from whyset.authoring.imports.prometheus import require_key
 from whyset.common.errors import InputError
 from whyset.executor.sql_text import identifier
-from whyset.mcp_servers.prometheus.promql import labels_kept
+from whyset.mcp_servers.prometheus.promql import kept_apart, labels_kept
 from whyset.rules.terms import Constant
-from whyset.runbooks.columns import code_of, columns_of
-from whyset.runbooks.macros import ALL, VARIABLE, expanded, name_of, with_time_column
+from whyset.runbooks.columns import code_of
+from whyset.runbooks.macros import ALL, VARIABLE, expanded, name_of, panel_columns, reordered, with_time_column
 from whyset.runbooks.non_sql import PromQuery
 
 _ENDING = re.compile(r"(?is)(?P<limit>\s+limit\s+\d+)?(\s+format\s+\w+)?[\s;]*\Z")
@@ -40,6 +40,7 @@ class _Target(_Loose):
     database: str | None = None
     table: Any = None
     time_column: str | None = Field(default=None, alias="dateTimeColDataType")
+    date_column: str | None = Field(default=None, alias="dateColDataType")
 
     @property
     def sql(self) -> str:
@@ -62,6 +63,7 @@ class _Variable(_Loose):
     query: Any = None
     current: dict[str, Any] | None = None
     has_all: bool | None = Field(default=None, alias="includeAll")
+    all_value: str | None = Field(default=None, alias="allValue")
 
     @property
     def value(self) -> str:
@@ -135,13 +137,24 @@ class _Importer:
             return labels_kept(target.expr) or re.findall(r"\{\{\s*(\w+)", target.legend or "")
         sql = _with_the_panels_table(target)
         grouped = re.findall(r"\w+", " ".join(re.findall(r"(?is)\bgroup\s+by\b(.*?)(?=\border\b|\bhaving\b|$)", sql)))
-        return [name for name in _columns(sql)[0] if name in grouped]
+        return [name for name in panel_columns(sql)[0] if name in grouped]
 
     def _default(self, variable: _Variable) -> str:
         """What was chosen when the dashboard was saved must not hide the other keys from a diagnosis."""
-        test = re.compile(rf"\b{self._key}[`\"]?\s*(=~?|(?i:in)\s*\()\s*['\"]?{_reference(variable.name)}")
+        if not self._is_open(variable.name):
+            return variable.value
+        written = (variable.has_all and variable.all_value) or ALL
+        if re.fullmatch(r"'[^',]*'(\s*,\s*'[^',]*')*", written):
+            return ",".join(re.findall(r"'([^']*)'", written))
+        # In a plain filter, it is a piece of SQL that lets every row through.
+        plain = re.compile("(?i)" + _PLAIN_TEST.format(_reference(variable.name)))
+        return ALL if any(plain.search(each.target.sql) for each in self._found) else written
+
+    def _is_open(self, name: str) -> bool:
+        """It offers All, or picks keys."""
+        test = re.compile(rf"\b{self._key}[`\"]?\s*(=~?|(?i:in)\s*\()\s*['\"]?{_reference(name)}")
         picks_keys = any(test.search(each.target.expr or each.target.sql) for each in self._found)
-        return ALL if variable.has_all or picks_keys else variable.value
+        return bool(self._variables[name].has_all) or picks_keys
 
     def _tag(self, found: _Found, catalogue: Catalogue) -> ImportedTag:
         panel, target = found.panel, found.target
@@ -160,8 +173,8 @@ class _Importer:
         if (limit := _threshold(panel)) is not None:
             tag.params[tag.limit_name] = limit
         tag.query = self._promql(target.expr, tag) if target.expr else self._sql(target, tag)
-        if tag.limit_name not in tag.params:
-            tag.notes.append("It has no threshold, so test its fields in the rules.")
+        if limit is None:
+            tag.notes.append("No red line is drawn above which it holds, so test its fields in the rules.")
         return tag
 
     def _plugin(self, datasource: object) -> str:
@@ -170,15 +183,21 @@ class _Importer:
         return self._plugins.get(str(datasource).strip("${}"), "")
 
     def _promql(self, promql: str, tag: ImportedTag) -> str:
-        require_key(promql := self._with_constants(promql.strip()), self._key)
+        promql = self._with_constants(promql.strip())
+        # A panel for one chosen node sums up that node. For all nodes, it must keep them apart.
+        if re.search(rf"\b{self._key}\s*=\s*[\"']\$", promql) and (apart := kept_apart(promql, self._key)):
+            tag.notes += [f"It is now for each {self._key}, not only for the chosen one."] * (apart != promql)
+            promql = apart
+        require_key(promql, self._key)
         for limit in tag.params:
             promql = f"({promql}\n) > ${limit}" if "#" in promql else f"({promql}) > ${limit}"
         for name in self._used(promql):
             tag.params[name] = self._defaults[name]
-            if self._defaults[name] == ALL:
+            if self._is_open(name) or self._defaults[name] == ALL:
                 whole = rf"[\"']{_reference(name)}[\"']"
                 promql = re.sub(rf"(?<![!=])=(?=\s*{whole})", "=~", promql)
-                if re.search(_reference(name), re.sub(r"=~\s*(\"[^\"]*\"|'[^']*')", "", promql)):
+                elsewhere = re.search(_reference(name), re.sub(r"=~\s*(\"[^\"]*\"|'[^']*')", "", promql))
+                if elsewhere and self._defaults[name] == ALL:
                     raise _no_value(name)
         return PromQuery(promql=promql).text
 
@@ -189,7 +208,7 @@ class _Importer:
         sql = self._with_key_first(_ENDING.sub("", sql), tag)
         for name in self._used(sql):
             if self._defaults[name] == ALL:
-                sql = _allowing_all(sql, name)
+                sql = _allowing_all(sql, name, is_typed=self._variables[name].type == "textbox")
             if name in self._used(expanded(sql, {name: Constant("")}, "UTC")) and re.fullmatch(
                 r"\w+", self._defaults[name]
             ):
@@ -202,7 +221,7 @@ class _Importer:
     def _with_key_first(self, sql: str, tag: ImportedTag) -> str:
         if macro := re.match(r"\$\w+", code_of(sql).lstrip()):
             raise UnfitError(f"{macro[0]} stands for a whole query. Paste the SQL that the panel generates instead.")
-        names, times = _columns(sql)
+        names, times = panel_columns(sql)
         if self._key not in names:
             given = ", ".join(filter(None, names))
             raise UnfitError(
@@ -210,14 +229,13 @@ class _Importer:
             )
         values = [name for name in names if name != self._key]
         if len(values) != 1 or not values[0]:
+            if tag.params:
+                tag.notes.append("It has no one named value for its red line, so test its fields in the rules.")
             tag.params.clear()
         limit = next(iter(tag.params), None)
         if names[0] == self._key and not (times or limit):
             return sql
-        first, last = identifier(self._key), [identifier(each) for each in times]
-        columns = [first, *([f"* EXCEPT ({', '.join([first, *last])})"] if values else []), *last]
-        test = f"\nWHERE {identifier(values[0])} > ${limit}" if limit else ""
-        return f"SELECT {', '.join(columns)} FROM (\n{sql}\n){test}"
+        return reordered(sql, [self._key]) + (f"\nWHERE {identifier(values[0])} > ${limit}" if limit else "")
 
     def _with_constants(self, query: str) -> str:
         def written(found: re.Match[str]) -> str:
@@ -239,16 +257,10 @@ def _within(panel: _Panel) -> Iterator[_Panel]:
 def _with_the_panels_table(target: _Target) -> str:
     """Altinity's plugin keeps these beside the SQL."""
     sql = with_time_column(target.sql, identifier(target.time_column)) if target.time_column else target.sql
+    for macro, column in (("dateTimeCol", target.time_column), ("dateCol", target.date_column)):
+        sql = identifier(column).join(re.split(rf"\${macro}\b", sql)) if column else sql
     table = ".".join(each for each in (target.database, target.table) if each and isinstance(each, str))
     return re.sub(r"\$table\b", lambda found: table if target.table else found[0], sql)
-
-
-def _columns(sql: str) -> tuple[list[str], list[str]]:
-    """Those that are not the panel's time, and those that are."""
-    plain = expanded(re.sub(r"\$timeSeries\w*|\(intDiv\(toUInt32\(.*?\* 1000\)", "toDateTime(0)", sql), {}, "UTC")
-    columns = columns_of(plain) or ()
-    times = [name for name, kind in columns if name and kind == "time"]
-    return [name for name, _ in columns if name not in times], times
 
 
 def _threshold(panel: _Panel) -> str | None:
@@ -267,10 +279,10 @@ def _reference(name: str) -> str:
     return rf"(?:\$\{{{re.escape(name)}(?::\w+)?\}}|\${re.escape(name)}\b|\[\[{re.escape(name)}\]\])"
 
 
-def _allowing_all(sql: str, name: str) -> str:
-    """Grafana fills in every value for All. Here the test is dropped."""
+def _allowing_all(sql: str, name: str, *, is_typed: bool) -> str:
+    """Grafana fills in every value for All. Here the test is dropped. An empty text box is only empty text."""
     plain = re.compile(f"(?is)(?P<guarded>{_GUARDED_TEST})|{_PLAIN_TEST}".format(_reference(name)))
-    if re.search(_reference(name), plain.sub("", sql)):
+    if not is_typed and re.search(_reference(name), plain.sub("", sql)):
         raise _no_value(name)
     return plain.sub(
         lambda found: found["guarded"] or f"$__conditionalAll({found['column']} IN (${name}), ${name})", sql

@@ -55,6 +55,7 @@ def _tag(rule: dict[str, Any], catalogue: Catalogue) -> ImportedTag:
     annotations, alert = _mapped(rule.get("annotations")), str(rule["alert"])
     words = str(annotations.get("summary") or annotations.get("description") or alert)
     words = re.sub(r"(?s)\{\{.*?\}\}", "…", re.sub(r"\{\{\s*\$labels\.(\w+)\s*\}\}", r"\1", words))
+    words = re.sub(r"(?i)\b(\w+) \1\b", r"\1", re.sub(r"\s*\((\w+) \1\)", "", words))
     tag = ImportedTag(catalogue.new_name(alert, str(_mapped(rule.get("labels")).get("severity", ""))), alert, words, "")
     if place := threshold_of(promql):
         tag.params[tag.limit_name] = promql[slice(*place)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+import re2
 from lark import Lark, Token, Tree
 from lark.exceptions import LarkError
 
@@ -60,6 +61,26 @@ class Selector:
         matchers = [*map("".join, self.matchers), *(one_of(*each) for each in (only or {}).items())]
         return f"{self.name}{{{','.join(matchers)}}}" if matchers else self.name
 
+    def allows(self, labels: Mapping[str, str]) -> bool:
+        """Whether a series with these labels, and any others, could fit."""
+        return all(_fits(labels[label], *test) for label, *test in self.matchers if label in labels)
+
+
+def _fits(value: str, operator: str, quoted: str) -> bool:
+    written = quoted[1:-1] if quoted[0] == "`" else re.sub(r"\\([\\'\"])", r"\1", quoted[1:-1])
+    is_match = is_pattern(written) and bool(re2.fullmatch(written, value)) if "~" in operator else value == written
+    return is_match != operator.startswith("!")
+
+
+def is_pattern(text: str) -> bool:
+    """Whether Prometheus would take it after `=~`."""
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return bool(re2.compile(text, options))
+    except re2.error:
+        return False
+
 
 def one_of(label: str, values: Collection[str]) -> str:
     return f"{label}=~{json.dumps(any_of(values), ensure_ascii=False)}"
@@ -102,6 +123,24 @@ def labels_kept(query: str) -> list[str] | None:
             return None
         node = parts[0] if parts else None
     return None
+
+
+def kept_apart(query: str, label: str) -> str | None:
+    """With the label added to each aggregate, for a query about one of its values. None if that might not do."""
+    selectors, tree = selectors_of(query, frozenset()), _parsed(query)
+    if not (tree and selectors) or any(label not in (each[0] for each in own.matchers) for own in selectors):
+        return None
+    edits = []
+    for call in tree.find_data("call"):
+        if _AGGREGATES.fullmatch(_token(call, "NAME").lower()):
+            if not (grouping := _child(call, "grouping")):
+                edits.append((call.meta.end_pos, f" by ({label})"))
+            elif _token(grouping, "BY").lower() == "by" and label not in _labels(grouping):
+                edits.append((query.index("(", grouping.meta.start_pos) + 1, label + ", " * bool(_labels(grouping))))
+    for place, text in sorted(edits, reverse=True):
+        query = query[:place] + text + query[place:]
+    is_apart = all(each.use.filters for each in selectors_of(query, frozenset({label})) or ())
+    return query if is_apart else None
 
 
 def threshold_of(query: str) -> tuple[int, int] | None:
