@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from whyset.cli.logs import Redactor
 from whyset.common.errors import InputError
+from whyset.common.redaction import Redactor
 from whyset.common.settings import HomeSettings, Settings
 from whyset.llm.settings import ModelSettings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings

@@ -9,6 +9,7 @@ from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry
 from starlette.routing import Route
 
+from whyset.api import console
 from whyset.api.access import Access
 from whyset.api.door import Door, mend_body, screen_address, screen_body
 from whyset.api.errors import Failure, handle_errors
@@ -17,7 +18,6 @@ from whyset.api.metrics import Observer, StateCollector
 from whyset.api.routes import (
     agui,
     alerts,
-    console,
     destinations,
     incidents,
     localize,

@@ -43,6 +43,8 @@ Time = Annotated[
     ),
 ]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2_000)]
+# Never a runbook's name, which stands for its newest draft: that may not be the one that the caller has read.
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{4,64}$", description="A version's hash, or the start of it.")]
 Note = Annotated[str, Field(max_length=2_000, description="Why, for the record.")]
 
 

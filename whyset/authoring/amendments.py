@@ -15,7 +15,8 @@ from whyset.rules.printer import print_set, quote
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook
 from whyset.runbooks.model import Runbook, RunbookError
 from whyset.runbooks.non_sql import as_markdown
-from whyset.runbooks.reader import parse_runbook, tidy_lines, with_notation, with_tag_written
+from whyset.runbooks.reader import parse_runbook, tidy_lines, with_tag_written
+from whyset.runbooks.readings import with_notation
 
 _PLACES_TRIED = 30
 _BULLET = re.compile(r"\s*(?:[-*+•]\s*)?")

@@ -2,35 +2,22 @@
 
 import logging
 import os
-import re
 import sys
-from urllib.parse import unquote
 
 import structlog
-from dotenv import dotenv_values
 from opentelemetry import trace
 from structlog.typing import EventDict, Processor
 
 from whyset.common.errors import InputError
-from whyset.common.settings import LogSettings, read_env_file
-
-_SECRET_SETTING = re.compile(r"(?i)(WHYSET|CLICKHOUSE|PROMETHEUS|LLM)_\w*(TOKEN|PASSWORD|SECRET|_KEY)")
-_IN_URL = re.compile(r"(?<=://)[^/\s:@]*:([^\s]+)(?=@)")
-_SHAPES = (r"whyset_[\w-]{43}", r"(?<=Bearer )\S+", _IN_URL.pattern, r"(?:(?<=token=)|(?<=key=)|(?<=sign=))[^\s&'\"]+")
-# A shorter one would strike out ordinary words, and so give itself away.
-_MIN_SECRET = 6
+from whyset.common.redaction import Redactor
+from whyset.common.settings import LogSettings
 
 
-class Redactor:
-    def __init__(self) -> None:
-        known = sorted((each for each in _configured_secrets() if len(each) >= _MIN_SECRET), key=len, reverse=True)
-        self._pattern = re.compile("|".join([*map(re.escape, known), *_SHAPES]))
+def _redacting(redactor: Redactor) -> Processor:
+    def cleaned(_: object, __: str, event: EventDict) -> EventDict:
+        return {name: redactor.clean(each) if isinstance(each, str) else each for name, each in event.items()}
 
-    def clean(self, text: str) -> str:
-        return self._pattern.sub("***", text)
-
-    def __call__(self, _: object, __: str, event: EventDict) -> EventDict:
-        return {name: self.clean(each) if isinstance(each, str) else each for name, each in event.items()}
+    return cleaned
 
 
 def configure_logging() -> None:
@@ -51,7 +38,7 @@ def configure_logging() -> None:
                 structlog.stdlib.ExtraAdder(),
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
                 structlog.processors.format_exc_info,
-                Redactor(),
+                _redacting(Redactor()),
                 renderer,
             ]
         )
@@ -60,16 +47,6 @@ def configure_logging() -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("whyset").setLevel(settings.log_level.upper())
     logging.captureWarnings(True)
-
-
-def _configured_secrets() -> list[str]:
-    secrets = []
-    for name, value in [*dotenv_values(".env", encoding=read_env_file().encoding).items(), *os.environ.items()]:
-        if value and _SECRET_SETTING.fullmatch(name):
-            secrets.append(value.strip())
-        elif value and name.upper().startswith(("WHYSET_", "PROMETHEUS_", "LLM_")) and (found := _IN_URL.search(value)):
-            secrets += [found[1], unquote(found[1])]
-    return secrets
 
 
 def configure_tracing() -> bool:

@@ -124,7 +124,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Test each configured part, and say how to fix what fails. Exits with 1 if any does."""
-    from whyset.cli.checkup import check_parts
+    from whyset.checkup import check_parts
     from whyset.cli.output import print_blocks, print_json
     from whyset.reports.document import Paragraph, Tone
 

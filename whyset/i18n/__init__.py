@@ -2,11 +2,15 @@
 
 Sentences stand in English where they are said: `say("…")` in Python and `t("…")` in the console. `LANGUAGE.po`, beside
 this file, has their translations in gettext's format. `make messages` brings it up to date with the source.
+
+Errors, reasons and a run's steps are plain English strings. They are stored, and only later is it known who reads them.
+The catalogue has their sentences too, and the console translates them as it shows them.
 """
 
 import gettext
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -23,6 +27,8 @@ class Catalogue:
     forms: dict[str, list[str]]
     """By the English sentence: its translation, or one for each plural form."""
     form_for: Callable[[int], int]
+    messages: dict[str, str] = field(default_factory=dict)
+    """Those of the server's sentences that have enough words of their own to be found again in a finished text."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,14 @@ def catalogue(language: Language) -> Catalogue:
     entries = polib.pofile(FOLDER / f"{language}.po", encoding="utf-8")
     forms = {each.msgid: [*each.msgstr_plural.values()] or [each.msgstr] for each in entries.translated_entries()}
     rule = entries.metadata["Plural-Forms"].partition("plural=")[2].rstrip("; ")
-    return Catalogue(forms, gettext.c2py(rule))
+    messages = {
+        english: forms[each.msgid][0]
+        for each in entries.translated_entries()
+        if any(file.endswith(".py") for file, _ in each.occurrences)
+        for english in (each.msgid, each.msgid_plural)
+        if re.search(r"\w{3}", own := re.sub(r"\{[^{}]*\}", "", english)) and (" " in own or own.endswith("."))
+    }
+    return Catalogue(forms, gettext.c2py(rule), messages)
 
 
 def plural(count: int, one: str, many: str = "") -> str:

@@ -71,6 +71,11 @@ class Actions:
             held.parts[0].record("noted", held.now, actor=self._actor, note=note)
         return held.parts[0].id
 
+    def note_investigation(self, reference: str, run: str) -> str:
+        with self._holding(reference) as held:
+            held.parts[0].record("investigated", held.now, actor=self._actor, run=run)
+        return held.parts[0].id
+
     def correct(self, reference: str, cause: str, keys: Sequence[str] = (), note: str = "") -> str:
         """For these keys, or with none for all. Giving the computed cause takes a correction back."""
         if not 0 < len(cause := cause.strip()) <= MAX_CAUSE:

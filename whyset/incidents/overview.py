@@ -101,8 +101,11 @@ class Overview:
         heads, following = self._store.incidents.page(wanted, limit, after)
         return self._summaries(heads, keys), following
 
-    def detail(self, reference: str) -> Detail:
+    def summary(self, reference: str, keys: int | None = None) -> Summary:
         """For one that was merged, that of the incident which has it now."""
+        return self._summaries([self._store.incidents.find(reference).head], keys)[0]
+
+    def detail(self, reference: str) -> Detail:
         incident = self._store.incidents.find(reference)
         head = incident if incident.id == incident.head else self._store.incidents.find(incident.head)
         [summary] = self._summaries([head.id], None)
@@ -133,6 +136,17 @@ class Overview:
         for event in (each for each in self._store.incidents.events(kept) if each.note):
             notes[kept[event.incident]].append(event)
         return [_summary(parts[head], together[head], notes[head], keys) for head in heads if head in parts]
+
+
+def worst_first(incidents: Sequence[Summary]) -> list[Summary]:
+    """Impacts in different units can't be compared, so each counts as a share of the worst in its unit."""
+    worst: defaultdict[str, float] = defaultdict(float)
+    for each in incidents:
+        worst[each.impact_unit] = max(worst[each.impact_unit], each.impact or 0)
+    return sorted(
+        incidents,
+        key=lambda each: (each.impact is None, -(each.impact or 0) / (worst[each.impact_unit] or 1), -each.key_count),
+    )
 
 
 def corrections_of(members: Mapping[str, Member]) -> list[Corrected]:

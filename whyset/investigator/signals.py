@@ -45,13 +45,14 @@ class SignalQuery:
 class SignalReader:
     """Its methods raise WhysetError, with the fix where there is one."""
 
-    def __init__(self, runbook: Runbook, window: Window, execute: Execute) -> None:
+    def __init__(self, runbook: Runbook, window: Window, execute: Execute, bins: int | None = None) -> None:
+        """It reads the window and the runbook's `history`. With `bins`, it reads the window alone, in so many."""
         length = window.end - window.start
         # Yesterday's window is judged against the one before it.
         history = max(runbook.history, _DAY + length) if runbook.history >= _DAY else runbook.history
-        windows = min(math.ceil(history / length), MAX_WINDOWS_OF_HISTORY)
-        self.step = length.total_seconds() / BINS
-        self._bins, self._end = (windows + 1) * BINS, window.end.timestamp()
+        windows = 0 if bins else min(math.ceil(history / length), MAX_WINDOWS_OF_HISTORY)
+        self.step = length.total_seconds() / (bins or BINS)
+        self._bins, self._end = bins or (windows + 1) * BINS, window.end.timestamp()
         self._start = self._end - self._bins * self.step
         self._first = max(window.start - windows * length, datetime.fromtimestamp(0, UTC))
         self._key, self._width, self._execute = runbook.key_columns, len(runbook.key_columns), execute

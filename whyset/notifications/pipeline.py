@@ -20,7 +20,7 @@ from whyset.incidents.tracking import Glimpse, Tracker
 from whyset.notifications.announcing import Announcer
 from whyset.notifications.message import Notice, period_news
 from whyset.notifications.routing import Briefing, routes_for
-from whyset.notifications.state import Findings, Look, is_complete, look_of, track_failure, track_keys
+from whyset.notifications.state import Findings, Look, is_complete, look_of, track_failure, track_keys, track_stale_tags
 from whyset.rules.result import Result
 from whyset.store.destinations import Destination, read_destinations
 from whyset.store.incidents import read_followed
@@ -47,6 +47,7 @@ def enqueue_for_run(connection: Connection, run: Run, result: Result, settings: 
     look = look_of(connection, run, result, book, now)
     states = read_keys(connection, tracked, look.sighting.at - settings.notify_flap_within)
     findings = Findings() if result.status == "failed" else track_keys(states, look, settings)
+    track_stale_tags(book.stale, look)
 
     at = look.sighting.at
     near = Window(min(look.start, at - settings.notify_settle_after), at)

@@ -12,7 +12,7 @@ from whyset.common.serial import from_json
 from whyset.common.settings import NotificationSettings
 from whyset.rules.facts import SKIPPED, Fact
 from whyset.rules.result import Result, Verdict
-from whyset.store.key_states import Advice, Failure, KeyState, RunbookState, Sighting, tracked_as
+from whyset.store.key_states import Advice, Failure, KeyState, RunbookState, Sighting, StaleTag, tracked_as
 from whyset.store.runs import Alerted, Run, facts
 
 _ALL_KEYS = ""
@@ -153,6 +153,19 @@ def track_keys(states: dict[str, KeyState], look: Look, settings: NotificationSe
                 state.seen, state.since = max(state.seen, look.sighting), look.sighting.at
             findings.not_reproduced.append(state)
     return findings
+
+
+def track_stale_tags(stale: dict[str, StaleTag], look: Look) -> None:
+    """Changes `stale` in place. A run that failed is told of as a whole."""
+    sighting, tags = look.sighting, look.result.tags
+    for name in [*{*stale, *tags}] if look.result.status != "failed" else ():
+        if name in stale and stale[name].last >= sighting:
+            continue
+        if name not in tags or tags[name].state == "fetched":
+            stale.pop(name, None)
+        elif tags[name].state == "unknown":
+            entry = stale.setdefault(name, StaleTag(sighting.at, sighting, ""))
+            entry.last, entry.reason = sighting, tags[name].reason
 
 
 def track_failure(

@@ -93,7 +93,8 @@ def fault_in(text: str, result: Result, causes: Iterable[str], other_keys: Colle
             wrong = [(key, min(said)) for key in near if given[key].isdisjoint(said)]
             wrong += [(min(near), cause) for cause in said.difference(*(given[key] for key in near))]
             if wrong:
-                return "it gives {} the cause {}, which the result does not".format(*min(wrong))
+                key, cause = min(wrong)
+                return f"it gives {key} the cause {cause}, which the result does not"
     return ""
 
 

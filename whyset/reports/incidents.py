@@ -32,6 +32,7 @@ _EVENTS: dict[EventKind, str] = {
     "corrected": phrase("Corrected to {subject}, for {keys}"),
     "merged": phrase("Merged with {other}"),
     "split": phrase("Split from {other}: {keys}"),
+    "investigated": phrase("Had a model investigate"),
 }
 
 

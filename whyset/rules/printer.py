@@ -69,6 +69,12 @@ def print_plan(plan: Plan) -> str:
     return "\n\n".join(steps) + "\n"
 
 
+def print_whole_rule(rule: Rule, plan: Plan) -> str:
+    """For a rule that is shown alone, without the line above it that names its set."""
+    text = print_rule(rule, plan.key)
+    return text if rule.scope == InTag(plan.main) else f"in {print_set(rule.scope, plan.key)}: {text}"
+
+
 def print_rule(rule: Rule, key: str) -> str:
     if rule.when is None:
         test = "otherwise" if rule.otherwise else f"every {key}"

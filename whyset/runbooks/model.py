@@ -225,8 +225,10 @@ class Runbook(FrontMatter):
     """Set where an operator's own prompt replaces the rules, so that approving it leaves the runbook as it is."""
     overrides: dict[str, str] = {}
     """A variant's own values of `params`."""
+    own_aliases: dict[str, str] = {}
+    """Those of `aliases` that a variant declares."""
     shares_rules: bool = False
-    """A variant that has only those, and so follows the runbook's rules."""
+    """A variant that has no rules of its own, and so follows the runbook's rules."""
     text: str = Field(default="", exclude=True)
     """As it was written: the file, or a variant's prompt."""
     file: str = Field(default="runbook", exclude=True)

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from pydantic import BaseModel
 
-from whyset.common.errors import InputError
+from whyset.common.errors import InputError, did_you_mean
 from whyset.common.files import front_matter_of
 from whyset.common.text import as_typed, fold
 from whyset.rules.layout import Passage, lay_out, numbered
@@ -21,10 +21,8 @@ from whyset.runbooks.model import (
     FrontMatter,
     Runbook,
     RunbookError,
-    Sentence,
     Tag,
     TagOptions,
-    Translation,
     written_lines,
 )
 from whyset.runbooks.non_sql import query_of
@@ -281,14 +279,22 @@ def _span(block: Token) -> range:
 
 
 def with_prompt(runbook: Runbook, text: str, file: str = "rules", variant: str = "one-off") -> Runbook:
-    """The same tags under an operator's own prompt. Its front matter may set `params`, and may be all that it has."""
+    """The same tags under an operator's own prompt. Its front matter may set `params` and `aliases`."""
     lines = [line for _, line in numbered(text)]
     span = front_matter_of([fold(line).strip() for line in lines])
-    if span is None or not fold("".join(lines[span])).lstrip().startswith("params"):
+    if span is None or not fold("".join(lines[span])).lstrip().startswith(("params", "aliases")):
         return runbook.with_rules(text, file, variant)
-    own = _take_front_matter(lines, file).validate(_PromptHeader).params
+    own = (header := _take_front_matter(lines, file)).validate(_PromptHeader)
+    tags = [tag.name for tag in runbook.tags]
+    aliases = {alias: runbook.aliases.get(name, name) for alias, name in own.aliases.items()}
+    for alias, name in aliases.items():
+        if name not in tags or (alias in tags and alias != name):
+            fault = f"{alias} is a tag already." if name in tags else f"{name} is not a tag of {runbook.name}."
+            fix = "Write your own name first, and then the tag's." if alias in tags else did_you_mean(name, tags)
+            raise header.error(("aliases", alias), fault, fix)
+    runbook = runbook.model_copy(update={"aliases": runbook.aliases | aliases, "own_aliases": aliases})
     try:
-        overrides = runbook.overrides | checked_overrides(with_tags_params(runbook), own)
+        overrides = runbook.overrides | checked_overrides(with_tags_params(runbook), own.params)
     except InputError as error:
         raise RunbookError.at(file, Place(span.start + 1), str(error), "") from None
     if any(map(str.strip, lines)):
@@ -298,20 +304,6 @@ def with_prompt(runbook: Runbook, text: str, file: str = "rules", variant: str =
     return runbook.model_copy(update={"variant": variant, "text": text, "overrides": overrides, "shares_rules": True})
 
 
-def with_notation(runbook: Runbook, notation: str, author: str) -> Runbook:
-    """The prompt stays as it is written, and a person's own notation becomes its reading."""
-    line, lines = runbook.rules[0][0] if runbook.rules else 1, [text for _, text in written_lines(numbered(notation))]
-    prompt = "\n".join(text for _, text in runbook.rules)
-    proposed = runbook.translation.tags if runbook.translation else ()
-    translation = Translation(
-        model=author,
-        sentences=(Sentence(line=line, text=prompt, notation="\n".join(lines), note=f"{author} wrote this reading."),),
-        lines=tuple((line, text) for text in lines),
-        tags=tuple(tag for tag in proposed if tag.name in notation),
-        remarks=(f"The right reading is: {'; '.join(lines)}",),
-    )
-    return runbook.as_written().model_copy(update={"translation": translation})
-
-
 class _PromptHeader(BaseModel, extra="forbid"):
     params: dict[str, str] = {}
+    aliases: dict[str, str] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from whyset.common.errors import NotFoundError, WhysetError, did_you_mean
+from whyset.i18n import Language
 from whyset.rules.checker import Grouping, check_grouping, check_result
 from whyset.rules.explain import Explanation, explain
 from whyset.rules.facts import Facts
@@ -46,7 +47,7 @@ class StoredRun:
             return check_answer(self.rechecked(), answer)
         return check_grouping(self.compiled.plan, self.facts, answer)
 
-    def explain(self, key: str) -> Explanation:
+    def explain(self, key: str, language: Language | None = None) -> Explanation:
         """Raises NotFoundError for a key that did not alert."""
         if key not in self.result.verdicts and key not in self.result.no_data and self.result.status != "failed":
             main = self.compiled.plan.main
@@ -56,13 +57,13 @@ class StoredRun:
             raise NotFoundError(f"{key} is not in {main} in run {self.run.id}, so it has no verdict. {hint}".strip())
         verdict = self.result.verdicts.get(key)
         if verdict and verdict.windows:
-            return self._explain_across(key, verdict.windows)
-        explanation = explain(self.compiled.plan, self.facts, key, self.compiled.language)
+            return self._explain_across(key, verdict.windows, language)
+        explanation = explain(self.compiled.plan, self.facts, key, language or self.compiled.language)
         return replace(explanation, provisional=bool(verdict and verdict.provisional))
 
-    def _explain_across(self, key: str, starts: tuple[datetime, ...]) -> Explanation:
+    def _explain_across(self, key: str, starts: tuple[datetime, ...], language: Language | None) -> Explanation:
         """Each rule is shown in a window in which it fired, or failing that in the key's worst."""
-        each = [self.window(start).explain(key) for start in starts]
+        each = [self.window(start).explain(key, language) for start in starts]
         dated = [[replace(rule, window=start) for rule in own.rules] for start, own in zip(starts, each, strict=True)]
         rules = [min(alike, key=lambda rule: _DECIDING.index(rule.outcome)) for alike in zip(*dated, strict=True)]
         return replace(each[0], rules=rules, sql={name: sql for own in each for name, sql in own.sql.items()})
@@ -76,10 +77,13 @@ def load_run(store: Store, reference: str) -> StoredRun:
     result = corrected_result(store, run)
     if result is None:
         raise WhysetError(f"Run {run.id} has no result: it is {run.state}.")
+    return StoredRun(run, version_run(store, run), store.runs.facts(run.id), result, store.runs)
+
+
+def version_run(store: Store, run: Run) -> CompiledRunbook:
+    """With the values that its parameters had."""
     compiled = load_version(store, run.version)
-    if result.params:
-        compiled = compiled.with_params(run.request.params)
-    return StoredRun(run, compiled, store.runs.facts(run.id), result, store.runs)
+    return compiled.with_params(run.request.params) if compiled.runbook.params else compiled
 
 
 def corrected_result(store: Store, run: Run) -> Result | None:

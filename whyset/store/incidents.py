@@ -51,6 +51,7 @@ EventKind = Literal[
     "corrected",
     "merged",
     "split",
+    "investigated",
 ]
 MarkKind = Literal["key", "culprit", "cause", "owner", "suspect", "corrected", "kept"]
 

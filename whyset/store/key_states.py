@@ -103,10 +103,21 @@ class Failure:
 
 
 @dataclass
+class StaleTag:
+    """A tag that was unknown when it was last needed. A run that doesn't need it proves nothing."""
+
+    since: datetime
+    last: Sighting
+    reason: str
+    taken_by: str | None = None
+
+
+@dataclass
 class RunbookState:
     looks: dict[str, Sighting] = field(default_factory=dict)
     """For each set of keys, the newest complete run. It overrules a run of an earlier window that ends late."""
     failures: dict[str, Failure] = field(default_factory=dict)
+    stale: dict[str, StaleTag] = field(default_factory=dict)
 
 
 def tracked_as(runbook: str, params: Mapping[str, object]) -> str:
@@ -172,14 +183,18 @@ class KeyStates:
         return sorted(states, key=lambda state: (state.runbook, -(state.impact or 0), state.key))
 
     def failures(self) -> list[tuple[str, Failure]]:
-        with self._engine.connect() as connection:
-            rows = connection.execute(select(runbook_states).order_by(runbook_states.c.runbook)).all()
-        return [
-            (runbook, failure)
-            for runbook, body in rows
-            for failure in from_json(RunbookState, body).failures.values()
-            if not failure.working
-        ]
+        return [(name, each) for name, book in self._books() for each in book.failures.values() if not each.working]
+
+    def stale_tags(self) -> list[tuple[str, str, StaleTag]]:
+        """Each after its runbook and its name."""
+        return [(name, tag, each) for name, book in self._books() for tag, each in book.stale.items()]
+
+    def take_stale_tag(self, runbook: str, tag: str, actor: str | None) -> None:
+        with self._engine.begin() as connection:
+            if tag not in (book := lock_runbook(connection, runbook)).stale:
+                raise NotFoundError(f"{tag} of {runbook} is not stale any more.")
+            book.stale[tag].taken_by = actor
+            write_runbook(connection, runbook, book)
 
     def acknowledge(
         self, runbook: str, keys: list[str], actor: str, note: str, now: datetime, *, take_over: bool = False
@@ -215,9 +230,15 @@ class KeyStates:
                 state = lock_runbook(connection, runbook)
                 state.looks = {scope: look for scope, look in state.looks.items() if look.at >= before}
                 state.failures = {source: each for source, each in state.failures.items() if each.last.at >= before}
+                state.stale = {tag: each for tag, each in state.stale.items() if each.last.at >= before}
                 write_runbook(connection, runbook, state)
                 old = delete(key_states).where(key_states.c.runbook == runbook, key_states.c.seen_at < before)
                 connection.execute(old)
+
+    def _books(self) -> list[tuple[str, RunbookState]]:
+        with self._engine.connect() as connection:
+            rows = connection.execute(select(runbook_states).order_by(runbook_states.c.runbook)).all()
+        return [(runbook, from_json(RunbookState, body)) for runbook, body in rows]
 
     @staticmethod
     def _locked(connection: Connection, runbook: str, keys: list[str]) -> list[KeyState]:

@@ -32,6 +32,10 @@ class Lags:
         lag = self._find(table)
         return timedelta(seconds=median_low(lag.peaks)) if lag and len(lag.peaks) > 1 else None
 
+    def reach(self, table: str) -> datetime | None:
+        lag = self._find(table)
+        return lag.reach if lag else None
+
     def note(self, table: str, reach: datetime, now: datetime) -> None:
         """Two workers may note at once. One sample is then lost, which does no harm."""
         before = self._find(table)

@@ -153,14 +153,16 @@ class Threads:
                 update(threads).where(behind).values(summary=summary.replace("\0", ""), summarised=count)
             )
 
-    def fork(self, thread: Thread, number: int) -> Thread:
+    def fork(self, thread: Thread, number: int, label: str | None = None) -> Thread:
         """A new thread with the turns up to this one. An action that waits stays with the original."""
         kept = self.turns(thread.id)[:number]
         if not 1 <= number == len(kept):
             raise NotFoundError(f"The thread has no turn {number}.")
         summary = {"summary": thread.summary, "summarised": thread.summarised} if thread.summarised <= number else {}
         with self._engine.begin() as connection:
-            fork = _create(connection, owner=thread.owner, title=thread.title, forked_from=thread.id, **summary)
+            fork = _create(
+                connection, owner=thread.owner, title=thread.title, forked_from=thread.id, label=label, **summary
+            )
             for turn in kept:
                 approval = "lapsed" if turn.approval == "waiting" else turn.approval
                 connection.execute(insert(turns).values(vars(turn) | {"thread_id": fork.id, "approval": approval}))

@@ -9,11 +9,12 @@ from whyset.runbooks.model import Runbook, RunbookError, Translation
 
 def rebased(variant: CompiledRunbook, base: Runbook) -> CompiledRunbook:
     """Its rules on the runbook's tags, and on none of its own old copies. Raises RunbookError."""
-    names = ["variant", "text", "overrides", "shares_rules"]
+    names = ["variant", "text", "overrides", "own_aliases", "shares_rules"]
     names += [] if variant.runbook.shares_rules else ["rules", "translation"]
     own = {name: getattr(variant.runbook, name) for name in names}
     base = base if variant.runbook.shares_rules else base.as_written()
-    runbook = base.model_copy(update=own | {"rules_file": variant.runbook.full_name})
+    own |= {"aliases": base.aliases | variant.runbook.own_aliases, "rules_file": variant.runbook.full_name}
+    runbook = base.model_copy(update=own)
     return replace(compile_runbook(runbook, variant.plan.causes), draft=False)
 
 
@@ -45,14 +46,13 @@ def carried_over(approved: CompiledRunbook, written: Runbook) -> CompiledRunbook
     return replace(compiled, draft=False) if is_same(compiled, approved) else None
 
 
-def with_corrected_reading(approved: Runbook, written: Runbook) -> Runbook | None:
-    """`written` with a reading that has corrections or new tags, if the prompt is the same and that still compiles."""
-    reading = approved.translation
-    if not reading or not (reading.remarks or reading.tags):
+def with_reading_of(earlier: Runbook, written: Runbook) -> Runbook | None:
+    """`written` with the earlier version's reading, if the prompt is the same and that still compiles."""
+    if not (reading := earlier.translation):
         return None
-    if [text for _, text in approved.rules] != [text for _, text in written.rules]:
+    if [text for _, text in earlier.rules] != [text for _, text in written.rules]:
         return None
-    moved = {old: new for (old, _), (new, _) in zip(approved.rules, written.rules, strict=True)}
+    moved = {old: new for (old, _), (new, _) in zip(earlier.rules, written.rules, strict=True)}
     try:
         return compile_runbook(written.model_copy(update={"translation": _moved(reading, moved)})).runbook
     except RunbookError:

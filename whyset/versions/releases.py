@@ -212,7 +212,7 @@ class Releases:
         return None
 
     def submit(
-        self, compiled: CompiledRunbook, actor: str, expected: str | None, note: str = ""
+        self, compiled: CompiledRunbook, actor: str, expected: str | None, note: str = "", *, as_draft: bool = False
     ) -> Literal["live", "draft"]:
         """An edit made on the live version `expected`. It goes live, unless it needs approval."""
         runbook = compiled.runbook
@@ -223,13 +223,15 @@ class Releases:
             self.require_live(name, expected)
             lineage = self.lineage(name)
             if lineage.live and version == expected:
+                if as_draft:
+                    raise ConflictError("Only comments or spacing differ from the live version, so this is no draft.")
                 # Comments and spacing make no version, and must not be lost for that.
                 self.store.acts.keep_text(
                     lineage.live.source, runbook.text or self.store.acts.text(lineage.live.source)
                 )
                 return "live"
             self._refuse_rejected(compiled, lineage)
-            if compiled.draft or self._needs_second:
+            if as_draft or compiled.draft or self._needs_second:
                 self._put_forward(compiled, actor, note)
                 return "draft"
             self._keep(compiled, version)

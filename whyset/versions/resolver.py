@@ -14,9 +14,10 @@ from whyset.i18n import Language, Words
 from whyset.runbooks.compiler import CompiledRunbook, compile_runbook, language_of, needs_model
 from whyset.runbooks.library import Library, is_path
 from whyset.runbooks.model import Runbook, RunbookError
-from whyset.runbooks.reader import with_notation, with_prompt
-from whyset.versions.format import keep_version
-from whyset.versions.likeness import with_corrected_reading
+from whyset.runbooks.reader import with_prompt
+from whyset.runbooks.readings import with_notation, with_sentence_read_as
+from whyset.versions.format import keep_version, load_version
+from whyset.versions.likeness import with_reading_of
 from whyset.versions.releases import Releases
 
 logger = logging.getLogger(__name__)
@@ -93,6 +94,29 @@ class Resolver:
         releases = self._releases
         released = releases.approved_reading(written) or releases.released_as(written, compiled.runbook.version)
         return _as_written(released, written) if released and released.runbook.has_model_work else compiled
+
+    def read_like(self, written: Runbook, version: str | None) -> Runbook:
+        """With that version's reading, while the prompt is the same. Other edits then need no model."""
+        earlier = self._releases.load(self._releases.find(version).version).runbook if version else None
+        if not (earlier and (found := with_reading_of(earlier, written))):
+            return written
+        return written.model_copy(update={"translation": found.translation})
+
+    def stored_reading(self, compiled: CompiledRunbook) -> str | None:
+        """The latest stored version that reads the prose as this does. Lines may have moved since."""
+
+        def rules(runbook: Runbook) -> list[str]:
+            return [text for _, text in runbook.translation.lines] if runbook.translation else []
+
+        versions = dict.fromkeys(act.version for act in self._releases.lineage(compiled.runbook.full_name).acts[::-1])
+        stored = (load_version(self._releases.store, version).runbook for version in versions)
+        return next((each.version for each in stored if rules(each) == rules(compiled.runbook)), None)
+
+    def corrected(self, written: Runbook, sentence: int, notation: str, actor: str) -> CompiledRunbook:
+        """A new draft, in which a person's notation is the reading of one sentence."""
+        read = written.model_copy(update={"translation": self.compile(written, ask_model=False).runbook.translation})
+        new = compile_runbook(with_sentence_read_as(read, sentence, notation, actor)).runbook
+        return _as_written(self._releases.load(self._releases.offer(new, written.as_written().version)), written)
 
     def revised(self, runbook: Runbook, actor: str, *, remark: str = "", notation: str = "") -> CompiledRunbook:
         """A new draft of a prompt's reading: by a model that is told what is wrong, or as a person's own notation."""
@@ -240,7 +264,8 @@ class Resolver:
         if drafts := [act for act in releases.lineage(written.full_name).drafts if act.based_on == written.version]:
             return _as_written(releases.load(drafts[-1].version), written)
         live = releases.lineage(written.full_name).live
-        if live and (corrected := with_corrected_reading(releases.load(live.version).runbook, written)):
+        reading = (earlier := releases.load(live.version).runbook).translation if live else None
+        if reading and (reading.remarks or reading.tags) and (corrected := with_reading_of(earlier, written)):
             with suppress(ConflictError):
                 return _as_written(releases.load(releases.offer(corrected, based_on=written.version)), written)
         if ask_model and (new := self._compile_prose(written, journal, ())):

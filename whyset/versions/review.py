@@ -6,9 +6,9 @@ from difflib import unified_diff
 from whyset.authoring.backtest import Backtest, Backtester
 from whyset.authoring.replay import stored_windows
 from whyset.executor.source import TagSource
-from whyset.i18n import Words
+from whyset.i18n import Language, Words
 from whyset.rules.plan import Rule
-from whyset.rules.printer import print_rule
+from whyset.rules.printer import print_whole_rule
 from whyset.rules.problems import Problem
 from whyset.rules.readback import ReadBack
 from whyset.rules.solver import overlaps, specimens
@@ -30,6 +30,8 @@ class ReviewedLine:
     """As notation."""
     readback: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    notation: str = ""
+    """For a sentence of prose, all of the reading that it bears on."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class Review:
     """Against the live version, over the windows of recent runs."""
 
 
-def review(releases: Releases, reference: str, source: TagSource | None = None) -> Review:
+def review(
+    releases: Releases, reference: str, source: TagSource | None = None, language: Language | None = None
+) -> Review:
     """With a source, the backtest fetches what no run stored."""
     act = releases.find(reference)
     lineage = releases.lineage(act.runbook)
@@ -82,7 +86,7 @@ def review(releases: Releases, reference: str, source: TagSource | None = None) 
         state=lineage.state_of(act.version),
         live_version=base.version if base else None,
         language=compiled.language,
-        lines=reviewed_lines(compiled),
+        lines=reviewed_lines(compiled, language),
         sql=[ReviewedSql(tag.name, tag.description, tag.sql, tag.sql_by) for tag in tags if tag.sql and tag.sql_by],
         examples=_examples(compiled, live),
         diff=diff(live, compiled) if live else "",
@@ -91,12 +95,15 @@ def review(releases: Releases, reference: str, source: TagSource | None = None) 
     )
 
 
-def reviewed_lines(compiled: CompiledRunbook) -> list[ReviewedLine]:
+def reviewed_lines(compiled: CompiledRunbook, language: Language | None = None) -> list[ReviewedLine]:
     """Each sentence, or line of notation, beside what it compiled to."""
     runbook, plan = compiled.runbook, compiled.plan
-    written, readback = dict(runbook.rules), ReadBack(plan, Words(compiled.language))
+    written, readback = dict(runbook.rules), ReadBack(plan, Words(language or compiled.language))
     sentences = runbook.translation.sentences if runbook.translation else ()
-    read = [ReviewedLine(each.line, each.text, True, notes=[each.note] * bool(each.note)) for each in sentences]
+    read = [
+        ReviewedLine(each.line, each.text, True, notes=[each.note] * bool(each.note), notation=each.notation)
+        for each in sentences
+    ]
     notation: dict[int, ReviewedLine] = {}
     for statement in plan.statements:
         number = statement.place.line
@@ -104,7 +111,7 @@ def reviewed_lines(compiled: CompiledRunbook) -> list[ReviewedLine]:
         stating = [line for line, each in near if statement.place.text in each.notation] or [line for line, _ in near]
         own = ReviewedLine(number, written.get(number, "").strip(), False)
         line = stating[0] if stating else notation.setdefault(number, own)
-        line.rules.append(print_rule(statement, plan.key) if isinstance(statement, Rule) else statement.place.text)
+        line.rules.append(print_whole_rule(statement, plan) if isinstance(statement, Rule) else statement.place.text)
         line.readback.append(readback.statement(statement))
     for line, sentence in zip(read, sentences, strict=True):
         line.rules.extend(() if line.rules else sentence.notation.splitlines())

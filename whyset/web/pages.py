@@ -15,7 +15,7 @@ from starlette.types import Scope
 
 from whyset import i18n
 from whyset.common.serial import from_json
-from whyset.i18n import Words
+from whyset.i18n import Language, Words
 from whyset.incidents.periods import PeriodReport
 from whyset.reports.periods import HTML_POLICY, period_html
 from whyset.store.store import Store
@@ -37,6 +37,11 @@ PAGES = {
     "/schedules": ("schedules", "/schedules"),
     "/alerts": ("alerts", "/alerts"),
     "/destinations": ("destinations", "/destinations"),
+    "/silences": ("silences", "/silences"),
+    "/sources": ("sources", "/sources"),
+    "/reports": ("reports", "/reports"),
+    "/localize": ("localize", "/localize"),
+    "/audit": ("audit", "/audit"),
     "/tokens": ("tokens", "/tokens"),
 }
 # Trusted types with no policy: the browser itself refuses to parse a string as HTML.
@@ -57,7 +62,9 @@ class Assets(StaticFiles):
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         if path == "zh.json":
-            response: Response = JSONResponse({text: forms[0] for text, forms in i18n.catalogue("zh").forms.items()})
+            found = i18n.catalogue("zh")
+            words = {text: forms[0] for text, forms in found.forms.items()}
+            response: Response = JSONResponse({"words": words, "messages": found.messages})
         else:
             response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
@@ -87,6 +94,7 @@ class Console:
         if self._sign_ins.visitor(request) is None:
             return _to_sign_in(request)
         report = from_json(PeriodReport, self._store.reports.body_of(subject))
+        report.language = _language_of(request)
         return HTMLResponse(period_html(report), headers=_HEADERS | {"Content-Security-Policy": HTML_POLICY})
 
     def sign_in(self, request: Request, token: Annotated[str, Body(embed=True, max_length=2_000)]) -> Response:
@@ -121,8 +129,7 @@ class Console:
         return page
 
     def _render(self, request: Request, template: str, visitor: Visitor | None, **values: str) -> Response:
-        wanted = request.cookies.get("whyset_language") or request.headers.get("accept-language", "")
-        say = Words("zh" if wanted.lower().startswith("zh") else "en")
+        say = Words(_language_of(request))
         html = self._templates.get_template(template).render(
             t=say,
             language=say.language,
@@ -132,6 +139,11 @@ class Console:
             **values,
         )
         return HTMLResponse(html, headers=_HEADERS)
+
+
+def _language_of(request: Request) -> Language:
+    wanted = request.cookies.get("whyset_language") or request.headers.get("accept-language", "")
+    return "zh" if wanted.lower().startswith("zh") else "en"
 
 
 def _to_sign_in(request: Request) -> Response:

@@ -11,6 +11,7 @@ from whyset.api.bodies import Body, Cursor, Limit, Note, Page, RunbookName, Time
 from whyset.api.dependencies import Operator, ResolverDep, RunsDep, StoreDep, Viewer
 from whyset.common.serial import from_json, to_json
 from whyset.common.times import parse_time
+from whyset.i18n import Language
 from whyset.incidents.actions import MAX_CAUSE, Actions
 from whyset.incidents.overview import Detail, Overview, Summary
 from whyset.incidents.periods import PeriodReport, period_for, report_on
@@ -24,7 +25,6 @@ router = APIRouter(tags=["incidents"])
 Id = Annotated[str, Path(max_length=100, description="Its id, the start of it, or `last`.")]
 Text = Annotated[str | None, Query(max_length=10_000)]
 Keys = Annotated[list[Annotated[str, Field(max_length=10_000)]], Field(max_length=10_000)]
-Language = Literal["en", "zh"]
 Format = Literal["json", "markdown", "html"]
 
 _TEXT = {"schema": {"type": "string"}}

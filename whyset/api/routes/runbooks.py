@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field, model_validator
 
-from whyset.api.bodies import Body, Note, Rules, RunbookName, RunbookText, Time
+from whyset.api.bodies import Body, Hash, Note, Rules, RunbookName, RunbookText, Time
 from whyset.api.dependencies import (
     Operator,
     ReleasesDep,
@@ -67,6 +67,8 @@ class Edit(Body):
         default=None, max_length=64, description="The live version that the edit was made on. Null for a new one."
     )
     note: Note = ""
+    draft: bool = Field(default=False, strict=True, description="Keep it as a draft, even if it could go live.")
+    reading: Hash | None = Field(default=None, description="A version of the same prompt, whose reading is kept.")
 
 
 class RunbookEdit(Edit):
@@ -76,6 +78,7 @@ class RunbookEdit(Edit):
 class VariantEdit(Edit):
     rules: Rules | None = None
     params: Params = Field(default={})
+    aliases: dict[str, str] = Field(default={}, max_length=200, description="Your own names for tags, in `rules`.")
 
     @model_validator(mode="after")
     def _has_something_of_its_own(self) -> Self:
@@ -85,16 +88,17 @@ class VariantEdit(Edit):
 
     @property
     def prompt(self) -> str:
-        """Its text holds its params, so that whoever edits that sees them."""
-        header = f"---\nparams: {json.dumps(self.params, ensure_ascii=False)}\n---\n" if self.params else ""
-        return header + (self.rules or "")
+        """Its text holds its params and aliases, so that whoever edits that sees them."""
+        fields = self.model_dump(include={"params", "aliases"}, exclude_defaults=True)
+        header = "".join(f"{name}: {json.dumps(each, ensure_ascii=False)}\n" for name, each in fields.items())
+        return (f"---\n{header}---\n" if header else "") + (self.rules or "")
 
 
 class SavedRunbook(BaseModel):
     name: str
     version: str
     state: Literal["live", "draft"] = Field(
-        description="A draft needs approval: a model wrote part of it, or every edit does."
+        description="A draft needs approval: it was asked for, a model wrote part of it, or every edit does."
     )
     plan: PlanReport
 
@@ -186,10 +190,10 @@ def _save(resolver: Resolver, releases: Releases, runbook: Runbook, edit: Edit, 
     # Once to spare the model's time, and again under the lock, which is not held while a model works.
     releases.sync()
     releases.require_live(name, edit.expected_version)
-    compiled = resolver.compile(runbook, as_approved=True)
+    compiled = resolver.compile(resolver.read_like(runbook, edit.reading), as_approved=True)
     if compiled.runbook.version == edit.expected_version:
         compiled = replace(compiled, runbook=compiled.runbook.model_copy(update={"text": runbook.text}))
-    state = releases.submit(compiled, actor, edit.expected_version, edit.note)
+    state = releases.submit(compiled, actor, edit.expected_version, edit.note, as_draft=edit.draft)
     return SavedRunbook(name=name, version=compiled.runbook.version, state=state, plan=PlanReport.of(compiled))
 
 

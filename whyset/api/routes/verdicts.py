@@ -19,6 +19,7 @@ from whyset.api.dependencies import (
 from whyset.api.routes.runs import FoundRun
 from whyset.common.errors import ConflictError
 from whyset.common.serial import to_json
+from whyset.i18n import Language
 from whyset.incidents import actions
 from whyset.planner.verdicts import check_facts, require_modest
 from whyset.reports.diagnosis import diagnosis_report
@@ -100,9 +101,11 @@ def get_report(stored: FinishedRun, format: Literal["json", "markdown", "csv"] =
 
 
 @router.get("/runs/{id}/explain")
-def explain_key(stored: FinishedRun, key: Annotated[str, Query(description="Such as a POP.")]) -> Explanation:
+def explain_key(
+    stored: FinishedRun, key: Annotated[str, Query(description="Such as a POP.")], language: Language | None = None
+) -> Explanation:
     """Why the key got each of its causes, and why not the others."""
-    return stored.explain(key)
+    return stored.explain(key, language)
 
 
 @router.post("/runs/{id}/check")

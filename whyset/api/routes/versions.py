@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from whyset.api import views
 from whyset.api.access import Caller
-from whyset.api.bodies import Body, Cursor, Limit, Note, Page, Rules, Time, position
+from whyset.api.bodies import Body, Cursor, Hash, Limit, Note, Page, Rules, Time, position
 from whyset.api.dependencies import (
     Operator,
     ReleasesDep,
@@ -25,6 +25,7 @@ from whyset.api.errors import without_paths
 from whyset.api.routes.runbooks import Name
 from whyset.authoring.backtest import Backtest, Backtester
 from whyset.common.settings import Settings
+from whyset.i18n import Language
 from whyset.scheduler.definitions import Length, Params
 from whyset.store.versions import Act
 from whyset.versions.lineage import VersionState
@@ -32,8 +33,6 @@ from whyset.versions.review import Review, review
 
 router = APIRouter(tags=["versions"])
 
-# Never a runbook's name, which stands for its newest draft: that may not be the one that the caller has read.
-Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{4,64}$", description="A version's hash, or the start of it.")]
 Version = Annotated[Hash, Path()]
 
 
@@ -92,13 +91,15 @@ def list_versions(name: Name, _: Viewer, releases: ReleasesDep, settings: Settin
 
 
 @router.get("/versions/{version}")
-def review_version(version: Version, caller: Viewer, releases: ReleasesDep, source: SourceDep) -> VersionDetail:
+def review_version(
+    version: Version, caller: Viewer, releases: ReleasesDep, source: SourceDep, language: Language | None = None
+) -> VersionDetail:
     """Each sentence beside its rule, a read-back, example keys, and what differs from the live version.
 
     For an operator, the backtest queries what no run has stored.
     """
     releases.sync()
-    reviewed = review(releases, version, source if caller.has("operator") else None)
+    reviewed = review(releases, version, source if caller.has("operator") else None, language)
     text = releases.load(reviewed.version).runbook.text
     return VersionDetail(version=reviewed.version, text=text, review=reviewed)
 

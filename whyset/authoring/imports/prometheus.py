@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from whyset.authoring.imports.catalogue import Catalogue, ImportedTag, UnfitError, chosen_key
-from whyset.mcp_servers.prometheus.promql import labels_kept, selectors_of, threshold_of
+from whyset.mcp_servers.prometheus.promql import labels_kept, last_comparison, selectors_of
 from whyset.runbooks.non_sql import query_of
 
 
@@ -57,9 +57,9 @@ def _tag(rule: dict[str, Any], catalogue: Catalogue) -> ImportedTag:
     words = re.sub(r"(?s)\{\{.*?\}\}", "…", re.sub(r"\{\{\s*\$labels\.(\w+)\s*\}\}", r"\1", words))
     words = re.sub(r"(?i)\b(\w+) \1\b", r"\1", re.sub(r"\s*\((\w+) \1\)", "", words))
     tag = ImportedTag(catalogue.new_name(alert, str(_mapped(rule.get("labels")).get("severity", ""))), alert, words, "")
-    if place := threshold_of(promql):
-        tag.params[tag.limit_name] = promql[slice(*place)]
-        promql = f"{promql[: place[0]]}${tag.limit_name}{promql[place[1] :]}"
+    if (test := last_comparison(promql)) and re.fullmatch(r"\d+(\.\d+)?([eE][-+]?\d+)?", test.bound):
+        tag.params[tag.limit_name] = test.bound
+        promql = f"{promql[: test.place]}${tag.limit_name}{promql[test.place + len(test.bound) :]}"
     try:
         tag.query = query_of({"promql": promql, "for": rule.get("for") or None}).text
     except ValueError as error:

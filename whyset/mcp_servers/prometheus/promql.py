@@ -143,14 +143,26 @@ def kept_apart(query: str, label: str) -> str | None:
     return query if is_apart else None
 
 
-def threshold_of(query: str) -> tuple[int, int] | None:
-    """Where the number stands, in a query that ends by comparing with one."""
+@dataclass(frozen=True)
+class Comparison:
+    measured: str
+    operator: str
+    bound: str
+    """A number or a variable."""
+    place: int
+    """Where the bound begins."""
+
+
+def last_comparison(query: str) -> Comparison | None:
+    """Of a query that ends by testing whether something is above or below a bound."""
     tree = _parsed(query)
-    if tree and tree.data == "binary" and _token(tree, "COMPARE")[:1] in ("<", ">"):
-        last = _operands(tree)[-1]
-        if last.data == "number" and re.fullmatch(r"\d+(\.\d+)?([eE][-+]?\d+)?", _token(last, "NUMBER")):
-            return last.meta.start_pos, last.meta.end_pos
-    return None
+    if not (tree and tree.data == "binary" and (operator := _token(tree, "COMPARE"))[:1] in ("<", ">")):
+        return None
+    measured, bound = _operands(tree)
+    if bound.data != "number":
+        return None
+    text = query[measured.meta.start_pos : measured.meta.end_pos]
+    return Comparison(text, operator, _token(bound, "NUMBER"), bound.meta.start_pos)
 
 
 def _selectors(node: Node, use: Use) -> Iterator[Selector]:

@@ -55,3 +55,14 @@ export function ranked(pairs) {
   for (const [name, amount] of pairs) totals.set(name, (totals.get(name) ?? 0) + amount);
   return [...totals].sort((a, b) => b[1] - a[1]);
 }
+
+const TICK_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880];
+
+/** At most so many times, in milliseconds, that are round on the visitor's clock. */
+export function ticksBetween(start, end, most) {
+  const step = 60000 * (TICK_MINUTES.find((each) => each * 60000 * most >= end - start) ?? TICK_MINUTES.at(-1));
+  const offset = new Date(end).getTimezoneOffset() * 60000;
+  const ticks = [];
+  for (let at = Math.ceil((start - offset) / step) * step + offset; at < end; at += step) ticks.push(at);
+  return ticks;
+}

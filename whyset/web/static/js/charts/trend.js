@@ -1,7 +1,7 @@
 // Causes over time, as stacked bars. A mark under a bar tells a quiet period from one that nobody looked at.
 import { path } from "../lib/api.js";
 import { svg } from "../lib/dom.js";
-import { clock, day, dayAndClock, number } from "../lib/format.js";
+import { clock, day, number, zoned } from "../lib/format.js";
 import { t } from "../lib/page.js";
 import { legend, ranked, responsive, sum } from "./canvas.js";
 
@@ -22,7 +22,7 @@ export function trendChart({ periods, seconds }) {
   function bar(period, left, step) {
     const [x, width] = [left + step * 0.14, step * 0.72];
     const present = series.filter((each) => each.of(period));
-    const lines = [dayAndClock(period.start), ...present.map((each) => `${each.name}: ${each.of(period)}`)];
+    const lines = [zoned(period.start), ...present.map((each) => `${each.name}: ${each.of(period)}`)];
     let base = 0;
     return svg(
       "a",

@@ -1,8 +1,9 @@
+import { told } from "./messages.js";
 import { t, visitor } from "./page.js";
 
 export class ApiError extends Error {
   constructor(status, { error, fields = [], problems = [] }) {
-    super(error);
+    super(told(error));
     Object.assign(this, { status, fields, problems });
   }
 }

@@ -3,6 +3,30 @@ import { fill, h } from "./dom.js";
 import { failure } from "./feedback.js";
 import { t } from "./page.js";
 
+const [DOUBLE_TAP_MS, FINGER_PIXELS] = [500, 40];
+let closingTap = null;
+
+// The second tap of a double tap would land on whatever the dialog had covered, such as Sign out.
+addEventListener(
+  "click",
+  (event) => {
+    const { dialog, timeStamp, clientX, clientY } = closingTap ?? {};
+    const isNear = Math.hypot(event.clientX - clientX, event.clientY - clientY) < FINGER_PIXELS;
+    if (dialog && !dialog.open && event.detail && isNear && event.timeStamp - timeStamp < DOUBLE_TAP_MS) {
+      event.preventDefault();
+      return event.stopPropagation();
+    }
+    const within = event.target.closest("dialog");
+    closingTap = within && {
+      dialog: within,
+      timeStamp: event.timeStamp,
+      clientX: event.clientX,
+      clientY: event.clientY,
+    };
+  },
+  { capture: true },
+);
+
 export function openDialog(title, content, { drawer = false, onclose } = {}) {
   const close = h("button.quiet", { "aria-label": t("Close"), onclick: () => dialog.close() }, "✕");
   const head = h(".head", h("h2", title), close);
@@ -12,7 +36,10 @@ export function openDialog(title, content, { drawer = false, onclose } = {}) {
     onclose?.();
   };
   // A stray click must not lose a half-filled form, so only a drawer closes on its backdrop.
-  if (drawer) dialog.onmousedown = ({ clientX }) => void (clientX < dialog.offsetLeft && dialog.close());
+  if (drawer) {
+    dialog.onmousedown = ({ clientX }) =>
+      void (dialog.onclick = clientX < dialog.offsetLeft ? () => dialog.close() : null);
+  }
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -29,7 +29,7 @@ export function fill(element, ...children) {
 
 /** As `fill`, for a refresh: the keyboard's focus goes to the control that took the old one's place. */
 export function refill(element, ...children) {
-  const controls = () => [...element.querySelectorAll("a, button, select, summary, [tabindex]")];
+  const controls = () => [...element.querySelectorAll("a, button, input, select, summary, [tabindex]")];
   const focused = document.activeElement;
   const place = controls().indexOf(focused);
   fill(element, children);

@@ -26,3 +26,15 @@ export function printFilters({ where = {}, exclude = {} }) {
 
 export const filtersField = (current = {}) =>
   field(t("Filters"), "filters", { value: printFilters(current) }, t("Optional, such as isp=A,B; province!=C"));
+
+/** `limit=5; isp=A,B` gives each parameter its text. */
+export const parseParams = (text) =>
+  Object.fromEntries(Object.entries(parseFilters(text).where).map(([name, values]) => [name, values.join(",")]));
+
+export const paramsField = (current = {}) =>
+  field(
+    t("Parameters"),
+    "params",
+    { value: printFilters({ where: current }) },
+    t("Optional, such as loss_pct=8; grace=10m"),
+  );

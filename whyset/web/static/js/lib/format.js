@@ -1,4 +1,4 @@
-// Times are shown in the browser's zone. Hovering over one gives it in full, with that zone.
+// Times are shown in the browser's zone, which each names, and with the year unless it is this one.
 import { h } from "./dom.js";
 import { language } from "./page.js";
 
@@ -19,20 +19,38 @@ const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "
 const inFull = formatter({ dateStyle: "medium", timeStyle: "long" });
 const numbers = new Intl.NumberFormat(locale, { maximumFractionDigits: 2 });
 
-export const clock = formatter(CLOCK);
-export const day = formatter(DAY);
-export const dayAndClock = formatter({ ...DAY, ...CLOCK });
-export const zoned = formatter({ ...DAY, ...CLOCK, timeZoneName: "short" });
+const withYear = (options) => {
+  const [plain, dated] = [formatter(options), formatter({ ...options, year: "numeric" })];
+  return (moment) => (new Date(moment).getFullYear() === new Date().getFullYear() ? plain : dated)(moment);
+};
+const zones = new Intl.DateTimeFormat(locale, { timeZoneName: "short" });
+const figures = new Intl.NumberFormat(locale, { notation: "compact", maximumSignificantDigits: 4 });
+const dayAndClock = withYear({ ...DAY, ...CLOCK });
+
+export const zoneName = zones.resolvedOptions().timeZone;
+export const zone = (moment = Date.now()) =>
+  zones.formatToParts(new Date(moment)).find((part) => part.type === "timeZoneName").value;
+/** These two are for an axis, whose chart names the zone. */
+export const [clock, day] = [formatter(CLOCK), withYear(DAY)];
+export const zoned = (moment) => `${dayAndClock(moment)} ${zone(moment)}`;
+export const figure = (value) => figures.format(value);
 export const number = (value) => (value == null ? "–" : numbers.format(value));
 export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
-export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
+const inUnit = (value, unit, more) => new Intl.NumberFormat(locale, { style: "unit", unit, ...more }).format(value);
+export const duration = (seconds) =>
+  seconds < 1
+    ? inUnit(Math.round(seconds * 1000), "millisecond")
+    : inUnit(seconds, "second", { maximumFractionDigits: 1 });
 export const short = (version) => version?.slice(0, 8) ?? "–";
 export const some = (items, most = 8) => items.slice(0, most).join(", ") + (items.length > most ? ", …" : "");
 
 const stamp = (moment, text) => h("time", { datetime: moment, title: inFull(moment) }, text);
-export const time = (moment) => (moment ? stamp(moment, dayAndClock(moment)) : "–");
-export const period = (start, end) =>
-  stamp(end, `${dayAndClock(start)} – ${day(start) === day(end) ? clock(end) : dayAndClock(end)}`);
+export const time = (moment) => (moment ? stamp(moment, zoned(moment)) : "–");
+export function periodText(start, end) {
+  if (zone(start) !== zone(end)) return `${zoned(start)} – ${zoned(end)}`;
+  return `${dayAndClock(start)} – ${day(start) === day(end) ? clock(end) : dayAndClock(end)} ${zone(end)}`;
+}
+export const period = (start, end) => stamp(end, periodText(start, end));
 
 export function ago(moment) {
   if (!moment) return "–";
@@ -41,11 +59,12 @@ export function ago(moment) {
   return stamp(moment, relative.format(Math.trunc(seconds / size), unit));
 }
 
-/** Of an incident, which may still be open. */
-export function lasted({ start, end }) {
-  const seconds = (new Date(end ?? Date.now()) - new Date(start)) / 1000;
+export function length(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= 2 * size) ?? UNITS.at(-1);
-  return new Intl.NumberFormat(locale, { style: "unit", unit }).format(Math.round(seconds / size));
+  return inUnit(Math.round(seconds / size), unit);
 }
+
+/** Of an incident, which may still be open. */
+export const lasted = ({ start, end }) => length((new Date(end ?? Date.now()) - new Date(start)) / 1000);
 
 export const runbookOf = (run) => (run.variant ? `${run.runbook}@${run.variant}` : run.runbook);

@@ -1,4 +1,5 @@
 // How an incident looks in any list, and what can be done to it from there.
+import { openAdoption } from "./adoption.js";
 import { path, post } from "./api.js";
 import { field, openConfirmation, openForm } from "./dialog.js";
 import { h } from "./dom.js";
@@ -31,16 +32,16 @@ export function takeButton(incident, onChange, style = "quiet") {
   const take = () =>
     act(incident, "take").then(onChange, (error) => {
       if (error.status !== 409) throw error;
-      openConfirmation(t("Take over"), error.message, t("Take over"), takeOver);
+      openConfirmation(t("Take over"), t("Somebody else has just taken it."), t("Take over"), takeOver);
     });
   return button(t("Take"), take, style);
 }
 
-export function openNote(incident, onChange) {
+function openNote(incident, onChange) {
   openForm(t("Add a note"), noteField(), t("Save"), (values) => act(incident, "note", values).then(onChange));
 }
 
-export function openCorrection(incident, onChange) {
+function openCorrection(incident, onChange) {
   const fields = [
     field(t("The right cause"), "cause", { required: true, maxlength: 500, value: incident.corrections[0]?.causes[0] }),
     field(t("Only for these keys"), "keys", { placeholder: t("All") }, t("With commas between them.")),
@@ -51,10 +52,30 @@ export function openCorrection(incident, onChange) {
   );
 }
 
+/** Take, note and correct. Where no rule gave the right cause, also investigate and adopt. */
+export function mainActions(incident, onChange, style = "") {
+  const [corrected] = incident.corrections;
+  const key = corrected?.keys[0] ?? incident.alerting[0] ?? incident.keys[0];
+  const investigate = async () => {
+    await post(path`/console/incidents/${incident.id}/investigate`);
+    if (location.pathname.endsWith(incident.id)) onChange();
+    else location.assign(path`/incidents/${incident.id}`);
+  };
+  return [
+    takeButton(incident, onChange, style || "primary"),
+    button(t("Add a note"), () => openNote(incident, onChange), style),
+    button(t("Correct"), () => openCorrection(incident, onChange), style),
+    incident.unexplained && button(t("Investigate"), investigate, style),
+    (incident.unexplained || corrected) &&
+      button(t("Adopt"), () => openAdoption(incident.run, { key }, corrected?.causes[0]), style),
+  ];
+}
+
 /** With `onChange`, an operator can take one from the list. */
 export function incidentColumns(onChange) {
   const subject = (each) => [
     h("b", incidentLink(each)),
+    h("p.muted.small", each.runbook),
     each.corrections.map((said) => h("p.small.text", "→ ", correctionText(said))),
     each.together.map((other) =>
       h("p.muted.small", t("Same culprit"), ": ", incidentLink(other, `${other.cause ?? "?"} (${other.runbook})`)),
@@ -66,11 +87,17 @@ export function incidentColumns(onChange) {
     { title: t("Incident"), class: "prose", cell: subject },
     { title: t("Reach"), cell: reach },
     { title: t("Impact"), class: "number nowrap", cell: impactOf },
-    { title: t("Began"), class: "wide", cell: (each) => [time(each.start), h("p.muted.small", lasted(each))] },
-    { title: t("Owner"), class: "wide muted", cell: (each) => each.owner },
+    { title: t("Duration"), cell: (each) => [lasted(each), h("p.muted.small", time(each.start))] },
+    { title: t("Owner"), class: "muted", cell: (each) => each.owner ?? "–" },
     {
-      title: t("Status"),
-      cell: (each) => h(".row.tight", each.taken_by && each.state === "open" ? badge("done", each.taken_by) : stateBadge(each), onChange && takeButton(each, onChange)),
+      title: t("Taken by"),
+      cell: (each) =>
+        h(
+          ".row.tight",
+          each.taken_by && badge("done", each.taken_by),
+          each.state !== "open" ? stateBadge(each) : !each.taken_by && h("span.muted", t("Nobody")),
+          onChange && takeButton(each, onChange),
+        ),
     },
   ];
 }

@@ -1,6 +1,6 @@
 import { get, given, path, post } from "./api.js";
-import { field, openForm } from "./dialog.js";
-import { filtersField, parseFilters } from "./filters.js";
+import { checkbox, field, openForm } from "./dialog.js";
+import { filtersField, paramsField, parseFilters, parseParams } from "./filters.js";
 import { may, t } from "./page.js";
 import { button, select } from "./parts.js";
 
@@ -10,15 +10,26 @@ export async function liveRunbooks() {
   return names;
 }
 
-export const windowFields = () => [
+const windowFields = () => [
   field(t("Start"), "start", { placeholder: t("one window before the end") }),
-  field(t("End"), "end", { placeholder: "now" }, t("Such as 2h ago, or 2026-03-01 08:00 in the runbook's time zone.")),
+  field(
+    t("End"),
+    "end",
+    { placeholder: t("now") },
+    t("Such as 2h ago, or 2026-03-01 08:00 in the runbook's time zone."),
+  ),
 ];
 
 async function ask(chosen) {
   const runbook = field(t("Runbook"), "runbook", select(t("Runbook"), await liveRunbooks(), chosen));
-  openForm(t("New run"), [runbook, windowFields(), filtersField()], t("Run"), async ({ filters, ...values }) => {
-    const run = await post("/runs", { ...given(values), ...parseFilters(filters) });
+  const byModel = [
+    checkbox(t("Have a model investigate the keys that no rule explains"), "investigate"),
+    checkbox(t("Have a model write a summary"), "summary"),
+  ];
+  const fields = [runbook, windowFields(), filtersField(), paramsField(), h(".stack.tight", byModel)];
+  openForm(t("New run"), fields, t("Run"), async ({ filters, params, investigate, summary, ...values }) => {
+    const wanted = { params: parseParams(params), investigate: investigate && true, summary: Boolean(summary) };
+    const run = await post("/runs", { ...given(values), ...parseFilters(filters), ...wanted });
     location.assign(path`/runs/${run.id}`);
   });
 }

@@ -8,11 +8,11 @@ const ROLES = ["viewer", "operator", "admin"];
 export const may = (role) => ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
 
 const chinese = async () => (await fetch(new URL("../../zh.json", import.meta.url))).json();
-const words = language === "zh" ? await chinese() : {};
+export const catalogue = language === "zh" ? await chinese() : { words: {} };
 
 /** The English text is its own key in the catalogue, i18n/zh.po, which the server sends as zh.json. */
 export function t(text, values = {}) {
-  return (words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString() ?? "");
+  return (catalogue.words[text] ?? text).replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString() ?? "");
 }
 
 export const parameter = (name) => new URLSearchParams(location.search).get(name) ?? "";
@@ -22,5 +22,9 @@ export function setParameter(name, value) {
   const address = new URL(location);
   if (value) address.searchParams.set(name, value);
   else address.searchParams.delete(name);
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
 }
+
+/** Keeps what is not worth a link, such as a table's page, for a reload and for Back. */
+export const remember = (name, value) => history.replaceState({ ...history.state, [name]: value }, "");
+export const remembered = (name) => history.state?.[name];

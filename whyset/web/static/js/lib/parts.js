@@ -3,7 +3,7 @@ import { path } from "./api.js";
 import { fill, h } from "./dom.js";
 import { action } from "./feedback.js";
 import { some } from "./format.js";
-import { t } from "./page.js";
+import { parameter, setParameter, t } from "./page.js";
 
 export function heading(title, about, ...actions) {
   document.title = `${title} · whyset`;
@@ -40,10 +40,10 @@ export function causeChips({ causes, possible = [], unexplained }) {
   );
 }
 
-export function filterTexts({ where = {}, exclude = {} }) {
+export function filterTexts({ where = {}, exclude = {}, params = {} }) {
   const texts = (filters, sign) =>
     Object.entries(filters).map(([name, values]) => `${name} ${sign} ${some([values].flat(), 6)}`);
-  return [...texts(where, "="), ...texts(exclude, "≠")];
+  return [...texts(where, "="), ...texts(exclude, "≠"), ...texts(params, ":=")];
 }
 
 /** `options` are values, or [value, text] pairs. */
@@ -60,7 +60,11 @@ export function select(name, options, value, onchange) {
 export function tabs(panels) {
   const ids = Object.keys(panels);
   const panel = h("div", { role: "tabpanel" });
-  const buttons = ids.map((id) => h("button", { role: "tab", onclick: () => show(id) }, panels[id][0]));
+  const buttons = ids.map((id) => h("button", { role: "tab", onclick: () => choose(id) }, panels[id][0]));
+  function choose(id) {
+    setParameter("tab", id === ids[0] ? "" : id);
+    show(id);
+  }
   function show(id) {
     buttons.forEach((each, index) => {
       each.setAttribute("aria-selected", ids[index] === id);
@@ -75,6 +79,6 @@ export function tabs(panels) {
     next.focus();
     next.click();
   }
-  show(ids[0]);
-  return { element: h("section.card", h(".tabs", { role: "tablist", onkeydown }, buttons), panel), show };
+  show(ids.includes(parameter("tab")) ? parameter("tab") : ids[0]);
+  return h("section.card", h(".tabs", { role: "tablist", onkeydown }, buttons), panel);
 }

@@ -2,19 +2,23 @@
 import { get } from "./api.js";
 import { h, refill } from "./dom.js";
 import { region } from "./feedback.js";
-import { t } from "./page.js";
+import { remember, remembered, t } from "./page.js";
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
 
-export function table(columns, rows, header = (column) => h("th", { class: column.class }, column.title)) {
+const plainHeader = (column) => h("th", { class: column.class }, column.title);
+
+/** On a phone, each row of a `stacked` table becomes a block, with every cell under its title. */
+export function table(columns, rows, { header = plainHeader, stacked = false } = {}) {
   const shown = columns.filter(Boolean);
-  const line = (row) =>
-    h(
-      "tr",
-      shown.map((column) => h("td", { class: column.class }, [column.cell(row)])),
-    );
-  return h(".scroll", h("table", h("thead", h("tr", shown.map(header))), h("tbody", rows.map(line))));
+  const cell = (row) => (column) =>
+    h("td", { class: column.class, "data-title": stacked && column.title }, [column.cell(row)]);
+  const line = (row) => h("tr", shown.map(cell(row)));
+  return h(
+    ".scroll",
+    h("table", { class: stacked && "stacked" }, h("thead", h("tr", shown.map(header))), h("tbody", rows.map(line))),
+  );
 }
 
 function pager(text, onPrevious, onNext) {
@@ -23,10 +27,14 @@ function pager(text, onPrevious, onNext) {
   return h(".row.foot", h("span.muted.small", text), steps);
 }
 
-/** Holds any number of rows, and puts one page of them in the document. `.show(rows)` replaces them. */
-export function pagedTable(columns, initial, { size = 50, none } = {}) {
+/**
+ * Holds any number of rows, and puts one page of them in the document. `.show(rows)` replaces them. With a `name`, it
+ * comes back with the page and the order that it had.
+ */
+export function pagedTable(columns, initial, { size = 50, none, name, stacked } = {}) {
   const element = h("div");
-  let [rows, page, sorted, direction] = [initial, 0, null, 1];
+  let { page = 0, column = -1, direction = 1 } = (name && remembered(name)) || {};
+  let [rows, sorted] = [initial, columns[column]];
 
   function header(column) {
     const onclick = () => {
@@ -43,6 +51,8 @@ export function pagedTable(columns, initial, { size = 50, none } = {}) {
     if (!rows.length) return refill(element, none);
     const ordered = sorted ? [...rows].sort((a, b) => direction * compare(sorted.order(a), sorted.order(b))) : rows;
     page = Math.min(page, Math.ceil(rows.length / size) - 1);
+    const now = { page, column: columns.indexOf(sorted), direction };
+    if (name && JSON.stringify(now) !== JSON.stringify(remembered(name))) remember(name, now);
     const [first, last] = [page * size, Math.min(rows.length, (page + 1) * size)];
     const turn = (by) => () => {
       page += by;
@@ -50,7 +60,7 @@ export function pagedTable(columns, initial, { size = 50, none } = {}) {
     };
     const text = t("{first}–{last} of {total}", { first: first + 1, last, total: rows.length });
     const foot = rows.length > size && pager(text, page > 0 && turn(-1), last < rows.length && turn(1));
-    refill(element, table(columns, ordered.slice(first, last), header), foot);
+    refill(element, table(columns, ordered.slice(first, last), { header, stacked }), foot);
   }
 
   element.show = (others, { keepPage = false } = {}) => {
@@ -63,9 +73,9 @@ export function pagedTable(columns, initial, { size = 50, none } = {}) {
 
 /** A listing that the server pages. `.restart()` is for when `query()` has changed. */
 export function serverTable(address, query, columns, none, seconds = 5) {
-  let cursors = [];
+  let cursors = remembered(address) ?? [];
   const go = (others) => {
-    cursors = others;
+    remember(address, (cursors = others));
     element.reload();
   };
   const element = region(async () => {
@@ -73,7 +83,10 @@ export function serverTable(address, query, columns, none, seconds = 5) {
     if (!items.length && !cursors.length) return none();
     const back = cursors.length > 0 && (() => go(cursors.slice(0, -1)));
     const on = next && (() => go([...cursors, next]));
-    return [table(columns, items), (back || on) && pager(t("Page {page}", { page: cursors.length + 1 }), back, on)];
+    return [
+      table(columns, items, { stacked: true }),
+      (back || on) && pager(t("Page {page}", { page: cursors.length + 1 }), back, on),
+    ];
   }, seconds);
   element.restart = () => go([]);
   return element;

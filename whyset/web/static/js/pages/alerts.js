@@ -1,19 +1,30 @@
+import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { empty } from "../lib/feedback.js";
+import { empty, region } from "../lib/feedback.js";
 import { ago, number, time } from "../lib/format.js";
 import { badge, choices } from "../lib/labels.js";
-import { parameter, setParameter, t } from "../lib/page.js";
-import { chips, heading, runLink, select } from "../lib/parts.js";
+import { told } from "../lib/messages.js";
+import { may, parameter, setParameter, t } from "../lib/page.js";
+import { button, card, chips, heading, runLink, select } from "../lib/parts.js";
+import { NEW, openSchedule, scheduleTable } from "../lib/schedules.js";
 import { serverTable } from "../lib/table.js";
 
 function started({ runs, problem }) {
-  if (problem) return h("span.text", problem);
+  if (problem) return h("span.text", told(problem));
   const links = Object.entries(runs).map(([runbook, id]) => h("p.nowrap", runLink(id, runbook)));
   return links.length
     ? links
     : h("span.muted", t("No run. A runbook claims an alert under alerts in its front matter."));
 }
 
+const SENDERS = {
+  alertmanager: "Alertmanager",
+  grafana: "Grafana",
+  nightingale: t("Nightingale"),
+  plain: t("Request"),
+  mapped: t("Mapped JSON"),
+  poll: t("Polled table"),
+};
 const COLUMNS = [
   {
     title: t("Alert"),
@@ -28,7 +39,7 @@ const COLUMNS = [
   { title: t("Began"), cell: (alert) => time(alert.starts_at) },
   { title: t("Last seen"), class: "wide muted", cell: (alert) => ago(alert.last_seen) },
   { title: t("Times seen"), class: "wide number", cell: (alert) => number(alert.times_seen) },
-  { title: t("Sender"), class: "wide muted", cell: (alert) => alert.source },
+  { title: t("Sender"), class: "wide muted", cell: (alert) => SENDERS[alert.source] },
 ];
 
 export default function (main) {
@@ -42,5 +53,15 @@ export default function (main) {
     setParameter("status", value);
     list.restart();
   });
-  fill(main, heading(t("Alerts"), t("What was received, and the runs that it started."), filter), h(".card", list));
+  const polls = region(async () => {
+    const own = (await get("/schedules")).items.filter((each) => each.kind === "poll");
+    return own.length > 0 && card(t("Tables that are polled"), {}, scheduleTable(own, polls.reload));
+  }, 10);
+  const add = may("operator") && button(t("Poll for alerts"), () => openSchedule(polls.reload, NEW.poll));
+  fill(
+    main,
+    heading(t("Alerts"), t("What was received, and the runs that it started."), filter, add),
+    polls,
+    h(".card", list),
+  );
 }

@@ -1,11 +1,19 @@
 // Questions in plain words, answered over AG-UI.
-import { get, path } from "../lib/api.js";
+import { get, path, post, remove } from "../lib/api.js";
+import { openConfirmation } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { empty, failure, region } from "../lib/feedback.js";
 import { may, parameter, setParameter, t } from "../lib/page.js";
-import { card, heading } from "../lib/parts.js";
+import { button, card, heading } from "../lib/parts.js";
 import { replyView } from "./ask/reply.js";
 import { newId, runAgent } from "./ask/stream.js";
+
+const imagePart = (file) =>
+  new Promise((resolve, reject) => {
+    const onload = ({ target }) =>
+      resolve({ type: "image", source: { type: "data", mimeType: file.type, value: target.result } });
+    Object.assign(new FileReader(), { onload, onerror: reject }).readAsDataURL(file);
+  });
 
 export default async function (main) {
   const threadId = parameter("thread") || newId();
@@ -13,7 +21,17 @@ export default async function (main) {
   const placeholder = t("Why did traffic drop in the last 15 minutes?");
   const input = h("textarea", { rows: 2, maxlength: 2000, "aria-label": t("Question"), placeholder });
   const submit = h("button.primary", t("Send"));
-  const composer = h("form.composer", input, submit);
+  const images = h("input", {
+    type: "file",
+    accept: "image/*",
+    multiple: true,
+    hidden: true,
+    "aria-label": t("Screenshots"),
+  });
+  const attach = button("+", () => images.click());
+  attach.title = attach.ariaLabel = t("Add screenshots");
+  images.onchange = () => fill(attach, images.files.length || "+");
+  const composer = h("form.composer", attach, images, input, submit);
   const said = (text) => h("p.said.text", text);
 
   const threads = region(
@@ -58,10 +76,14 @@ export default async function (main) {
 
   composer.onsubmit = async (event) => {
     event.preventDefault();
-    const content = input.value.trim();
-    if (!content || submit.disabled) return;
+    const text = input.value.trim();
+    if (!text || submit.disabled) return;
     input.value = "";
-    if (!(await exchange(content, { messages: [{ id: newId(), role: "user", content }] }))) input.value ||= content;
+    const content = [{ type: "text", text }, ...(await Promise.all([...images.files].map(imagePart)))];
+    if (!(await exchange(text, { messages: [{ id: newId(), role: "user", content }] })))
+      return void (input.value ||= text);
+    images.value = "";
+    images.onchange();
   };
   // While an input method is composing, Enter picks a word.
   input.onkeydown = (event) => {
@@ -75,6 +97,13 @@ export default async function (main) {
   const earlier = turns.map((turn) => {
     const reply = replyView(decide);
     reply.show(turn, turn.approval === "waiting" && `turn-${turn.number}`);
+    const fork = async () =>
+      location.assign(
+        path`/ask?thread=${(await post(path`/console/chats/${chat.id}/fork`, { turn: turn.number })).thread_id}`,
+      );
+    const isLast = turn === turns.at(-1);
+    if (may("operator") && !isLast)
+      reply.element.append(h("div", button(t("Go on from here in a new thread"), fork, "link small")));
     return { question: said(turn.question), reply };
   });
   const advice = t(
@@ -86,12 +115,17 @@ export default async function (main) {
       ? earlier.map((each) => [each.question, each.reply.element])
       : empty(t("Ask about your network"), advice),
   );
+  const erase = () =>
+    openConfirmation(chat.title, t("The thread is deleted. Its runs stay."), t("Delete"), () =>
+      remove(path`/threads/${chat.id}`).then(() => location.assign("/ask")),
+    );
   const refusal = empty("", t("Questions run queries, so they need the operator role."));
   fill(
     main,
     heading(
       t("Ask"),
       t("In Chinese or English. Answers from a runbook are checked."),
+      chat && may("operator") && button(t("Delete"), erase),
       h("a.button", { href: "/ask" }, t("New thread")),
     ),
     h(".chat", card(t("Threads"), {}, threads), h(".card", messages, may("operator") ? composer : refusal)),

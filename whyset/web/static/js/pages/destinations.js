@@ -5,6 +5,7 @@ import { empty, region, toast } from "../lib/feedback.js";
 import { listOf } from "../lib/filters.js";
 import { time } from "../lib/format.js";
 import { badge, choices, label } from "../lib/labels.js";
+import { told } from "../lib/messages.js";
 import { language, may, t } from "../lib/page.js";
 import { button, card, chips, heading, runLink, select } from "../lib/parts.js";
 import { serverTable, table } from "../lib/table.js";
@@ -45,7 +46,7 @@ function destinationList(log) {
   async function test({ id }) {
     const { state, error } = await post(path`/destinations/${id}/test?language=${language}`);
     if (state === "sent") toast("good", t("The test message was delivered."));
-    else toast(error ? "bad" : "warn", error ?? t("The test message waits for the service's rate limit."));
+    else toast(error ? "bad" : "warn", told(error) ?? t("The test message waits for the service's rate limit."));
     log.restart();
   }
   const erase = ({ id, name }) =>
@@ -75,7 +76,9 @@ function destinationList(log) {
   ];
   const list = region(async () => {
     const { items } = await get("/destinations");
-    return items.length ? table(columns, items) : empty(t("Nobody is notified yet"), t("Add a chat bot or a webhook."));
+    return items.length
+      ? table(columns, items, { stacked: true })
+      : empty(t("Nobody is notified yet"), t("Add a chat bot or a webhook."));
   });
   return list;
 }
@@ -86,7 +89,7 @@ export default function (main) {
     { title: t("Created"), class: "muted", cell: (each) => time(each.created_at) },
     { title: t("Destination"), class: "key", cell: (each) => each.destination_name },
     { title: t("Message"), cell: (each) => [label(each.event), " ", each.run && runLink(each.run, each.runbook)] },
-    { title: t("Status"), cell: (each) => [badge(each.state), h("p.muted.small.text", each.error)] },
+    { title: t("Status"), cell: (each) => [badge(each.state), h("p.muted.small.text", told(each.error))] },
     { title: t("Attempts"), class: "number", cell: (each) => each.attempts },
     may("admin") && { title: "", cell: (each) => each.state === "failed" && button(t("Try again"), () => retry(each)) },
   ];

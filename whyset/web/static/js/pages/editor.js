@@ -1,106 +1,152 @@
 // The runbook editor: the text on one side, and what it means and would do on the other.
-import { path, post, put } from "../lib/api.js";
-import { field, openConfirmation, openDialog, openForm } from "../lib/dialog.js";
+import { get, path, post, put } from "../lib/api.js";
+import { field, openConfirmation, openForm } from "../lib/dialog.js";
 import { fill, h, refill } from "../lib/dom.js";
-import { notice, region, toast } from "../lib/feedback.js";
+import { empty, notice, region, toast } from "../lib/feedback.js";
 import { short } from "../lib/format.js";
 import { badge } from "../lib/labels.js";
 import { newRunButton } from "../lib/new-run.js";
-import { may, parameter, subject, t, visitor } from "../lib/page.js";
-import { button, card, disclosure, heading, tabs } from "../lib/parts.js";
-import { compiledRules, readingOf } from "./editor/reading.js";
+import { language, may, subject, t, visitor } from "../lib/page.js";
+import { button, card, heading, tabs } from "../lib/parts.js";
+import { openConflict } from "./editor/conflict.js";
+import { readingView, sideBySide } from "./editor/reading.js";
 import { sourceField } from "./editor/source.js";
-import { fetchSaved, isVariant, unsaved } from "./editor/text.js";
+import { fetchSaved, isVariant, reworded, unsaved } from "./editor/text.js";
+import { moved } from "./editor/thresholds.js";
 import { backtestPanel, tagPanel } from "./editor/trials.js";
-import { comparison, openReview, versionsPanel } from "./editor/versions.js";
+import { reviewDrawer, versionsPanel } from "./editor/versions.js";
 
 const LINT_PAUSE_MS = 400;
 
 export default async function (main) {
   const canEdit = may("operator") && (!isVariant || subject.split("@")[1] === visitor.name);
   let saved = await fetchSaved();
-  // `base` is the live version that the text was edited from. The server refuses to save over any other.
-  let { text, base } = (canEdit && unsaved.read()) || { text: saved.text, base: saved.version };
-  if (text === saved.text) base = saved.version;
-  let timer = 0;
-  const source = sourceField(text, { readonly: !canEdit, oninput: edited });
+  const onSaved = () => ({ base: saved.version, baseText: saved.text });
+  // `base` and `baseText` are what the text was edited from. `reading` is the version whose reading of prose it keeps,
+  // `isCorrected` says that a person chose that one, and `drafted` is the text that was last saved as a draft.
+  let edit = { text: saved.text, baseText: "", ...((canEdit && unsaved.read()) || onSaved()) };
+  if (edit.text === saved.text) edit = { ...edit, ...onSaved() };
+  let [timer, latest] = [0, {}];
+  const source = sourceField(edit.text, { readonly: !canEdit, oninput: (text) => change({ text }, LINT_PAUSE_MS) });
   const [state, conflict] = [h(".row"), h("div")];
-  const asked = () => ({ runbook: subject || undefined, text });
+  const asked = () => ({ runbook: subject || undefined, text: edit.text, reading: edit.reading });
+  const isDirty = () => edit.text !== saved.text || edit.isCorrected;
+  const isBehind = () => edit.base !== saved.version || edit.baseText !== saved.text;
 
-  const rules = region(async () => {
-    if (!may("operator")) return compiledRules(saved.version, source);
-    const { problems, content } = await readingOf(asked(), source, () => rules.reload());
-    source.mark(problems);
-    return content;
-  });
-  const versions = versionsPanel(() => saved, refresh);
-
-  function edited(typed) {
-    text = typed;
-    if (text === saved.text) base = saved.version;
-    unsaved.write(text === saved.text ? null : { text, base });
-    drawState();
-    clearTimeout(timer);
-    timer = setTimeout(rules.reload, LINT_PAUSE_MS);
+  /** The server's view of the text as it stands. It is asked once for each text. */
+  function view(more) {
+    const question = JSON.stringify(asked());
+    if (more || latest.question !== question) {
+      latest = { question, answer: post("/console/reading", { ...asked(), language, ...more }) };
+      latest.answer.catch(() => (latest = {}));
+    }
+    return latest.answer;
   }
 
-  function adoptSaved() {
-    source.set(saved.text);
-    edited(saved.text);
+  function change(changes, pause = 0) {
+    edit = { ...edit, ...changes };
+    if (edit.text === saved.text) edit = { ...edit, ...onSaved() };
+    source.set(edit.text);
+    unsaved.write(isDirty() ? edit : null);
+    drawState();
+    for (const panel of [tags, backtest]) panel.markIfOld();
+    clearTimeout(timer);
+    timer = setTimeout(rules.reload, pause);
+  }
+
+  const translate = () => view({ ask_model: true }).then(rules.reload);
+  const edits = canEdit && {
+    translate,
+    async reword(line, text) {
+      change({ text: reworded(edit.text, line, text) });
+      if (line.by_model) await translate();
+    },
+    async correct(sentence, notation) {
+      const { version } = await post("/console/correction", { ...asked(), sentence, notation });
+      change({ reading: version, isCorrected: true });
+    },
+  };
+  const rules = region(async () => {
+    if (!may("operator")) {
+      if (!saved.version) return empty(t("No version is live"));
+      return sideBySide((await get(path`/versions/${saved.version}`, { language })).review.lines, source);
+    }
+    if (!edit.text.trim()) return empty(t("Nothing to read yet"), t("Paste or write rules, and they appear here."));
+    const [text, found] = [edit.text, await view()];
+    if (text === edit.text && found.reading) edit.reading = found.reading;
+    source.mark(found.plan.problems);
+    for (const panel of [tags, backtest]) panel.show(found);
+    return readingView(found, source, edits);
+  });
+
+  let moving = Promise.resolve();
+  const move = (id, value) =>
+    (moving = moving
+      .catch(() => {})
+      .then(async () => change({ text: moved(edit.text, (await view()).thresholds, id, value) })));
+  const [tags, backtest] = [tagPanel(asked, source), backtestPanel(asked, move)];
+  const startFrom = (text, reading) =>
+    change({ text, reading, isCorrected: Boolean(reading), drafted: text, ...onSaved() });
+  const review = reviewDrawer(refresh, canEdit && ((text, reading) => unlessKept(() => startFrom(text, reading))));
+  const versions = versionsPanel(() => saved, refresh, review);
+  const takeSaved = () => change({ text: saved.text, reading: undefined, isCorrected: false, drafted: undefined });
+
+  function unlessKept(work) {
+    if (!isDirty() || edit.text === edit.drafted) return work();
+    openConfirmation(t("Discard"), t("Your unsaved text will be lost."), t("Discard"), work);
   }
 
   /** After anything that may have changed which version is live. Unsaved text stays. */
   async function refresh() {
-    const wasClean = text === saved.text;
+    const [wasClean, before] = [!isDirty(), saved.version];
     saved = await fetchSaved();
-    if (wasClean || text === saved.text) adoptSaved();
+    if (wasClean || (edit.text === saved.text && (!edit.isCorrected || saved.version !== before))) takeSaved();
     drawState();
     versions.reload();
   }
 
   function drawState() {
-    const isDirty = text !== saved.text;
-    const discard = () =>
-      openConfirmation(t("Discard"), t("Your unsaved text will be lost."), t("Discard"), adoptSaved);
+    const kept =
+      edit.text === edit.drafted
+        ? badge("draft", t("Saved as a draft"))
+        : badge("unknown", t("Unsaved, kept in this browser"));
     refill(
       state,
       saved.version && badge("live", `${t("Live")} ${short(saved.version)}`),
-      isDirty && [badge("unknown", t("Unsaved, kept in this browser")), button(t("Discard"), discard, "quiet")],
+      isDirty() && [kept, button(t("Discard"), () => unlessKept(takeSaved), "quiet")],
     );
-    const keepMine = () => {
-      base = saved.version;
-      edited(text);
-    };
-    const theirs = () =>
-      openDialog(
-        t("Their change"),
-        [base && saved.version && comparison(base, saved.version), disclosure(t("Text"), h("pre", saved.text))],
-        { drawer: true },
-      );
+    const compare = () => openConflict(edit, saved, (text) => change({ text, ...onSaved() }));
     refill(
       conflict,
-      base !== saved.version &&
+      isBehind() &&
         notice(
           "warn",
           t("Someone changed this runbook while you were editing"),
-          h("p", t("Nothing was overwritten. Bring their change into your text, or discard yours.")),
-          h(".row", button(t("See their change"), theirs), button(t("My text should replace theirs"), keepMine)),
+          h("p", t("Nothing was overwritten.")),
+          h(
+            ".row",
+            button(t("Compare and merge"), compare, "primary"),
+            button(t("My text should replace theirs"), () => change(onSaved())),
+          ),
         ),
     );
   }
 
-  async function save({ note }) {
-    const edit = { expected_version: base, note };
-    const name = subject.split("@")[0] || (await post("/console/reading", asked())).name;
+  async function save(note, draft) {
+    // A save of comments alone makes no version, so the server could not tell that this would undo one.
+    if (subject && isDirty()) await refresh();
+    if (isBehind()) return;
+    const name = subject.split("@")[0] || (await view()).name;
     if (!name) throw new Error(t("Correct the front matter first: it needs a name."));
+    const body = { expected_version: edit.base, note, draft, reading: edit.reading };
     const request = isVariant
-      ? put(path`/runbooks/${name}/variant`, { ...edit, rules: text })
-      : put(path`/runbooks/${name}`, { ...edit, text });
+      ? put(path`/runbooks/${name}/variant`, { ...body, rules: edit.text })
+      : put(path`/runbooks/${name}`, { ...body, text: edit.text });
     const outcome = await request.catch(async (error) => {
       if (error.status !== 409) throw error;
       if (!subject) throw new Error(t("A runbook named {name} exists. Choose another name.", { name }));
       await refresh();
-      if (base === saved.version) throw error;
+      if (!isBehind()) throw error;
     });
     if (!outcome) return;
     const isDraft = outcome.state === "draft";
@@ -108,50 +154,45 @@ export default async function (main) {
       unsaved.write(null);
       return location.assign(path`/runbooks/${outcome.name}` + (isDraft ? `?version=${outcome.version}` : ""));
     }
-    if (!isDraft) base = outcome.version;
+    if (isDraft) change({ drafted: edit.text });
     await refresh();
-    if (isDraft) setTimeout(() => openReview(outcome.version, refresh));
-    else {
-      adoptSaved();
-      setTimeout(() => toast("good", t("Saved. Version {version} is live.", { version: short(outcome.version) })));
-    }
+    if (!isDraft) takeSaved();
+    const tell = () => toast("good", t("Saved. Version {version} is live.", { version: short(outcome.version) }));
+    setTimeout(isDraft ? () => review(outcome.version) : tell);
   }
 
-  const askToSave = () =>
-    openForm(
-      t("Save"),
-      [
-        h("p.muted", t("Notation goes live at once. Prose becomes a draft, which someone must approve.")),
-        field(t("Note"), "note", { maxlength: 2000 }),
-      ],
-      t("Save"),
-      save,
-    );
-
-  const [tags, backtest] = [tagPanel(asked, source), backtestPanel(asked)];
+  const saveButton = (title, about, draft, style) => {
+    const fields = () => [h("p.muted", about), field(t("Note"), "note", { maxlength: 2000 })];
+    return button(title, () => openForm(title, fields(), t("Save"), ({ note }) => save(note, draft)), style);
+  };
   const panels = tabs({
     rules: [t("Rules"), () => rules],
-    ...(may("operator") && { tags: [t("Tags and dry run"), tags.shown] }),
-    ...(may("operator") && subject && { backtest: [t("Backtest"), () => backtest] }),
+    ...(may("operator") && { tags: [t("Tags and dry run"), () => tags.element] }),
+    ...(may("operator") && subject && { backtest: [t("Backtest"), () => backtest.element] }),
     ...(subject && { versions: [t("Versions"), () => versions] }),
   });
-  const ownPrompt =
-    may("operator") &&
-    saved.version &&
-    !isVariant &&
-    h("a.button", { href: path`/runbooks/${`${subject}@${visitor.name}`}` }, t("Use my own prompt"));
+  const ownPrompt = may("operator") && saved.version && !isVariant && path`/runbooks/${`${subject}@${visitor.name}`}`;
   fill(
     main,
     heading(
       subject || t("New runbook"),
-      isVariant ? t("Your own rules over this runbook's tags. The runbook stays as it is.") : saved.description,
-      ownPrompt,
+      isVariant
+        ? t("Your own rules, params and aliases over this runbook's tags. The runbook stays as it is.")
+        : saved.description,
+      ownPrompt && h("a.button", { href: ownPrompt }, t("Use my own prompt")),
       saved.version && newRunButton(() => subject, ""),
-      canEdit && button(t("Save"), askToSave, "primary"),
+      canEdit && [
+        saveButton(t("Save as a draft"), t("The live version stays, until somebody approves this one."), true),
+        saveButton(
+          t("Save"),
+          t("Notation goes live at once. Prose becomes a draft, which someone must approve."),
+          false,
+          "primary",
+        ),
+      ],
     ),
     conflict,
-    h(".workbench", card(t("Text"), { tools: state }, source.element), panels.element),
+    h(".workbench", card(t("Text"), { tools: state }, source.element), panels),
   );
   drawState();
-  if (parameter("version")) openReview(parameter("version"), refresh);
 }

@@ -1,30 +1,33 @@
-// One incident: what broke, who is hit, what to do, and what has been done.
+// One incident: what broke, how it looked, why, and what has been done.
 import { get, path } from "../lib/api.js";
 import { field, openForm } from "../lib/dialog.js";
-import { fill, h } from "../lib/dom.js";
-import { notice, region } from "../lib/feedback.js";
+import { fill, h, refill } from "../lib/dom.js";
+import { loading, notice, region, toast } from "../lib/feedback.js";
 import { listOf } from "../lib/filters.js";
-import { ago, lasted, number, some, time } from "../lib/format.js";
+import { ago, lasted, number, some, time, zone } from "../lib/format.js";
 import {
   act,
   correctionText,
   impactOf,
   incidentColumns,
   incidentLink,
+  mainActions,
   noteField,
-  openCorrection,
-  openNote,
   pairs,
   stateBadge,
-  takeButton,
   titleOf,
 } from "../lib/incidents.js";
 import { badge, label } from "../lib/labels.js";
-import { may, subject, t } from "../lib/page.js";
+import { investigationCard } from "../lib/leads.js";
+import { told } from "../lib/messages.js";
+import { language, may, parameter, setParameter, subject, t } from "../lib/page.js";
 import { button, card, keyLink, runbookLink, runLink, stat, stats } from "../lib/parts.js";
+import { openSilence } from "../lib/silences.js";
 import { pagedTable, table } from "../lib/table.js";
+import { curves } from "./incident/curves.js";
+import { keptEvidence, storyCards } from "./incident/story.js";
 
-const REFRESH_SECONDS = 15;
+const [REFRESH_SECONDS, POLL_MS, MOST_KEYS_SILENCED] = [15, 2000, 20];
 const EVENTS = {
   opened: (it) => t("Opened as {subject}, with {keys}", it),
   grew: (it) => t("Grew by {keys}", it),
@@ -38,6 +41,7 @@ const EVENTS = {
   corrected: (it) => t("Corrected to {subject}, for {keys}", it),
   merged: (it) => t("Merged with {other}", it),
   split: (it) => t("Split from {other}: {keys}", it),
+  investigated: () => t("Had a model investigate"),
 };
 
 function controls(incident, reload) {
@@ -48,44 +52,89 @@ function controls(incident, reload) {
   const split = async (values) =>
     location.assign(path`/incidents/${(await act(incident, "split", { ...values, keys: listOf(values.keys) })).id}`);
   const close = (values) => act(incident, "close", values).then(reload);
+  const silenced = {
+    runbook: incident.runbook.split("@")[0],
+    keys: incident.key_count > MOST_KEYS_SILENCED ? [] : incident.keys,
+    causes: [incident.cause].filter(Boolean),
+  };
+  const isOpen = incident.state === "open";
   return [
-    takeButton(incident, reload, "primary"),
-    button(t("Add a note"), () => openNote(incident, reload)),
-    button(t("Correct"), () => openCorrection(incident, reload)),
-    button(t("Merge"), form(t("Merge"), other, merge)),
-    incident.key_count > 1 && button(t("Split"), form(t("Split"), keys, split)),
-    incident.state === "open" && button(t("Close incident"), form(t("Close incident"), [], close)),
+    mainActions(incident, reload),
+    isOpen && button(t("Close incident"), form(t("Close incident"), [], close)),
+    isOpen &&
+      button(t("Silence"), () => openSilence(() => setTimeout(toast, 0, "good", t("Silenced")), silenced), "quiet"),
+    button(t("Merge"), form(t("Merge"), other, merge), "quiet"),
+    incident.key_count > 1 && button(t("Split"), form(t("Split"), keys, split), "quiet"),
   ];
 }
 
 function header(incident, reload) {
   document.title = `${titleOf(incident)} · whyset`;
-  const facts = [runbookLink(incident.runbook.split("@")[0]), h("span.mono", incident.id), runLink(incident.run, t("Latest run"))];
+  const facts = [
+    runbookLink(incident.runbook.split("@")[0]),
+    h("span.mono", incident.id),
+    runLink(incident.run, t("Latest run")),
+  ];
   return h(
     "header.head",
-    h("div", h(".row", h("h1.text", titleOf(incident)), stateBadge(incident)), h(".row.facts", facts.map((fact) => h("span", fact)))),
+    h(
+      "div",
+      h(".row", h("h1.text", titleOf(incident)), stateBadge(incident)),
+      h(
+        ".row.facts",
+        facts.map((fact) => h("span", fact)),
+      ),
+    ),
     may("operator") && h(".row", controls(incident, reload)),
   );
 }
 
 function related(incident, reload) {
-  const link = (other) => incidentLink(other, `${other.cause ?? t("No cause")} (${other.runbook}, ${number(other.key_count)})`);
+  const link = (other) =>
+    incidentLink(other, `${other.cause ?? t("No cause")} (${other.runbook}, ${number(other.key_count)})`);
   const unmerge = (other) => may("operator") && button(t("Split"), () => act(other, "split").then(reload), "link");
   return [
-    incident.corrections.map((said) => notice("warn", correctionText(said), said.keys.length < incident.key_count && some(said.keys), h("p.text", said.note))),
+    incident.corrections.map((said) =>
+      notice(
+        "warn",
+        correctionText(said),
+        said.keys.length < incident.key_count && some(said.keys),
+        h("p.text", said.note),
+      ),
+    ),
     (incident.owner || incident.action) && notice("info", incident.owner, incident.action),
-    incident.together.length > 0 && notice("plain", t("Same culprit"), incident.together.map((other) => h("p", link(other)))),
-    incident.merged.length > 0 && notice("plain", t("Merged in"), incident.merged.map((other) => h("p", link(other), " ", unmerge(other)))),
+    incident.together.length > 0 &&
+      notice(
+        "plain",
+        t("Same culprit"),
+        incident.together.map((other) => h("p", link(other))),
+      ),
+    incident.merged.length > 0 &&
+      notice(
+        "plain",
+        t("Merged in"),
+        incident.merged.map((other) => h("p", link(other), " ", unmerge(other))),
+      ),
   ];
 }
 
 function figures(incident) {
   const { state, key_count: all, alerting_count: alerting } = incident;
   return stats(
-    stat(t("Reach"), `${number(all)} ${incident.key}`, t("Still alerting: {keys}", { keys: alerting }), alerting && "bad"),
+    stat(
+      t("Reach"),
+      `${number(all)} ${incident.key}`,
+      t("Still alerting: {keys}", { keys: alerting }),
+      alerting && "bad",
+    ),
     stat(t("Impact"), impactOf(incident), t("Each key at its worst")),
     stat(t("Duration"), lasted(incident), [t("Began"), " ", time(incident.start)]),
-    stat(t("Taken by"), incident.taken_by ?? t("Nobody"), [t("Last seen"), " ", ago(incident.seen_at)], state === "open" && !incident.taken_by && "warn"),
+    stat(
+      t("Taken by"),
+      incident.taken_by ?? t("Nobody"),
+      [t("Last seen"), " ", ago(incident.seen_at)],
+      state === "open" && !incident.taken_by && "warn",
+    ),
   );
 }
 
@@ -104,29 +153,98 @@ function history({ history: events }) {
   return card(t("History"), {}, h(".list", events.toReversed().map(line)));
 }
 
-export default function (main) {
-  let incident;
+/** The latest that somebody asked for. It is looked at again until it has ended. */
+async function investigation({ history: events }, again) {
+  const asked = events.findLast((event) => event.kind === "investigated");
+  const run =
+    asked &&
+    (await get(path`/runs/${asked.run}`).catch((error) => (error.status === 404 ? null : Promise.reject(error))));
+  if (!run || run.result?.investigation) return run && investigationCard(run.result);
+  if (!run.finished_at) setTimeout(again, POLL_MS);
+  const why = told(run.result?.message || run.result?.warnings.join(" ")) || t("No key was left to investigate.");
+  return card(
+    t("Investigation, by a model (not verdicts)"),
+    {},
+    run.finished_at ? notice("warn", null, why) : loading(),
+  );
+}
+
+export default async function (main) {
+  let incident = await get(path`/incidents/${subject}`);
+  let [story, drawnFor, askedFor] = [null, "", 0];
+  const [side, earlier, chosen] = [h(".stack"), h("div"), h(".row")];
+
+  function showCurvesOf(key) {
+    setParameter("key", key);
+    refill(chosen, key && button(`${key} ✕`, () => showCurvesOf(""), "quiet"));
+    charts.reload();
+    chartCard.scrollIntoView({ block: "nearest" });
+  }
+
   const columns = [
-    { title: t("Key"), class: "key", cell: ({ key }) => keyLink(incident.run, key) },
-    { title: t("Status"), cell: ({ isAlerting }) => (isAlerting ? badge("open", t("Alerting")) : badge("closed", t("Over"))) },
+    { title: t("Key"), class: "key", cell: ({ key }) => button(key, () => showCurvesOf(key), "link mono") },
+    {
+      title: t("Status"),
+      cell: ({ isAlerting }) => (isAlerting ? badge("open", t("Alerting")) : badge("closed", t("Over"))),
+    },
+    {
+      title: "",
+      class: "number",
+      cell: ({ key, isAlerting }) => isAlerting && h("a", { href: keyLink(incident.run, key).href }, t("Why")),
+    },
   ];
-  const keys = pagedTable(columns, [], { size: 10 });
-  const page = region(
+  const keys = pagedTable(columns, [], { size: 10, name: "keys" });
+  const storyNow = () =>
+    (story ??= get(path`/console/incidents/${incident.id}/story`, { language }).catch((error) => {
+      if (error.status === 404) return null;
+      story = null;
+      throw error;
+    }));
+  const why = region(
+    async () => ((await storyNow()) ? storyCards(incident, await storyNow(), showCurvesOf) : keptEvidence(incident)),
+    0,
+    h(".stack"),
+  );
+  const charts = region(() =>
+    curves(
+      incident,
+      storyNow().catch(() => null),
+    ),
+  );
+  const chartCard = card(t("Curves"), { note: zone(), tools: chosen }, charts);
+  const inquiry = region(() => investigation(incident, () => inquiry.reload()));
+  refill(chosen, parameter("key") && button(`${parameter("key")} ✕`, () => showCurvesOf(""), "quiet"));
+
+  const top = region(
     async () => {
-      incident = await get(path`/incidents/${subject}`);
+      if (drawnFor) incident = await get(path`/incidents/${subject}`);
       const alerting = new Set(incident.alerting);
-      keys.show(incident.keys.map((key) => ({ key, isAlerting: alerting.has(key) })), { keepPage: true });
-      const evidence = incident.figures.length > 0 && card(t("Evidence"), {}, h(".list", incident.figures.map((each) => h("p.text", each))));
-      const earlier = incident.earlier.length > 0 && card(t("Earlier incidents like it"), {}, table(incidentColumns(), incident.earlier));
-      return [
-        header(incident, page.reload),
-        related(incident, page.reload),
-        figures(incident),
-        h(".columns", h(".stack", evidence, card(t("Keys"), {}, keys), earlier), h(".stack", history(incident))),
+      keys.show(
+        incident.keys.map((key) => ({ key, isAlerting: alerting.has(key) })),
+        { keepPage: true },
+      );
+      refill(side, history(incident), card(t("Keys"), {}, keys));
+      refill(
+        earlier,
+        incident.earlier.length > 0 &&
+          card(t("Earlier incidents like it"), {}, table(incidentColumns(), incident.earlier, { stacked: true })),
+      );
+      // Curves cost queries, so they are drawn again only when there is something new.
+      const [now, asked] = [
+        `${incident.run} ${incident.key_count} ${incident.end} ${incident.corrections.length}`,
+        incident.history.length,
       ];
+      if (drawnFor && drawnFor !== now) {
+        story = null;
+        why.reload();
+        charts.reload();
+      }
+      if (drawnFor && askedFor !== asked) inquiry.reload();
+      [drawnFor, askedFor] = [now, asked];
+      return [header(incident, top.reload), related(incident, top.reload), figures(incident)];
     },
     REFRESH_SECONDS,
     h(".stack"),
   );
-  fill(main, page);
+  fill(main, top, chartCard, h(".columns", h(".stack", inquiry, why), side), earlier);
 }

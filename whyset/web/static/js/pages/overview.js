@@ -1,14 +1,20 @@
-// What is wrong now, as schedules and alerts last found it.
+// What is broken now, as schedules and alerts last found it.
 import { ranked } from "../charts/canvas.js";
 import { heatMap } from "../charts/heat.js";
+import { timeline } from "../charts/timeline.js";
 import { trendChart } from "../charts/trend.js";
 import { get } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
+import { drawer } from "../lib/drawer.js";
 import { empty, notice, region } from "../lib/feedback.js";
+import { zone } from "../lib/format.js";
+import { incidentColumns } from "../lib/incidents.js";
 import { newRunButton } from "../lib/new-run.js";
 import { parameter, setParameter, t } from "../lib/page.js";
 import { card, heading, select } from "../lib/parts.js";
-import { causeList, figures, keyTable, openKeys, reviewQueue, scheduleList, troubles } from "./overview/now.js";
+import { pagedTable } from "../lib/table.js";
+import { keyTable } from "./overview/keys.js";
+import { figures, isUndecided, queueCards, troubles } from "./overview/now.js";
 
 const REFRESH_SECONDS = 10;
 const MOST_KEYS = 10000;
@@ -29,73 +35,105 @@ async function trend() {
   return h(".pad", trendChart(found), found.truncated && notice("warn", null, t("Only the latest runs are counted.")));
 }
 
-async function heat(runbook, keys, showAxes) {
-  if (!runbook) return empty(t("No runbook is live"), h("a", { href: "/new-runbook" }, t("Write a runbook")));
-  const map = await get("/console/heat-map", { runbook, rows: parameter("rows"), columns: parameter("columns") });
+function heat(map, runbook, onPick) {
   if (!map.cells.length) {
     return empty(
       t("Nothing to map"),
       t("Give {runbook} a dimensions query with two columns besides the key.", { runbook }),
     );
   }
-  function pick(cell) {
-    const inCell = keys.filter((each) => each.runbook === runbook && cell.keys.includes(each.key));
-    openKeys(`${cell.row} · ${cell.column}`, inCell);
-  }
   const unplaced = map.unplaced > 0 && t("Wrong, but not in the dimensions: {count}", { count: map.unplaced });
-  showAxes(map);
-  return h(".pad", heatMap(map, pick), unplaced && h("p.muted.small", unplaced));
+  return h(".pad", heatMap(map, onPick), unplaced && h("p.muted.small", unplaced));
+}
+
+const choice = (title, name, options, value, ...regions) =>
+  select(title, options, value, (chosen) => {
+    setParameter(name, chosen);
+    regions.forEach((each) => each.reload());
+  });
+
+/** `keysNow()` gives the keys that are wrong, or null until they are known. */
+function whereCard(names, keysNow) {
+  const axes = h(".row");
+  const nameOf = (cell) => `${cell.row} · ${cell.column}`;
+  let [cells, showCell] = [[], null];
+  const map = region(async () => {
+    const keys = keysNow();
+    if (!keys) return null;
+    const runbook = parameter("runbook") || (ranked(keys.map((each) => [each.runbook, 1]))[0]?.[0] ?? names[0]);
+    if (!runbook) return empty(t("No runbook is live"), h("a", { href: "/new-runbook" }, t("Write a runbook")));
+    const asked = { runbook: runbook.split("@")[0], rows: parameter("rows"), columns: parameter("columns") };
+    const found = await get("/console/heat-map", asked);
+    const axis = (title, name) => choice(title, name, found.dimensions, found[name], map);
+    refill(
+      axes,
+      found.cells.length > 0 && [
+        h("span.muted", asked.runbook),
+        axis(t("Rows"), "rows"),
+        axis(t("Columns"), "columns"),
+      ],
+    );
+    const own = keys.filter((each) => each.runbook === runbook);
+    cells = found.cells.map((cell) => ({
+      title: nameOf(cell),
+      keys: () => own.filter((each) => cell.keys.includes(each.key)),
+    }));
+    showCell ??= drawer("cell", (title) => {
+      const cell = cells.find((each) => each.title === title);
+      return cell && { title, content: h(".card", keyTable(cell.keys())) };
+    });
+    return heat(found, runbook, (cell) => showCell(nameOf(cell)));
+  });
+  return Object.assign(card(t("Where"), { tools: axes }, map), { reload: map.reload });
 }
 
 export default async function (main) {
   const runbooks = await get("/runbooks");
   const names = runbooks.items.filter((each) => each.version && !each.name.includes("@")).map((each) => each.name);
-  const [causes, queue, schedules, axes] = [h("div"), h("div"), h("div"), h(".row")];
-  const table = keyTable([], () => top.reload());
-  // Until there is an answer, an empty table would read as "all is well".
-  table.hidden = true;
+  const reload = () => top.reload();
+  const none = empty(t("No incident is open"));
+  const incidents = pagedTable(incidentColumns(reload), [], { size: 10, none, name: "incidents", stacked: true });
+  const [undecided, wrong] = [keyTable([], reload, "undecided"), keyTable([], reload, "keys")];
+  const undecidedCard = card(
+    t("Undecided keys"),
+    { note: t("Data is missing for these, and nobody has taken them") },
+    undecided,
+  );
+  const [day, side] = [h(".pad"), h(".stack")];
   const chart = region(trend, 3 * REFRESH_SECONDS);
   let [keys, seen, wasBusy] = [null, "", false];
-
-  const choice = (title, name, options, value, ...regions) =>
-    select(title, options, value, (chosen) => {
-      setParameter(name, chosen);
-      regions.forEach((each) => each.reload());
-    });
-
-  const map = region(async () => {
-    if (!keys) return null;
-    const runbook = parameter("runbook") || (ranked(keys.map((each) => [each.runbook, 1]))[0]?.[0] ?? names[0]);
-    return heat(runbook, keys, ({ dimensions, rows, columns }) =>
-      refill(
-        axes,
-        h("span.muted", runbook),
-        choice(t("Rows"), "rows", dimensions, rows, map),
-        choice(t("Columns"), "columns", dimensions, columns, map),
-      ),
-    );
-  });
+  const where = whereCard(names, () => keys);
 
   const top = region(
     async () => {
       const runbook = parameter("runbook");
-      const [now, all, status] = await Promise.all([wrongKeys(runbook), get("/schedules"), get("/status")]);
-      const own = all.items.filter((each) => !runbook || each.runbook.split("@")[0] === runbook);
-      keys = now.items;
-      table.show(keys, { keepPage: true });
-      table.hidden = false;
-      refill(causes, causeList(keys));
-      refill(queue, reviewQueue(keys));
-      refill(schedules, scheduleList(own));
+      const isOwn = (each) => !runbook || each.runbook.split("@")[0] === runbook;
+      const asked = [
+        get("/console/now", { runbook }),
+        wrongKeys(runbook),
+        get("/console/stale"),
+        get("/schedules"),
+        get("/status"),
+      ];
+      const [now, page, allStale, allSchedules, status] = await Promise.all(asked);
+      const [stale, schedules] = [
+        allStale.filter((each) => isOwn(each) && !each.taken_by),
+        allSchedules.items.filter(isOwn),
+      ];
+      keys = page.items;
+      incidents.show(now.open, { keepPage: true });
+      undecided.show(keys.filter(isUndecided), { keepPage: true });
+      wrong.show(keys, { keepPage: true });
+      undecidedCard.hidden = !keys.some(isUndecided);
+      refill(day, now.day.length ? timeline(now.day) : empty(t("No incident in the last 24 hours")));
+      refill(side, queueCards(now.open, stale, schedules, reload));
+      body.hidden = false;
       // The map costs a query, so it is drawn again only when the keys change.
       const signature = JSON.stringify([runbook, keys.map((each) => each.key).sort()]);
-      if (signature !== seen) {
-        seen = signature;
-        map.reload();
-      }
+      if (signature !== seen) where.reload();
       if (wasBusy) chart.reload();
-      wasBusy = status.scheduler.running + status.scheduler.queued > 0;
-      return [troubles(now, status, own), figures(now, status, own)];
+      [seen, wasBusy] = [signature, status.scheduler.running + status.scheduler.queued > 0];
+      return [troubles(now, page, status, schedules), figures(now.open, keys, stale, status)];
     },
     REFRESH_SECONDS,
     h(".stack"),
@@ -108,29 +146,44 @@ export default async function (main) {
     ["576", t("24 days")],
   ];
   const length = choice(t("Period"), "hours", lengths, parameter("hours") || "48", chart);
-  fill(
-    main,
-    heading(
-      t("Overview"),
-      t("What schedules and alerts last found. This page keeps itself up to date."),
-      choice(t("Runbook"), "runbook", [["", t("All runbooks")], ...names], parameter("runbook"), top, chart),
-      newRunButton(() => parameter("runbook")),
-    ),
-    top,
+  // Until there is an answer, an empty table would read as "all is well".
+  const body = h(
+    ".stack",
+    { hidden: true },
+    card(t("Open incidents"), { note: t("Worst impact first") }, incidents),
+    h(".columns", h(".stack", card(t("The last 24 hours"), { note: zone() }, day), undecidedCard), side),
     h(
       ".columns",
       h(
         ".stack",
-        card(t("Causes over time"), { note: t("Keys in each period's worst run"), tools: length }, chart),
-        card(t("Where"), { tools: axes }, map),
-        card(t("Wrong now"), {}, table),
+        card(
+          t("Causes over time"),
+          { note: `${t("Keys in each period's worst run")} · ${zone()}`, tools: length },
+          chart,
+        ),
+        card(t("Wrong now"), {}, wrong),
       ),
-      h(
-        ".stack",
-        card(t("Causes now"), {}, causes),
-        card(t("Manual review"), { note: t("No rule explains these") }, queue),
-        card(t("Schedules"), {}, schedules),
-      ),
+      where,
     ),
+  );
+  const chooser = choice(
+    t("Runbook"),
+    "runbook",
+    [["", t("All runbooks")], ...names],
+    parameter("runbook"),
+    top,
+    chart,
+  );
+  const about = t("What is broken now. This page keeps itself up to date.");
+  fill(
+    main,
+    heading(
+      t("Overview"),
+      about,
+      chooser,
+      newRunButton(() => parameter("runbook")),
+    ),
+    top,
+    body,
   );
 }

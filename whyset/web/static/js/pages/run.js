@@ -3,11 +3,11 @@ import { flowChart } from "../charts/flow.js";
 import { get, path } from "../lib/api.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { failure, notice } from "../lib/feedback.js";
-import { parameter, subject, t } from "../lib/page.js";
+import { investigationCard, leadsCard } from "../lib/leads.js";
+import { subject, t } from "../lib/page.js";
 import { card } from "../lib/parts.js";
 import { incidentsCard } from "./run/incidents.js";
-import { investigationCard, leadsCard } from "./run/leads.js";
-import { planGraph } from "./run/plan.js";
+import { planGraph, subtaskDrawer } from "./run/plan.js";
 import { figures, header, notices } from "./run/summary.js";
 import { trace } from "./run/trace.js";
 import { verdicts } from "./run/verdicts.js";
@@ -19,14 +19,33 @@ export default async function (main) {
   const steps = [];
   const [top, connection, graph, flow, outcome] = [h(".stack"), h("div"), h("div"), h("div"), h(".stack")];
   const history = trace(steps);
+  let showSubtask;
   fill(main, top, connection, h(".pictures", graph, flow), outcome, history.element);
 
-  const drawTop = () => refill(top, header(run, plan.live_version), notices(run), run.result && [figures(run.result), incidentsCard(run.result)]);
+  const drawTop = () =>
+    refill(
+      top,
+      header(run, plan.live_version),
+      notices(run),
+      run.result && [figures(run.result), incidentsCard(run.result)],
+    );
   function drawSteps() {
     const progress = !run.finished_at && steps.findLast((step) => step.data.total)?.data;
     // A search has a plan for each window.
-    if (run.request.search) refill(graph, progress && card(t("Search"), {}, h(".pad", h("progress", { value: progress.done, max: progress.total }))));
-    else refill(graph, card(t("Plan"), { note: t("Click a subtask for its SQL") }, h(".pad", planGraph(plan, steps, run))));
+    if (run.request.search)
+      refill(
+        graph,
+        progress && card(t("Search"), {}, h(".pad", h("progress", { value: progress.done, max: progress.total }))),
+      );
+    else
+      refill(
+        graph,
+        card(
+          t("Plan"),
+          { note: t("Click a subtask for its SQL") },
+          h(".pad", planGraph(plan, steps, run, showSubtask)),
+        ),
+      );
     history.update();
   }
 
@@ -38,7 +57,6 @@ export default async function (main) {
       const picture = h(".pad", flowChart(plan.flow, table.narrowTo));
       fill(flow, card(t("From keys to causes"), { note: t("Click to filter the verdicts") }, picture));
       fill(outcome, table.element, leadsCard(run.result, table.open), investigationCard(run.result));
-      if (parameter("key")) table.open(parameter("key"));
     } catch (error) {
       fill(outcome, failure(error, drawResult));
     }
@@ -74,6 +92,7 @@ export default async function (main) {
 
   const hasEnded = Boolean(run.finished_at);
   if (hasEnded) steps.push(...(await get(path`/runs/${run.id}/steps`)).items);
+  showSubtask = subtaskDrawer(plan, steps, () => run);
   drawTop();
   drawSteps();
   if (hasEnded) await drawResult();

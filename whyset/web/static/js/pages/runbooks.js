@@ -3,6 +3,7 @@ import { fill, h } from "../lib/dom.js";
 import { empty, notice, region } from "../lib/feedback.js";
 import { ago, short } from "../lib/format.js";
 import { badge } from "../lib/labels.js";
+import { told } from "../lib/messages.js";
 import { may, t } from "../lib/page.js";
 import { heading, runbookLink } from "../lib/parts.js";
 import { table } from "../lib/table.js";
@@ -33,7 +34,7 @@ export default function (main) {
       const { items, broken } = await get("/runbooks");
       const none = empty(t("No runbooks yet"), t("Write one here, or put its file in the WHYSET_RUNBOOKS folder."));
       return [
-        broken.map(({ file, error }) => notice("bad", t("{file} can't go live", { file }), h("p.text", error))),
+        broken.map(({ file, error }) => notice("bad", t("{file} can't go live", { file }), h("p.text", told(error)))),
         h(".card", items.length ? table(COLUMNS, items) : none),
       ];
     },

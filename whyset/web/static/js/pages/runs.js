@@ -44,7 +44,12 @@ export default async function (main) {
       parameter("schedule_id") && h("a.button", { href: "/runs" }, t("One schedule only"), " ✕"),
       filter(t("Runbook"), "runbook", t("All runbooks"), names),
       filter(t("Status"), "status", t("Any status"), choices("diagnosed", "normal", "partial", "failed")),
-      filter(t("Started by"), "trigger", t("Any trigger"), choices("schedule", "alert", "api", "question", "mcp", "python", "cli")),
+      filter(
+        t("Started by"),
+        "trigger",
+        t("Any trigger"),
+        choices("schedule", "alert", "api", "question", "mcp", "python", "cli"),
+      ),
       newRunButton(() => parameter("runbook")),
     ),
     h(".card", list),

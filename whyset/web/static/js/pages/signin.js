@@ -31,9 +31,13 @@ export default async function (main) {
   };
   form.querySelector("button").disabled = false;
   // A sign-in link carries its secret after the #, which no server or proxy sees.
-  const invitation = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (invitation) {
+  async function followLink() {
+    const invitation = new URLSearchParams(location.hash.slice(1)).get("token");
+    if (!invitation) return;
     history.replaceState(null, "", location.pathname + location.search);
     await signIn(invitation);
   }
+  // Pasted into a tab that shows this page, it loads nothing.
+  addEventListener("hashchange", followLink);
+  await followLink();
 }

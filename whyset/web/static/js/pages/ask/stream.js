@@ -1,5 +1,6 @@
 // The client's side of AG-UI. EventSource can't post, so the stream is read here.
 import { send } from "../../lib/api.js";
+import { told } from "../../lib/messages.js";
 import { t } from "../../lib/page.js";
 
 // crypto.randomUUID is missing on plain HTTP.
@@ -17,7 +18,7 @@ export async function runAgent(input, onEvent) {
     rest = lines.pop();
     for (const line of lines.filter((each) => each.startsWith("data:"))) {
       const event = JSON.parse(line.slice("data:".length));
-      if (event.type === "RUN_ERROR") throw new Error(event.message);
+      if (event.type === "RUN_ERROR") throw new Error(told(event.message));
       onEvent(event);
       if (event.type === "RUN_FINISHED") return;
     }

@@ -1,55 +1,75 @@
-// How the text is understood: its problems, and each line of the rules beside what it compiled to.
-import { get, path, post } from "../../lib/api.js";
+// How the text is understood: its problems, and each sentence beside its reading.
+import { field, openForm } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
-import { empty, notice } from "../../lib/feedback.js";
+import { notice } from "../../lib/feedback.js";
 import { badge } from "../../lib/labels.js";
+import { told } from "../../lib/messages.js";
 import { t } from "../../lib/page.js";
 import { button, disclosure } from "../../lib/parts.js";
-
-/** For a variant the lines are its prompt's, and the tags are not in the text. */
-export const planBody = ({ runbook, text }) =>
-  runbook?.includes("@") ? { runbook: runbook.split("@")[0], rules: text } : { runbook, text };
 
 export const problemList = (problems, source) =>
   problems.slice(0, 100).map(({ severity, line, file, message, fix }) => {
     const place = t("Line {line}", { line });
     const title = file || !source ? `${file ?? ""} ${place}` : button(place, () => source.goTo(line), "link");
-    return notice(severity === "error" ? "bad" : "warn", null, title, " ", message, " ", h("span.muted", fix));
+    return notice(
+      severity === "error" ? "bad" : "warn",
+      null,
+      title,
+      " ",
+      told(message),
+      " ",
+      h("span.muted", told(fix)),
+    );
   });
 
-export const sideBySide = (lines, source) =>
-  h(
-    ".list",
-    h(".beside.muted.small", h("span"), h("span", t("As written")), h("span", t("As it will run"))),
-    lines.map(({ line, written, by_model: byModel, rules, readback, notes }) =>
+function editButton(title, text, hint, onEdited) {
+  const box = h("textarea.mono", { rows: 4, spellcheck: "false" }, text);
+  const open = () => openForm(title, field(title, "text", box, hint), t("Apply"), (values) => onEdited(values.text));
+  return h("button.link.small", { type: "button", "aria-label": title, onclick: open }, t("Edit"));
+}
+
+/** `edits` has `reword(line, text)`, and `correct(index among the sentences of prose, notation)`. */
+export function sideBySide(lines, source, edits) {
+  const prose = lines.filter((each) => each.by_model);
+  function row(each) {
+    const { line, written, by_model: byModel, rules, readback, notes, notation } = each;
+    const hint = t("In notation, one rule a line. No model is asked.");
+    return h(
+      ".beside",
+      source ? button(String(line), () => source.goTo(line), "link mono") : h("span.mono.muted", line),
       h(
-        ".beside",
-        source ? button(String(line), () => source.goTo(line), "link mono") : h("span.mono.muted", line),
-        h("div", written, byModel && h("p", badge("draft", t("Read by a model")))),
+        "div",
+        h("p.text", written),
         h(
-          ".stack.tight",
-          rules.map((rule, index) => h("div", h("code", rule), h("p.muted.small", readback[index]))),
-          notes.map((note) => notice("warn", null, note)),
+          ".row",
+          byModel && badge("draft", t("Prose")),
+          edits && editButton(t("Edit the sentence"), written, "", (text) => edits.reword(each, text)),
         ),
       ),
-    ),
+      h(
+        ".stack.tight",
+        rules.map((rule, index) => h("div", h("code", rule), h("p.muted.small", readback[index]))),
+        notes.map((note) => notice("warn", null, told(note))),
+        edits &&
+          byModel &&
+          h(
+            "div",
+            editButton(t("Edit the reading"), notation, hint, (text) => edits.correct(prose.indexOf(each), text)),
+          ),
+      ),
+    );
+  }
+  return h(
+    ".list",
+    h(".beside.muted.small", h("span"), h("span", t("As written")), h("span", t("As it will run"))),
+    lines.map(row),
   );
+}
 
-export async function readingOf(asked, source, onTranslated) {
-  if (!asked.text.trim()) {
-    return { problems: [], content: empty(t("Nothing to read yet"), t("Paste or write rules, and they appear here.")) };
-  }
-  const { plan, lines, needs_model: needsModel } = await post("/console/reading", asked);
-  const verdict = h("div");
-  async function translate() {
-    const translated = await post("/plan", planBody(asked));
-    if (translated.ok) return onTranslated();
-    source.mark(translated.problems);
-    verdict.replaceChildren(h(".stack.tight", problemList(translated.problems, source)));
-  }
+export function readingView({ plan, lines, needs_model: needsModel }, source, edits) {
   const counts = { tags: plan.tags.length, causes: plan.causes.length };
-  verdict.append(h(".stack.tight", problemList(plan.problems, source)));
-  const content = [
+  const unenforced = plan.not_enforced.map(({ line, text }) => h("p.text", `${line}: ${text}`));
+  return [
     h(
       ".pad.stack.tight",
       h(
@@ -57,22 +77,11 @@ export async function readingOf(asked, source, onTranslated) {
         plan.ok ? badge("ok", t("Compiles")) : badge("failed", t("Doesn't compile")),
         plan.ok && h("span.muted", t("Tags {tags} · causes {causes}", counts)),
         plan.draft && badge("draft"),
-        needsModel && button(t("Have the model translate the prose"), translate),
+        needsModel && edits && button(t("Have the model translate the prose"), edits.translate, "primary"),
       ),
-      verdict,
-      plan.not_enforced.length > 0 &&
-        disclosure(
-          t("Text that is not enforced"),
-          plan.not_enforced.map(({ line, text }) => h("p.text", `${line}: ${text}`)),
-        ),
+      problemList(plan.problems, source),
+      unenforced.length > 0 && disclosure(t("Text that is not enforced"), unenforced),
     ),
-    lines.length > 0 && sideBySide(lines, source),
+    lines.length > 0 && sideBySide(lines, source, edits),
   ];
-  return { problems: plan.problems, content };
-}
-
-/** For those who may only read. */
-export async function compiledRules(version, source) {
-  if (!version) return empty(t("No version is live"));
-  return sideBySide((await get(path`/versions/${version}`)).review.lines, source);
 }

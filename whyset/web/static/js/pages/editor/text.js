@@ -44,6 +44,16 @@ export async function fetchSaved() {
   }
 }
 
+/** The text with another wording for a sentence that begins on this line. Prose may have been wrapped. */
+export function reworded(text, { line, written }, wording) {
+  const start = text.split("\n", line - 1).reduce((length, each) => length + each.length + 1, 0);
+  const words = written.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const sentence = new RegExp(words.join("\\s*"));
+  if (!sentence.test(text.slice(start)))
+    throw new Error(t("That sentence isn't written like this. Edit it in the text."));
+  return text.slice(0, start) + text.slice(start).replace(sentence, () => wording);
+}
+
 const place = `whyset.unsaved/${visitor.name}/${subject}`;
 // Each tab has an entry of its own, so that none can erase another's.
 const own = `${place}#${Math.random().toString(36).slice(2)}`;
@@ -59,7 +69,8 @@ export const unsaved = {
         .sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
       const found = entries.find(({ name }) => name === sessionStorage.getItem(place)) ?? entries[0];
       if (!found) return null;
-      if (unsaved.write({ text: found.text, base: found.base })) localStorage.removeItem(found.name);
+      const { name, at, ...edit } = found;
+      if (unsaved.write(edit)) localStorage.removeItem(name);
       return current;
     } catch {
       return null;
@@ -80,4 +91,7 @@ export const unsaved = {
   },
 };
 
-window.addEventListener("storage", ({ key, newValue }) => key === own && !newValue && current && unsaved.write(current));
+window.addEventListener(
+  "storage",
+  ({ key, newValue }) => key === own && !newValue && current && unsaved.write(current),
+);

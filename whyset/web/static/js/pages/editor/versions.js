@@ -1,15 +1,17 @@
-// A runbook's versions: compare, review, approve, reject and roll back.
+// A runbook's versions: compare, review, approve, reject, roll back and retire.
+import { actNotice, actTable } from "../../lib/acts.js";
 import { get, path, post } from "../../lib/api.js";
-import { checkbox, field, openDialog, openForm } from "../../lib/dialog.js";
+import { backtestReport } from "../../lib/backtest.js";
+import { checkbox, field, openForm } from "../../lib/dialog.js";
 import { fill, h } from "../../lib/dom.js";
+import { drawer } from "../../lib/drawer.js";
 import { empty, region } from "../../lib/feedback.js";
-import { dayAndClock, short, time } from "../../lib/format.js";
+import { short, time, zoned } from "../../lib/format.js";
 import { badge } from "../../lib/labels.js";
-import { may, setParameter, subject, t } from "../../lib/page.js";
+import { language, may, subject, t } from "../../lib/page.js";
 import { button, chips, disclosure, select } from "../../lib/parts.js";
 import { pagedTable } from "../../lib/table.js";
 import { problemList, sideBySide } from "./reading.js";
-import { backtestReport } from "./trials.js";
 
 const diffView = (diff) =>
   diff
@@ -33,15 +35,22 @@ function decide(verb, text, address, body, then) {
   });
 }
 
-export function openReview(version, onChange) {
+/** Returns `show(version)`. With `onEdit(text, reading)`, a version can be taken up in the editor. */
+export function reviewDrawer(onChange, onEdit) {
+  const show = drawer("version", (version) => reviewOf(version, show, onChange, onEdit));
+  return show;
+}
+
+function reviewOf(version, show, onChange, onEdit) {
   const section = (title, ...body) => h("section.stack.tight", h("h3", title), body);
   const decided = async () => {
     await onChange();
-    dialog.close();
+    show.close();
   };
   const content = region(
     async () => {
-      const { text, review } = await get(path`/versions/${version}`);
+      const { text, review } = await get(path`/versions/${version}`, { language });
+      const acts = await get("/audit", { runbook: review.runbook, limit: 200 });
       const approve = () => {
         const force = checkbox(t("Force it, even over later edits of the runbook"), "force");
         const text = [h("p", t("Schedules and alerts will run this version.")), force];
@@ -49,6 +58,18 @@ export function openReview(version, onChange) {
       };
       const reject = () =>
         decide(t("Reject"), t("This draft won't be used again."), path`/versions/${version}/reject`, {}, decided);
+      const isProse = review.lines.some((line) => line.by_model);
+      const takeUp = () => {
+        show.close();
+        onEdit(text, isProse ? version : undefined);
+      };
+      const revise = () => {
+        const remark = field(t("What did the model misread?"), "say", h("textarea", { rows: 3, required: true }));
+        openForm(t("Have it read again"), remark, t("Send"), async (values) => {
+          show((await post(path`/versions/${version}/revise`, values)).version);
+          await onChange();
+        });
+      };
       const examples = [
         { title: t("In these tags"), cell: (each) => chips(Object.keys(each.facts)) },
         review.examples.some((each) => each.live_causes) && {
@@ -62,8 +83,14 @@ export function openReview(version, onChange) {
         h(
           ".head",
           h(".row", badge(review.state), h("span.muted", review.runbook)),
-          canDecide && h(".row", button(t("Reject"), reject), button(t("Approve"), approve, "primary")),
+          h(
+            ".row",
+            onEdit && text && review.runbook === subject && button(t("Edit this text"), takeUp, "quiet"),
+            canDecide && isProse && button(t("Have it read again"), revise, "quiet"),
+            canDecide && [button(t("Reject"), reject), button(t("Approve"), approve, "primary")],
+          ),
         ),
+        acts.items.filter((act) => act.version === review.version && act.note).map(actNotice),
         problemList(review.warnings),
         review.diff && section(t("Against the live version"), diffView(review.diff)),
         review.sql.map(({ tag, model, sql }) =>
@@ -78,12 +105,11 @@ export function openReview(version, onChange) {
     0,
     h(".stack"),
   );
-  const title = `${t("Version")} ${short(version)}`;
-  const dialog = openDialog(title, content, { drawer: true, onclose: () => setParameter("version", "") });
+  return { title: `${t("Version")} ${short(version)}`, content };
 }
 
 function comparer(items) {
-  const options = items.map((each) => [each.version, `${short(each.version)} · ${dayAndClock(each.created_at)}`]);
+  const options = items.map((each) => [each.version, `${short(each.version)} · ${zoned(each.created_at)}`]);
   const outcome = h("div");
   const compare = () => fill(outcome, comparison(old.value, other.value));
   const [old, other] = [
@@ -94,7 +120,11 @@ function comparer(items) {
   return h(".pad.stack.tight", h("h3", t("Compare")), h(".row", old, "→", other), outcome);
 }
 
-export function versionsPanel(saved, onChange) {
+export function versionsPanel(saved, onChange, review) {
+  function retire() {
+    const text = t("Its schedules and alerts stop. Its versions and runs are kept, and a roll-back brings it back.");
+    decide(t("Retire"), text, path`/runbooks/${subject}/retire`, {}, onChange);
+  }
   function rollBack(to) {
     const body = { to, expected_version: saved().version };
     const text = t("Version {version} goes live again.", { version: short(to) });
@@ -103,7 +133,7 @@ export function versionsPanel(saved, onChange) {
   const columns = [
     {
       title: t("Version"),
-      cell: ({ version }) => button(short(version), () => openReview(version, onChange), "link mono"),
+      cell: ({ version }) => button(short(version), () => review(version), "link mono"),
     },
     { title: t("Status"), cell: (each) => badge(each.state) },
     { title: t("Author"), class: "text", cell: (each) => each.author },
@@ -118,6 +148,11 @@ export function versionsPanel(saved, onChange) {
   return region(async () => {
     if (!subject || !saved().name) return empty(t("No versions yet"), t("Saving makes the first."));
     const { items } = await get(path`/runbooks/${subject}/versions`);
-    return [pagedTable(columns, items, { size: 10 }), items.length > 1 && comparer(items)];
+    return [
+      pagedTable(columns, items, { size: 10 }),
+      items.length > 1 && comparer(items),
+      h(".pad.head", h("h3", t("History")), saved().version && may("operator") && button(t("Retire"), retire)),
+      actTable(() => ({ runbook: subject, limit: 20 })),
+    ];
   });
 }

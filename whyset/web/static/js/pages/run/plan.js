@@ -1,13 +1,30 @@
 // The plan as a graph: waves of subtasks, side by side within a wave, in the order that the planner released them.
-import { openDialog } from "../../lib/dialog.js";
 import { h } from "../../lib/dom.js";
+import { drawer } from "../../lib/drawer.js";
 import { notice } from "../../lib/feedback.js";
 import { number } from "../../lib/format.js";
-import { badge, label, tone } from "../../lib/labels.js";
+import { label, tone } from "../../lib/labels.js";
+import { told } from "../../lib/messages.js";
 import { t } from "../../lib/page.js";
 import { stepTable } from "./trace.js";
 
-export function planGraph(plan, steps, run) {
+const CHECK = "grouping";
+const entryOf = (object, name) => (Object.hasOwn(object ?? {}, name) ? object[name] : undefined);
+
+export const subtaskDrawer = (plan, steps, runNow) =>
+  drawer("subtask", (name) => {
+    const summary = entryOf(runNow().result?.tags, name);
+    const content = [
+      h("p.muted.text", entryOf(plan.tags, name)),
+      summary?.state === "unknown" && notice("warn", null, told(summary.reason)),
+      summary?.provisional && notice("draft", null, t("A model wrote this SQL, and nobody has approved it.")),
+      summary?.sql && h("pre", summary.sql),
+      stepTable(steps.filter((step) => step.subtask === name)),
+    ];
+    return { title: name === CHECK ? t("Check") : name, content };
+  });
+
+export function planGraph(plan, steps, run, onPick) {
   const [descriptions, summaries] = [plan.tags, run.result?.tags ?? {}].map((each) => new Map(Object.entries(each)));
   const released = new Set();
   const waves = steps
@@ -24,21 +41,13 @@ export function planGraph(plan, steps, run) {
 
   function subtask(name, state = stateOf(name), title = name) {
     const summary = summaries.get(name);
-    const details = () => [
-      h(".row", badge(state), h("span.muted.text", descriptions.get(name))),
-      summary?.state === "unknown" && notice("warn", null, summary.reason),
-      summary?.provisional && notice("draft", null, t("A model wrote this SQL, and nobody has approved it.")),
-      summary?.sql && h("pre", summary.sql),
-      stepTable(steps.filter((step) => step.subtask === name)),
-    ];
     const remark = state === "done" ? summary?.keys != null && number(summary.keys) : label(state);
-    const onclick = () => openDialog(title, details(), { drawer: true });
-    const attributes = { class: tone(state), "data-state": state, title: label(state), onclick };
+    const attributes = { class: tone(state), "data-state": state, title: label(state), onclick: () => onPick(name) };
     return h("li", h("button.subtask", attributes, h("i.dot"), title, h("span.muted", remark)));
   }
 
   const column = (title, items) => h("ul.wave", { "aria-label": title }, h("span.wave-name", title), items);
-  const check = run.result ? (run.result.check.ok ? "done" : "failed") : stateOf("grouping");
+  const check = run.result ? (run.result.check.ok ? "done" : "failed") : stateOf(CHECK);
   const states = ["done", "running", "unknown", "skipped"];
   return [
     h(
@@ -54,7 +63,7 @@ export function planGraph(plan, steps, run) {
           t("Held back"),
           held.map((name) => subtask(name)),
         ),
-      column("", subtask("grouping", check, t("Check"))),
+      column("", subtask(CHECK, check, t("Check"))),
     ),
     h(
       ".legend",

@@ -4,6 +4,7 @@ import { h } from "../../lib/dom.js";
 import { notice } from "../../lib/feedback.js";
 import { duration, number, period, runbookOf, short, some, time, zoned } from "../../lib/format.js";
 import { label, runBadge } from "../../lib/labels.js";
+import { told } from "../../lib/messages.js";
 import { may, t } from "../../lib/page.js";
 import { button, filterTexts, stat, stats } from "../../lib/parts.js";
 
@@ -72,16 +73,16 @@ export function notices(run) {
 function resultNotices(run, result) {
   const unknown = Object.entries(result.tags).filter(([, tag]) => tag.state === "unknown");
   const tone = { failed: "bad", partial: "warn", normal: "good" }[result.status] ?? "plain";
-  const message = result.message || (result.status === "normal" && t("Nothing is alerting in this window."));
+  const message = told(result.message) || (result.status === "normal" && t("Nothing is alerting in this window."));
   return [
     message && notice(tone, label(result.status), h("p.text", message)),
     result.check.problems.length > 0 &&
-      notice("bad", t("The checker disagrees"), bullets(result.check.problems.map((each) => each.message))),
+      notice("bad", t("The checker disagrees"), bullets(result.check.problems.map((each) => told(each.message)))),
     unknown.length > 0 &&
       notice(
         "warn",
         t("Unknown tags: causes that hinge on them are only possible, and others may be missing"),
-        bullets(unknown.map(([name, tag]) => [h("b", name), " ", tag.reason])),
+        bullets(unknown.map(([name, tag]) => [h("b", name), " ", told(tag.reason)])),
       ),
     result.draft &&
       notice(
@@ -95,9 +96,9 @@ function resultNotices(run, result) {
       notice(
         "warn",
         t("No data, so not known to be normal"),
-        bullets(Object.entries(result.no_data).map(([key, gap]) => [h("b", key), " ", gap])),
+        bullets(Object.entries(result.no_data).map(([key, gap]) => [h("b", key), " ", told(gap)])),
       ),
-    result.warnings.length > 0 && notice("warn", t("Warnings"), bullets(result.warnings)),
+    result.warnings.length > 0 && notice("warn", t("Warnings"), bullets(result.warnings.map((each) => told(each)))),
     result.summary && notice("draft", t("Summary, written by a model"), h("p.text", result.summary)),
   ];
 }

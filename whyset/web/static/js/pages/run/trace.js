@@ -3,6 +3,7 @@ import { h } from "../../lib/dom.js";
 import { empty } from "../../lib/feedback.js";
 import { duration, number } from "../../lib/format.js";
 import { label } from "../../lib/labels.js";
+import { told } from "../../lib/messages.js";
 import { t } from "../../lib/page.js";
 import { card, disclosure } from "../../lib/parts.js";
 import { pagedTable, table } from "../../lib/table.js";
@@ -14,7 +15,7 @@ const WHO = { title: t("Step"), class: "nowrap muted", cell: (step) => `${label(
 const WHAT = {
   title: t("What happened"),
   class: "prose",
-  cell: ({ text, data }) => (data.sql ? disclosure(text, h("pre", data.sql)) : h("span.text", text)),
+  cell: ({ text, data }) => (data.sql ? disclosure(told(text), h("pre", data.sql)) : h("span.text", told(text))),
 };
 const TIME = {
   title: t("Took"),
@@ -38,7 +39,12 @@ export function trace(steps) {
   const columns = [
     { title: "#", class: "muted", cell: (step) => step.number, order: (step) => step.number },
     WHO,
-    { title: t("Subtask"), class: "nowrap", cell: (step) => step.subtask, order: (step) => step.subtask },
+    {
+      title: t("Subtask"),
+      class: "nowrap",
+      cell: (step) => (step.subtask === "grouping" ? t("Check") : step.subtask),
+      order: (step) => step.subtask,
+    },
     WHAT,
     { title: t("Timeline"), class: "wide", cell: span },
     TIME,

@@ -1,14 +1,15 @@
 // A run's verdicts, to search, filter and sort.
 import { nameOf } from "../../charts/flow.js";
 import { h } from "../../lib/dom.js";
+import { drawer } from "../../lib/drawer.js";
 import { empty } from "../../lib/feedback.js";
 import { number } from "../../lib/format.js";
 import { correctionText } from "../../lib/incidents.js";
 import { badge } from "../../lib/labels.js";
-import { t } from "../../lib/page.js";
+import { parameter, setParameter, t } from "../../lib/page.js";
 import { card, causeChips, select } from "../../lib/parts.js";
 import { pagedTable } from "../../lib/table.js";
-import { openKey } from "./key.js";
+import { keyView } from "./key.js";
 
 const impactOf = (row) => row.impact ?? -Number.MAX_VALUE;
 
@@ -45,12 +46,12 @@ export function verdicts(run, plan, judgements) {
   rows.sort((a, b) => impactOf(b) - impactOf(a));
   const groups = groupsOf(result, rows);
 
-  function open(key) {
-    openKey(run, plan, key, judged.get(key), (judgement) => {
+  const open = drawer("key", (key) =>
+    keyView(run, plan, key, judged.get(key), (judgement) => {
       judged.set(key, judgement);
       apply({ keepPage: true });
-    });
-  }
+    }),
+  );
 
   const evidence = (row) =>
     [...new Set(row.evidence.flatMap((each) => Object.values(each.rows)))].filter(
@@ -63,7 +64,11 @@ export function verdicts(run, plan, judgements) {
       cell: ({ key }) => h("button.link.mono", { onclick: () => open(key) }, key),
       order: (row) => row.key,
     },
-    { title: t("Causes"), cell: (row) => [causeChips(row), row.correction && h("p.small.text", "→ ", correctionText(row.correction))], order: (row) => row.causes.join() },
+    {
+      title: t("Causes"),
+      cell: (row) => [causeChips(row), row.correction && h("p.small.text", "→ ", correctionText(row.correction))],
+      order: (row) => row.causes.join(),
+    },
     rows.some((row) => row.impact != null) && {
       title: result.impact_unit || t("Impact"),
       class: "number",
@@ -84,15 +89,23 @@ export function verdicts(run, plan, judgements) {
     },
   ];
   const list = pagedTable(columns, rows, {
+    name: "verdicts",
     none: empty(t("No verdict matches"), t("Change the search or the filter.")),
   });
-  const search = h("input", { type: "search", placeholder: t("Search"), "aria-label": t("Search") });
+  const search = h("input", {
+    type: "search",
+    placeholder: t("Search"),
+    "aria-label": t("Search"),
+    value: parameter("search"),
+  });
   const options = [...groups].map(([id, { name, keys }]) => [id, `${name} (${number(keys.size)})`]);
-  const filter = select(t("Filter"), options, "main", () => apply());
+  const filter = select(t("Filter"), options, parameter("group") || "main", () => apply());
   search.oninput = () => apply();
 
   function apply(how) {
     const [wanted, { keys }] = [search.value.trim().toLowerCase(), groups.get(filter.value)];
+    setParameter("search", search.value);
+    setParameter("group", filter.value === "main" ? "" : filter.value);
     list.show(
       rows.filter((row) => keys.has(row.key) && row.words.includes(wanted)),
       how,
@@ -106,5 +119,6 @@ export function verdicts(run, plan, judgements) {
   }
 
   const element = card(t("Verdicts"), { note: t("Click a key for why"), tools: [search, filter] }, list);
+  apply({ keepPage: true });
   return { element, open, narrowTo };
 }

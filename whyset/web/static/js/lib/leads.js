@@ -1,22 +1,20 @@
 // Leads are statistics, not verdicts. They stand apart, and always say so.
-import { h } from "../../lib/dom.js";
-import { notice } from "../../lib/feedback.js";
-import { number, percent, zoned } from "../../lib/format.js";
-import { t } from "../../lib/page.js";
-import { card, disclosure } from "../../lib/parts.js";
-import { table } from "../../lib/table.js";
+import { openAdoption } from "./adoption.js";
+import { h } from "./dom.js";
+import { notice } from "./feedback.js";
+import { number, percent, zoned } from "./format.js";
+import { pairs } from "./incidents.js";
+import { told } from "./messages.js";
+import { may, t } from "./page.js";
+import { button, card, disclosure } from "./parts.js";
+import { table } from "./table.js";
 
 const KEYS_SHOWN = 12;
 const SILENCE = "(no rows)";
-const caution = () => t("Statistical hints, which no rule or checker confirms");
-const whereText = ({ where }) =>
-  Object.entries(where)
-    .map((pair) => pair.join(" = "))
-    .join(", ") || t("All");
-
+export const caution = () => t("Statistical hints, which no rule or checker confirms");
 function title(lead) {
   if (lead.kind === "origin") return lead.runner_up ? t("or began at {key}", lead) : t("began at {key}", lead);
-  if (lead.kind !== "signal") return whereText(lead);
+  if (lead.kind !== "signal") return pairs(lead.where) || t("All");
   if (lead.signal === SILENCE) return t("stopped reporting");
   return lead.actual > lead.expected ? t("{signal} rose", lead) : t("{signal} fell", lead);
 }
@@ -46,7 +44,10 @@ function grounds(lead) {
   return t("{metric} {actual}, expected {expected}; {share} of the unexplained change", values);
 }
 
-export function leadsCard({ leads, verdicts, key: keyName }, open) {
+export const leadBox = (lead, tool) =>
+  h(".rule", h(".head", h("b", title(lead)), tool), h("span.muted", grounds(lead)));
+
+export function leadsCard({ run, leads, verdicts, key: keyName }, open) {
   const keyButton = (key) =>
     Object.hasOwn(verdicts, key) ? h("button.link.mono", { onclick: () => open(key) }, key) : h("span.mono", key);
   const keys = ({ keys: all }) =>
@@ -55,14 +56,24 @@ export function leadsCard({ leads, verdicts, key: keyName }, open) {
     { title: t("Lead"), class: "key", cell: (lead) => h("b", title(lead)) },
     { title: t("Grounds"), class: "prose muted", cell: grounds },
     { title: keyName, class: "prose", cell: keys },
+    may("operator") && {
+      title: "",
+      cell: (lead) => button(t("Adopt"), () => openAdoption(run, { lead: leads.indexOf(lead) + 1 }), "quiet"),
+    },
   ];
   return leads.length > 0 && card(t("Leads"), { note: caution() }, table(columns, leads));
 }
 
 export function leadsOfKey({ leads }, key) {
   const own = leads.filter((lead) => lead.keys.includes(key) && !lead.runner_up);
-  const box = (lead) => h(".rule", h("b", title(lead)), h("span.muted", grounds(lead)));
-  return own.length > 0 && h("section.stack.tight", h("h3", `${t("Leads")} · ${caution()}`), own.map(box));
+  return (
+    own.length > 0 &&
+    h(
+      "section.stack.tight",
+      h("h3", `${t("Leads")} · ${caution()}`),
+      own.map((lead) => leadBox(lead)),
+    )
+  );
 }
 
 export function investigationCard({ investigation }) {
@@ -77,16 +88,19 @@ export function investigationCard({ investigation }) {
     h(
       ".rule",
       h("b", `${outcomes[each.outcome]}: ${each.text}`),
-      h("span.muted", each.finding),
+      h("span.muted", each.outcome === "open" ? told(each.finding) : each.finding),
       disclosure("SQL", h("pre", each.sql), each.rows.length > 0 && rows(each)),
     );
-  const ordered = Object.keys(outcomes).flatMap((name) => investigation.hypotheses.filter((each) => each.outcome === name));
+  const ordered = Object.keys(outcomes).flatMap((name) =>
+    investigation.hypotheses.filter((each) => each.outcome === name),
+  );
   return card(
     t("Investigation, by a model (not verdicts)"),
     { note: t("Code has found each number in the rows cited. What they mean is the model's view.") },
     h(
       ".pad.stack.tight",
-      investigation.stopped && notice("warn", null, t("It stopped early: {why}.", { why: investigation.stopped })),
+      investigation.stopped &&
+        notice("warn", null, t("It stopped early: {why}.", { why: told(investigation.stopped) })),
       ordered.length > 0 ? ordered.map(box) : h("p.muted", t("The model had no hypothesis to test.")),
     ),
   );

@@ -1,4 +1,4 @@
-"""Tries each configured part for real, for `whyset doctor`."""
+"""Tries each configured part for real, for `whyset doctor` and the console."""
 
 import asyncio
 from collections.abc import Callable, Collection
@@ -9,8 +9,8 @@ import redis
 from sqlalchemy.exc import SQLAlchemyError
 
 from whyset.bootstrap import Services
-from whyset.cli.logs import Redactor
 from whyset.common.errors import InputError, WhysetError, did_you_mean, some
+from whyset.common.redaction import Redactor
 from whyset.common.settings import (
     AssistantSettings,
     LogSettings,
@@ -60,15 +60,20 @@ def check_parts(only: Collection[str] = ()) -> list[Finding]:
             raise InputError(f"--only: there is no part “{part}”. {did_you_mean(part, checks)}")
     findings: dict[str, Finding] = {}
     with services:
-        for part, (check, fix) in checks.items():
+        for part in checks:
             if only and part not in only:
                 continue
             if part in _NEED_DATABASE and "database" in findings and findings["database"].state == "failed":
                 findings[part] = Finding(part, "skipped", "This needs the state database.", "")
             else:
-                state, message, advice = _try(check, services, fix)
-                findings[part] = Finding(part, state, Redactor().clean(message), advice)
+                findings[part] = check_part(services, part)
     return list(findings.values())
+
+
+def check_part(services: Services, part: str) -> Finding:
+    check, fix = _checks(services.settings)[part]
+    state, message, advice = _try(check, services, fix)
+    return Finding(part, state, Redactor().clean(message), advice)
 
 
 def _checks(settings: Settings) -> dict[str, tuple[Check, str]]:
@@ -158,7 +163,7 @@ def _sources(services: Services) -> Outcome:
                     await find_tool(client, name, tool)
 
     asyncio.run(require_tools())
-    return "ok", " ".join(f"{name} has {some(server.tools)}." for name, server in servers.items()), ""
+    return "ok", " ".join(f"{name} offers these tools: {some(server.tools)}." for name, server in servers.items()), ""
 
 
 def _runbooks(services: Services) -> Outcome:
