@@ -5,18 +5,23 @@ import threading
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import anyio
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp import Client
 
+from tests.incidents.test_curves import summary_of
 from tests.support.prometheus import STALE, PrometheusProcess
 from tests.support.telemetry import END, START, TAGS, causes_of, run
 from whyset.executor import agent
+from whyset.incidents.curves import charts_of
 from whyset.mcp_servers.prometheus.promql import narrowed
 from whyset.mcp_servers.prometheus.server import PrometheusServer
 from whyset.mcp_servers.prometheus.settings import PrometheusSettings
+from whyset.runbooks.compiler import compile_runbook
 from whyset.runbooks.model import RunbookError
+from whyset.runbooks.reader import parse_runbook
 
 EIGHT = datetime.fromisoformat(START).timestamp()
 POPS = ["fj-1", "fj-2", "gd-1", "gd-2", "bj-1", 'a.b"\\中']
@@ -357,3 +362,14 @@ async def test_other_agents_can_use_the_tools(prometheus):
         assert gaps == [{"kind": "absent", "selector": "pushed", "key": ["fj-2"], "target": ""}]
         failure = await client.call_tool("prometheus_query", {"query": "cpu >"})
         assert failure.structured_content["error"]["kind"] == "query"
+
+
+def test_an_incidents_curve_comes_from_the_promql_without_its_threshold(services):
+    text = runbook(promql("cpu > $limit"), front="params: {limit: 90}", main=promql("max by (pop) (loss) > 5"))
+    incident = summary_of("Yes", ["fj-1"], START, END)
+    found = anyio.run(charts_of, incident, compile_runbook(parse_runbook(text)), services.source)
+    assert [(each.title, each.threshold, each.has_moved) for each in found.charts] == [
+        ("max by (pop) (loss)", 5, True),
+        ("cpu", 90, False),
+    ]
+    assert ({*found.charts[0].lines["fj-1"]} - {None}, {*found.charts[0].usual}) == ({1, 8}, {1})

@@ -17,9 +17,7 @@ ELSEWHERE = re.compile(
     r"|notifications/message|runbooks/(examples|given)|store/migrations|llm/(tools|loop|masking)"
     r"|__init__|rules/printer|executor/shared_scans|scheduler/(celery_app|worker))"
 )
-NOT_FOR_PEOPLE = re.compile(
-    r"^(logger|logging|re)\.|^(Field|Query|Path|Header|HTTPBearer|AssertionError|_words)$|\.(startswith|removeprefix)$"
-)
+NOT_FOR_PEOPLE = re.compile(r"^(logger|logging|re)\.|^(AssertionError|_words)$|\.(startswith|removeprefix)$")
 VALUE = "\ue000"
 # A value before a capital, or right after a full stop, is a sentence of its own.
 BETWEEN_SENTENCES = re.compile(rf"(?<=[.?])\s+|\n|(?<=^{VALUE}) (?=[A-Z][a-z])|(?<=[a-z`{VALUE}]\.)(?={VALUE}$)")
@@ -64,6 +62,8 @@ def messages_in(text):
     while pending:
         match node := pending.pop():
             case ast.Expr(value=ast.Constant()) | ast.Compare() | ast.Subscript(value=ast.Name(id="Literal")):
+                pass
+            case ast.keyword(arg="description" | "examples"):
                 pass
             case ast.Call(func=called) if NOT_FOR_PEOPLE.search(ast.unparse(called)):
                 pass

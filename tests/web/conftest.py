@@ -5,6 +5,8 @@ Both last for a module: Playwright keeps an event loop running in this thread, w
 
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
 
 import httpx2
 import pytest
@@ -18,8 +20,10 @@ from whyset.bootstrap import Services
 from whyset.common.settings import RunSettings, SchedulerSettings, ServiceSettings, Settings
 from whyset.mcp_servers.clickhouse.settings import ClickHouseSettings
 from whyset.mcp_servers.transport import listen
+from whyset.runs.requests import request_for
+from whyset.store.jobs import Order
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(__import__("os").environ.get("PAT", 60_000))
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -50,6 +54,16 @@ class Service:
 
     def start(self, runbook):
         return self.api.post("/runs", json={"runbook": runbook, "start": START, "end": END}).json()["id"]
+
+    def watch(self, runbook, end=END):
+        """A finished run of the live version, as a schedule would make it."""
+        live = self.services.resolver.resolve(runbook, "live").runbook
+        request = replace(request_for(live, None, str(end)), unattended=True)
+        order = Order(live.name, live.version, request, "schedule", datetime.now(UTC))
+        return self.finish(self.services.store.jobs.add(order).id)
+
+    def incidents(self, runbook):
+        return self.api.get("/incidents", params={"runbook": runbook}).json()["items"]
 
     def finish(self, *runs):
         """A worker lives only here, so that a test decides when its runs are taken."""

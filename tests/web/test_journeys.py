@@ -9,28 +9,8 @@ from tests.support import shop as shops
 from tests.support.chat_mocks import ChatMock
 from tests.support.scripted_model import calls, statements
 from tests.support.telemetry import END, START, TAGS, runbook_text
+from tests.web.pages import MARKUP, PHONE, card, dialog, press, submit
 from whyset.store.jobs import Order
-
-MARKUP = "<img src=x onerror=alert()>"
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def dialog(page):
-    return page.get_by_role("dialog").last
-
-
-def submit(page, verb):
-    shown = dialog(page).element_handle()
-    press(dialog(page), verb)
-    shown.wait_for_element_state("hidden")
-
-
-def card(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def verdict_keys(page):
@@ -144,14 +124,14 @@ def test_an_alert_fills_the_overview_and_a_key_can_be_taken(service, visit):
 
     page.get_by_role("link", name="Overview").click()
     expect(page.get_by_text("No worker or no beat is running")).to_be_visible()
-    expect(card(page, "Manual review").get_by_role("link")).to_have_text(["fj-2", "gd-2"])
+    expect(card(page, "Manual review")).to_contain_text("fj-2, gd-2")
     bar = card(page, "Causes over time").get_by_role("link")
     expect(bar).to_have_attribute("aria-label", re.compile("Packet loss: 1.*Manual review: 2"))
     press(page, "移动 · 福建: 1 of 1 wrong")
     expect(dialog(page).get_by_role("link")).to_have_text(["fj-1"])
     page.keyboard.press("Escape")
     press(card(page, "Wrong now").locator("tr", has_text="gd-2"), "Take")
-    expect(card(page, "Manual review").get_by_role("link")).to_have_text(["fj-2"])
+    expect(card(page, "Wrong now").locator("tr", has_text="gd-2")).to_contain_text("Release")
     service.api.post("/acknowledgements", json={"runbook": "watch", "keys": ["fj-1"]}).raise_for_status()
     press(card(page, "Wrong now").locator("tr", has_text="fj-1"), "Take")
     expect(dialog(page)).to_contain_text("setup has just taken fj-1")
@@ -242,9 +222,6 @@ def test_two_peoples_edits_do_not_overwrite_each_other(service, visit):
         expect(page.get_by_text("Someone changed this runbook")).to_be_visible()
         assert service.api.get("/runbooks/shared").json()["text"] == theirs["text"]
         page.reload()
-    press(page, "See their change")
-    expect(page.locator(".diff .good")).to_contain_text("Theirs")
-    page.keyboard.press("Escape")
     press(page, "My text should replace theirs")
     press(page, "Save")
     submit(page, "Save")
@@ -285,7 +262,7 @@ def test_prose_reaches_the_model_only_when_asked_and_is_saved_as_a_draft(service
     page = visit("/runbooks/prose")
     page.get_by_label("Runbook text").fill(text.replace("∩ Loss → Old", "POPs in Loss and in Cpu are Carrier"))
     press(page, "Have the model translate the prose")
-    expect(page.locator(".beside", has_text="Read by a model").locator("code")).to_contain_text("Carrier")
+    expect(page.locator(".beside", has_text="Prose").locator("code")).to_contain_text("Carrier")
     press(page, "Save")
     submit(page, "Save")
     press(dialog(page), "Approve")

@@ -12,7 +12,8 @@ from whyset.runbooks.compiler import CompiledRunbook
 MOST_THRESHOLDS = 40
 
 _AMOUNT = r"(?P<number>\d+(?:\.\d+)?)(?P<unit>%|[smhd])?(?![\w.])"
-_COMPARED = re.compile(rf"(?P<what>[\w.]+(?:\([\w.]*\))?\)*)\s*(?P<sign>(?<!-)[<>]=?|[≥≤＞＜])\s*{_AMOUNT}")
+_COMPARED = re.compile(rf"(?P<sign>(?<!-)[<>]=?|[≥≤＞＜])\s*{_AMOUNT}")
+_NAME_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,19 @@ def thresholds_in(text: str, compiled: CompiledRunbook) -> list[Threshold]:
     written, is_code = [], False
     for index in range(header.stop if header else 0, len(lines)):
         is_code ^= lines[index].lstrip().startswith("```")
+        said_up_to = 0
         for found in _COMPARED.finditer(lines[index]) if is_code or index + 1 in rules else ():
             if value := float(found["number"]):
                 start, end = (starts[index] + place for place in found.span("number"))
-                name = f"{found['what']} {found['sign']}"
+                name = _last_words(lines[index][said_up_to : found.end("sign")])
                 written.append(Threshold(name, value, found["unit"] or "", start, end, index + 1))
+            said_up_to = found.end()
     return [*params, *written][:MOST_THRESHOLDS]
+
+
+def _last_words(text: str) -> str:
+    words = re.split(r"(?i)\b(?:and|or|if|where|having)\s", text)[-1].strip()
+    return words if len(words) <= _NAME_CHARACTERS else f"…{words[-_NAME_CHARACTERS:]}"
 
 
 def _of_params(text: str, header: tuple[int, int] | None, compiled: CompiledRunbook) -> Iterator[Threshold]:

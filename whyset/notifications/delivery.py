@@ -90,6 +90,16 @@ class Courier:
         self._record(claim, destination, self._send(claim, destination))
         return True
 
+    def outcome_of(self, delivery_id: str) -> Delivery:
+        """Sends it now. A worker may have been quicker to take it, and then its attempt is waited for."""
+        self.deliver(self._outbox.find(delivery_id))
+        stop = time.monotonic() + self._settings.notify_timeout.total_seconds()
+        while (
+            (found := self._outbox.find(delivery_id)).state == "pending" and found.attempts and time.monotonic() < stop
+        ):
+            time.sleep(_POLL_SECONDS)
+        return found
+
     def _send(self, claim: DeliveryClaim, destination: Destination) -> Refusal | None:
         delivery, base = claim.delivery, self._settings.public_url or self._store.addresses.best()
         try:

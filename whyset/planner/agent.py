@@ -171,7 +171,7 @@ class PlanningAgent:
     def _check(self, result: Result) -> None:
         started = time.perf_counter()
         result.check = check_result(self._plan, self.facts, result)
-        opinion = "agrees" if result.check.ok else "does not confirm them"
+        opinion = "confirms them" if result.check.ok else "does not confirm them"
         text = f"{counted(len(result.verdicts), 'verdict')}; the checker {opinion}."
         if result.status == "failed":
             text = f"Nothing to group, since {self._plan.main} is unknown."

@@ -108,7 +108,7 @@ class Searcher:
         result.check = check_period((each.result for each in windows), result)
         if not result.check.ok and result.status != "failed":
             result.status, result.message = "failed", f"The check failed. {result.check.problems[0].message}"
-        opinion = "agrees" if result.check.ok else "does not confirm them"
+        opinion = "confirms them" if result.check.ok else "does not confirm them"
         text = f"{counted(len(result.incidents), 'incident')}; the checker {opinion}."
         self._journal.note("planner", "act", "search", text, state="done")
         if request.summary and result.verdicts and result.check.ok and self._asker.configured:

@@ -148,8 +148,7 @@ def delete_destination(caller: Admin, store: StoreDep, id: str) -> None:
 def send_test_message(_: Admin, store: StoreDep, id: str, language: Literal["en", "zh"] = "en") -> views.Delivery:
     """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
     delivery_id = enqueue_test(store.engine, store.destinations.find(id), Notice("test", language=language))
-    Courier(store, NotificationSettings.load()).deliver(store.outbox.find(delivery_id))
-    return views.Delivery.of(store.outbox.find(delivery_id))
+    return views.Delivery.of(Courier(store, NotificationSettings.load()).outcome_of(delivery_id))
 
 
 def _require_known(resolver: Resolver, runbooks: list[str], owners: list[str]) -> None:

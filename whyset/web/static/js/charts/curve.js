@@ -90,7 +90,7 @@ export function curveChart(chart, { start, step }, marks) {
         interaction: { mode: "index", intersect: false },
         scales: {
           x,
-          y: { ...axis, grace: "8%", beginAtZero: true, ticks: { ...ticks, maxTicksLimit: 5, callback: figure } },
+          y: { ...axis, grace: "3%", beginAtZero: true, ticks: { ...ticks, maxTicksLimit: 5, callback: figure } },
         },
         plugins: {
           legend: { display: false },

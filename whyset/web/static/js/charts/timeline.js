@@ -35,7 +35,7 @@ export function timeline(incidents) {
     const period = path`since=${new Date(start).toISOString()}&until=${new Date(end).toISOString()}`;
     return h("a", {
       href: own.length > 1 ? path`/incidents?cause=${first.cause ?? ""}&` + period : path`/incidents/${first.id}`,
-      class: own.some((each) => each.state === "open") ? "series-broken" : "series-other",
+      class: own.some((each) => each.state === "open") ? "series-open" : "series-other",
       style: { right: `${100 - share(end)}%`, width: `${share(end) - share(start)}%` },
       "aria-label": title,
       title,
@@ -58,7 +58,7 @@ export function timeline(incidents) {
   }
 
   const states = [
-    ["series-broken", t("Open")],
+    ["series-open", t("Open")],
     ["series-other", t("Closed")],
   ];
   return [responsive(draw), legend(states)];

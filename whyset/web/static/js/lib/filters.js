@@ -19,7 +19,7 @@ export function parseFilters(text) {
   return filters;
 }
 
-export function printFilters({ where = {}, exclude = {} }) {
+function printFilters({ where = {}, exclude = {} }) {
   const parts = (filters, sign) => Object.entries(filters).map(([name, values]) => name + sign + [values].flat());
   return [...parts(where, "="), ...parts(exclude, "!=")].join("; ");
 }

@@ -25,7 +25,7 @@ export const noteField = (value = "") => field(t("Note"), "note", h("textarea", 
 
 export const act = (incident, verb, body = {}) => post(path`/incidents/${incident.id}/${verb}`, body);
 
-export function takeButton(incident, onChange, style = "quiet") {
+function takeButton(incident, onChange, style = "quiet") {
   if (!may("operator") || incident.state !== "open") return null;
   if (incident.taken_by) return button(t("Release"), () => act(incident, "release").then(onChange), style);
   const takeOver = () => act(incident, "take", { replace: true }).then(onChange);

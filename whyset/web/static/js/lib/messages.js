@@ -21,7 +21,7 @@ function formOf(english, translation) {
 }
 
 /** The values that make the form into this text, or null. A last value may be missing, with the space before it. */
-function valuesIn(text, { words }) {
+function valuesIn(text, { words, names }) {
   if (words.length === 1) return text === words[0] ? [] : null;
   const padded = words.at(-1) === "" ? `${text} ` : text;
   if (!padded.startsWith(words[0]) || !padded.endsWith(words.at(-1))) return null;
@@ -34,7 +34,10 @@ function valuesIn(text, { words }) {
     place = found + word.length;
   }
   const end = padded.length - words.at(-1).length;
-  return place > end ? null : [...values, padded.slice(place, end).trimEnd()];
+  values.push(padded.slice(place, end).trimEnd());
+  return place > end || names.some((name, index) => name === "count" && !/^[\d,]+$/.test(values[index]))
+    ? null
+    : values;
 }
 
 /** The form with the most words of its own that fits the sentences from `first` on. */

@@ -1,5 +1,6 @@
 import { get, given, path, post } from "./api.js";
 import { checkbox, field, openForm } from "./dialog.js";
+import { h } from "./dom.js";
 import { filtersField, paramsField, parseFilters, parseParams } from "./filters.js";
 import { may, t } from "./page.js";
 import { button, select } from "./parts.js";

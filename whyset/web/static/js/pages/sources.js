@@ -18,7 +18,11 @@ const OUTCOMES = {
   skipped: () => badge("skipped", t("Not set up")),
 };
 const COLUMNS = [
-  { title: t("Source"), class: "key", cell: (each) => [h("b.mono", each.name), h("p.muted.small", KINDS[each.kind])] },
+  {
+    title: t("Source"),
+    class: "nowrap",
+    cell: (each) => [h("b.mono", each.name), h("p.muted.small", KINDS[each.kind])],
+  },
   {
     title: t("Read by"),
     cell: ({ tags }) =>

@@ -23,7 +23,7 @@ export function moved(text, thresholds, id, value) {
 
 function slider({ id, name, line, value, unit }, onMove) {
   const step = Math.max(10 ** Math.floor(Math.log10(value || 1) - 1), Number.isInteger(value) && value >= 10 ? 1 : 0);
-  const title = line ? `${name} (${t("Line {line}", { line })})` : name;
+  const title = line ? `${line}: ${name}` : name;
   const range = h("input", {
     type: "range",
     min: 0,

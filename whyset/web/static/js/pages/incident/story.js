@@ -7,8 +7,10 @@ import { culpritOf } from "../../lib/incidents.js";
 import { caution, leadBox } from "../../lib/leads.js";
 import { told } from "../../lib/messages.js";
 import { may, t } from "../../lib/page.js";
-import { button, card, keyLink } from "../../lib/parts.js";
+import { button, card, disclosure, keyLink } from "../../lib/parts.js";
 import { ruleBox } from "../../lib/reasons.js";
+
+const LEADS_SHOWN = 3;
 
 function why(incident, { key, main, detail, window, rules, meanings }) {
   if (!key) return null;
@@ -66,7 +68,13 @@ function leads(incident, found) {
   const adopt = (place) =>
     button(t("Adopt"), () => openAdoption(incident.run, { lead: place }, incident.corrections[0]?.causes[0]), "link");
   const box = ([place, lead]) => leadBox(lead, may("operator") && adopt(place));
-  return found.length > 0 && card(t("Leads"), { note: caution() }, h(".pad.stack.tight", found.map(box)));
+  const rest = found.slice(LEADS_SHOWN);
+  const more =
+    rest.length > 0 && disclosure(t("and {count} more", { count: rest.length }), h(".stack.tight", rest.map(box)));
+  return (
+    found.length > 0 &&
+    card(t("Leads"), { note: caution() }, h(".pad.stack.tight", found.slice(0, LEADS_SHOWN).map(box), more))
+  );
 }
 
 export const storyCards = (incident, story, onPick) => [
