@@ -134,7 +134,7 @@ def test_the_page_states_the_codes_numbers():
         return value.days if isinstance(value, timedelta) else value
 
     coded = {what: [*map(constant, paths.split())] for what, paths in CONSTANTS.items()}
-    coded |= {what: [DEFAULTS[cells[2].strip("`")]] for what, cells in ROWS.items() if any(cells[2:])}
+    coded |= {what: [DEFAULTS[name]] for what, cells in ROWS.items() for name in re.findall(r"`([A-Z_]+)`", cells[-1])}
     assert {what: stated(what) for what in ROWS} == coded
 
 

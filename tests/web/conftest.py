@@ -23,7 +23,7 @@ from whyset.mcp_servers.transport import listen
 from whyset.runs.requests import request_for
 from whyset.store.jobs import Order
 
-PATIENCE_MS = int(__import__("os").environ.get("PAT", 60_000))
+PATIENCE_MS = 60_000
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 

@@ -116,7 +116,7 @@ class _Plotter:
         """Where its SQL is too involved to tell what it compares, the numbers that it reads."""
         first = self._runbook.first_columns(tag)
         reads = () if not tag.sql or non_sql(tag.sql) else reads_of(tag.sql, first) or ()
-        for read in (each for each in reads if len(each.keys) == len(first) and not each.joined):
+        for read in (each for each in reads if len(each.keys) == len(first)):
             if isinstance(table := await self._now.execute(Subtask(tag.name, f"DESCRIBE {read.table}")), Stuck):
                 continue
             kinds, used = {row[0]: kind_of_type(row[1]) for row in table.rows}, names_used(tag.sql or "")

@@ -1,4 +1,4 @@
-"""How far each signal of each key has moved, against how far it usually moves. docs/leads.md has the reasons."""
+"""How far each signal of each key has moved, against how far it usually moves."""
 
 import math
 from collections import defaultdict
