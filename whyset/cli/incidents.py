@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from whyset.cli.options import JsonOption
+from whyset.i18n import Language
 
 if TYPE_CHECKING:
     from whyset.incidents.actions import Actions
@@ -22,7 +23,7 @@ app = typer.Typer(
 Id = Annotated[str, typer.Argument(metavar="INCIDENT", help="An incident's id, the start of it, or `last`.")]
 Note = Annotated[str, typer.Option(help="For the record.")]
 Time = Annotated[str | None, typer.Option(metavar="TIME", help="Such as '2026-03-01 08:00' or '7d ago'.")]
-Language = Annotated[Literal["en", "zh"] | None, typer.Option(help="Default: that of the runbooks.")]
+LanguageOption = Annotated[Language | None, typer.Option(help="Default: that of the runbooks.")]
 
 
 class ReportFormat(StrEnum):
@@ -45,7 +46,7 @@ def list_incidents(
     until: Time = None,
     limit: Annotated[int, typer.Option(min=1, max=1_000)] = 20,
     after: Annotated[str | None, typer.Option(help="The `next` of the page before.")] = None,
-    language: Language = None,
+    language: LanguageOption = None,
     as_json: JsonOption = False,
 ) -> None:
     if context.invoked_subcommand:
@@ -75,7 +76,7 @@ def list_incidents(
 
 
 @app.command()
-def show(incident: Id = "last", language: Language = None, as_json: JsonOption = False) -> None:
+def show(incident: Id = "last", language: LanguageOption = None, as_json: JsonOption = False) -> None:
     """One incident, with its history and the earlier ones like it."""
     _act(lambda _: incident, as_json, language)
 
@@ -138,7 +139,7 @@ def close(incident: Id, note: Note = "", as_json: JsonOption = False) -> None:
     _act(lambda actions: actions.close(incident, note), as_json)
 
 
-def _act(act: Callable[[Actions], str], as_json: bool, language: Literal["en", "zh"] | None = None) -> None:
+def _act(act: Callable[[Actions], str], as_json: bool, language: Language | None = None) -> None:
     from whyset.bootstrap import Services
     from whyset.cli.output import print_blocks, print_json
     from whyset.i18n import Words
@@ -159,7 +160,7 @@ def report(
     start: Annotated[str | None, typer.Option(metavar="TIME", help="Default: a day before the end.")] = None,
     end: Annotated[str | None, typer.Option(metavar="TIME", help="Default: now.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Default: that of the runbooks.")] = None,
-    language: Language = None,
+    language: LanguageOption = None,
     search: Annotated[bool, typer.Option(help="Search the stretches that no schedule watched.")] = True,
     stored: Annotated[str | None, typer.Option("--id", help="Print a report that the service has made.")] = None,
     as_json: JsonOption = False,

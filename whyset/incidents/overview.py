@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
+from whyset.i18n import Language
 from whyset.rules.incidents import total
 from whyset.rules.result import Correction, Incident
 from whyset.store.incidents import (
@@ -74,7 +74,7 @@ class Summary:
     lead: dict[str, str] = field(default_factory=dict)
     figures: list[str] = field(default_factory=list)
     key: str = "key"
-    language: Literal["en", "zh"] = "en"
+    language: Language = "en"
     taken_by: str | None = None
     corrections: list[Corrected] = field(default_factory=list)
     notes: list[Event] = field(default_factory=list)

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeVar
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from whyset.common.errors import InputError, WhysetError
 from whyset.common.times import Window, parse_time, window_between
-from whyset.i18n import Words
+from whyset.i18n import Language, Words
 from whyset.incidents.overview import KEYS_LISTED, Overview, Summary
 from whyset.incidents.tracking import figures_of
 from whyset.rules.result import Incident, Result
@@ -58,7 +58,7 @@ class PeriodReport:
     start: datetime
     end: datetime
     timezone: str
-    language: Literal["en", "zh"]
+    language: Language
     runbooks: list[str]
     incidents: list[Summary]
     """In order of time."""
@@ -82,7 +82,7 @@ def report_on(
     period: Window,
     diagnose: Diagnose | None,
     timezone: str | None = None,
-    language: Literal["en", "zh"] | None = None,
+    language: Language | None = None,
 ) -> PeriodReport:
     """For `only` these runbooks, or with none for all. With no `diagnose`, nothing is searched."""
     period = replace(period, end=min(period.end, datetime.now(UTC)))

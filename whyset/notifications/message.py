@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from whyset.i18n import Words, phrase
+from whyset.i18n import Language, Words, phrase
 from whyset.incidents.overview import Corrected, Other
 from whyset.incidents.periods import PeriodReport
 from whyset.reports.incidents import correction_text, impact_text, span_text
@@ -82,7 +82,7 @@ class Notice:
     runbook: str = ""
     run: str | None = None
     status: Status | None = None
-    language: Literal["en", "zh"] = "en"
+    language: Language = "en"
     key: str = "key"
     start: datetime | None = None
     end: datetime | None = None

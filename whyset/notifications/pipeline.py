@@ -8,13 +8,13 @@ who hears what and leave out what is silenced or known (`routing`), and put a me
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
-from typing import Literal
 
 from sqlalchemy import Connection, Engine, select
 
 from whyset.common.serial import from_json, to_json
 from whyset.common.settings import NotificationSettings
 from whyset.common.times import Window
+from whyset.i18n import Language
 from whyset.incidents.periods import PeriodReport
 from whyset.incidents.tracking import Glimpse, Tracker
 from whyset.notifications.announcing import Announcer
@@ -152,7 +152,7 @@ def _add_the_rest(briefing: Briefing, findings: Findings, states: dict[str, KeyS
     notice.no_data |= {key: gap for key, gap in look.result.no_data.items() if every_run or key in listed}
 
 
-def _last_language(connection: Connection, runbook: str) -> Literal["en", "zh"]:
+def _last_language(connection: Connection, runbook: str) -> Language:
     latest = select(results.c.body).join(runs).where(runs.c.runbook == runbook.partition("@")[0])
     body = connection.scalar(latest.order_by(runs.c.number.desc()).limit(1))
     return from_json(Result, body).language if body else "en"

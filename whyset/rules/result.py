@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from whyset.i18n import Language
 from whyset.rules.facts import FactState
 
 Status = Literal["normal", "diagnosed", "partial", "failed"]
@@ -244,7 +245,7 @@ class Result:
     runbook: str = ""
     version: str = ""
     key: str = "key"
-    language: Literal["en", "zh"] = "en"
+    language: Language = "en"
     impact_unit: str = ""
     start: datetime | None = None
     end: datetime | None = None

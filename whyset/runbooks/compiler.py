@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Self
 
 from whyset.i18n import Language, Words
 from whyset.rules.compiler import compile_rules, stray_rules
@@ -58,7 +58,7 @@ class CompiledRunbook:
         return print_plan(self.plan)
 
     @property
-    def language(self) -> Literal["en", "zh"]:
+    def language(self) -> Language:
         words = "".join([*self.plan.causes, *(stop.message for stop in self.plan.stops)])
         return self.runbook.language or ("zh" if re.search(r"[\u4e00-\u9fff]", words) else "en")
 

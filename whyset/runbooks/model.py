@@ -4,13 +4,14 @@ import hashlib
 import re
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from whyset.common.errors import InputError, did_you_mean
 from whyset.common.times import parse_duration
+from whyset.i18n import Language
 from whyset.rules.layout import Passage, numbered
 from whyset.rules.place import Place
 from whyset.rules.problems import Problem
@@ -175,7 +176,7 @@ class FrontMatter(_Strict):
     window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(minutes=15)
     delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
-    language: Literal["en", "zh"] | None = None
+    language: Language | None = None
     dimensions: Query | None = None
     freshness: Freshness | dict[str, Freshness] | None = None
     """For every tag, or by table."""

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from whyset.common.text import fold
 from whyset.common.times import parse_duration
+from whyset.i18n import Language
 from whyset.runbooks.model import known_zone
 from whyset.runs.requests import MAX_FILTER_VALUES
 from whyset.store.key_states import tracked_as
@@ -97,7 +98,7 @@ class Definition(BaseModel):
         default="", max_length=100, description="Its live version runs at each slot. A poll or a report can do without."
     )
     sql: Sql | None = Field(default=None, description="For a poll: the alerts' id, start and end, and then labels.")
-    language: Literal["en", "zh"] | None = Field(default=None, description="For a report. Default: the runbooks'.")
+    language: Language | None = Field(default=None, description="For a report. Default: the runbooks'.")
     destinations: Names = Field(default=[], description="For a report, by name. Default: those that get failures.")
     name: str = Field(default="", max_length=100)
     cron: Cron | None = Field(default=None, examples=["*/5 * * * *"], description="Give this or `every`.")

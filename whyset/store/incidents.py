@@ -30,6 +30,7 @@ from sqlalchemy import (
 from whyset.common.errors import InputError, NotFoundError
 from whyset.common.serial import from_json, to_json
 from whyset.common.times import Window
+from whyset.i18n import Language
 from whyset.rules.incidents import total
 from whyset.rules.result import Correction
 from whyset.store.schema import Moment, metadata, next_of, older_than, upsert
@@ -161,7 +162,7 @@ class LiveIncident:
     run: str
     """The latest that saw it."""
     key: str = "key"
-    language: Literal["en", "zh"] = "en"
+    language: Language = "en"
     impact_unit: str = ""
     owner: str | None = None
     action: str | None = None

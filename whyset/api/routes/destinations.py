@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import asdict, replace
-from typing import Annotated, Literal
+from typing import Annotated
 
 import httpx2
 from fastapi import APIRouter, Request
@@ -18,6 +18,7 @@ from whyset.api.dependencies import (
 from whyset.api.errors import wrong_field
 from whyset.common.errors import did_you_mean, near_miss
 from whyset.common.settings import NotificationSettings
+from whyset.i18n import Language
 from whyset.notifications.delivery import Courier
 from whyset.notifications.message import Notice
 from whyset.notifications.pipeline import enqueue_test
@@ -145,7 +146,7 @@ def delete_destination(caller: Admin, store: StoreDep, id: str) -> None:
 
 
 @router.post("/destinations/{id}/test")
-def send_test_message(_: Admin, store: StoreDep, id: str, language: Literal["en", "zh"] = "en") -> views.Delivery:
+def send_test_message(_: Admin, store: StoreDep, id: str, language: Language = "en") -> views.Delivery:
     """One attempt, made now. If the service's rate limit forbids that, it is `pending`, and a worker makes it."""
     delivery_id = enqueue_test(store.engine, store.destinations.find(id), Notice("test", language=language))
     Courier(store, NotificationSettings.load()).deliver(store.outbox.find(delivery_id))

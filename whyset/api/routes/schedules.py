@@ -1,7 +1,7 @@
 """Schedules. A change takes effect at the next slot, with no restart."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Path
 from fastapi.exceptions import RequestValidationError
@@ -13,6 +13,7 @@ from whyset.api.dependencies import (
     SchedulerDep,
     Viewer,
 )
+from whyset.i18n import Language
 from whyset.scheduler.definitions import Cron, Definition, Delay, Filters, Length, MissedRule, Names, Params, Sql, Zone
 from whyset.scheduler.schedules import Schedule, next_times
 
@@ -26,7 +27,7 @@ class ScheduleChanges(Body):
 
     runbook: str = Field(default="", max_length=100)
     sql: Sql | None = None
-    language: Literal["en", "zh"] | None = None
+    language: Language | None = None
     destinations: Names = Field(default=[])
     name: str = Field(default="", max_length=100)
     cron: Cron | None = None
