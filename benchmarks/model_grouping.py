@@ -8,7 +8,7 @@ Needs the LLM_* settings. Both work from the same facts, and the independent che
 import time
 
 import anyio
-from model_common import END, demo_services
+from model_common import END, cost_of, demo_services
 
 from whyset.bootstrap import Services
 from whyset.common.steps import Journal
@@ -40,7 +40,7 @@ async def measure(services: Services) -> None:
         seconds, budget = time.perf_counter() - started, asker.budget
     if not result.proposals:
         raise SystemExit(result.warnings[-1])
-    cost = f"{budget.model_calls} calls, {budget.input_tokens} + {budget.output_tokens} tokens, {seconds:.1f} s"
+    cost = f"{cost_of(budget)}, {seconds:.1f} s"
     print(f"model: {cost}, {result.proposals[0].wrong_keys} wrong verdicts")
     for difference in result.proposals[0].differences:
         print(f"    {difference.message}")

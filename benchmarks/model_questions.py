@@ -6,11 +6,9 @@ Needs the LLM_* settings. A condition is right if it keeps exactly the alerting 
 question is right if the first row of its last query holds the reference's first value.
 """
 
-import argparse
 import time
 
-import anyio
-from model_common import END, demo_services
+from model_common import END, run_cases
 
 from whyset.assistant.conversation import Conversation
 from whyset.assistant.reply import Reply
@@ -81,15 +79,5 @@ async def measure(services: Services, names: list[str]) -> None:
         print(f"{name}: {outcome}; {seconds:.0f} s\n    {' '.join(shown.split())[:300]}", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CONDITIONS | OPEN))
-    names = parser.parse_args().cases or list(CONDITIONS | OPEN)
-    if unknown := set(names) - {*CONDITIONS, *OPEN}:
-        parser.error(f"no case is named {min(unknown)}")
-    with demo_services() as services:
-        anyio.run(measure, services, names)
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(__doc__, CONDITIONS | OPEN, measure)

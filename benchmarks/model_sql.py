@@ -5,13 +5,11 @@
 Needs the LLM_* settings. A case is right if the key sets are equal in each of several windows, one of them with keys.
 """
 
-import argparse
 import time
 from dataclasses import dataclass
 from datetime import timedelta
 
-import anyio
-from model_common import END, demo_services
+from model_common import END, cost_of, run_cases
 
 from whyset.bootstrap import Services
 from whyset.common.steps import Journal
@@ -77,20 +75,9 @@ async def measure(services: Services, names: list[str]) -> None:
     for name in names:
         started = time.perf_counter()
         outcome, text, asker = await attempt(services, CASES[name])
-        budget, seconds = asker.budget, time.perf_counter() - started
-        cost = f"{budget.model_calls} calls, {budget.input_tokens} + {budget.output_tokens} tokens, {seconds:.0f} s"
+        cost = f"{cost_of(asker.budget)}, {time.perf_counter() - started:.0f} s"
         print(f"{name}: {outcome}; {cost}\n    {' '.join(text.split())}", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    names = parser.parse_args().cases or list(CASES)
-    if unknown := set(names) - CASES.keys():
-        parser.error(f"no case is named {min(unknown)}")
-    with demo_services() as services:
-        anyio.run(measure, services, names)
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(__doc__, CASES, measure)
