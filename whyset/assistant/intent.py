@@ -155,9 +155,6 @@ class WhyNot:
 class Uncovered:
     """No runbook answers it."""
 
-    wants_figures: bool = False
-    """It asks for a ranking, a number or an action, and not for a cause."""
-
 
 Route = Reading | Doubt | WhyNot | Uncovered
 

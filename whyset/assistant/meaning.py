@@ -75,7 +75,7 @@ class Grounder:
 
     def route(self, meaning: Meaning) -> Route:
         if meaning.asks == "other":
-            return Uncovered(wants_figures=True)
+            return Uncovered()
         if meaning.asks == "unclear":
             return Doubt("unclear", meaning.question_back[:300])
         if made_up := self.made_up(meaning):

@@ -29,6 +29,6 @@ async def summed(run: RunQuery, sql: str, measure: Measure, only: Sequence[str] 
     return Table([*groups, *measure.amounts], table.rows)
 
 
-def localize_rows(table: Table, measure: Measure, only: Sequence[str] = ()) -> Localization:
+def localize_rows(table: Table, measure: Measure) -> Localization:
     # No dimension value is quoted: the message may reach a model, and the column may be masked.
-    return localize(table_from_rows(measure, table.columns, table.rows, only, lambda _: "In a row of the query"))
+    return localize(table_from_rows(measure, table.columns, table.rows, place=lambda _: "In a row of the query"))

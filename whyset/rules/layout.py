@@ -57,9 +57,9 @@ class Layout:
         return {found[1]: item.line for item in items if (found := _declaration(item.text))}
 
 
-def numbered(text: str, first_line: int = 1) -> list[tuple[int, str]]:
+def numbered(text: str) -> list[tuple[int, str]]:
     """The lines of a prompt, as they were before it was pasted."""
-    return list(enumerate(as_typed(split_lines(text)), first_line))
+    return list(enumerate(as_typed(split_lines(text)), 1))
 
 
 def lay_out(lines: Iterable[tuple[int, str]], tags: Collection[str] = ()) -> Layout:

@@ -99,13 +99,13 @@ def _choose(parses: list[Parse], same: Parse | None, context: Context) -> Parse 
         return Uncovered()
     best = ranked[0]
     if _wants_figures(best):
-        return Uncovered(wants_figures=True)
+        return Uncovered()
     if context.is_open and not (best.directions or best.has("why", "trouble", "runbook")) and _continues(best):
-        return Uncovered(wants_figures=True)
+        return Uncovered()
     if best.fit:
         rivals = [each for each in ranked if each.fit and _merit(best) - _merit(each) < _CLEAR_LEAD]
     elif context.is_open:
-        return Uncovered(wants_figures=True)
+        return Uncovered()
     elif same and not same.is_contrary and not any(each.role == "topic" for each in same.leftovers):
         return same if same.has("value", "when", "scenario", "condition", "again", "only", "not") else Uncovered()
     elif any(_speaks_of_something_else(each) for each in ranked):
