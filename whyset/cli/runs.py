@@ -28,6 +28,7 @@ from whyset.common.errors import InputError
 from whyset.i18n import counted
 
 _FILTER = "DIM=VALUE"
+PathOption = Annotated[str | None, typer.Option(help="The runbook's path, if it is not in WHYSET_RUNBOOKS.")]
 
 
 def diagnose(
@@ -209,7 +210,7 @@ def adopt(
     key: Annotated[str | None, typer.Option(help="A key: its correction, or else its best lead.")] = None,
     cause: Annotated[str | None, typer.Option(help="The new rule's cause. Default: the correction's.")] = None,
     since: Annotated[str | None, typer.Option(metavar="TIME", help="Backtest from then. Default: stored runs.")] = None,
-    runbook: Annotated[str | None, typer.Option(help="The runbook's path, if it is not in WHYSET_RUNBOOKS.")] = None,
+    runbook: PathOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Draft the rule that would have caught a run's lead, or a correction, and backtest it."""
@@ -230,7 +231,7 @@ def adopt(
 
 def keep(
     run: RunArgument,
-    runbook: Annotated[str | None, typer.Option(help="The runbook's path, if it is not in WHYSET_RUNBOOKS.")] = None,
+    runbook: PathOption = None,
 ) -> None:
     """Add a run's confirmed and corrected verdicts to the runbook's examples, for `whyset test`."""
     from whyset.authoring.examples import add_example

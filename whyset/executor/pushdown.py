@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from sqlglot import TokenType, tokenize
-from sqlglot.errors import TokenError
-
 from whyset.executor.reads import key_column_of
 from whyset.executor.source import is_undecoded
-from whyset.executor.sql_text import quoted
+from whyset.executor.sql_text import QUOTED, quoted, tokens_of
 from whyset.rules.keys import split
 
 # Over HTTP the list travels in the URL, where ClickHouse allows 128 KiB a field.
@@ -118,9 +115,4 @@ def narrow_to_known(sql: str, keys: Collection[str], *, every_row: bool) -> Narr
 @lru_cache(maxsize=1024)
 def _words(sql: str) -> tuple[tuple[str, int], ...]:
     """The SQL's tokens in lower case with their offsets, leaving out comments, strings and quoted names."""
-    try:
-        tokens = tokenize(sql, read="clickhouse")
-    except TokenError:
-        return ()
-    is_text = (TokenType.STRING, TokenType.IDENTIFIER, TokenType.HEREDOC_STRING)
-    return tuple(("" if token.token_type in is_text else token.text.lower(), token.start) for token in tokens)
+    return tuple(("" if token.token_type in QUOTED else token.text.lower(), token.start) for token in tokens_of(sql))

@@ -9,11 +9,12 @@ from sqlglot.errors import TokenError
 _MISSING = re.compile(r"Unknown expression (?:or function )?identifier [`'](.+?)[`']|Identifier '(.+?)' cannot be")
 _COMPARISONS = frozenset(("<", "<=", ">", ">=", "=", "==", "!=", "<>", "in", "like", "ilike", "between"))
 _TEXT = (TokenType.STRING, TokenType.HEREDOC_STRING)
+QUOTED = (*_TEXT, TokenType.IDENTIFIER)
 
 
 def words(sql: str) -> list[str]:
     """In lower case, without comments, strings and quoted names."""
-    return [token.text.lower() for token in _tokens(sql) if token.token_type not in (*_TEXT, TokenType.IDENTIFIER)]
+    return [token.text.lower() for token in tokens_of(sql) if token.token_type not in QUOTED]
 
 
 def comparisons(sql: str) -> int:
@@ -36,7 +37,7 @@ def from_reply(text: str) -> str:
 
 
 def names_used(sql: str) -> set[str]:
-    return {token.text for token in _tokens(sql) if token.token_type not in _TEXT}
+    return {token.text for token in tokens_of(sql) if token.token_type not in _TEXT}
 
 
 def missing_column(error: str) -> str | None:
@@ -46,7 +47,7 @@ def missing_column(error: str) -> str | None:
 
 def renamed(sql: str, old: str, new: str) -> str:
     """Strings, comments, placeholders, and functions and tables of the same name are left alone."""
-    tokens = _tokens(sql)
+    tokens = tokens_of(sql)
     texts = ["", *(token.text.lower() for token in tokens), ""]
     for index, token in reversed(list(enumerate(tokens))):
         before, after = texts[index], texts[index + 2]
@@ -56,7 +57,7 @@ def renamed(sql: str, old: str, new: str) -> str:
     return sql
 
 
-def _tokens(sql: str) -> list[Token]:
+def tokens_of(sql: str) -> list[Token]:
     try:
         return tokenize(sql, read="clickhouse")
     except TokenError:

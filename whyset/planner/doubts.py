@@ -8,7 +8,7 @@ from whyset.executor.freshness import Finding
 from whyset.executor.source import Table, is_undecoded, text_of
 from whyset.i18n import Words, phrase
 from whyset.planner.dimensions import Dimensions, tag_rows
-from whyset.planner.spelling import lookalikes, plain
+from whyset.planner.spelling import MISSPELT, lookalikes, plain
 from whyset.rules.facts import Fact
 from whyset.runbooks.model import Tag
 from whyset.runbooks.queries import arbitrary_limit
@@ -65,10 +65,9 @@ class Doubts:
 
     def of_plain(self, fact: Fact, strays: Collection[str]) -> dict[str, str]:
         """`strays` are the tag's keys that nothing else knows."""
-        text = phrase("It gives “{other}” where the key is “{key}”. Make its query spell keys as the main tag does.")
         found = self._cut(self.keys - fact.rows.keys())
         found |= {
-            key: self.say(text, key=key, other=other)
+            key: self.say(MISSPELT, key=key, other=other)
             for key, other in lookalikes(self.keys - fact.rows.keys(), strays).items()
         }
         return found | {

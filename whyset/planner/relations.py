@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from whyset.executor.arrivals import key_text
 from whyset.executor.source import Table, text_of
-from whyset.i18n import Words, phrase
+from whyset.i18n import Words
 from whyset.planner.dimensions import details_by_key
 from whyset.planner.doubts import without
-from whyset.planner.spelling import lookalikes
+from whyset.planner.spelling import MISSPELT, lookalikes
 from whyset.rules.facts import Fact
 from whyset.rules.keys import joined, split
 from whyset.runbooks.compiler import is_a_relation
@@ -28,13 +28,12 @@ def relation_fact(runbook: Runbook, name: str, table: Table, known: frozenset[st
             fact, runbook.parts.index(table.columns[0].rpartition(".")[2]), len(runbook.parts), known
         )
     related = {other for each in fact.rows.values() for other in each.split("\n")}
-    text = phrase("It gives “{other}” where the key is “{key}”. Make its query spell keys as the main tag does.")
     misspelt = lookalikes(known - fact.rows.keys(), fact.rows.keys() - known)
-    doubts = {key: say(text, key=key, other=other) for key, other in misspelt.items()}
+    doubts = {key: say(MISSPELT, key=key, other=other) for key, other in misspelt.items()}
     strays = lookalikes(related - known, known - related)
     for key, each in fact.rows.items() if strays else ():
         if other := min(strays.keys() & each.split("\n"), default=None):
-            doubts[key] = say(text, key=strays[other], other=other)
+            doubts[key] = say(MISSPELT, key=strays[other], other=other)
     return without(fact, doubts, known.union(related))
 
 

@@ -7,6 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 
 from whyset.common.text import visible
+from whyset.i18n import phrase
+
+MISSPELT = phrase("It gives “{other}” where the key is “{key}”. Make its query spell keys as the main tag does.")
 
 _NUMBER = re.compile(r"[+-]?\d{1,40}(\.\d{0,40})?")
 _PORT = re.compile(r"(?<=[^:]):\d{2,5}\Z")

@@ -15,7 +15,7 @@ from whyset.i18n import Language
 from whyset.rules.layout import Passage, numbered
 from whyset.rules.place import Place
 from whyset.rules.problems import Problem
-from whyset.runbooks.non_sql import query_of
+from whyset.runbooks.non_sql import WORDS_AS_LIST, query_of
 
 MAX_CATALOGUES = 20
 MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS, MAX_SIGNAL_QUERIES = 5, 100, 20, 20
@@ -77,9 +77,7 @@ Freshness = Annotated[
 ]
 Name = Annotated[str, StringConstraints(pattern=r"^\w+$")]
 Identifier = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$", max_length=100)]
-Columns = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
-]
+Columns = Annotated[tuple[str, ...], WORDS_AS_LIST]
 
 
 class _Strict(BaseModel):

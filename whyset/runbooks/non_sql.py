@@ -22,7 +22,7 @@ _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 _Name = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$")]
 _Label = Annotated[str, StringConstraints(pattern=r"^[a-zA-Z_][a-zA-Z0-9_]*$")]
 _Path = Annotated[str, AfterValidator(checked_path)]
-_listed = BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
+WORDS_AS_LIST = BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
 
 
 def _duration(text: str) -> str:
@@ -40,7 +40,7 @@ class _Query(BaseModel):
 
 class PromQuery(_Query):
     promql: _Text
-    labels: Annotated[tuple[_Label, ...], _listed] = ()
+    labels: Annotated[tuple[_Label, ...], WORDS_AS_LIST] = ()
     """The first columns. By default, the labels that are named as the key is."""
     value: _Name = VALUE
     """What the number's field is called."""
@@ -65,7 +65,7 @@ class ToolQuery(_Query):
         BeforeValidator(lambda value: {each: each for each in value} if isinstance(value, list) else value),
         Field(min_length=1),
     ]
-    times: Annotated[tuple[_Name, ...], _listed] = ()
+    times: Annotated[tuple[_Name, ...], WORDS_AS_LIST] = ()
     """Columns that hold a time in another form than ISO 8601."""
     next_page: dict[str, _Path] = {}
     """The arguments that ask for the next page, and where a reply has their values."""
