@@ -96,12 +96,12 @@ def tell_whether_it_lasts(before: Result, now: Result, composer: Composer) -> No
 def tell_the_difference(one: Result, other: Result, titles: list[str], composer: Composer) -> None:
     say = composer.say
 
-    def counted(result: Result, count: int) -> str:
+    def cell(result: Result, count: int) -> str:
         return "?" if result.status == "failed" else str(count) if result.ok else f"≥ {count}"
 
-    rows = [[say("Alerting"), *(counted(each, len(each.verdicts)) for each in (one, other))]]
+    rows = [[say("Alerting"), *(cell(each, len(each.verdicts)) for each in (one, other))]]
     for cause in one.causes | other.causes:
-        counts = (counted(each, len(each.causes[cause].keys) if cause in each.causes else 0) for each in (one, other))
+        counts = (cell(each, len(each.causes[cause].keys) if cause in each.causes else 0) for each in (one, other))
         rows.append([cause, *counts])
     composer.add(Grid([say("Cause"), *titles], rows))
     if both := [key for key in one.verdicts if key in other.verdicts]:

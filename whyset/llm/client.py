@@ -170,7 +170,7 @@ class ModelClient:
             try:
                 with self.budget.deadline():
                     reply, native = await endpoint.ask(request)
-                call = _counted(call, request, reply)
+                call = _with_usage(call, request, reply)
                 current.set_attribute("gen_ai.usage.input_tokens", call.input_tokens)
                 current.set_attribute("gen_ai.usage.output_tokens", call.output_tokens)
                 current.set_attribute("gen_ai.response.finish_reasons", [reply.finish_reason or "stop"])
@@ -194,7 +194,7 @@ def _collected() -> Iterator[list[ModelCall]]:
         raise
 
 
-def _counted(call: ModelCall, request: Request, reply: Reply) -> ModelCall:
+def _with_usage(call: ModelCall, request: Request, reply: Reply) -> ModelCall:
     written = reply.content + (reply.reasoning or "") + "".join(raw.arguments for raw in reply.tool_calls)
     return replace(
         call,
