@@ -18,7 +18,7 @@ from whyset.assistant.reply import Composer, Event, ToolUse
 from whyset.common.settings import LinkSettings
 from whyset.common.times import Window
 from whyset.executor.source import TagSource
-from whyset.i18n import phrase
+from whyset.i18n import counted, phrase
 from whyset.incidents.overview import Overview
 from whyset.llm.asker import Asker
 from whyset.planner.fetcher import Fetcher
@@ -127,7 +127,9 @@ def _as_tool_use(reading: Reading, result: Result) -> Event:
     arguments = {"runbook": reading.runbook, "start": reading.start.isoformat(), "end": reading.end.isoformat()}
     filters = {"where": reading.where, "exclude": reading.exclude}
     return ToolUse(
-        "diagnose", {**arguments, **filters}, f"Run {result.run}: {result.status}, {len(result.verdicts)} keys"
+        "diagnose",
+        {**arguments, **filters},
+        f"Run {result.run}: {result.status}, {counted(len(result.verdicts), 'key')}",
     )
 
 

@@ -219,7 +219,7 @@ class ExecutorAgent:
         outcome: Table | QueryError
         try:
             outcome = await self._source.query(query.sql, {**self._params, **self._subtask.params, **query.params})
-            text = f"{len(outcome.rows):,} {'columns' if query.purpose == 'shape' else 'rows'}"
+            text = counted(len(outcome.rows), "column" if query.purpose == "shape" else "row")
         except QueryError as error:
             # Masked here, because the text goes on to step records, reports and a model.
             text = masked_error(self._masker, query.sql, str(error))
