@@ -105,7 +105,7 @@ def test_a_program_on_stdio_gives_a_relation_and_sees_none_of_our_secrets(servic
         (SEARCH.replace("pops:", "pop:"), {}, "takes no argument pop. Did you mean pops?"),
         (SEARCH.replace("data.items", "items"), {}, "The reply has data, total, next"),
         (SEARCH.replace("site.节点", "site.pop"), {}, "No row has anything at site.pop"),
-        (SEARCH.replace("next_page: {cursor: next}", "").replace("$keys", "[fj-1, fj-2]"), {}, "gave 1 rows of 2"),
+        (SEARCH.replace("next_page: {cursor: next}", "").replace("$keys", "[fj-1, fj-2]"), {}, "gave 1 row of 2"),
         (SEARCH, {"headers": {}}, "HTTP 401"),
         (SEARCH, {"url": f"http://127.0.0.1:{free_port()}/mcp"}, "The MCP server cmdb can't be reached"),
         (SEARCH, {"url": None, "command": "no-such-program"}, "The MCP server cmdb can't be reached"),

@@ -21,6 +21,7 @@ from whyset.common.errors import InputError, did_you_mean, some
 from whyset.common.paths import at_path
 from whyset.common.times import parse_time
 from whyset.executor.source import Ask, Table, text_of
+from whyset.i18n import counted
 from whyset.mcp_servers.audit import AuditSink, Caller, audited
 from whyset.mcp_servers.errors import QueryError, refusal
 from whyset.mcp_servers.others import SETTING, OtherServer
@@ -107,7 +108,7 @@ async def _items(client: Client, query: ToolQuery, arguments: dict[str, Any]) ->
             total = _at(query.total, reply) if query.total else len(items)
             if str(total) != str(len(items)):
                 fix = "Give `next_page`, or ask for a larger page."
-                raise QueryError("limit", f"{query.tool} gave {len(items):,} rows of {str(total)[:20]}. {fix}")
+                raise QueryError("limit", f"{query.tool} gave {counted(len(items), 'row')} of {str(total)[:20]}. {fix}")
             return items
         arguments |= following
     raise QueryError("limit", f"{query.tool} has more than {MAX_PAGES} pages or {MAX_ROWS:,} rows. Ask for less.")

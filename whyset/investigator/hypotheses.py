@@ -16,7 +16,7 @@ from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.pushdown import as_subquery, batches, values_by_column
 from whyset.executor.schema import MAX_COLUMNS_SHOWN, Explorer, Source, likeliest, sources_read
 from whyset.executor.source import TagSource
-from whyset.i18n import Words
+from whyset.i18n import Words, counted
 from whyset.investigator.signals import Execute
 from whyset.llm.asker import Asker
 from whyset.llm.masking import Sample, StandIns, cut, whole_words
@@ -85,7 +85,7 @@ class Investigator:
                 "it had {seconds} s, since a notification may be waiting", seconds=UNATTENDED_SECONDS
             )
         held = sum(each.outcome == "held" for each in found.hypotheses)
-        text = f"{held} of {len(found.hypotheses)} hypotheses held." + (
+        text = f"{held} of {counted(len(found.hypotheses), 'hypothesis', 'hypotheses')} held." + (
             found.stopped and f" It stopped: {found.stopped}."
         )
         journal.note("planner", "act", _SUBTASK, text, state="unknown" if found.stopped else "done")

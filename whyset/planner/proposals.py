@@ -65,14 +65,15 @@ class Proposer:
             differences = check_grouping(self._plan, self._facts, grouping).problems
             wrong = len({each.key for each in differences})
             self._result.proposals.append(Proposal(wrong, differences))
-            text = f"The model's proposal {number} is wrong about {wrong} of {len(keys)} keys."
+            text = f"The model's proposal {number} is wrong about {wrong} of {counted(len(keys), 'key')}."
             agreed = f"The checker agrees with the model's proposal {number}."
             self._asker.journal.note("planner", "act", "grouping", text if wrong else agreed, state="done")
             if not differences:
                 return None
             if grouping == before:
                 break
-        return f"the model's proposal {len(self._result.proposals)} is still wrong about {wrong} of {len(keys)} keys"
+        proposals = len(self._result.proposals)
+        return f"the model's proposal {proposals} is still wrong about {wrong} of {counted(len(keys), 'key')}"
 
     async def _ask(
         self, keys: Sequence[str], grouping: dict[str, list[str]], differences: Sequence[Difference]

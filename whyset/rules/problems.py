@@ -34,6 +34,10 @@ def say(english: str, /, **values: object) -> str:
     return Words(_LANGUAGE.get())(english, **values)
 
 
+def plural(one: str, many: str, count: int, /, **values: object) -> str:
+    return Words(_LANGUAGE.get()).plural(one, many, count, **values)
+
+
 def nearest_of(word: str, choices: Collection[str]) -> str:
     """A fix that offers the nearest name, or else lists a few."""
     if near := near_miss(word, choices, cutoff=0.55):

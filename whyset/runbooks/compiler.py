@@ -14,7 +14,7 @@ from whyset.rules.names import Vocabulary
 from whyset.rules.place import Place
 from whyset.rules.plan import InTag, Plan, Portion, terms_in
 from whyset.rules.printer import print_plan
-from whyset.rules.problems import Problem, nearest_of, say, speaking
+from whyset.rules.problems import Problem, nearest_of, plural, say, speaking
 from whyset.rules.terms import Constant, Kind, Param
 from whyset.runbooks.columns import columns_of
 from whyset.runbooks.model import Runbook, RunbookError, Sentence, Tag, Translation
@@ -214,7 +214,12 @@ def _shape_faults(runbook: Runbook, plan: Plan) -> Iterator[Problem]:
         yield from filter(None, [wrong_start(runbook, tag, [name for name, _ in columns])] if columns else ())
     for name, sql in runbook.relations.items():
         if (columns := columns_of(sql)) and not is_a_relation(runbook, [name for name, _ in columns]):
-            message = say("The relation {name} has {count} columns.", name=name, count=len(columns))
+            message = plural(
+                "The relation {name} has {count} column.",
+                "The relation {name} has {count} columns.",
+                len(columns),
+                name=name,
+            )
             fix = say("Give the key, and then the related key.")
             if runbook.parts:
                 fix += " " + say("For one part, name the first column after it: `AS {part}`.", part=runbook.parts[-1])

@@ -19,7 +19,7 @@ from whyset.executor.agent import Stuck
 from whyset.executor.coverage import Watch
 from whyset.executor.lookahead import Lookahead
 from whyset.executor.source import TagSource
-from whyset.i18n import Words, phrase
+from whyset.i18n import Words, counted, phrase
 from whyset.llm.asker import Asker
 from whyset.llm.records import ModelCall
 from whyset.planner.agent import PlanningAgent
@@ -105,7 +105,9 @@ class Attempt:
         compiled = compiled.with_params(self._request.params)
         claim, runbook, journal, began = self.claim, compiled.runbook, self.journal, datetime.now(UTC)
         if claim.last_step:
-            journal.note("planner", "think", "plan", f"Resume, with {len(claim.known)} subtasks finished before.")
+            journal.note(
+                "planner", "think", "plan", f"Resume, with {counted(len(claim.known), 'subtask')} finished before."
+            )
         length, drafts = self._request.search, Drafts(self._releases, runbook)
         asker = Asker(only_model_calls(journal) if length else journal, spent=self._earlier_model_calls())
         new_fetcher = partial(self._new_fetcher, compiled, asker)
