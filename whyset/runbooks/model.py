@@ -4,17 +4,18 @@ import hashlib
 import re
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from whyset.common.errors import InputError, did_you_mean
 from whyset.common.times import parse_duration
+from whyset.i18n import Language
 from whyset.rules.layout import Passage, numbered
 from whyset.rules.place import Place
 from whyset.rules.problems import Problem
-from whyset.runbooks.non_sql import query_of
+from whyset.runbooks.non_sql import WORDS_AS_LIST, query_of
 
 MAX_CATALOGUES = 20
 MAX_KEY_PARTS, MAX_PARAMS, MAX_RELATIONS, MAX_SIGNAL_QUERIES = 5, 100, 20, 20
@@ -76,9 +77,7 @@ Freshness = Annotated[
 ]
 Name = Annotated[str, StringConstraints(pattern=r"^\w+$")]
 Identifier = Annotated[str, StringConstraints(pattern=r"^[^\W\d]\w*$", max_length=100)]
-Columns = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: re.findall(r"\w+", value) if isinstance(value, str) else value)
-]
+Columns = Annotated[tuple[str, ...], WORDS_AS_LIST]
 
 
 class _Strict(BaseModel):
@@ -175,7 +174,7 @@ class FrontMatter(_Strict):
     window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(minutes=15)
     delay: Annotated[Duration, Field(ge=timedelta(0))] = timedelta(0)
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
-    language: Literal["en", "zh"] | None = None
+    language: Language | None = None
     dimensions: Query | None = None
     freshness: Freshness | dict[str, Freshness] | None = None
     """For every tag, or by table."""
