@@ -9,7 +9,7 @@ from starlette.testclient import TestClient
 from tests.support.telemetry import services_on
 from whyset.api.app import create_app
 from whyset.runbooks.compiler import compile_runbook
-from whyset.runbooks.reader import read_runbook
+from whyset.runbooks.reader import read_runbook, with_prompt
 
 ENVIRONMENT = {"WHYSET_RUNBOOKS": "runbooks", "WHYSET_PROMPTS": "prompts", "WHYSET_SKILLS": "skills"}
 
@@ -54,5 +54,5 @@ def compiled_files():
     """Those in notation, in the working folder, and the operator's prompt in place of the rules of `drop`."""
     paths = sorted(path for path in Path("runbooks").glob("*.md") if path.stem not in ("catalogue", "prose"))
     runbooks = {path.name: read_runbook(path) for path in paths}
-    runbooks["operator-prompt.txt"] = runbooks["drop.md"].with_rules(Path("operator-prompt.txt").read_text("utf-8"))
+    runbooks["operator-prompt.txt"] = with_prompt(runbooks["drop.md"], Path("operator-prompt.txt").read_text("utf-8"))
     return {name: compile_runbook(runbook) for name, runbook in runbooks.items()}

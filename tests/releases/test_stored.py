@@ -28,6 +28,7 @@ from whyset.authoring.examples import run_examples
 from whyset.common.serial import from_json, to_json
 from whyset.common.settings import AssistantSettings
 from whyset.common.steps import Step
+from whyset.incidents.periods import PeriodReport
 from whyset.notifications.message import Notice
 from whyset.prompts import Prompts
 from whyset.rules.facts import Fact
@@ -36,8 +37,10 @@ from whyset.runbooks.model import Tag
 from whyset.runs.history import load_run
 from whyset.scheduler.definitions import Definition
 from whyset.store.destinations import Destination
+from whyset.store.incidents import Event, LiveIncident
 from whyset.store.key_states import KeyState, RunbookState
-from whyset.store.runs import Request
+from whyset.store.lags import Lag
+from whyset.store.runs import Request, StoredWindow
 from whyset.store.silences import Silence, read_silences
 from whyset.versions.format import packed, unpacked
 
@@ -55,10 +58,17 @@ STORED_AS_JSON = {
     ("runbook_states", "body"): RunbookState,
     ("key_states", "body"): KeyState,
     ("turns", "memory"): Memory,
+    ("lags", "body"): Lag,
+    ("windows", "body"): StoredWindow,
+    ("incidents", "body"): LiveIncident,
+    ("incident_events", "body"): Event,
+    ("reports", "body"): PeriodReport,
 }
-LISTED = {"audit": "acts", "keys": "key_states"} | {
-    name: name for name in ("runs", "schedules", "alerts", "destinations", "deliveries", "tokens", "threads")
+LISTED = {"audit": ["acts", "changes"], "keys": ["key_states"], "reports": ["reports"]} | {
+    name: [name] for name in ("runs", "schedules", "alerts", "destinations", "deliveries", "tokens", "threads")
 }
+DESTINATION = ("https://webhook.example.test/made-up", "made-up-secret")
+"""The URL and secret that are sealed in a release's dump, from 0.2.0 on."""
 VERDICTS = {
     "fj-1": ["Packet loss"],
     "fj-2": ["Packet loss", "Backbone fault"],
@@ -112,6 +122,7 @@ def release(request, monkeypatch):
     copy_files(request.param)
     for name, value in ENVIRONMENT.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setenv("WHYSET_SECRET_KEY", "made-up-key-for-tests")
     return request.param
 
 
@@ -137,6 +148,10 @@ def upgraded(request, release, monkeypatch, chdb_path, chdb_admin):
         yield service
 
 
+def only(version):
+    return pytest.mark.parametrize("release", [Path(__file__).parent / version], ids=[version], indirect=True)
+
+
 def test_every_row_reads_with_its_values_and_is_served(upgraded):
     store = upgraded.services.store
     assert [name for name, rows in upgraded.rows.items() if not rows] == []
@@ -147,12 +162,14 @@ def test_every_row_reads_with_its_values_and_is_served(upgraded):
     assert list(losses(before, after)) == []
     for row in upgraded.rows["destinations"]:
         was, opened = json.loads(row["body"]), store.destinations.opened(store.destinations.find(row["id"]))
+        if row.get("sealed"):
+            was["url"], was["secret"] = DESTINATION
         assert (opened.url, opened.secret, opened.signed) == (was["url"], was["secret"], bool(was["secret"]))
         assert not any(was["url"].encode() in path.read_bytes() for path in Path("home").glob("whyset.db*"))
     upgraded.services.releases.take_as_deployed()
     assert upgraded.services.releases.sync() == {}
-    for path, table in LISTED.items():
-        assert len(upgraded.call("GET", path)["items"]) == len(upgraded.rows[table]), path
+    for path, tables in LISTED.items():
+        assert len(upgraded.call("GET", path)["items"]) == sum(len(upgraded.rows.get(t, [])) for t in tables), path
     for thread in upgraded.frozen["threads"].values():
         assert upgraded.call("GET", f"threads/{thread}")["turns"]
 
@@ -179,6 +196,7 @@ def test_the_runbooks_keep_their_hashes_defaults_and_plans(upgraded):
     assert [each.problems for each in run_examples(files["drop.md"]).tests] == [[], []]
 
 
+@only("0.1.0")
 def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
     def causes(result):
         return {key: verdict["causes"] for key, verdict in result["verdicts"].items()}
@@ -207,6 +225,28 @@ def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
     assert "5m" in [each["every"] for each in upgraded.call("GET", "schedules")["items"]]
 
 
+@only("0.2.0")
+def test_incidents_reports_and_schedules_go_on(upgraded):
+    (due,) = upgraded.services.scheduler.schedules.fire(datetime(2026, 3, 1, 8, 21, tzinfo=UTC))
+    upgraded.work()
+    for run in (upgraded.frozen["queued"], due.id):
+        verdicts = upgraded.call("GET", f"runs/{run}")["result"]["verdicts"]
+        assert {key: verdict["causes"] for key, verdict in verdicts.items()} == VERDICTS
+        assert verdicts["gd-2"]["correction"]["causes"] == ["Fibre cut"]
+
+    (loss,) = upgraded.call("GET", "incidents?cause=Packet loss")["items"]
+    assert loss["id"] in {row["id"] for row in upgraded.rows["incidents"]}
+    assert (loss["run"], loss["culprit"], len(loss["merged"])) == (due.id, {"province": "福建"}, 1)
+    assert "The carrier is on it." in str(loss["notes"])
+    (report,) = upgraded.rows["reports"]
+    assert "Packet loss" in upgraded.client.get(f"/api/v1/reports/{report['id']}?format=html").text
+
+    upgraded.services.scheduler.chores.do("poll", datetime(2026, 3, 1, 8, 21, tzinfo=UTC))
+    (alert,) = upgraded.call("GET", "alerts")["items"]
+    assert alert["runs"] == {row["runbook"]: row["run_id"] for row in upgraded.rows["alert_runs"]}
+
+
+@only("0.1.0")
 def test_the_prompt_override_and_the_skill_still_load(release, monkeypatch):
     prompt = Prompts().render("prose_tag", tags=[Tag(name="丢包", description="Lossy.")], text="drops")
     assert prompt.version.startswith("7+override.")
