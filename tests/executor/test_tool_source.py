@@ -155,7 +155,7 @@ def test_lint_names_the_fix(services, call, rule, words):
 def test_doctor_looks_for_each_allowed_tool(whyset, listed):
     assert "cmdb has no tool gone" in whyset("doctor", "--only", "sources").out
     listed(tools=["search"])
-    assert "✓ sources: cmdb has search." in whyset("doctor", "--only", "sources").out
+    assert "✓ sources: cmdb offers these tools: search." in whyset("doctor", "--only", "sources").out
 
 
 @pytest.mark.parametrize(("path", "why"), [("site", "holds an object"), ("target", "“gd-1:9100” where the key is")])

@@ -54,6 +54,16 @@ def charts(services):
             ("avg(traffic)", "<", 65, 60),
         ),
         (
+            "SELECT pop, sum(traffic) AS sent FROM metrics WHERE {} GROUP BY pop HAVING sent / sum(cpu) < 4",
+            "if T",
+            ("sum(traffic) / sum(cpu)", "<", 4, 3),
+        ),
+        (
+            "SELECT pop, traffic + 1 AS a, a * 2 AS b FROM metrics WHERE {} AND b < 130",
+            "if T",
+            ("(traffic + 1) * 2", "<", 130, 122),
+        ),
+        (
             "SELECT pop FROM metrics JOIN pops USING pop WHERE {} AND traffic < length(isp)",
             "if T",
             ("traffic", "", None, 60),
@@ -66,6 +76,12 @@ def test_a_tag_gives_the_curve_of_what_it_compares(charts, sql, rule, drawn):
     assert (chart.title, chart.sign, chart.threshold, chart.lines["fj-1"][50]) == drawn
     assert (found.start.isoformat(), found.step, chart.has_moved) == ("2026-03-01T07:15:00+00:00", 60, True)
     assert (chart.is_usual_yesterday, {*chart.usual}) == (False, {chart.lines["fj-1"][0]})
+
+
+def test_a_count_is_of_the_rows_that_the_tag_counts(charts):
+    sql = f"SELECT pop FROM metrics WHERE {IN_WINDOW} AND traffic < 70 GROUP BY pop HAVING count() > 3"
+    _, count = charts(sql).charts
+    assert (count.title, count.lines["fj-1"][0], count.lines["fj-1"][50]) == ("count() WHERE traffic < 70", None, 1)
 
 
 def test_a_tag_without_a_number_has_no_curve_and_one_that_fails_says_so(charts):

@@ -225,6 +225,14 @@ def test_the_work_goes_on_where_it_stopped(upgraded, monkeypatch):
     assert "5m" in [each["every"] for each in upgraded.call("GET", "schedules")["items"]]
 
 
+@only("0.1.0")
+def test_an_alert_that_is_still_firing_is_looked_at_again(upgraded):
+    firing = [row for row in upgraded.rows["alerts"] if not row["resolved_at"]]
+    now = max(row["last_seen"] for row in firing).replace(tzinfo=UTC)
+    started = upgraded.services.scheduler.alerts.look_again(now)
+    assert ["fj-1"] in [upgraded.services.store.runs.find(run).request.alerted.keys for run in started]
+
+
 @only("0.2.0")
 def test_incidents_reports_and_schedules_go_on(upgraded):
     (due,) = upgraded.services.scheduler.schedules.fire(datetime(2026, 3, 1, 8, 21, tzinfo=UTC))

@@ -12,7 +12,9 @@ from whyset.runbooks.compiler import CompiledRunbook
 MOST_THRESHOLDS = 40
 
 _AMOUNT = r"(?P<number>\d+(?:\.\d+)?)(?P<unit>%|[smhd])?(?![\w.])"
-_COMPARED = re.compile(rf"(?P<sign>(?<!-)[<>]=?|[≥≤＞＜])\s*{_AMOUNT}")
+_COMPARED = re.compile(rf"(?P<sign>(?<![-<=])[<>]=?|[≥≤＞＜])\s*{_AMOUNT}")
+_YAML_COMMENT = re.compile(r"(?<!\S)#.*")
+_PROSE = re.compile(r"""'(?:\\.|[^'\\])*+'|"[^"]*"|“[^“”]*”|--\s.*|/\*.*?\*/|(?<!\S)#.*""")
 _NAME_CHARACTERS = 40
 
 
@@ -36,19 +38,25 @@ def thresholds_in(text: str, compiled: CompiledRunbook) -> list[Threshold]:
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     header = front_matter_of([fold(line).strip() for line in lines])
-    params = _of_params(text, (starts[header.start], starts[header.stop]) if header else None, compiled)
+    bounds = (starts[header.start], starts[header.stop]) if header else None
+    params = _of_params(_blanked(_YAML_COMMENT, text), bounds, compiled)
     rules = set() if compiled.runbook.translation else {each.place.line for each in compiled.plan.statements}
     written, is_code = [], False
     for index in range(header.stop if header else 0, len(lines)):
         is_code ^= lines[index].lstrip().startswith("```")
         said_up_to = 0
-        for found in _COMPARED.finditer(lines[index]) if is_code or index + 1 in rules else ():
+        for found in _COMPARED.finditer(_blanked(_PROSE, lines[index])) if is_code or index + 1 in rules else ():
             if value := float(found["number"]):
                 start, end = (starts[index] + place for place in found.span("number"))
                 name = _last_words(lines[index][said_up_to : found.end("sign")])
                 written.append(Threshold(name, value, found["unit"] or "", start, end, index + 1))
             said_up_to = found.end()
     return [*params, *written][:MOST_THRESHOLDS]
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """The rest keeps its place."""
+    return pattern.sub(lambda found: " " * len(found[0]), text)
 
 
 def _last_words(text: str) -> str:
@@ -58,7 +66,7 @@ def _last_words(text: str) -> str:
 
 def _of_params(text: str, header: tuple[int, int] | None, compiled: CompiledRunbook) -> Iterator[Threshold]:
     runbook = compiled.runbook
-    opening = re.compile(r"(?m)^params\s*[:：][ \t]*(?:(?P<flow>\{)|\n(?P<margin>[ \t]+))").search(
+    opening = re.compile(r"(?m)^params\s*[:：](?:\s*(?P<flow>\{)|\s*\n(?P<margin>[ \t]+))").search(
         text, *header or (0, 0)
     )
     for name, given in (runbook.params | runbook.overrides).items():

@@ -17,6 +17,10 @@ ALTERED = re.compile(f"[{_LINE_BREAKS}{_INVISIBLE}{_SPACES}]|{_MARKUP}|\\s(?=\\s
 
 # One character for one, so that a column in the folded line is a column in the original.
 _FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "＂＇＼"}
+_FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
+_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
+# Word turns a typed arrow into a private character of its Wingdings font.
+_FOLD |= dict.fromkeys(map(ord, "⇒⟶➔➜➡➞➝⇨⟹⮕\uf0e0\uf0e8"), ord("→"))
 
 
 def split_lines(text: str) -> list[str]:
@@ -60,5 +64,5 @@ def _as_typed(line: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Full-width letters and punctuation as their ASCII twins."""
+    """Full-width letters and punctuation as their ASCII twins, and one kind of dash and of arrow."""
     return text.translate(_FOLD)

@@ -11,7 +11,7 @@ import anyio
 from whyset.common.steps import Journal
 from whyset.common.tracing import span
 from whyset.executor.source import TagSource
-from whyset.executor.sql_text import _TEXT, identifier, tokens_of
+from whyset.executor.sql_text import identifier, without_strings
 from whyset.llm.masking import Masker, cut, masked_error
 from whyset.mcp_servers.errors import QueryError
 
@@ -199,7 +199,7 @@ def _terms(text: str) -> set[str]:
 
 def sources_read(sql: str, sources: Sequence[Source]) -> list[Source]:
     """A table named without its database may be that of any database."""
-    texts = [*(token.text for token in tokens_of(sql) if token.token_type not in _TEXT), "", "", ""]
+    texts = [*without_strings(sql), "", "", ""]
     named = {
         (texts[index + 1], texts[index + 3]) if texts[index + 2] == "." else ("", texts[index + 1])
         for index, text in enumerate(texts)

@@ -36,8 +36,12 @@ def from_reply(text: str) -> str:
     return re.sub(r"('?)\{(start|end)\}\1", r"{\2:DateTime('UTC')}", sql)
 
 
+def without_strings(sql: str) -> list[str]:
+    return [token.text for token in tokens_of(sql) if token.token_type not in _TEXT]
+
+
 def names_used(sql: str) -> set[str]:
-    return {token.text for token in tokens_of(sql) if token.token_type not in _TEXT}
+    return set(without_strings(sql))
 
 
 def missing_column(error: str) -> str | None:

@@ -156,7 +156,7 @@ class _Plotter:
         calm = self._place(incident.start - self._runbook.window) or began
         is_yesterday = yesterday is not None and 2 * np.isfinite(yesterday).sum() > np.isfinite(first).sum()
         usual = yesterday if yesterday is not None and is_yesterday else np.full(self._bins, _middle(first[:calm]))
-        has_moved = any(_has_moved(line[:calm], line[began:ended]) for line in lines.values())
+        has_moved = not calm or any(_has_moved(line[:calm], line[began:ended]) for line in lines.values())
         if gauge.threshold is not None:
             sides = (
                 (line[began:ended] - gauge.threshold) * (1 if gauge.sign == ">" else -1) for line in lines.values()

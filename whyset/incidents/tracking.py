@@ -195,6 +195,8 @@ class Tracker:
         window, trouble, members = glimpse.window, incident.trouble, incident.members
         if added := [key for key in keys if key not in members or (members[key].ending and not is_late)]:
             about = {} if members else {"cause": trouble.cause, "culprit": trouble.culprit}
+            if not members:
+                incident.taken_by = _taker(states[key] for key in keys)
             incident.record("grew" if members else "opened", window.end, added, run=glimpse.run, **about)
         for key in keys:
             member, state = members.setdefault(key, Member(window.start, window.end)), states[key]
@@ -237,6 +239,12 @@ def figures_of(result: Result, key: str, cause: str | None) -> list[str]:
         found += evidence.figures
         found += [f"{tag}: {detail}" for tag, detail in evidence.rows.items() if detail and tag != result.main]
     return [each.replace("\n", " / ")[:500] for each in dict.fromkeys(found)][:_MOST_FIGURES]
+
+
+def _taker(states: Iterable[KeyState]) -> str | None:
+    """Whoever has taken all of these keys already."""
+    actors = {state.acknowledged.actor if state.acknowledged else None for state in states}
+    return actors.pop() if len(actors) == 1 else None
 
 
 def _first_leads(result: Result) -> dict[str, dict[str, str]]:

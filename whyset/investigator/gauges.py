@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
@@ -79,28 +79,34 @@ def _of_select(select: exp.Select, key: Sequence[str], outer: Sequence[_Test], p
     source = select.args.get("from_")
     if not source or select.args.get("joins") or select.args.get("with_"):
         return
-    conditions = [(each, _test_in(each, params)) for each in _conjuncts(select.args.get("where"))]
-    of_rows = [test for _, test in conditions if test]
+    named = {each.alias_or_name: each.unalias() for each in select.expressions}
     if isinstance(inner := source.this.unnest(), exp.Select):
         if not select.args.get("group"):
-            yield from _of_select(inner, key, [*outer, *of_rows], params)
+            own = filter(None, (_test_in(each, params) for each in _conjuncts(select.args.get("where"))))
+            yield from _of_select(inner, key, [*outer, *own], params)
         return
-    if not isinstance(source.this, exp.Table) or not (clock := _clock([each for each, _ in conditions])):
+    first = [named.pop(name) for name in key] if named.keys() >= {*key} else select.expressions[: len(key)]
+    where, having = (
+        [_written_out(each, named) for each in _conjuncts(select.args.get(name))] for name in ("where", "having")
+    )
+    if not isinstance(source.this, exp.Table) or not (clock := _clock(where)):
         return
-    named = {each.alias_or_name: each.unalias() for each in select.expressions}
-    first = [named[name] for name in key] if named.keys() >= {*key} else select.expressions[: len(key)]
     columns = {name: _sql(each.unalias()) for name, each in zip(key, first, strict=False)}
-    filters = [_sql(each) for each, test in conditions if not (test or _is_about_the_window(each))]
-    of_groups = filter(None, (_test_in(each, params) for each in _conjuncts(select.args.get("having"))))
-    for test in (*of_rows, *of_groups, *outer):
-        measured = test.measured if test in of_rows else _written_out(test.measured, named)
-        if not measured.find(exp.Column):
-            continue
-        title = value = _sql(measured)
-        if not _aggregates(measured):  # One row that passes is enough for the tag.
+    conditions = {_sql(each): _test_in(each, params) for each in where if not _is_about_the_window(each)}
+    of_rows = {sql: test for sql, test in conditions.items() if test}
+    tests = [*of_rows.values(), *filter(None, (_test_in(each, params) for each in having))]
+    for test in tests + [replace(each, measured=_written_out(each.measured, named)) for each in outer]:
+        title = value = _sql(test.measured)
+        filters = [sql for sql in conditions if sql not in of_rows]
+        if _aggregates(test.measured):
+            filters += of_rows
+            title += f" WHERE {' AND '.join(of_rows)}" if of_rows else ""
+        elif test.measured.find(exp.Column):  # One row that passes is enough for the tag.
             value = f"{'max' if test.sign == '>' else 'min'}({value})"
+        else:
+            continue
         query = _by_minute(columns, clock, value, _sql(source.this), filters)
-        yield Gauge(title, query) if _is_a_total(measured) else Gauge(title, query, test.sign, test.threshold)
+        yield Gauge(title, query) if _is_a_total(test.measured) else Gauge(title, query, test.sign, test.threshold)
 
 
 def _by_minute(key: Mapping[str, str], clock: str, value: str, table: str, filters: Sequence[str]) -> str:
@@ -152,15 +158,20 @@ def _number(node: exp.Expr, params: Params) -> float | None:
     return float(node.to_py()) if node.is_number else None
 
 
-def _written_out(measured: exp.Expr, named: Mapping[str, exp.Expr]) -> exp.Expr:
+def _written_out(sql: exp.Expr, named: Mapping[str, exp.Expr]) -> exp.Expr:
     """With each of the query's own names replaced by what it stands for."""
 
     def meaning(node: exp.Expr) -> exp.Expr:
-        if not (isinstance(node, exp.Column) and node.name in named) or _aggregates(measured):
+        if not (isinstance(node, exp.Column) and node.name in named):
             return node
-        return exp.paren(named[node.name]) if node.parent else named[node.name].copy()
+        # In `sum(errors) AS errors`, the inner name is the table's.
+        if node.find_ancestor(exp.AggFunc) and _aggregates(named[node.name]):
+            return node
+        meant = _written_out(named[node.name], {name: each for name, each in named.items() if name != node.name})
+        is_operand = isinstance(node.parent, exp.Binary) and type(node.parent) not in _SIGNS
+        return exp.paren(meant) if is_operand and isinstance(meant, exp.Binary) else meant
 
-    return measured.copy().transform(meaning)
+    return sql.copy().transform(meaning)
 
 
 def _aggregates(node: exp.Expr) -> list[exp.AggFunc]:

@@ -14,7 +14,7 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from whyset.common.text import _FOLD, fold
+from whyset.common.text import fold
 from whyset.rules.hints import not_understood
 from whyset.rules.place import Place, at
 from whyset.rules.problems import NotationError, say
@@ -26,11 +26,6 @@ _IGNORED = ("SPACE", "ALWAYS_DONE")
 _NAMES = ("NAME", "FIELD", "PARAM", "RELATION")
 _DOT = re.compile(r"\.(?!\s*keys\s*\()\w")
 _BEFORE_A_CAUSE = ("_ARROW", "_THEN", "_IF")
-
-_FOLD |= dict.fromkeys(map(ord, "−–—‐‑﹣"), ord("-"))
-_FOLD |= dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\ufe0e\ufe0f"), ord(" "))
-# Word turns a typed arrow into a private character of its Wingdings font.
-_FOLD |= dict.fromkeys(map(ord, "⇒⟶➔➜➡➞➝⇨⟹⮕\uf0e0\uf0e8"), ord("→"))
 
 
 @cache

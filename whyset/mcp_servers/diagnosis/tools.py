@@ -202,7 +202,7 @@ class _Tools:
         if run and not (runbook or params) and facts is None:
             return self._stored(run).check(answer)
         if runbook and facts is not None and not run:
-            compiled = self._services.resolver.resolve(runbook, "live").with_params(params)
+            compiled = self._services.resolver.resolve(runbook, "remote", ask_model=False).with_params(params)
             require_modest(compiled, given := to_facts(facts, compiled.runbook, compiled.plan))
             return check_facts(compiled, given, answer).check
         raise InputError("Give either `run` alone, or both `runbook` and `facts`.")

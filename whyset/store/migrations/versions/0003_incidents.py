@@ -14,6 +14,11 @@ def upgrade() -> None:
     op.create_index("ix_alerts_origin", "alerts", ["origin"])
     op.add_column("alert_runs", sa.Column("look_at", sa.DateTime))
     op.create_index("ix_alert_runs_look_at", "alert_runs", ["look_at"])
+    # Alerts that are still firing get another look at once, which gives them their incidents.
+    op.execute(
+        "UPDATE alert_runs SET look_at = (SELECT last_seen FROM alerts WHERE number = alert AND resolved_at IS NULL) "
+        "WHERE run_id NOT IN (SELECT id FROM runs WHERE finished_at IS NULL)"
+    )
     op.add_column("schedules", sa.Column("kind", sa.String(16), nullable=False, server_default="run"))
     op.add_column("schedules", sa.Column("leased_until", sa.DateTime))
     op.add_column("schedules", sa.Column("done_at", sa.DateTime))
