@@ -1,5 +1,8 @@
+import gc
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,6 +22,15 @@ pytest_plugins = [
 SHARED = Path(__file__).parents[2] / "shared"
 SETTING_PREFIXES = ("WHYSET_", "CLICKHOUSE_", "CHDB_", "LLM_", "PROMETHEUS_", "OTEL_")
 REQUIRE_PROGRAMS = bool(os.environ.get("WHYSET_TEST_REQUIRE_PROGRAMS"))
+# These start whole processes. Taken last, they would leave the other cores idle.
+SLOW_FOLDERS = ("deployment", "releases", "web", "demo", "scheduler", "api")
+
+gc.set_threshold(20_000)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +41,31 @@ def isolated_settings(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WHYSET_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def migrated():
+    with closing(sqlite3.connect(":memory:", check_same_thread=False)) as empty:
+        yield empty
+
+
+@pytest.fixture(autouse=True)
+def quick_first_start(request, monkeypatch, migrated):
+    """A new SQLite database is a copy of the first, which was migrated for real. The store's own tests migrate each."""
+    from whyset.store import store
+
+    def upgrade(connection, vault, migrate=store._upgrade):
+        sqlite = connection.connection.driver_connection
+        if connection.dialect.name != "sqlite" or sqlite.execute("SELECT * FROM sqlite_master").fetchall():
+            migrate(connection, vault)
+        elif migrated.execute("SELECT * FROM sqlite_master").fetchall():
+            migrated.backup(sqlite)
+        else:
+            migrate(connection, vault)
+            sqlite.backup(migrated)
+
+    if request.path.parent.name != "store":
+        monkeypatch.setattr(store, "_upgrade", upgrade)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The `whyset` command, and the one place where errors become messages and exit codes."""
 
+import gc
 import io
 import json
 import sys
@@ -82,6 +83,8 @@ def _before_a_command(
 
 def main(arguments: list[str] | None = None) -> None:
     host = _OWN_PROCESS if arguments is None else None
+    # Imports and results make many objects and few cycles, so the default spends a tenth of the time on searches.
+    gc.set_threshold(20_000)
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -15,15 +15,12 @@ def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Load the demo's data, and serve its runbooks.")] = False,
 ) -> None:
     """Run the service: the console, REST, MCP and metrics. Without WHYSET_REDIS_URL, a worker and a beat too."""
-    # After a crash, runs wait for these imports. What they make lives for ever, so it needs no search for garbage.
-    gc.disable()
-    from whyset.api import server
-    from whyset.bootstrap import Services
-    from whyset.cli.logs import configure_logging, configure_tracing
-    from whyset.mcp_servers.transport import listen
+    with _loading():
+        from whyset.api import server
+        from whyset.bootstrap import Services
+        from whyset.cli.logs import configure_logging, configure_tracing
+        from whyset.mcp_servers.transport import listen
 
-    gc.freeze()
-    gc.enable()
     configure_logging()
     configure_tracing()
     # First of all, so that a busy port fails before anything has been started.
@@ -133,7 +130,7 @@ def mcp(
 
 @contextmanager
 def _loading() -> Iterator[None]:
-    """A client waits for our imports. What they make lives for ever, so searching it for garbage is time lost."""
+    """What imports make lives for ever, so searching it for garbage is time lost."""
     gc.disable()
     try:
         yield

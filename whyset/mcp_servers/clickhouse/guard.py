@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 from whyset.mcp_servers.clickhouse import policies
 from whyset.mcp_servers.clickhouse.session import Account, Session, fetch_rows
@@ -61,24 +61,26 @@ class ServerFunction:
 
 
 class Catalogue:
+    _builtins: ClassVar[Builtins | None] = None
+    """Those of chDB, so the same for the whole process."""
+
     def __init__(self) -> None:
-        self._builtins: Builtins | None = None
         self._seen: dict[str, tuple[float, list[ServerFunction]]] = {}
 
     def builtins(self, session: Session) -> Builtins:
-        if self._builtins is None:
+        if Catalogue._builtins is None:
             with session.engine() as engine:
                 functions = fetch_rows(
                     engine, "SELECT name, higher_order FROM system.functions WHERE origin = 'System'"
                 )
                 table_functions = fetch_rows(engine, "SELECT lower(name) FROM system.table_functions")
-            self._builtins = Builtins(
+            Catalogue._builtins = Builtins(
                 frozenset(name for name, _ in functions),
                 frozenset(name for (name,) in table_functions),
                 frozenset(name.lower() for name, _ in functions),
                 frozenset(name.lower() for name, takes_a_function in functions if takes_a_function),
             )
-        return self._builtins
+        return Catalogue._builtins
 
     def unfamiliar(self, session: Session, names: Iterable[str]) -> list[ServerFunction]:
         """What the server has under these names and chDB doesn't: user-defined functions, and newer ones."""
