@@ -132,7 +132,9 @@ def model(monkeypatch):
     with ExitStack() as servers:
 
         def script(*replies):
-            for name, value in servers.enter_context(ScriptedModel(*replies)).env.items():
+            server = servers.enter_context(ScriptedModel(*replies))
+            for name, value in server.env.items():
                 monkeypatch.setenv(name, value)
+            return server
 
         yield script

@@ -305,7 +305,35 @@ def test_a_question_gets_a_checked_table_and_its_thread_goes_on_after_a_reload(v
     page.get_by_label("Question").fill("why is fj-1 not Overload?")
     press(page, "Send")
     expect(page.locator(".reply").nth(1)).to_contain_text("Cpu")
-    expect(card(page, "Threads").get_by_role("link")).to_have_count(1)
+    threads = card(page, "Threads").get_by_role("link")
+    expect(threads).to_have_count(1)
+
+    page.reload()
+    page.get_by_role("button", name="Go on from here in a new thread").first.click()
+    expect(threads).to_have_count(2)
+    expect(page.locator(".reply")).to_have_count(1)
+    press(page, "Delete")
+    press(dialog(page), "Delete")
+    expect(threads).to_have_count(1)
+
+
+def test_a_screenshot_goes_to_the_model_with_its_question(visit, model):
+    scripted = model("It shows a console.")
+    page = visit("/ask", name="looker")
+    picture = {"name": "a.png", "mimeType": "image/png", "buffer": page.get_by_role("heading").first.screenshot()}
+    page.get_by_label("Screenshots", exact=True).set_input_files(picture)
+    page.get_by_label("Question").fill("what is this?")
+    press(page, "Send")
+    expect(page.locator(".reply")).to_contain_text("It shows a console.")
+    assert "data:image/png;base64," in str(scripted.requests)
+
+
+def test_a_table_of_alerts_is_polled_from_the_alerts_page(visit):
+    page = visit("/alerts")
+    press(page, "Poll for alerts")
+    dialog(page).get_by_label("SQL").fill("SELECT 1 AS id, now() AS began, NULL AS ended, 'x' AS alertname WHERE 0")
+    dialog(page).locator("button.primary").click()
+    expect(card(page, "Tables that are polled")).to_contain_text("1m")
 
 
 def test_a_models_action_waits_for_approval_and_markup_in_its_reply_stays_text(service, visit, model):
