@@ -37,7 +37,7 @@ def test_a_variants_parameter(header):
 
 def test_numbers_in_rules_and_queries_but_not_in_notes():
     loss = f"{LOSS} WHERE cpu <> 5 AND pop != 'a > 4' -- It was loss > 9."
-    text = runbook_text("A: if Loss.level >= 2.5 and Cpu -> Lossy\n## Notes\nAsk at > 3 POPs.", Loss=loss)
+    text = runbook_text("A: if Loss.level >= -2.5 and Cpu -> Lossy\n## Notes\nAsk at > 3 POPs.", Loss=loss)
     found = thresholds_in(text, compile_runbook(parse_runbook(text)))
-    assert [(each.name, each.value) for each in found] == [("traffic <", 70), ("cpu >", 90), ("Loss.level >=", 2.5)]
-    assert moved(text, found[2], 4) == text.replace("2.5", "4")
+    assert [(each.name, each.value) for each in found] == [("traffic <", 70), ("cpu >", 90), ("Loss.level >=", -2.5)]
+    assert moved(text, found[2], 4) == text.replace("-2.5", "4")

@@ -83,7 +83,7 @@ def test_a_dead_endpoint_is_not_scored_as_refusing():
 
 
 def test_without_a_model_the_settings_are_named():
-    with pytest.raises(InputError, match="LLM_BASE_URL and LLM_MODEL"):
+    with pytest.raises(InputError, match="LLM_BASE_URL, LLM_MODEL"):
         run(env={})
 
 

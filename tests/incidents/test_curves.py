@@ -64,6 +64,18 @@ def charts(services):
             ("(traffic + 1) * 2", "<", 130, 122),
         ),
         (
+            "SELECT pop, sumIf(traffic, ts >= $__fromTime) / sumIf(cpu, ts >= $__fromTime) AS r FROM metrics "
+            "WHERE ts >= $__fromTime - INTERVAL 2 HOUR AND ts < $__toTime GROUP BY pop HAVING r < 4",
+            "if T",
+            ("sum(traffic) / sum(cpu)", "<", 4, 3),
+        ),
+        (
+            "SELECT pop, quantileExact(0.15)(toFloat64(s.sent)) AS low FROM (SELECT pop, ts, avg(cpu) AS cpu, "
+            "avg(-traffic) AS sent FROM metrics WHERE {} GROUP BY pop, ts) AS s GROUP BY pop",
+            "if T.low > -70",
+            ("avg(-traffic)", ">", -70, -60),
+        ),
+        (
             "SELECT pop FROM metrics JOIN pops USING pop WHERE {} AND traffic < length(isp)",
             "if T",
             ("traffic", "", None, 60),
@@ -82,6 +94,12 @@ def test_a_count_is_of_the_rows_that_the_tag_counts(charts):
     sql = f"SELECT pop FROM metrics WHERE {IN_WINDOW} AND traffic < 70 GROUP BY pop HAVING count() > 3"
     _, count = charts(sql).charts
     assert (count.title, count.lines["fj-1"][0], count.lines["fj-1"][50]) == ("count() WHERE traffic < 70", None, 1)
+
+
+def test_the_usual_level_is_from_before_a_fault_that_is_older_than_its_incident(charts):
+    since_0720 = "cpu + 50 * intDiv(toUInt32(ts) % 86400, 26400)"
+    [chart] = charts(f"SELECT pop FROM metrics WHERE {IN_WINDOW} AND {since_0720} > 60").charts
+    assert ({*chart.usual}, chart.lines["fj-1"][10]) == ({20}, 70)
 
 
 def test_a_tag_without_a_number_has_no_curve_and_one_that_fails_says_so(charts):

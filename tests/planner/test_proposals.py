@@ -121,4 +121,4 @@ def test_a_summary_may_name_only_what_is_in_the_result(text, fault):
 @pytest.mark.parametrize("option", ["--grouping=model", "--summary"])
 def test_without_a_model_the_option_is_refused_with_the_settings_to_add(whyset, option):
     ran = whyset("diagnose", "drop", option)
-    assert (ran.code, "needs a model. Set LLM_BASE_URL and LLM_MODEL" in ran.err) == (2, True)
+    assert (ran.code, "needs a model. Set LLM_BASE_URL, LLM_MODEL" in ran.err) == (2, True)

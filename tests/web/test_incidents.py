@@ -138,6 +138,7 @@ def test_the_day_shows_when_each_cause_was_open(service, visit):
     expect(page.get_by_text("No curve to show")).to_be_visible()
     press(page, "Silence")
     submit(page, "Silence")
+    expect(page.get_by_role("link", name=re.compile("Silenced by"))).to_be_visible()
     page.goto("/silences")
     expect(page.locator("tbody tr")).to_contain_text(re.compile("today.*fj-1.*Today's fault"))
     press(page, "End it now")
@@ -155,7 +156,9 @@ def test_a_report_is_made_and_read_and_a_metric_is_localized(service, visit):
     dialog(page).locator("[name=start]").fill(START)
     dialog(page).locator("[name=end]").fill(END)
     press(dialog(page), "Create")
-    expect(page.get_by_text("Packet loss").first).to_be_visible()
+    expect(card(page, "By cause")).to_contain_text("Packet loss")
+    card(page, "Timeline").locator("tbody a").first.click()
+    expect(card(page, "History")).to_be_visible()
 
     page.goto("/localize")
     sql = "SELECT number % 5 AS a, number % 7 AS b, if(a = 3, 10, 90) AS n, 90 AS m FROM numbers(35)"
@@ -187,6 +190,9 @@ def test_messages_are_retold_with_their_values_and_what_is_not_known_stays(visit
         "There is no tag Open incidents. Did you mean Cpu?": "没有标签 Open incidents。是不是 Cpu？",
         "Code: 60. Unknown table x. The dimensions query failed.": "Code: 60. Unknown table x. 维度查询失败。",
         "“It has no SQL.” is not a dimension.": "“It has no SQL.”不是维度。",
+        "Cpu: Its data is stale or has a gap: t has no rows before 08:00. It usually gets rows every 1 min.": (
+            "Cpu: 数据已停更或有缺口：t 在 08:00 之前没有数据。平时每 1 分钟就有数据。"
+        ),
         "note: String should have at most 9 characters.": "note: 最多 9 个字符。",
         "3 for the 1,200 keys left to a person.": "为留待人工处理的 1,200 个对象找到 3 条线索。",
         "Declare it in the front matter, as `params: {isp: VALUE}`.": "请在手册头部声明它：`params: {isp: VALUE}`。",

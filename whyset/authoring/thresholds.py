@@ -11,7 +11,7 @@ from whyset.runbooks.compiler import CompiledRunbook
 
 MOST_THRESHOLDS = 40
 
-_AMOUNT = r"(?P<number>\d+(?:\.\d+)?)(?P<unit>%|[smhd])?(?![\w.])"
+_AMOUNT = r"(?P<number>-?\d+(?:\.\d+)?)(?P<unit>%|[smhd])?(?![\w.])"
 _COMPARED = re.compile(rf"(?P<sign>(?<![-<=])[<>]=?|[≥≤＞＜])\s*{_AMOUNT}")
 _YAML_COMMENT = re.compile(r"(?<!\S)#.*")
 _PROSE = re.compile(r"""'(?:\\.|[^'\\])*+'|"[^"]*"|“[^“”]*”|--\s.*|/\*.*?\*/|(?<!\S)#.*""")
@@ -60,7 +60,7 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _last_words(text: str) -> str:
-    words = re.split(r"(?i)\b(?:and|or|if|where|having)\s", text)[-1].strip()
+    words = re.split(r"(?i)\b(?:and|or|if|where|having)\s|,\s", text)[-1].strip()
     return words if len(words) <= _NAME_CHARACTERS else f"…{words[-_NAME_CHARACTERS:]}"
 
 

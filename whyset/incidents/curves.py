@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -14,7 +15,7 @@ from whyset.executor.agent import Stuck, Subtask
 from whyset.executor.arrivals import key_text
 from whyset.executor.reads import reads_of
 from whyset.executor.source import TagSource
-from whyset.executor.sql_text import names_used
+from whyset.executor.sql_text import without_strings
 from whyset.incidents.overview import Summary
 from whyset.incidents.story import origin_of
 from whyset.investigator.changes import Curves, Floats
@@ -47,7 +48,7 @@ class Chart:
     usual: Values
     """Of the first key."""
     is_usual_yesterday: bool
-    """If not, it is the level before the incident."""
+    """If not, it is the median of the hours before the chart."""
     has_moved: bool
     sign: str = ""
     threshold: float | None = None
@@ -71,7 +72,7 @@ async def charts_of(incident: Summary, compiled: CompiledRunbook, source: TagSou
 class _Plotter:
     def __init__(self, incident: Summary, compiled: CompiledRunbook, source: TagSource, keys: list[str]) -> None:
         self._incident, self._runbook, self._plan, self._keys = incident, compiled.runbook, compiled.plan, keys
-        margin = max(3 * self._runbook.window, timedelta(minutes=30), (incident.seen_at - incident.start) / 3)
+        margin = max(3 * self._runbook.window, timedelta(minutes=45), (incident.seen_at - incident.start) / 3)
         end = min(datetime.now(UTC), (incident.end or incident.seen_at) + margin * 2 / 3)
         end = max(end, incident.seen_at)
         length = min(end - incident.start + margin, _LONGEST).total_seconds()
@@ -83,6 +84,8 @@ class _Plotter:
             Fetcher(self._runbook, Window(self._shown.start - back, end - back), source, plan=self._plan)
             for back in (timedelta(0), _DAY)
         )
+        earlier = Window(self._shown.start - self._runbook.history, self._shown.start)
+        self._earlier = Fetcher(self._runbook, earlier, source, plan=self._plan)
         self._found = Charts(self._shown.start, self._step)
 
     async def charts(self) -> Charts:
@@ -93,7 +96,7 @@ class _Plotter:
             same = next((each for each in charts if each.tag and _are_alike(each, chart)), None)
             if same and not chart.tag:  # The signal's name reads better than the tag's SQL.
                 charts[charts.index(same)] = replace(same, title=chart.title)
-            else:
+            elif not same or chart.threshold is not None:
                 charts.append(chart)
         return replace(self._found, failures=list(dict.fromkeys(self._found.failures)))
 
@@ -119,8 +122,8 @@ class _Plotter:
         for read in (each for each in reads if len(each.keys) == len(first)):
             if isinstance(table := await self._now.execute(Subtask(tag.name, f"DESCRIBE {read.table}")), Stuck):
                 continue
-            kinds, used = {row[0]: kind_of_type(row[1]) for row in table.rows}, names_used(tag.sql or "")
-            numbers = [name for name in kinds if kinds[name] == "number" and name in used and name not in read.keys]
+            kinds, used = {row[0]: kind_of_type(row[1]) for row in table.rows}, Counter(without_strings(tag.sql or ""))
+            numbers = [name for name, _ in used.most_common() if kinds.get(name) == "number" and name not in read.keys]
             if clock := next((name for name in reversed(read.clocks) if kinds.get(name) == "time"), None):
                 key = dict(zip(first, read.keys, strict=True))
                 return [column_gauge(read.table, clock, key, name) for name in numbers]
@@ -132,6 +135,11 @@ class _Plotter:
             is_short = self._shown.end - self._shown.start < _DAY
             first = [key for key in keys if now and key in now.keys][:1]
             before = await self._curves(self._yesterday, gauge.query, tag, first) if first and is_short else None
+            today = now.values[now.keys.index(first[0])] if now and first else np.empty(0, np.float32)
+            is_yesterday = before is not None and 2 * _known(before.values[0]) > _known(today)
+            if first and not is_yesterday:
+                # Not the start of the chart: the fault may be older than its incident.
+                before = await self._curves(self._earlier, gauge.query, tag, first)
         except WhysetError as error:
             self._found.failures.append(f"{tag.name if tag else 'signals'}: {error}")
             return []
@@ -139,7 +147,7 @@ class _Plotter:
         for place, signal in enumerate(now.signals) if now else ():
             lines = {key: now.values[now.keys.index(key), place] for key in keys if now and key in now.keys}
             if any(np.isfinite(line).any() for line in lines.values()):
-                chart = self._chart(gauge, lines, before.values[0, place] if before else None)
+                chart = self._chart(gauge, lines, before.values[0, place] if before else None, is_yesterday)
                 charts.append(replace(chart, title=gauge.title or signal, tag=tag.name if tag else None))
         return charts
 
@@ -149,21 +157,22 @@ class _Plotter:
         found = [each async for each in reader.curves(await reader.describe(sql), keys)]
         return found[0] if found else None
 
-    def _chart(self, gauge: Gauge, lines: dict[str, Floats], yesterday: Floats | None) -> Chart:
+    def _chart(self, gauge: Gauge, lines: dict[str, Floats], before: Floats | None, is_yesterday: bool) -> Chart:
         incident, first = self._incident, next(iter(lines.values()))
         began, ended = (self._place(each) for each in (incident.start, incident.seen_at))
         # A fault begins some time before the window in which it first alerts.
         calm = self._place(incident.start - self._runbook.window) or began
-        is_yesterday = yesterday is not None and 2 * np.isfinite(yesterday).sum() > np.isfinite(first).sum()
-        usual = yesterday if yesterday is not None and is_yesterday else np.full(self._bins, _middle(first[:calm]))
-        has_moved = not calm or any(_has_moved(line[:calm], line[began:ended]) for line in lines.values())
+        before = first[:calm] if before is None else before
+        usual = before if is_yesterday else np.full(self._bins, _middle(before))
+        has_moved = any(_has_moved(line[:calm], line[began:ended]) for line in lines.values())
+        has_moved |= _has_moved(before[began:ended] if is_yesterday else before, first[began:ended])
         if gauge.threshold is not None:
             sides = (
                 (line[began:ended] - gauge.threshold) * (1 if gauge.sign == ">" else -1) for line in lines.values()
             )
             has_moved |= any((side >= 0).any() for side in sides)
         drawn = {key: _listed(line) for key, line in lines.items()}
-        return Chart("", None, drawn, _listed(usual), bool(is_yesterday), has_moved, gauge.sign, gauge.threshold)
+        return Chart("", None, drawn, _listed(usual), is_yesterday, has_moved, gauge.sign, gauge.threshold)
 
     def _place(self, moment: datetime) -> int:
         return max(0, math.ceil((moment - self._shown.start).total_seconds() / self._step))
@@ -181,6 +190,10 @@ def _tags_behind(plan: Plan, cause: str | None) -> list[str]:
                 seen.add(node.name)
                 waiting.append(plan.definitions[node.name].of)
     return [name for name in found if name in plan.tags]
+
+
+def _known(values: Floats) -> int:
+    return int(np.isfinite(values).sum())
 
 
 def _middle(values: Floats) -> float:

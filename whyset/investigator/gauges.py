@@ -81,9 +81,9 @@ def _of_select(select: exp.Select, key: Sequence[str], outer: Sequence[_Test], p
         return
     named = {each.alias_or_name: each.unalias() for each in select.expressions}
     if isinstance(inner := source.this.unnest(), exp.Select):
-        if not select.args.get("group"):
-            own = filter(None, (_test_in(each, params) for each in _conjuncts(select.args.get("where"))))
-            yield from _of_select(inner, key, [*outer, *own], params)
+        own = filter(None, (_test_in(each, params) for each in _conjuncts(select.args.get("where"))))
+        passed_on = _of_samples(outer, named) if select.args.get("group") else outer
+        yield from _of_select(inner, key, [*passed_on, *own], params)
         return
     first = [named.pop(name) for name in key] if named.keys() >= {*key} else select.expressions[: len(key)]
     where, having = (
@@ -96,6 +96,8 @@ def _of_select(select: exp.Select, key: Sequence[str], outer: Sequence[_Test], p
     of_rows = {sql: test for sql, test in conditions.items() if test}
     tests = [*of_rows.values(), *filter(None, (_test_in(each, params) for each in having))]
     for test in tests + [replace(each, measured=_written_out(each.measured, named)) for each in outer]:
+        if _is_about_the_window(test.measured):
+            continue
         title = value = _sql(test.measured)
         filters = [sql for sql in conditions if sql not in of_rows]
         if _aggregates(test.measured):
@@ -107,6 +109,15 @@ def _of_select(select: exp.Select, key: Sequence[str], outer: Sequence[_Test], p
             continue
         query = _by_minute(columns, clock, value, _sql(source.this), filters)
         yield Gauge(title, query) if _is_a_total(test.measured) else Gauge(title, query, test.sign, test.threshold)
+
+
+def _of_samples(tests: Sequence[_Test], named: Mapping[str, exp.Expr]) -> Iterator[_Test]:
+    """A test of a column's maximum, mean or quantile is drawn on that column."""
+    for test in tests:
+        measured = _written_out(test.measured, named)
+        is_plain = isinstance(measured, exp.AggFunc) and not measured.find(exp.Binary) and not _is_a_total(measured)
+        if is_plain and len(columns := list(measured.find_all(exp.Column))) == 1:
+            yield replace(test, measured=exp.column(columns[0].name))
 
 
 def _by_minute(key: Mapping[str, str], clock: str, value: str, table: str, filters: Sequence[str]) -> str:
@@ -171,7 +182,20 @@ def _written_out(sql: exp.Expr, named: Mapping[str, exp.Expr]) -> exp.Expr:
         is_operand = isinstance(node.parent, exp.Binary) and type(node.parent) not in _SIGNS
         return exp.paren(meant) if is_operand and isinstance(meant, exp.Binary) else meant
 
-    return sql.copy().transform(meaning)
+    return sql.copy().transform(meaning).transform(_for_any_minute)
+
+
+def _for_any_minute(node: exp.Expr) -> exp.Expr:
+    """A tag that looks further back keeps to its window with `sumIf(x, ts >= {start})`. A minute's is `sum(x)`."""
+    if not (isinstance(node, exp.CombinedAggFunc) and node.name.endswith("If")):
+        return node
+    *values, condition = node.expressions
+    bounds = {
+        (_SIGNS.get(type(each)), each.expression.name if isinstance(each.expression, exp.Placeholder) else None)
+        for each in _conjuncts(condition)
+    }
+    is_the_window = bounds <= {(">", "start"), ("<", "end")}
+    return exp.AnonymousAggFunc(this=node.name.removesuffix("If"), expressions=values) if is_the_window else node
 
 
 def _aggregates(node: exp.Expr) -> list[exp.AggFunc]:

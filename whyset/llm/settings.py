@@ -78,8 +78,8 @@ class ModelSettings(EnvSettings):
         """Without a model, raise an error that names the settings to add: "<purpose> needs a model. …"."""
         missing = [name for name, value in (("LLM_BASE_URL", self.base_url), ("LLM_MODEL", self.model)) if not value]
         if missing:
-            key = "" if self.api_key else ", and LLM_API_KEY if the endpoint asks for one"
-            raise InputError(f"{purpose} needs a model. Set {' and '.join(missing)}{key}.")
+            key = "" if self.api_key else " Add LLM_API_KEY if the endpoint asks for one."
+            raise InputError(f"{purpose} needs a model. Set {', '.join(missing)}.{key}")
 
     def targets(self) -> list[Target]:
         """The model, then its fallback. A key is never sent to an endpoint other than its own."""

@@ -149,9 +149,7 @@ class ReadBack:
                 tests=parts,
             )
         if tags := row_tags(test):
-            return say(
-                "one row of {tags} has {test}", tags=self._joined(_AND, tags), test=f"({print_condition(test, key)})"
-            )
+            return say("one row of {tags} has {test}", tags=say.join(tags), test=f"({print_condition(test, key)})")
         return print_condition(test, key)
 
     def _joined(self, join: str, tests: Sequence[str]) -> str:

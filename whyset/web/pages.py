@@ -14,10 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from whyset import i18n
-from whyset.common.serial import from_json
 from whyset.i18n import Language, Words
-from whyset.incidents.periods import PeriodReport
-from whyset.reports.periods import HTML_POLICY, period_html
 from whyset.store.store import Store
 from whyset.web.sessions import COOKIE, LIFETIME, SignIns, Visitor
 
@@ -40,6 +37,7 @@ PAGES = {
     "/silences": ("silences", "/silences"),
     "/sources": ("sources", "/sources"),
     "/reports": ("reports", "/reports"),
+    "/reports/{subject}": ("report", "/reports"),
     "/localize": ("localize", "/localize"),
     "/audit": ("audit", "/audit"),
     "/tokens": ("tokens", "/tokens"),
@@ -80,7 +78,6 @@ class Console:
         router = APIRouter(include_in_schema=False)
         for address, (module, section) in PAGES.items():
             router.add_api_route(address, self._page(module, section), name=f"page_{module}")
-        router.add_api_route("/reports/{subject}", self.page_report)
         router.add_api_route("/signin", self.page_signin)
         router.add_api_route("/signin", self.sign_in, methods=["POST"])
         router.add_api_route("/signout", self.sign_out, methods=["POST"])
@@ -89,13 +86,6 @@ class Console:
 
     def page_signin(self, request: Request) -> Response:
         return self._render(request, "signin.html", None, module="signin")
-
-    def page_report(self, request: Request, subject: str) -> Response:
-        if self._sign_ins.visitor(request) is None:
-            return _to_sign_in(request)
-        report = from_json(PeriodReport, self._store.reports.body_of(subject))
-        report.language = _language_of(request)
-        return HTMLResponse(period_html(report), headers=_HEADERS | {"Content-Security-Policy": HTML_POLICY})
 
     def sign_in(self, request: Request, token: Annotated[str, Body(embed=True, max_length=2_000)]) -> Response:
         """The body is JSON, which no other site can make a browser send."""

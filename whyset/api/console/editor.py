@@ -73,6 +73,7 @@ class EditorView(BaseModel):
     tags: list[str]
     lines: list[ReviewedLine] = []
     thresholds: list[Threshold] = []
+    timezone: str = "UTC"
     needs_model: bool = False
     reading: str | None = None
     """A stored version with this reading of the prose."""
@@ -99,6 +100,7 @@ def read_unsaved(asked: Asked, _: Operator, resolver: ResolverDep, settings: Set
     try:
         runbook = asked.parsed(resolver)
         view.name, view.tags = runbook.name, [tag.name for tag in runbook.tags]
+        view.timezone = runbook.timezone
         compiled = resolver.compile(runbook, ask_model=asked.ask_model)
         report, view.lines = PlanReport.of(compiled), reviewed_lines(compiled, asked.language)
         view.thresholds = thresholds_in(asked.text, compiled)

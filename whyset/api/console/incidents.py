@@ -1,6 +1,7 @@
-"""What the first page and an incident's page ask."""
+"""What the first page, an incident's page and a report's page ask."""
 
 import asyncio
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
@@ -10,17 +11,21 @@ from pydantic import BaseModel
 from whyset.api.dependencies import Operator, ResolverDep, RunsDep, SourceDep, StoreDep, Viewer
 from whyset.api.routes.incidents import Id
 from whyset.common.errors import WhysetError
+from whyset.common.serial import from_json
 from whyset.executor.agent import Stuck
 from whyset.i18n import Language
 from whyset.incidents.actions import Actions
 from whyset.incidents.curves import KEYS_DRAWN, Charts, charts_of
 from whyset.incidents.overview import Overview, Summary, worst_first
+from whyset.incidents.periods import PeriodReport
 from whyset.incidents.story import Story, story_of
 from whyset.llm.settings import ModelSettings
 from whyset.planner.fetcher import Fetcher
+from whyset.reports.periods import period_report
 from whyset.runs.history import load_run, version_run
 from whyset.runs.requests import request_for
 from whyset.store.incidents import Wanted
+from whyset.store.silences import Silence, read_silences
 from whyset.web.figures import HeatMap, Trend, heat_map_of, trend_of
 
 router = APIRouter()
@@ -34,6 +39,13 @@ class Now(BaseModel):
     day: list[Summary]
     """Those that were open at any time in the last 24 hours."""
     is_cut: bool
+
+
+class ShownReport(BaseModel):
+    blocks: list[dict[str, object]]
+    start: datetime
+    end: datetime
+    incidents: list[Summary]
 
 
 class Started(BaseModel):
@@ -60,6 +72,23 @@ def get_curves(
 ) -> Charts:
     incident = Overview(store).summary(id, KEYS_DRAWN)
     return asyncio.run(charts_of(incident, version_run(store, store.runs.find(str(incident.run))), source, key))
+
+
+@router.get("/incidents/{id}/silences")
+def get_silences(_: Viewer, store: StoreDep, id: Id) -> list[Silence]:
+    """Those that hold messages about any of its keys."""
+    with store.engine.connect() as connection:
+        if not (silences := read_silences(connection, datetime.now(UTC))):
+            return []
+    it = Overview(store).summary(id)
+    return [each for each in silences if any(each.covers(it.runbook, key, it.cause) for key in it.alerting)]
+
+
+@router.get("/reports/{id}")
+def get_report(_: Viewer, store: StoreDep, id: Id, language: Language = "en") -> ShownReport:
+    report = replace(from_json(PeriodReport, store.reports.body_of(id)), language=language)
+    blocks = [asdict(each) for each in period_report(report)]
+    return ShownReport(blocks=blocks, start=report.start, end=report.end, incidents=report.incidents)
 
 
 @router.post("/incidents/{id}/investigate")

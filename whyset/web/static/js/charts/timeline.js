@@ -1,4 +1,4 @@
-// The last 24 hours, with a lane for each cause. Incidents of one cause that overlap share a bar.
+// A period, by default the last 24 hours, with a lane for each cause. Incidents of one cause that overlap share a bar.
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { clock, day, periodText } from "../lib/format.js";
@@ -19,9 +19,8 @@ function barsOf(incidents, now) {
   return bars;
 }
 
-export function timeline(incidents) {
-  const now = Date.now();
-  const share = (at) => Math.min(100, Math.max(0, (100 * (at - now + DAY)) / DAY));
+export function timeline(incidents, from = Date.now() - DAY, now = Date.now()) {
+  const share = (at) => Math.min(100, Math.max(0, (100 * (at - from)) / (now - from)));
   const lanes = new Map();
   for (const each of incidents) lanes.set(each.cause, [...(lanes.get(each.cause) ?? []), each]);
 
@@ -43,7 +42,7 @@ export function timeline(incidents) {
   }
 
   function draw(width) {
-    const ticks = ticksBetween(now - DAY, now, width / 100);
+    const ticks = ticksBetween(from, now, width / 100);
     const place = (at) => ({ style: { left: `${share(at)}%` } });
     const lane = ([cause, own]) => [
       h("span.name", { title: cause }, cause ?? t("No cause")),

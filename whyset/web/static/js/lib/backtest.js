@@ -23,6 +23,8 @@ export function backtestReport({ old, new: edited, windows, changed, changes, ga
     { title: t("Live"), cell: (change) => causes(change.old) },
     { title: t("This text"), cell: (change) => causes(change.new) },
   ];
+  // Both versions usually meet the same gap.
+  const distinct = [...new Map(gaps.map((gap) => [gap.start + gap.reason, gap])).values()];
   const isSure = !gaps.length && !blind.length;
   const headline = isSure
     ? t("Windows replayed: {windows}. Verdicts that change: {changed}.", { windows, changed })
@@ -42,7 +44,7 @@ export function backtestReport({ old, new: edited, windows, changed, changes, ga
         notice(
           "warn",
           t("Some windows could not be replayed in full"),
-          gaps.slice(0, 5).map((gap) => h("p", period(gap.start, gap.end), " ", told(gap.reason))),
+          distinct.slice(0, 5).map((gap) => h("p", period(gap.start, gap.end), " ", told(gap.reason))),
         ),
       edited.never_fired.length > 0 &&
         disclosure(

@@ -56,7 +56,7 @@ export function ago(moment) {
   if (!moment) return "–";
   const seconds = (new Date(moment) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size) ?? UNITS.at(-1);
-  return stamp(moment, relative.format(Math.trunc(seconds / size), unit));
+  return stamp(moment, relative.format((seconds > 0 ? Math.round : Math.trunc)(seconds / size), unit));
 }
 
 export function length(seconds) {

@@ -82,7 +82,12 @@ export function incidentColumns(onChange) {
     ),
     each.notes.slice(-3).map(({ actor, note }) => h("p.muted.small.text", `${actor}: ${note}`)),
   ];
-  const reach = (each) => [h("b", number(each.key_count)), " ", each.key, h("p.muted.small.text", some(each.keys, 3))];
+  const reach = (each) => [
+    h("b", number(each.key_count)),
+    " × ",
+    each.key,
+    h("p.muted.small.text", some(each.keys, 3)),
+  ];
   return [
     { title: t("Incident"), class: "prose", cell: subject },
     { title: t("Reach"), cell: reach },

@@ -48,7 +48,8 @@ function bestAt(sentences, first) {
     for (let count = 1; count <= most; count++) {
       const whole = sentences.slice(first, first + count).join("");
       const text = whole.trimEnd();
-      const [exact, bare] = [valuesIn(text, form), text.endsWith(".") && valuesIn(text.slice(0, -1), form)];
+      const bare = text.endsWith(".") && valuesIn(text.slice(0, -1), form);
+      const exact = !bare && valuesIn(text, form);
       const end = (exact ? "" : "。") + (whole.slice(text.length).includes("\n") ? whole.slice(text.length) : "");
       if (exact || bare) return { form, values: exact || bare, count, end };
     }
@@ -65,11 +66,15 @@ export function told(message, depth = 0) {
   let result = "";
   for (let first = 0; first < sentences.length;) {
     const found = bestAt(sentences, first);
+    const [place] = sentences[first].match(PLACE) ?? [];
+    const behind = place && sentences.with(first, sentences[first].slice(place.length));
+    if (place && (!found || bestAt(behind, first)?.form.weight > found.form.weight)) {
+      result += place;
+      sentences[first] = behind[first];
+      continue;
+    }
     if (!found) {
-      const [place] = sentences[first].match(PLACE) ?? [];
-      result += place ?? sentences[first];
-      if (place) sentences[first] = sentences[first].slice(place.length);
-      else first++;
+      result += sentences[first++];
       continue;
     }
     const { form, values, count, end } = found;

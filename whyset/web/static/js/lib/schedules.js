@@ -91,7 +91,7 @@ export async function openSchedule(onSaved, schedule) {
   const fields = [
     field(t("Runbook"), "runbook", select(t("Runbook"), names, schedule.runbook)),
     field(t("Name"), "name", { value: schedule.name }),
-    field(t("When"), "timing", timing, t("An interval such as 5m, or cron such as 0 9 * * 1-5.")),
+    field(t("Timing"), "timing", timing, t("An interval such as 5m, or cron such as 0 9 * * 1-5.")),
     preview,
     h(".pair", optional(t("Time zone"), "timezone"), optional(t("Window"), "window")),
     fieldsOfItsKind(schedule, optional),
@@ -145,7 +145,7 @@ export function scheduleTable(schedules, reload) {
       ],
     },
     {
-      title: t("When"),
+      title: t("Timing"),
       class: "nowrap",
       cell: (each) => [each.cron ? h("code", each.cron) : t("Every {every}", each), h("p.muted.small", each.timezone)],
     },

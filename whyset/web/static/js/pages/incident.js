@@ -2,7 +2,7 @@
 import { get, path } from "../lib/api.js";
 import { field, openForm } from "../lib/dialog.js";
 import { fill, h, refill } from "../lib/dom.js";
-import { loading, notice, region, toast } from "../lib/feedback.js";
+import { loading, notice, region } from "../lib/feedback.js";
 import { listOf } from "../lib/filters.js";
 import { ago, lasted, number, some, time, zone } from "../lib/format.js";
 import {
@@ -57,12 +57,13 @@ function controls(incident, reload) {
     keys: incident.key_count > MOST_KEYS_SILENCED ? [] : incident.keys,
     causes: [incident.cause].filter(Boolean),
   };
+  const mayReopen =
+    incident.alerting_count > 0 && h("p", t("Its keys still alert. If they do a whole window later, it opens again."));
   const isOpen = incident.state === "open";
   return [
     mainActions(incident, reload),
-    isOpen && button(t("Close incident"), form(t("Close incident"), [], close)),
-    isOpen &&
-      button(t("Silence"), () => openSilence(() => setTimeout(toast, 0, "good", t("Silenced")), silenced), "quiet"),
+    isOpen && button(t("Close incident"), form(t("Close incident"), mayReopen, close)),
+    isOpen && button(t("Silence"), () => openSilence(reload, silenced), "quiet"),
     button(t("Merge"), form(t("Merge"), other, merge), "quiet"),
     incident.key_count > 1 && button(t("Split"), form(t("Split"), keys, split), "quiet"),
   ];
@@ -89,7 +90,7 @@ function header(incident, reload) {
   );
 }
 
-function related(incident, reload) {
+function related(incident, silences, reload) {
   const link = (other) =>
     incidentLink(other, `${other.cause ?? t("No cause")} (${other.runbook}, ${number(other.key_count)})`);
   const unmerge = (other) => may("operator") && button(t("Split"), () => act(other, "split").then(reload), "link");
@@ -100,6 +101,13 @@ function related(incident, reload) {
         correctionText(said),
         said.keys.length < incident.key_count && some(said.keys),
         h("p.text", said.note),
+      ),
+    ),
+    silences.map(({ actor, until, note }) =>
+      notice(
+        "plain",
+        [h("a", { href: "/silences" }, t("Silenced by {actor} until", { actor })), " ", time(until)],
+        h("p.text", note),
       ),
     ),
     (incident.owner || incident.action) && notice("info", incident.owner, incident.action),
@@ -123,12 +131,12 @@ function figures(incident) {
   return stats(
     stat(
       t("Reach"),
-      `${number(all)} ${incident.key}`,
+      `${number(all)} × ${incident.key}`,
       t("Still alerting: {keys}", { keys: alerting }),
       alerting && "bad",
     ),
     stat(t("Impact"), impactOf(incident), t("Each key at its worst")),
-    stat(t("Duration"), lasted(incident), [t("Began"), " ", time(incident.start)]),
+    stat(t("Duration"), lasted(incident), [t("Seen from"), " ", time(incident.start)]),
     stat(
       t("Taken by"),
       incident.taken_by ?? t("Nobody"),
@@ -218,6 +226,7 @@ export default async function (main) {
   const top = region(
     async () => {
       if (drawnFor) incident = await get(path`/incidents/${subject}`);
+      const silences = await get(path`/console/incidents/${incident.id}/silences`);
       const alerting = new Set(incident.alerting);
       keys.show(
         incident.keys.map((key) => ({ key, isAlerting: alerting.has(key) })),
@@ -241,7 +250,7 @@ export default async function (main) {
       }
       if (drawnFor && askedFor !== asked) inquiry.reload();
       [drawnFor, askedFor] = [now, asked];
-      return [header(incident, top.reload), related(incident, top.reload), figures(incident)];
+      return [header(incident, top.reload), related(incident, silences, top.reload), figures(incident)];
     },
     REFRESH_SECONDS,
     h(".stack"),

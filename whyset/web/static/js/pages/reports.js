@@ -12,7 +12,7 @@ async function create() {
   const names = (await get("/runbooks")).items.filter((each) => each.version).map((each) => each.name);
   const fields = [
     field(t("Runbook"), "runbook", select(t("Runbook"), [["", t("All runbooks")], ...names])),
-    h(".pair", field(t("Start"), "start", { value: "12h ago" }), field(t("End"), "end", { placeholder: t("now") })),
+    h(".pair", field(t("Start"), "start", { value: t("12h ago") }), field(t("End"), "end", { placeholder: t("now") })),
     field(t("Time zone"), "timezone", { value: zoneName }),
     checkbox(t("Search the times that no schedule watched. This can take minutes."), "search", true),
   ];
@@ -24,12 +24,13 @@ async function create() {
 
 const download = (id, format, text) =>
   h("a", { href: path`/api/v1/reports/${id}?format=${format}&language=${language}`, download: "" }, text);
+export const downloads = (id) => [download(id, "markdown", "Markdown"), download(id, "html", "HTML")];
 const COLUMNS = [
   { title: t("Report"), class: "prose", cell: ({ id, title }) => h("a", { href: path`/reports/${id}` }, told(title)) },
   { title: t("Incidents"), class: "number", cell: (each) => number(each.incidents) },
   { title: t("Still open"), class: "number", cell: (each) => number(each.open) },
   { title: t("Unknown stretches"), class: "number", cell: (each) => number(each.unknown) },
-  { title: "", cell: ({ id }) => h(".row.end", download(id, "markdown", "Markdown"), download(id, "html", "HTML")) },
+  { title: "", cell: ({ id }) => h(".row.end", downloads(id)) },
 ];
 
 export default function (main) {

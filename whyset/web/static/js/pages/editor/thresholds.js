@@ -22,19 +22,19 @@ export function moved(text, thresholds, id, value) {
 }
 
 function slider({ id, name, line, value, unit }, onMove) {
-  const step = Math.max(10 ** Math.floor(Math.log10(value || 1) - 1), Number.isInteger(value) && value >= 10 ? 1 : 0);
+  const size = Math.abs(value) || 1;
+  const step = Math.max(10 ** Math.floor(Math.log10(size) - 1), Number.isInteger(value) && size >= 10 ? 1 : 0);
   const title = line ? `${line}: ${name}` : name;
   const range = h("input", {
     type: "range",
-    min: 0,
-    max: unit === "%" ? Math.max(100, value) : 3 * (value || 1),
+    min: value < 0 ? -3 * size : 0,
+    max: value < 0 ? 0 : unit === "%" ? Math.max(100, value) : 3 * size,
     step,
     value,
     "aria-label": title,
   });
   const exact = h("input", {
     type: "number",
-    min: 0,
     step: "any",
     value,
     "aria-label": t("Value of {name}", { name: title }),

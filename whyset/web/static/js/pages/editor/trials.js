@@ -36,6 +36,8 @@ function trialPanel(asked, hint, startHint, controls) {
     markIfOld();
   }
 
+  const zone = h("p.muted.small");
+  const showZone = ({ timezone }) => fill(zone, t("Times that you type here are in {timezone}.", { timezone }));
   const form = h(
     "form.pad.stack",
     { onsubmit: (event) => event.preventDefault() },
@@ -44,11 +46,12 @@ function trialPanel(asked, hint, startHint, controls) {
       field(t("Start"), "start", { placeholder: startHint }),
       field(t("End"), "end", { placeholder: t("now") }),
     ),
+    zone,
     h(".row", controls(run)),
     warning,
   );
   markIfOld();
-  return { element: h("div", form, outcome), run, markIfOld };
+  return { element: h("div", form, outcome), run, markIfOld, showZone };
 }
 
 export function tagPanel(asked, source) {
@@ -82,7 +85,8 @@ export function tagPanel(asked, source) {
     (run) => [chooser, button(t("Preview rows"), () => run(preview)), button(t("Dry run"), () => run(dryRun))],
   );
   let listed = "";
-  function show({ tags }) {
+  function show({ tags, timezone }) {
+    panel.showZone({ timezone });
     if (tags.length && listed !== (listed = tags.join("\n"))) fill(chooser, select(t("Tag"), tags, chosen()));
   }
   return { ...panel, show };
@@ -101,6 +105,7 @@ export function backtestPanel(asked, move) {
     thresholds,
   );
   function show(view) {
+    panel.showZone(view);
     box.hidden = !view.thresholds.length;
     thresholds.show(view.thresholds);
   }

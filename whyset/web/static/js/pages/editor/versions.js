@@ -53,7 +53,10 @@ function reviewOf(version, show, onChange, onEdit) {
       const acts = await get("/audit", { runbook: review.runbook, limit: 200 });
       const approve = () => {
         const force = checkbox(t("Force it, even over later edits of the runbook"), "force");
-        const text = [h("p", t("Schedules and alerts will run this version.")), force];
+        const file =
+          acts.items.some((act) => act.kind === "file") &&
+          h("p", t("Bring this text into the runbook's file too. Until then, edits of the file wait for approval."));
+        const text = [h("p", t("Schedules and alerts will run this version.")), file, force];
         decide(t("Approve"), text, path`/versions/${version}/approve`, {}, decided);
       };
       const reject = () =>

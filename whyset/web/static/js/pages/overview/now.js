@@ -63,12 +63,7 @@ export function figures(open, keys, stale, { scheduler }) {
   const undecided = keys.filter(isUndecided).length;
   const queue = t("Running {running} · queued {queued}", scheduler);
   return stats(
-    stat(
-      t("Open incidents"),
-      number(open.length),
-      t("Nobody has taken {count}", { count: untaken }),
-      open.length && "bad",
-    ),
+    stat(t("Open incidents"), number(open.length), t("Not taken: {count}", { count: untaken }), open.length && "bad"),
     stat(t("Manual review"), number(review), t("No rule explains these"), review && "warn"),
     stat(t("Undecided keys"), number(undecided), t("For want of data"), undecided && "warn"),
     stat(
