@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from tests.support.chat_mocks import ChatMock
+from tests.support.services import wait_for
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -44,12 +45,14 @@ def test_the_manuals_requests_work_on_the_demo(launch, connect, program, cleanup
     bot = cleanup.enter_context(ChatMock("dingtalk"))
     add, _, test = examples("notifications", "sh")[0].rpartition("curl -X")
     made = yaml.safe_load(run(re.sub(r"https://oapi[^\"]+", bot.url, add).replace("SEC…", bot.secret)))
-    assert '"sent"' in run(f"curl -X{test}".replace("/ID/", f"/{made['id']}/"))
+    sent = yaml.safe_load(run(f"curl -X{test}".replace("/ID/", f"/{made['id']}/")))
+    # It may have to wait behind the messages about that alert.
+    wait_for(lambda: client.get(f"/api/v1/deliveries/{sent['id']}").json()["state"] == "sent", 120, pause=0.5)
 
     hook = cleanup.enter_context(ChatMock("webhook"))
     given = {"name": "hook", "kind": "webhook", "url": hook.url, "secret": hook.secret}
     client.post(f"/api/v1/destinations/{client.post('/api/v1/destinations', json=given).json()['id']}/test")
-    got = hook.messages[0]
+    got = wait_for(lambda: hook.messages)[0]
     names = {"hmac": hmac, "time": time, "headers": got.headers, "secret": hook.secret, "raw_body": got.body}
     exec(examples("notifications", "python")[0], names)
     assert (names["is_ours"], names["is_fresh"]) == (True, True)

@@ -13,7 +13,7 @@ def test_there_is_no_default_endpoint(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://models.invalid/v1")
     monkeypatch.setenv("LLM_MODEL", "m")
     assert not ModelSettings.load().configured
-    with pytest.raises(InputError, match=r"needs a model\. Set LLM_BASE_URL, and LLM_API_KEY"):
+    with pytest.raises(InputError, match=r"needs a model\. Set LLM_BASE_URL\. Add LLM_API_KEY"):
         ModelClient()
 
 

@@ -102,7 +102,7 @@ def test_the_rule_stands_with_its_numbers_and_a_release_is_marked(service, visit
     service.watch("released")
     page = visit("/?runbook=released", role="viewer", **PHONE)
     row = card(page, "Open incidents").locator("tr", has_text="Release.what = waf 3.4")
-    expect(row).to_contain_text(re.compile("2 pop.*10.*Release team.*Nobody"))
+    expect(row).to_contain_text(re.compile("2 × pop.*10.*Release team.*Nobody"))
     row.get_by_role("link").click()
     expect(card(page, "Why")).to_contain_text("Loss.pct 8 > 6")
     expect(page.locator(".changes")).to_contain_text(re.compile(r"Release: waf 3.4 1 Mar( 2026)?, 07:55 UTC"))
