@@ -3,6 +3,7 @@
 A page is open when its heading, keys, rule, topology and first curve are drawn. It needs `chromium` on the PATH.
 """
 
+import gc
 import os
 import shutil
 import statistics
@@ -77,6 +78,9 @@ def seconds_to_open(context, incident):
 
 
 def main():
+    # As `whyset serve` does.
+    gc.freeze()
+    gc.set_threshold(20_000)
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"WHYSET_HOME": home, "WHYSET_RUNBOOKS": home, "CHDB_DATA_PATH": f"{home}/data"}
         with closing(open_embedded(Path(home, "data"))) as client:

@@ -37,6 +37,7 @@ def fill(store: Store, size: int) -> None:
             "state": "cancelled" if 100 <= number < 200 else "done",
             "status": "failed" if 200 <= number < 300 else ("normal", "normal", "diagnosed")[number % 3],
             "trigger": "api" if 300 <= number < 400 else "schedule",
+            "actor": "",
             "created_at": FIRST + timedelta(minutes=number),
         }
         for number in range(size)

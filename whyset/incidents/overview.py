@@ -103,11 +103,10 @@ class Overview:
 
     def summary(self, reference: str, keys: int | None = None) -> Summary:
         """For one that was merged, that of the incident which has it now."""
-        return self._summaries([self._store.incidents.find(reference).head], keys)[0]
+        return self._summaries([self._store.incidents.head_of(reference)], keys)[0]
 
     def detail(self, reference: str) -> Detail:
-        incident = self._store.incidents.find(reference)
-        head = incident if incident.id == incident.head else self._store.incidents.find(incident.head)
+        head = self._store.incidents.find(self._store.incidents.head_of(reference))
         [summary] = self._summaries([head.id], None)
         own = [head.id, *(each.id for each in summary.merged)]
         causes = [summary.cause, *(cause for each in summary.corrections for cause in each.causes)]

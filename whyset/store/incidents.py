@@ -17,6 +17,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    Row,
     Select,
     String,
     Table,
@@ -309,6 +310,19 @@ def _during(since: datetime | None, until: datetime | None) -> ColumnElement[boo
     return begun & (incidents.c.is_open | (incidents.c.until > since)) if since else begun
 
 
+def _row_of(connection: Connection, reference: str) -> Row[str, str]:
+    query = select(incidents.c.id, incidents.c.head).order_by(incidents.c.start.desc(), incidents.c.number.desc())
+    if reference != "last":
+        query = query.where(incidents.c.id >= reference, incidents.c.id < reference + "g")
+    is_sound = re.fullmatch("[0-9a-f]+|last", reference)
+    found = connection.execute(query.limit(1 if reference == "last" else 2)).all() if is_sound else []
+    if not found:
+        raise NotFoundError(f"There is no incident “{reference[:100]}”. `whyset incidents` lists them.")
+    if len(found) > 1:
+        raise InputError(f"Several incidents start with “{reference}”. Give more of the id.")
+    return found[0]
+
+
 def _read(connection: Connection, query: Select[Any]) -> list[LiveIncident]:
     found = []
     for row in connection.execute(query):
@@ -323,17 +337,13 @@ class Incidents:
 
     def find(self, reference: str) -> LiveIncident:
         """By its id, the start of its id, or `last`."""
-        query = select(incidents).order_by(incidents.c.start.desc(), incidents.c.number.desc())
-        if reference != "last":
-            query = query.where(incidents.c.id >= reference, incidents.c.id < reference + "g")
         with self._engine.connect() as connection:
-            is_sound = re.fullmatch("[0-9a-f]+|last", reference)
-            found = _read(connection, query.limit(1 if reference == "last" else 2)) if is_sound else []
-        if not found:
-            raise NotFoundError(f"There is no incident “{reference[:100]}”. `whyset incidents` lists them.")
-        if len(found) > 1:
-            raise InputError(f"Several incidents start with “{reference}”. Give more of the id.")
-        return found[0]
+            return _read(connection, select(incidents).filter_by(id=_row_of(connection, reference).id))[0]
+
+    def head_of(self, reference: str) -> str:
+        """The id of the incident that it was merged into, or else its own."""
+        with self._engine.connect() as connection:
+            return str(_row_of(connection, reference).head)
 
     def page(self, wanted: Wanted, limit: int, after: str | None = None) -> tuple[list[str], str | None]:
         """The ids of those that were not merged into another, the latest to start first; and the next `after`."""
