@@ -268,3 +268,14 @@ def test_pages_hold_each_incident_once(desk):
         found += [each.id for each in page]
     assert len(found) == len(set(found)) == 8
     assert len(stored(desk, key="nul\0-1")) == 1
+
+
+@pytest.mark.parametrize(("taken", "taker"), [(2, "li"), (1, None)])
+def test_keys_that_were_taken_before_they_had_an_incident_make_a_taken_one(desk, taken, taker):
+    sent(desk, 0, losing(2))
+    desk.store.key_states.acknowledge("drop", list(losing(taken)), "li", "", EIGHT)
+    # As after an upgrade from 0.1.0, which kept keys and no incidents.
+    with desk.store.engine.begin() as connection:
+        connection.exec_driver_sql("DELETE FROM incidents")
+    sent(desk, 5, losing(2))
+    assert [each.taken_by for each in stored(desk)] == [taker]
