@@ -162,8 +162,10 @@ def _reply(result: CallToolResult, query: ToolQuery) -> Any:
         raise QueryError("query", f"{query.tool} failed: {' '.join(' '.join(texts).split())[:500]}")
     if (reply := result.structured_content) is not None:
         # The SDKs wrap a list, since structured content is an object.
-        if list(reply) != ["result"] or not isinstance(reply["result"], str):
-            return reply["result"] if query.rows == "@" and list(reply) == ["result"] else reply
+        if list(reply) != ["result"]:
+            return reply
+        if not isinstance(reply["result"], str):
+            return reply["result"] if query.rows == "@" else reply
         texts = [reply["result"]]  # They wrap text too, which may be JSON.
     try:
         parsed = [from_json(text) for text in texts]

@@ -147,7 +147,7 @@ class Actions:
     def _holding(self, reference: str, note: str = "", other: str | None = None) -> Iterator[_Held]:
         if len(note) > MAX_NOTE:
             raise InputError(f"The note is over the limit of {MAX_NOTE:,} characters.")
-        heads = [self._store.incidents.find(each).head for each in filter(None, (reference, other))]
+        heads = [self._store.incidents.head_of(each) for each in filter(None, (reference, other))]
         with self._store.engine.connect() as connection:
             before = {each.id: each.runbook for each in read_merged(connection, heads)}
         with self._store.engine.begin() as connection:

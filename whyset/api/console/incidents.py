@@ -25,7 +25,7 @@ from whyset.reports.periods import period_report
 from whyset.runs.history import load_run, version_run
 from whyset.runs.requests import request_for
 from whyset.store.incidents import Wanted
-from whyset.store.silences import Silence, read_silences
+from whyset.store.silences import Silence
 from whyset.web.figures import HeatMap, Trend, heat_map_of, trend_of
 
 router = APIRouter()
@@ -77,9 +77,8 @@ def get_curves(
 @router.get("/incidents/{id}/silences")
 def get_silences(_: Viewer, store: StoreDep, id: Id) -> list[Silence]:
     """Those that hold messages about any of its keys."""
-    with store.engine.connect() as connection:
-        if not (silences := read_silences(connection, datetime.now(UTC))):
-            return []
+    if not (silences := store.silences.in_force()):
+        return []
     it = Overview(store).summary(id)
     return [each for each in silences if any(each.covers(it.runbook, key, it.cause) for key in it.alerting)]
 
